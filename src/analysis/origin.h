@@ -1,0 +1,17 @@
+/* Where a pointer comes from, as far as its own function shows. */
+#ifndef SPVL_ANALYSIS_ORIGIN_H
+#define SPVL_ANALYSIS_ORIGIN_H
+
+#include "ir/module.h"
+
+typedef struct {
+    ir_inst *root;    /* A variable if the pointer is local; else a parameter, texel pointer, phi, load... */
+    u32_vec path;     /* The ids of the indices, from the root. */
+    bool non_uniform; /* A chain or an index on the way is decorated NonUniform. */
+} pointer_origin;
+
+/* Follows OpAccessChain, OpInBoundsAccessChain and OpCopyObject. */
+ir_inst *origin_root(const ir_module *m, ir_id pointer);
+pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer);
+
+#endif

@@ -1,0 +1,38 @@
+/* Changes to blocks and functions. */
+#ifndef SPVL_IR_FUNCTION_H
+#define SPVL_IR_FUNCTION_H
+
+#include "ir/edit.h"
+
+/* With no instructions at all, for the reader. `after` may be NULL: last in the module. */
+ir_function *ir_link_function(ir_module *m, ir_function *after);
+/* With no instructions at all, for the reader. `after` may be NULL: last in the function. */
+ir_block *ir_link_block(ir_module *m, ir_function *function, ir_block *after);
+
+/* A function with a parameter for each of its type's, and no blocks. */
+ir_function *ir_add_function(ir_module *m, ir_function *after, ir_id function_type, uint32_t control);
+/* An empty block with a new label. A block must stand after those that dominate it. */
+ir_block *ir_add_block(ir_module *m, ir_function *function, ir_block *after);
+void ir_move_block(ir_module *m, ir_block *block, ir_block *after);
+
+/* Phis and branches elsewhere that name the block are the caller's to mend. */
+void ir_remove_block(ir_module *m, ir_block *block);
+void ir_remove_function(ir_module *m, ir_function *function);
+
+/* Moves `inst` and all that follows it to a new block, and returns that. The old block is left with no
+ * terminator. Phis in the successors are mended, and the source position and debug scope carry over.
+ * The time follows what is moved, so split a long block from its end backward. */
+ir_block *ir_split_block(ir_module *m, ir_inst *inst);
+
+/* Makes it legal to put a selection or loop directly before `inst`: where that is in a loop header, the
+ * header keeps only its phis and its OpLoopMerge, and the rest moves to a new block. */
+void ir_leave_loop_header(ir_module *m, ir_inst *inst);
+
+/* In the phis of `block`. */
+void ir_rename_predecessor(ir_module *m, ir_block *block, ir_id old_label, ir_id new_label);
+
+/* A copy with new ids, directly after `after`, with names, decorations and its own debug function, but no
+ * linkage. `ids` receives the new id of each old one, and lives in `a`. */
+ir_function *ir_clone_function(ir_module *m, ir_function *function, ir_function *after, arena *a, map *ids);
+
+#endif

@@ -1,0 +1,41 @@
+/* Families of instructions that several passes ask about. */
+#ifndef SPVL_IR_KINDS_H
+#define SPVL_IR_KINDS_H
+
+#include "ir/module.h"
+
+grammar_class ir_class(const ir_inst *inst);
+bool ir_is_type(const ir_inst *inst);
+bool ir_is_constant(const ir_inst *inst); /* Specialization constants too. */
+bool ir_is_terminator(uint32_t op);
+bool ir_is_variable(const ir_inst *inst);     /* Untyped ones too. */
+bool ir_is_access_chain(const ir_inst *inst); /* OpAccessChain and OpInBoundsAccessChain. */
+bool ir_is_ptr_access_chain(const ir_inst *inst);
+/* An instruction that names or decorates its first operand. */
+bool ir_is_note(uint32_t op);
+
+typedef enum {
+    IR_SET_NONE, /* Not an extended instruction. */
+    IR_SET_GLSL,
+    IR_SET_OPENCL,
+    IR_SET_SHADER_DEBUG, /* NonSemantic.Shader.DebugInfo, of any version. */
+    IR_SET_OPENCL_DEBUG, /* OpenCL.DebugInfo.100, which numbers its instructions as the above does. */
+    IR_SET_OLD_DEBUG,    /* DebugInfo. */
+    IR_SET_NON_SEMANTIC, /* Any other, such as DebugPrintf. */
+    IR_SET_OTHER,
+} ir_ext_set;
+
+/* In an extended instruction ops[0] is the set, ops[1] the number, and the arguments start at ops[2]. */
+ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst);
+bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op);
+/* Of one of the three debug information sets. */
+bool ir_is_debug_info(const ir_module *m, const ir_inst *inst);
+bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
+                    enum NonSemanticShaderDebugInfo100Instructions op);
+/* OpLine, OpNoLine or debug information. */
+bool ir_is_debug(const ir_module *m, const ir_inst *inst);
+
+/* Whether an instruction in a function can go once its result is unused. Calls cannot. */
+bool ir_is_removable(const ir_module *m, const ir_inst *inst);
+
+#endif

@@ -1,0 +1,34 @@
+/* Names and decorations. Passes never see decoration groups: the pipeline flattens them first. */
+#ifndef SPVL_IR_NOTES_H
+#define SPVL_IR_NOTES_H
+
+#include "ir/module.h"
+
+/* The instruction that applies the decoration, or NULL. Its parameters start at ops[2], or ops[3] for a
+ * member. */
+ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decoration);
+ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration);
+bool ir_has_decorations(const ir_module *m, ir_id id);
+
+/* These do nothing where the decoration is there already. `params` are literals. */
+void ir_decorate(ir_module *m, ir_id id, SpvDecoration decoration, const uint32_t *params, uint32_t count);
+void ir_decorate_member(ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration,
+                        const uint32_t *params, uint32_t count);
+/* From the id and from its members. */
+void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration);
+
+/* One decoration, where `from` has it and `to` does not. */
+void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decoration);
+/* All of them, those of members too; ir_copy_notes copies the names as well. */
+void ir_copy_decorations(ir_module *m, ir_id from, ir_id to);
+void ir_copy_notes(ir_module *m, ir_id from, ir_id to);
+
+const char *ir_name(const ir_module *m, ir_id id); /* NULL if it has none. */
+void ir_set_name(ir_module *m, ir_id id, const char *name);
+
+/* Appends `text` as a literal string. */
+void ir_push_string(arena *a, u32_vec *words, const char *text);
+
+void ir_flatten_decoration_groups(ir_module *m);
+
+#endif

@@ -1,0 +1,18 @@
+/* Tells the words of an instruction apart, by the grammar. */
+#ifndef SPVL_IR_OPERANDS_H
+#define SPVL_IR_OPERANDS_H
+
+#include "ir/module.h"
+
+/* Writes to `kinds` the grammar kind (an index for grammar_kind_at) of each of the `count` words that follow
+ * the result type and id. Returns NULL, or what is wrong with them, in the module's arena.
+ * `m` must already define an OpExtInst's import, and an OpSwitch's selector if that is 64 bits wide. */
+const char *ir_classify_operands(ir_module *m, uint32_t op, const uint32_t *words, uint32_t count,
+                                 uint16_t *kinds);
+
+static inline bool ir_kind_is_id(uint16_t kind)
+{
+    return grammar_kind_at(kind)->form == GRAMMAR_ID;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Tidying that follows every pass, so that no pass has to do it. */
+#ifndef SPVL_IR_SWEEP_H
+#define SPVL_IR_SWEEP_H
+
+#include "ir/module.h"
+
+/* Deletes what edits have left unused since the last sweep, and what that leaves unused in turn: removable
+ * instructions, types, constants, undefs, Function and Private variables, and functions. Uses in debug
+ * information and interface lists keep nothing but types and constants. Never deletes what was unused in the
+ * input, an exported or built-in object, a binding, or a constant with a SpecId. */
+void ir_sweep(ir_module *m);
+/* Has the next sweep consider the id, whether or not an edit left it unused. */
+void ir_mark_orphan(ir_module *m, ir_id id);
+/* Forgets the candidates without deleting them. */
+void ir_forget_orphans(ir_module *m);
+
+/* Whether anything but debug information and interface lists uses the id. */
+bool ir_is_needed(const ir_module *m, ir_id id);
+/* Takes the id out of debug information and interface lists. */
+void ir_detach(ir_module *m, ir_id id);
+
+/* Moves each global after those that it uses. So a pass may freely make an old global use a new one. */
+void ir_sort_globals(ir_module *m);
+
+#endif

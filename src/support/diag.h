@@ -1,0 +1,38 @@
+/* Diagnostics, collected as data. Text in them may come from the module: whoever prints it escapes it. */
+#ifndef SPVL_SUPPORT_DIAG_H
+#define SPVL_SUPPORT_DIAG_H
+
+#include "support/vec.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    DIAG_MALFORMED, /* The input is not a well-formed module. */
+    DIAG_ILLEGAL,   /* It is well formed, but has no legal form under these options. */
+    DIAG_LIMIT,     /* It is past a stated limit. */
+} diag_kind;
+
+/* Something said about one instruction. Every part but `text` may be NULL or 0. */
+typedef struct {
+    const char *text;
+    const char *instruction; /* In assembly. */
+    const char *function;
+    const char *file; /* The shader's own source position. */
+    uint32_t line;
+} diag_remark;
+
+/* A run stops at its first error, so there is at most one; later reports are ignored. */
+typedef struct {
+    arena *arena;
+    bool failed;
+    diag_kind kind;
+    diag_remark error;
+    VEC(diag_remark) notes;
+    const char *hint; /* What to do about it. */
+} diag;
+
+/* These return false, for `return diag_error(...)` in a function that returns whether it succeeded. */
+bool diag_error(diag *d, diag_kind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool diag_hint(diag *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
