@@ -1,0 +1,137 @@
+/* spv-legalize: turns the SPIR-V that compilers emit into a validated module that computes the same thing.
+ *
+ *     spvl_options *options = spvl_options_create();
+ *     spvl_options_set(options, "target-env", "vulkan1.3");
+ *     spvl_result *result;
+ *     if (spvl_legalize(options, bytes, size, &result) == SPVL_OK)
+ *         use(spvl_result_words(result), spvl_result_word_count(result));
+ *     else
+ *         complain(spvl_result_diagnostic(result, 0)->message);
+ *     spvl_result_destroy(result);
+ *     spvl_options_destroy(options);
+ *
+ * Ownership:  the caller owns options and results, and frees each with its destroy function. No call keeps a
+ *             pointer that it was given. What an accessor returns lives as long as the object that it came
+ * from. Threads:    there is no global state. Any number of threads may share an object through const
+ * pointers. Growth:     later versions add options, enumerators, and fields at the end of structs. So only
+ * the library makes those structs, and it hands them out one at a time. Text:       messages quote names from
+ * the module, which may hold any bytes. Escape them for display. */
+#ifndef SPV_LEGALIZE_H
+#define SPV_LEGALIZE_H
+
+#include "spv-legalize-base.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Such as "0.1.0". */
+SPVL_API const char *spvl_version(void);
+/* That of the SPIRV-Tools that validates and assembles. */
+SPVL_API const char *spvl_validator_version(void);
+
+/* ---- Options. They have the names and values of the command line's long flags, without the dashes. */
+
+typedef struct spvl_options spvl_options;
+
+/* The defaults, or NULL if memory ran out. */
+SPVL_API spvl_options *spvl_options_create(void);
+/* Accepts NULL. */
+SPVL_API void spvl_options_destroy(spvl_options *options);
+
+/* `value` is NULL for an option that takes none. Lists and "spec-const" add to earlier calls; other options
+ * replace them. On failure the options stay as they were, and spvl_options_error says why. */
+SPVL_API spvl_status spvl_options_set(spvl_options *options, const char *name, const char *value);
+/* About the last spvl_options_set: "" if it succeeded. */
+SPVL_API const char *spvl_options_error(const spvl_options *options);
+/* The most bytes that spvl_legalize takes, so that a caller can stop reading a larger file. */
+SPVL_API size_t spvl_options_max_input_size(const spvl_options *options);
+
+typedef struct spvl_info {
+    const char *name;
+    const char *value; /* The form of an option's value, such as "ENV"; NULL if it takes none. */
+    const char *summary;
+} spvl_info;
+
+/* Each option, and each pass that "passes" and "skip" can name. Static; NULL past the last. */
+SPVL_API const spvl_info *spvl_option_info(size_t index);
+SPVL_API const spvl_info *spvl_pass_info(size_t index);
+
+/* ---- Legalizing. */
+
+typedef struct spvl_result spvl_result;
+
+/* `input` is `size` bytes at any alignment: a binary module of either byte order, or assembly text.
+ * `options` may be NULL for the defaults. The output depends on the input and the options alone.
+ *
+ * Always sets `*result`, which must be destroyed whatever the status. It is NULL where even a result could
+ * not be allocated; every function below takes that as a result that holds one out-of-memory diagnostic. */
+SPVL_API spvl_status spvl_legalize(const spvl_options *options, const void *input, size_t size,
+                                   spvl_result **result);
+SPVL_API void spvl_result_destroy(spvl_result *result);
+
+/* The module, in the host's byte order. NULL and 0 after a failure. */
+SPVL_API const uint32_t *spvl_result_words(const spvl_result *result);
+SPVL_API size_t spvl_result_word_count(const spvl_result *result);
+/* The module in assembly if the option "assembly" is set, and otherwise NULL. */
+SPVL_API const char *spvl_result_assembly(const spvl_result *result);
+/* Whether the words differ from the input's. */
+SPVL_API bool spvl_result_changed(const spvl_result *result);
+
+typedef enum spvl_severity {
+    SPVL_SEVERITY_ERROR = 0,
+    SPVL_SEVERITY_NOTE = 1, /* More about the error before it. */
+    SPVL_SEVERITY_HINT = 2, /* What to do about it. */
+} spvl_severity;
+
+/* Every field after `message` is NULL or 0 where it is not known. */
+typedef struct spvl_diagnostic {
+    spvl_severity severity;
+    const char *message;
+    const char *instruction; /* In assembly. */
+    const char *function;    /* The name of the function that holds the instruction. */
+    const char *source_file; /* The shader's own position, from the module's line information. */
+    uint32_t source_line;
+} spvl_diagnostic;
+
+/* A pass that ran. Besides those of spvl_pass_info there are "spec-const", "strip" and "optimize". */
+typedef struct spvl_pass_report {
+    const char *name;
+    bool changed;
+    uint64_t rewrites;
+    double seconds;
+} spvl_pass_report;
+
+typedef enum spvl_feature_kind {
+    SPVL_FEATURE_CAPABILITY = 0,
+    SPVL_FEATURE_EXTENSION = 1,
+} spvl_feature_kind;
+
+/* A declaration that only one of the input and the output has. */
+typedef struct spvl_feature_change {
+    spvl_feature_kind kind;
+    const char *name;
+    bool added; /* Or else dropped. */
+} spvl_feature_change;
+
+/* The module after a pass that the option "print-after" names. */
+typedef struct spvl_snapshot {
+    const char *pass;
+    const char *assembly;
+} spvl_snapshot;
+
+/* These count from 0, and return NULL past the last. After a failure diagnostic 0 is the error. */
+SPVL_API const spvl_diagnostic *spvl_result_diagnostic(const spvl_result *result, size_t index);
+SPVL_API const spvl_pass_report *spvl_result_pass(const spvl_result *result, size_t index);
+SPVL_API const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index);
+SPVL_API const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
