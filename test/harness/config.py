@@ -1,0 +1,26 @@
+"""Where things are. CMake records what it found; SPV_LEGALIZE_BUILD names the build folder."""
+
+import json
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SPV_LEGALIZE_BUILD", ROOT / "build")).resolve()
+SHARED = ROOT.parent / "shared"
+"""Other people's test files, which stay out of the repository. Tests skip where it is missing."""
+
+SETTINGS: dict[str, str] = json.loads((BUILD / "test" / "settings.json").read_text())
+SPV_LEGALIZE = BUILD / "spv-legalize"
+SPV_COOPVEC_MATRIX = BUILD / "spv-coopvec-matrix"
+
+
+def program(name: str) -> str:
+    """The path of spirv-as, spirv-dis, spirv-val, spirv-opt, glslang or FileCheck."""
+    return SETTINGS[name]
+
+
+def vulkan_environment() -> dict[str, str]:
+    """For a process that opens a device: lavapipe, unless the caller's VK_DRIVER_FILES says otherwise."""
+    defaults = {"VK_DRIVER_FILES": SETTINGS["lavapipe"], "LP_NUM_THREADS": "1"}
+    no_caches = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
+    return {**defaults, **os.environ, **no_caches}

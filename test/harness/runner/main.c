@@ -1,0 +1,22 @@
+#include "runner.h"
+
+/* In the order of Command in connection.py. */
+static void (*const handlers[])(gpu *) = {
+    create_buffer, create_image,   create_sampler,  write_resource,
+    read_resource, destroy_object, create_pipeline, execute_pipeline,
+};
+
+int main(void)
+{
+    open_wire();
+    gpu g = {0};
+    open_device(&g);
+    for (uint64_t command; next_command(&command);) {
+        if (command >= sizeof handlers / sizeof *handlers)
+            fail("unknown command", (int)command);
+        handlers[command](&g);
+        put_number(command); /* Shows that it ran to its end. */
+    }
+    close_device(&g);
+    return 0;
+}

@@ -1,0 +1,81 @@
+"""Our tools and Khronos's, as functions. A module is `bytes`; a failure is an AssertionError."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from .config import SPV_COOPVEC_MATRIX, SPV_LEGALIZE, program
+
+DEFAULT_ENV = "vulkan1.3"
+
+
+class ToolError(AssertionError):
+    pass
+
+
+def execute(*command: object, input: bytes | str = b"", **options: Any) -> subprocess.CompletedProcess:
+    """Runs a command, whatever its exit status. Its stdout is bytes and its stderr is text."""
+    data = input.encode() if isinstance(input, str) else input
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+    done = subprocess.run([str(word) for word in command], input=data, check=False, **options)
+    done.stderr = (done.stderr or b"").decode(errors="replace")
+    return done
+
+
+def output_of(*command: object, input: bytes | str = b"", **options: Any) -> bytes:
+    """Runs a command that must succeed, and returns its stdout."""
+    done = execute(*command, input=input, **options)
+    if done.returncode != 0:
+        said = done.stderr + (done.stdout or b"").decode(errors="replace")
+        raise ToolError(f"{' '.join(done.args)} exited with {done.returncode}:\n{said}")
+    return done.stdout
+
+
+def spv_legalize(*args: object, **options: Any) -> subprocess.CompletedProcess:
+    return execute(SPV_LEGALIZE, *args, **options)
+
+
+def spv_coopvec_matrix(*args: object, **options: Any) -> subprocess.CompletedProcess:
+    return execute(SPV_COOPVEC_MATRIX, *args, **options)
+
+
+def _target(env: str | None) -> list[str]:
+    return [f"--target-env={env}"] if env else []
+
+
+def legalize(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> bytes:
+    """Legalizes a binary or assembly text. With `env=None` no --target-env is passed."""
+    return output_of(SPV_LEGALIZE, *_target(env), *flags, "-", "-o", "-", input=module)
+
+
+def refusal(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> str:
+    """The diagnostic for a module that must be refused."""
+    done = spv_legalize(*_target(env), *flags, "-", "-o", "-", input=module)
+    if done.returncode != 1 or done.stdout or "error: " not in done.stderr:
+        raise ToolError(f"expected a diagnostic and exit 1, but got exit {done.returncode}:\n{done.stderr}")
+    return done.stderr
+
+
+def assemble(text: str, env: str = DEFAULT_ENV, *flags: str) -> bytes:
+    return output_of(program("spirv-as"), "--target-env", env, *flags, "-", "-o", "-", input=text)
+
+
+def disassemble(module: bytes, *flags: str) -> str:
+    return output_of(program("spirv-dis"), *flags, "-", input=module).decode(errors="replace")
+
+
+def validate(module: bytes, env: str = DEFAULT_ENV, *flags: str) -> None:
+    output_of(program("spirv-val"), "--target-env", env, *flags, "-", input=module)
+
+
+def is_valid(module: bytes, env: str = DEFAULT_ENV, *flags: str) -> bool:
+    return execute(program("spirv-val"), "--target-env", env, *flags, "-", input=module).returncode == 0
+
+
+def compile_glsl(source: str, stage: str = "comp", env: str = DEFAULT_ENV, *flags: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, f"shader.{stage}").write_text(source)
+        command = [program("glslang"), "--quiet", "--target-env", env, *flags, f"shader.{stage}"]
+        output_of(*command, "-o", "shader.spv", cwd=folder)
+        return Path(folder, "shader.spv").read_bytes()
