@@ -57,7 +57,7 @@ def refusal(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> 
     return done.stderr
 
 
-def assemble(text: str, env: str = DEFAULT_ENV, *flags: str) -> bytes:
+def assemble(text: str | bytes, env: str = DEFAULT_ENV, *flags: str) -> bytes:
     return output_of(program("spirv-as"), "--target-env", env, *flags, "-", "-o", "-", input=text)
 
 
