@@ -7,7 +7,6 @@ dependencies:
   - libvulkan-headers=1.4.341
   - libvulkan-loader=1.4.341
   - lit
-  - llvmdev=22.1 # For FileCheck, which llvm-tools lacks.
   - mesa-lavapipe=26.2
   - meson
   - ml_dtypes

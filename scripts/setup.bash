@@ -81,7 +81,9 @@ configure() {
     for name in build test; do
         is_installed $name && prefixes+=$deps/$name:
     done
-    # CMake cannot reuse what it cached about a checkout that has moved, or dependencies that have gone.
+    is_installed filecheck && prefixes+=$deps/filecheck/libexec/llvm:
+    is_installed opencl && set -- -DTEST_OPENCL_PYTHON="$deps/opencl/bin/python" "$@"
+    # CMake cannot reuse what it cached about a checkout that has moved.
     if [[ -f $folder/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
         rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
     fi
@@ -100,11 +102,18 @@ configure_for_tools() {
 
 # The same, for the tests and benchmarks too.
 configure_for_tests() {
+    local settings=$1/test/settings.json
     configure_for_tools "$@"
-    [[ -f $1/test/settings.json ]] && return
-    install_environment test "the packages of environments/test.yml"
-    quietly configure "$@"
-    [[ -f $1/test/settings.json ]] || die "the test tools are not usable: run 'cmake $1' to see which."
+    if [[ ! -f $settings ]]; then
+        install_environment test "the packages of environments/test.yml"
+        grep -q '^TEST_FILECHECK.*NOTFOUND' "$1/CMakeCache.txt" && install_environment filecheck "LLVM's FileCheck"
+        quietly configure "$@"
+    fi
+    [[ -f $settings ]] || die "the test tools are not usable: run 'cmake $1' to see which."
+    if grep -q '"opencl-python": ""' "$settings"; then
+        install_environment opencl "pyopencl and a PoCL that takes SPIR-V"
+        quietly configure "$@"
+    fi
 }
 
 # Builds the tools, and leaves a stamp that scripts/run checks: where the checkout and SPIRV-Tools are.

@@ -15,7 +15,9 @@ SPV_COOPVEC_MATRIX = BUILD / "spv-coopvec-matrix"
 
 
 def program(name: str) -> str:
-    """The path of spirv-as, spirv-dis, spirv-val, spirv-opt, glslang or FileCheck."""
+    """The path of spirv-as, spirv-dis, spirv-val, spirv-opt, glslang, FileCheck, cmake or cpack.
+
+    For opencl-python, a Python with pyopencl and PoCL, it may be empty."""
     return SETTINGS[name]
 
 
