@@ -9,7 +9,7 @@ typedef struct {
     ir_block **preds, **succs; /* Each block once. Predecessors include unreachable ones. */
     uint32_t pred_count, succ_count;
     ir_block *idom;        /* NULL for the entry block and for unreachable ones. */
-    uint32_t enter, leave; /* The span of its subtree in a preorder of the dominator tree. */
+    uint32_t enter, leave; /* Its subtree is [enter, leave) in a preorder of the dominator tree. */
 } cfg_node;
 
 typedef struct cfg {

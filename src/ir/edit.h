@@ -15,6 +15,9 @@ ir_inst *ir_insert(ir_module *m, ir_list *list, ir_inst *before, SpvOp op, ir_id
 /* The same for operands whose kinds are known, from ir_classify_operands. */
 ir_inst *ir_insert_classified(ir_module *m, ir_list *list, ir_inst *before, SpvOp op, ir_id type, ir_id id,
                               const uint32_t *ops, const uint16_t *kinds, uint32_t count);
+/* A copy under the given id, with each id that `renamed` holds replaced. `renamed` may be NULL. */
+ir_inst *ir_insert_copy(ir_module *m, ir_list *list, ir_inst *before, const ir_inst *inst, ir_id id,
+                        const map *renamed);
 void ir_move(ir_module *m, ir_inst *inst, ir_list *list, ir_inst *before);
 
 /* Removes the instruction with its names and decorations. Its users must go or change too, in any order. */

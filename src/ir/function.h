@@ -20,9 +20,14 @@ void ir_remove_block(ir_module *m, ir_block *block);
 void ir_remove_function(ir_module *m, ir_function *function);
 
 /* Moves `inst` and all that follows it to a new block, and returns that. The old block is left with no
- * terminator. Phis in the successors are mended, and the source position and debug scope carry over.
+ * terminator. Phis in the successors are mended, the source position and debug scope carry over, and
+ * images, which must be used in the block that makes them, are made again.
  * The time follows what is moved, so split a long block from its end backward. */
 ir_block *ir_split_block(ir_module *m, ir_inst *inst);
+
+/* Repeats at the top of `block` the source position and debug scope that hold just after `at`, which may be
+ * NULL. */
+void ir_copy_position(ir_module *m, const ir_inst *at, ir_block *block);
 
 /* Makes it legal to put a selection or loop directly before `inst`: where that is in a loop header, the
  * header keeps only its phis and its OpLoopMerge, and the rest moves to a new block. */

@@ -71,6 +71,9 @@ typedef struct {
     uint8_t form;
 } grammar_kind;
 
+/* The indices of two kinds. */
+enum { GRAMMAR_KIND_LITERAL, GRAMMAR_KIND_ID };
+
 /* NULL where the grammar has no such thing. */
 const grammar_entry *grammar_opcode(uint32_t op);
 const grammar_kind *grammar_find_kind(const char *name); /* "Capability", "StorageClass"... Linear. */

@@ -102,7 +102,8 @@ typedef struct {
     uint32_t value_capacity;
     u32_vec orphans;
     map interned, capabilities;
-    bool interned_is_built, capabilities_are_current, globals_are_unsorted;
+    bool interned_is_built, capabilities_are_current;
+    bool has_lines; /* Whether it ever held an OpLine. */
     uint16_t *kinds;
     uint32_t kind_capacity;
     ir_inst nothing;
@@ -110,6 +111,9 @@ typedef struct {
 
 /* The module lives in the pool. */
 ir_module *ir_module_create(pool *p, diag *d, uint32_t max_bound);
+
+/* Makes room for the definition and uses of ids below `bound`. */
+void ir_reserve_ids(ir_module *m, uint32_t bound);
 
 /* ---- Looking at values. These accept any id: one that is not defined gives an OpNop with no operands. */
 

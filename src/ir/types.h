@@ -8,6 +8,9 @@
  * Capabilities are the caller's business. */
 ir_id ir_intern(ir_module *m, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count);
 
+/* Lets ir_intern find a global that was made or changed by other means. The edits call this. */
+void ir_register_global(ir_module *m, const ir_inst *inst);
+
 /* An OpDecorate, or an OpMemberDecorate, with at most one literal. */
 typedef struct {
     uint32_t member; /* IR_NO_MEMBER for the whole. */

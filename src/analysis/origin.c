@@ -1,0 +1,36 @@
+#include "analysis/origin.h"
+
+#include "ir/kinds.h"
+#include "ir/notes.h"
+
+static bool derives_pointer(const ir_inst *inst)
+{
+    return ir_is_access_chain(inst) || inst->op == SpvOpCopyObject;
+}
+
+ir_inst *origin_root(const ir_module *m, ir_id pointer)
+{
+    ir_inst *def = ir_def(m, pointer);
+    while (derives_pointer(def))
+        def = ir_def(m, def->ops[0]);
+    return def;
+}
+
+pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer)
+{
+    pointer_origin origin = {.root = ir_def(m, pointer)};
+    for (; derives_pointer(origin.root); origin.root = ir_def(m, origin.root->ops[0])) {
+        origin.non_uniform |= ir_find_decoration(m, origin.root->id, SpvDecorationNonUniform) != NULL;
+        for (uint32_t i = origin.root->count; i-- > 1;) {
+            ir_id index = origin.root->ops[i];
+            origin.non_uniform |= ir_find_decoration(m, index, SpvDecorationNonUniform) != NULL;
+            VEC_PUSH(a, &origin.path, index);
+        }
+    }
+    for (uint32_t i = 0, j = origin.path.count; i + 1 < j; i++, j--) {
+        ir_id swapped = origin.path.items[i];
+        origin.path.items[i] = origin.path.items[j - 1];
+        origin.path.items[j - 1] = swapped;
+    }
+    return origin;
+}

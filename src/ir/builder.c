@@ -1,0 +1,101 @@
+#include "ir/builder.h"
+
+#include "ir/features.h"
+#include "ir/kinds.h"
+#include "ir/types.h"
+
+ir_builder ir_before(ir_module *m, ir_inst *inst)
+{
+    ir_block *block = ir_block_of(inst);
+    ir_inst *merge = inst == ir_terminator(block) ? ir_merge_of(block) : NULL;
+    return (ir_builder){m, block, merge ? merge : inst};
+}
+
+ir_builder ir_after(ir_module *m, ir_inst *inst)
+{
+    ir_block *block = inst->op == SpvOpFunctionParameter ? ir_function_of(inst)->first : ir_block_of(inst);
+    bool is_leading = inst->list != &block->insts || inst->op == SpvOpPhi || ir_is_variable(inst);
+    return (ir_builder){m, block, is_leading ? ir_body_of(m, block) : inst->next};
+}
+
+ir_builder ir_at_end(ir_module *m, ir_block *block)
+{
+    return (ir_builder){m, block, NULL};
+}
+
+ir_id ir_emit(ir_builder *b, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count)
+{
+    /* A split may have moved the cursor's instruction. */
+    if (b->before)
+        b->block = ir_block_of(b->before);
+    ir_id id = grammar_opcode(op)->has_result ? ir_new_id(b->m) : 0;
+    ir_insert(b->m, &b->block->insts, b->before, op, type, id, ops, count);
+    return id;
+}
+
+/* Emits an instruction whose operands are `head` and then `rest`. */
+static ir_id emit_joined(ir_builder *b, SpvOp op, ir_id type, const uint32_t *head, uint32_t head_count,
+                         const uint32_t *rest, uint32_t count)
+{
+    uint32_t buffer[16];
+    u32_vec words = {buffer, 0, COUNT_OF(buffer)};
+    u32_vec_append(&b->m->arena, &words, head, head_count);
+    u32_vec_append(&b->m->arena, &words, rest, count);
+    return ir_emit(b, op, type, words.items, words.count);
+}
+
+ir_id ir_emit_glsl(ir_builder *b, enum GLSLstd450 op, ir_id type, const uint32_t *ops, uint32_t count)
+{
+    ir_id set = ir_import(b->m, "GLSL.std.450");
+    return emit_joined(b, SpvOpExtInst, type, WORDS(set, op), ops, count);
+}
+
+ir_id ir_load(ir_builder *b, ir_id pointer)
+{
+    return IR_EMIT(b, SpvOpLoad, ir_pointee(b->m, ir_type_of(b->m, pointer)), pointer);
+}
+
+void ir_store(ir_builder *b, ir_id pointer, ir_id value)
+{
+    IR_EMIT(b, SpvOpStore, 0, pointer, value);
+}
+
+ir_id ir_access_chain(ir_builder *b, ir_id base, const ir_id *indices, uint32_t count)
+{
+    if (!count)
+        return base;
+    ir_id base_type = ir_type_of(b->m, base);
+    ir_id pointee = ir_pointee(b->m, base_type);
+    for (uint32_t i = 0; i < count; i++)
+        pointee = ir_indexed_type(b->m, pointee, indices[i]);
+    ir_id type = ir_type_pointer(b->m, ir_storage_of(b->m, base_type), pointee);
+    return emit_joined(b, SpvOpAccessChain, type, &base, 1, indices, count);
+}
+
+ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32_t count)
+{
+    if (!count)
+        return composite;
+    ir_id type = ir_type_of(b->m, composite);
+    for (uint32_t i = 0; i < count; i++)
+        type = ir_member_type(b->m, type, indices[i]);
+    return emit_joined(b, SpvOpCompositeExtract, type, &composite, 1, indices, count);
+}
+
+static ir_id add_variable(ir_module *m, ir_list *list, ir_inst *before, SpvStorageClass storage,
+                          ir_id pointee)
+{
+    ir_id type = ir_type_pointer(m, storage, pointee);
+    return ir_insert(m, list, before, SpvOpVariable, type, ir_new_id(m), WORDS(storage))->id;
+}
+
+ir_id ir_add_local(ir_module *m, ir_function *function, ir_id pointee)
+{
+    ir_list *entry = &function->first->insts;
+    return add_variable(m, entry, entry->first, SpvStorageClassFunction, pointee);
+}
+
+ir_id ir_add_global(ir_module *m, SpvStorageClass storage, ir_id pointee)
+{
+    return add_variable(m, &m->sections[IR_GLOBALS], NULL, storage, pointee);
+}

@@ -1,0 +1,198 @@
+#include "ir/kinds.h"
+
+#include "ir/notes.h"
+#include "ir/types.h"
+
+#include <string.h>
+
+grammar_class ir_class(const ir_inst *inst)
+{
+    return (grammar_class)grammar_opcode(inst->op)->class;
+}
+
+bool ir_is_type(const ir_inst *inst)
+{
+    return inst->id && ir_class(inst) == GRAMMAR_CLASS_TYPE;
+}
+
+bool ir_is_constant(const ir_inst *inst)
+{
+    return inst->id && ir_class(inst) == GRAMMAR_CLASS_CONSTANT;
+}
+
+/* Newer than the oldest headers that we build with. */
+enum { OP_ABORT_KHR = 5121, OP_MEMBER_DECORATE_ID_EXT = 5127 };
+
+bool ir_is_terminator(uint32_t op)
+{
+    switch (op) {
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+    case SpvOpSwitch:
+    case SpvOpKill:
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpUnreachable:
+    case SpvOpTerminateInvocation:
+    case SpvOpIgnoreIntersectionKHR:
+    case SpvOpTerminateRayKHR:
+    case SpvOpEmitMeshTasksEXT:
+    case OP_ABORT_KHR:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool ir_is_variable(const ir_inst *inst)
+{
+    return inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR;
+}
+
+bool ir_is_access_chain(const ir_inst *inst)
+{
+    return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
+}
+
+bool ir_is_ptr_access_chain(const ir_inst *inst)
+{
+    return inst->op == SpvOpPtrAccessChain || inst->op == SpvOpInBoundsPtrAccessChain;
+}
+
+bool ir_is_note(uint32_t op)
+{
+    switch (op) {
+    case SpvOpName:
+    case SpvOpMemberName:
+    case SpvOpDecorate:
+    case SpvOpMemberDecorate:
+    case SpvOpDecorateId:
+    case SpvOpDecorateString:
+    case SpvOpMemberDecorateString:
+    case OP_MEMBER_DECORATE_ID_EXT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
+        return IR_SET_NONE;
+    const char *name = ir_string(ir_def(m, inst->ops[0]), 0);
+    if (starts_with(name, "NonSemantic."))
+        return starts_with(name, "NonSemantic.Shader.DebugInfo.") ? IR_SET_SHADER_DEBUG : IR_SET_NON_SEMANTIC;
+    if (strcmp(name, "GLSL.std.450") == 0)
+        return IR_SET_GLSL;
+    if (strcmp(name, "OpenCL.std") == 0)
+        return IR_SET_OPENCL;
+    if (strcmp(name, "OpenCL.DebugInfo.100") == 0)
+        return IR_SET_OPENCL_DEBUG;
+    return strcmp(name, "DebugInfo") == 0 ? IR_SET_OLD_DEBUG : IR_SET_OTHER;
+}
+
+bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op)
+{
+    return ir_word(inst, 1) == (uint32_t)op && ir_ext_set_of(m, inst) == IR_SET_GLSL;
+}
+
+bool ir_is_debug_info(const ir_module *m, const ir_inst *inst)
+{
+    ir_ext_set set = ir_ext_set_of(m, inst);
+    return set == IR_SET_SHADER_DEBUG || set == IR_SET_OPENCL_DEBUG || set == IR_SET_OLD_DEBUG;
+}
+
+bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
+                    enum NonSemanticShaderDebugInfo100Instructions op)
+{
+    return ir_word(inst, 1) == (uint32_t)op && ir_is_debug_info(m, inst);
+}
+
+bool ir_is_debug(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpLine || inst->op == SpvOpNoLine || ir_is_debug_info(m, inst);
+}
+
+static bool has_volatile_member(const ir_module *m, ir_id type)
+{
+    while (ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray)
+        type = ir_member_type(m, type, 0);
+    IR_EACH_NOTE(note, m, type)
+        if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationVolatile)
+            return true;
+    return false;
+}
+
+/* Errs toward yes: any Volatile member of the root's block counts, and so does a root that is far away. */
+static bool may_be_volatile(const ir_module *m, ir_id pointer)
+{
+    enum { MAX_STEPS = 64 };
+    for (int step = 0; step < MAX_STEPS; step++) {
+        const ir_inst *def = ir_def(m, pointer);
+        if (ir_find_decoration(m, pointer, SpvDecorationVolatile))
+            return true;
+        if (!ir_is_access_chain(def) && def->op != SpvOpCopyObject)
+            return ir_storage_of(m, def->type) != SpvStorageClassFunction &&
+                   has_volatile_member(m, ir_pointee(m, def->type));
+        pointer = def->ops[0];
+    }
+    return true;
+}
+
+static bool has_pointer_operand(const ir_module *m, const ir_inst *inst)
+{
+    IR_EACH_ID_OPERAND(i, inst)
+        if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
+            return true;
+    return false;
+}
+
+bool ir_is_removable(const ir_module *m, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpLoad:
+        return !(ir_word(inst, 1) & SpvMemoryAccessVolatileMask) && !may_be_volatile(m, inst->ops[0]);
+    case SpvOpImageRead:
+    case SpvOpImageSparseRead:
+        return !(ir_word(inst, 2) & SpvImageOperandsVolatileTexelMask);
+    case SpvOpExtInst: {
+        /* Those that write do so through a pointer. */
+        ir_ext_set set = ir_ext_set_of(m, inst);
+        return (set == IR_SET_GLSL || set == IR_SET_OPENCL) && !has_pointer_operand(m, inst);
+    }
+    case SpvOpUndef:
+    case SpvOpPhi:
+    case SpvOpVariable:
+    case SpvOpImageTexelPointer:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+    case SpvOpArrayLength:
+    case SpvOpGenericPtrMemSemantics:
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpPtrDiff:
+        return true;
+    default:
+        break;
+    }
+    switch (ir_class(inst)) {
+    case GRAMMAR_CLASS_IMAGE:
+    case GRAMMAR_CLASS_CONVERSION:
+    case GRAMMAR_CLASS_COMPOSITE:
+    case GRAMMAR_CLASS_ARITHMETIC:
+    case GRAMMAR_CLASS_BIT:
+    case GRAMMAR_CLASS_RELATIONAL:
+    case GRAMMAR_CLASS_DERIVATIVE:
+        return inst->id != 0;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,84 @@
+#include "ir/sweep.h"
+
+#include "ir/function.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+
+void ir_mark_orphan(ir_module *m, ir_id id)
+{
+    VEC_PUSH(&m->arena, &m->orphans, id);
+}
+
+void ir_forget_orphans(ir_module *m)
+{
+    m->orphans.count = 0;
+}
+
+static bool only_mentions(const ir_module *m, const ir_use *use)
+{
+    if (use->user->op == SpvOpEntryPoint)
+        return ir_use_index(use) > 1;
+    return ir_is_debug_info(m, use->user);
+}
+
+bool ir_is_needed(const ir_module *m, ir_id id)
+{
+    IR_EACH_USE(use, m, id)
+        if (!only_mentions(m, use))
+            return true;
+    return false;
+}
+
+void ir_detach(ir_module *m, ir_id id)
+{
+    const ir_use *kept = NULL; /* The last use that stays: edits may unlink any other. */
+    for (const ir_use *use; (use = kept ? kept->next : ir_first_use(m, id));) {
+        ir_inst *user = use->user;
+        uint32_t i = (uint32_t)ir_use_index(use);
+        if (!only_mentions(m, use) || ir_use_index(use) == IR_TYPE_USE)
+            kept = use;
+        else if (user->op == SpvOpEntryPoint)
+            ir_erase_operands(m, user, i, 1);
+        else if (ir_block_of(user))
+            ir_remove(m, user);
+        else
+            ir_set_operand(m, user, i,
+                           ir_intern(m, SpvOpExtInst, user->type,
+                                     WORDS(user->ops[0], NonSemanticShaderDebugInfo100DebugInfoNone)));
+    }
+}
+
+static bool is_pinned(const ir_module *m, ir_id id)
+{
+    return ir_first_note(m, id) && (ir_find_decoration(m, id, SpvDecorationLinkageAttributes) ||
+                                    ir_find_decoration(m, id, SpvDecorationBuiltIn) ||
+                                    ir_find_decoration(m, id, SpvDecorationSpecId));
+}
+
+static bool is_garbage(const ir_module *m, const ir_inst *def)
+{
+    if (ir_is_removed(def) || def->op == SpvOpLabel)
+        return false;
+    if (ir_is_type(def) || ir_is_constant(def) || def->op == SpvOpUndef || def->op == SpvOpExtInstImport)
+        return !ir_first_use(m, def->id) && !is_pinned(m, def->id);
+    bool may_go = ir_block_of(def) ? ir_is_removable(m, def)
+                                   : def->op == SpvOpFunction ||
+                                         (def->op == SpvOpVariable && def->ops[0] == SpvStorageClassPrivate);
+    return may_go && !ir_is_needed(m, def->id) && !is_pinned(m, def->id);
+}
+
+void ir_sweep(ir_module *m)
+{
+    while (m->orphans.count) {
+        ir_inst *def = ir_def(m, VEC_POP(&m->orphans));
+        if (!is_garbage(m, def))
+            continue;
+        if (def->op == SpvOpFunction) {
+            ir_remove_function(m, ir_function_of(def));
+        } else {
+            ir_detach(m, def->id);
+            ir_remove(m, def);
+        }
+    }
+}

@@ -1,0 +1,209 @@
+#include "ir/types.h"
+
+#include <string.h>
+
+ir_id ir_type_void(ir_module *m)
+{
+    return ir_intern(m, SpvOpTypeVoid, 0, NULL, 0);
+}
+
+ir_id ir_type_bool(ir_module *m)
+{
+    return ir_intern(m, SpvOpTypeBool, 0, NULL, 0);
+}
+
+ir_id ir_type_int(ir_module *m, uint32_t width, bool is_signed)
+{
+    return ir_intern(m, SpvOpTypeInt, 0, WORDS(width, is_signed));
+}
+
+ir_id ir_type_u32(ir_module *m)
+{
+    return ir_type_int(m, 32, false);
+}
+
+ir_id ir_type_float(ir_module *m, uint32_t width)
+{
+    return ir_intern(m, SpvOpTypeFloat, 0, WORDS(width));
+}
+
+ir_id ir_type_vector(ir_module *m, ir_id component, uint32_t count)
+{
+    return count == 1 ? component : ir_intern(m, SpvOpTypeVector, 0, WORDS(component, count));
+}
+
+ir_id ir_type_array(ir_module *m, ir_id element, ir_id length)
+{
+    return ir_intern(m, SpvOpTypeArray, 0, WORDS(element, length));
+}
+
+ir_id ir_type_pointer(ir_module *m, SpvStorageClass storage, ir_id pointee)
+{
+    return ir_intern(m, SpvOpTypePointer, 0, WORDS(storage, pointee));
+}
+
+ir_id ir_const_bool(ir_module *m, bool value)
+{
+    return ir_intern(m, value ? SpvOpConstantTrue : SpvOpConstantFalse, ir_type_bool(m), NULL, 0);
+}
+
+ir_id ir_const_u32(ir_module *m, uint32_t value)
+{
+    return ir_intern(m, SpvOpConstant, ir_type_u32(m), &value, 1);
+}
+
+ir_id ir_const_f32(ir_module *m, float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return ir_intern(m, SpvOpConstant, ir_type_float(m, 32), &bits, 1);
+}
+
+static uint64_t low_bits(uint64_t bits, uint32_t width)
+{
+    return width < 64 ? bits & (((uint64_t)1 << width) - 1) : bits;
+}
+
+static ir_id scalar_constant(ir_module *m, ir_id type, uint64_t bits)
+{
+    const ir_inst *def = ir_def(m, type);
+    uint32_t width = ir_width(m, type);
+    bits = low_bits(bits, width);
+    /* A narrow signed integer fills its word with its sign. */
+    if (def->op == SpvOpTypeInt && def->ops[1] && width > 0 && width < 32 && bits >> (width - 1))
+        bits |= UINT64_MAX << width;
+    uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    return ir_intern(m, SpvOpConstant, type, words, width > 32 ? 2 : 1);
+}
+
+ir_id ir_const_bits(ir_module *m, ir_id type, uint64_t bits)
+{
+    const ir_inst *def = ir_def(m, type);
+    if (def->op != SpvOpTypeVector)
+        return scalar_constant(m, type, bits);
+    uint32_t count = def->ops[1];
+    uint32_t *parts = ARENA_ARRAY(&m->arena, uint32_t, count);
+    ir_id part = scalar_constant(m, def->ops[0], bits);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = part;
+    return ir_intern(m, SpvOpConstantComposite, type, parts, count);
+}
+
+ir_id ir_const_null(ir_module *m, ir_id type)
+{
+    return ir_intern(m, SpvOpConstantNull, type, NULL, 0);
+}
+
+ir_id ir_undef(ir_module *m, ir_id type)
+{
+    return ir_intern(m, SpvOpUndef, type, NULL, 0);
+}
+
+bool ir_const_value(const ir_module *m, ir_id id, uint64_t *bits)
+{
+    const ir_inst *def = ir_def(m, id);
+    SpvOp type = ir_op_of(m, def->type);
+    if (def->op == SpvOpConstant)
+        *bits = low_bits(map_pair(ir_word(def, 1), def->ops[0]), ir_width(m, def->type));
+    else if (def->op == SpvOpConstantTrue)
+        *bits = 1;
+    else if (def->op == SpvOpConstantFalse ||
+             (def->op == SpvOpConstantNull &&
+              (type == SpvOpTypeInt || type == SpvOpTypeFloat || type == SpvOpTypeBool)))
+        *bits = 0;
+    else
+        return false;
+    return true;
+}
+
+bool ir_const_u32_value(const ir_module *m, ir_id id, uint32_t *value)
+{
+    uint64_t bits;
+    if (!ir_const_value(m, id, &bits) || bits > UINT32_MAX)
+        return false;
+    *value = (uint32_t)bits;
+    return true;
+}
+
+bool ir_is_pointer(const ir_module *m, ir_id type)
+{
+    SpvOp op = ir_op_of(m, type);
+    return op == SpvOpTypePointer || op == SpvOpTypeUntypedPointerKHR;
+}
+
+SpvStorageClass ir_storage_of(const ir_module *m, ir_id pointer_type)
+{
+    return ir_is_pointer(m, pointer_type) ? (SpvStorageClass)ir_def(m, pointer_type)->ops[0]
+                                          : SpvStorageClassMax;
+}
+
+ir_id ir_pointee(const ir_module *m, ir_id pointer_type)
+{
+    const ir_inst *def = ir_def(m, pointer_type);
+    return def->op == SpvOpTypePointer ? def->ops[1] : 0;
+}
+
+ir_id ir_scalar_type(const ir_module *m, ir_id type)
+{
+    const ir_inst *def = ir_def(m, type);
+    return def->op == SpvOpTypeVector || def->op == SpvOpTypeCooperativeVectorNV ? def->ops[0] : type;
+}
+
+uint32_t ir_width(const ir_module *m, ir_id type)
+{
+    const ir_inst *def = ir_def(m, ir_scalar_type(m, type));
+    return def->op == SpvOpTypeInt || def->op == SpvOpTypeFloat ? def->ops[0] : 0;
+}
+
+ir_id ir_member_type(const ir_module *m, ir_id type, uint32_t index)
+{
+    const ir_inst *def = ir_def(m, type);
+    switch (def->op) {
+    case SpvOpTypeStruct:
+        return ir_word(def, index);
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray:
+    case SpvOpTypeCooperativeVectorNV:
+    case SpvOpTypeCooperativeMatrixKHR:
+    case SpvOpTypeCooperativeMatrixNV:
+    case SpvOpTypeNodePayloadArrayAMDX:
+        return def->ops[0];
+    default:
+        return 0;
+    }
+}
+
+ir_id ir_indexed_type(const ir_module *m, ir_id type, ir_id index)
+{
+    uint32_t member = 0;
+    if (ir_op_of(m, type) == SpvOpTypeStruct && !ir_const_u32_value(m, index, &member))
+        return 0;
+    return ir_member_type(m, type, member);
+}
+
+uint32_t ir_member_count(const ir_module *m, ir_id type)
+{
+    const ir_inst *def = ir_def(m, type);
+    uint32_t length;
+    switch (def->op) {
+    case SpvOpTypeStruct:
+        return def->count;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return def->ops[1];
+    case SpvOpTypeArray:
+    case SpvOpTypeCooperativeVectorNV:
+        return ir_const_u32_value(m, def->ops[1], &length) ? length : 0;
+    default:
+        return 0;
+    }
+}
+
+bool ir_is_handle(const ir_module *m, ir_id type)
+{
+    SpvOp op = ir_op_of(m, type);
+    return op == SpvOpTypeImage || op == SpvOpTypeSampler || op == SpvOpTypeSampledImage ||
+           op == SpvOpTypeAccelerationStructureKHR;
+}

@@ -1,0 +1,96 @@
+#include "support/pool.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pool_block {
+    alignas(max_align_t) pool_block *prev;
+    pool_block *next;
+    size_t size;
+};
+
+pool pool_make(size_t limit)
+{
+    return (pool){.limit = limit};
+}
+
+void pool_destroy(pool *p)
+{
+    pool_defer(p, NULL, NULL);
+    while (p->blocks) {
+        pool_block *block = p->blocks;
+        p->blocks = block->next;
+        free(block);
+    }
+    p->held = 0;
+}
+
+pool_status pool_run(pool *p, void (*work)(void *context), void *context)
+{
+    jmp_buf here;
+    jmp_buf *outer = p->unwind;
+    p->unwind = &here;
+    p->status = POOL_OK;
+    if (!setjmp(here))
+        work(context);
+    p->unwind = outer;
+    return p->status;
+}
+
+void pool_unwind(pool *p, pool_status why)
+{
+    p->status = why;
+    longjmp(*p->unwind, 1);
+}
+
+void pool_defer(pool *p, void (*release)(void *), void *foreign)
+{
+    if (p->release)
+        p->release(p->foreign);
+    p->release = release;
+    p->foreign = foreign;
+}
+
+void *pool_alloc(pool *p, size_t count, size_t size)
+{
+    size_t room = p->limit > p->held ? p->limit - p->held : 0;
+    if (size && (count > room / size || count > (SIZE_MAX - sizeof(pool_block)) / size))
+        pool_unwind(p, POOL_MEMORY_LIMIT);
+    pool_block *block = calloc(1, sizeof *block + count * size);
+    if (!block)
+        pool_unwind(p, POOL_OUT_OF_MEMORY);
+    block->size = count * size;
+    block->next = p->blocks;
+    if (block->next)
+        block->next->prev = block;
+    p->blocks = block;
+    p->held += block->size;
+    return block + 1;
+}
+
+/* Not realloc: the new part would have to be written, where calloc leaves unused pages untouched. */
+void *pool_grow(pool *p, void *memory, size_t count, size_t size)
+{
+    void *larger = pool_alloc(p, count, size);
+    if (memory)
+        memcpy(larger, memory, ((pool_block *)memory - 1)->size);
+    pool_free(p, memory);
+    return larger;
+}
+
+void pool_free(pool *p, void *memory)
+{
+    if (!memory)
+        return;
+    pool_block *block = (pool_block *)memory - 1;
+    if (block->prev)
+        block->prev->next = block->next;
+    else
+        p->blocks = block->next;
+    if (block->next)
+        block->next->prev = block->prev;
+    p->held -= block->size;
+    free(block);
+}
