@@ -1,0 +1,16 @@
+/* The state of one spvl_legalize. */
+#ifndef SPVL_JOB_H
+#define SPVL_JOB_H
+
+#include "options.h"
+#include "result.h"
+
+typedef struct {
+    option_values options;
+    spvl_result *result;
+    word_span input;
+    diag diag;
+    bool is_our_fault; /* The error in `diag` is. */
+} job;
+
+#endif

@@ -1,0 +1,146 @@
+#include "spirv_tools.h"
+
+#include <stdlib.h>
+
+#include <spirv-tools/libspirv.h>
+
+/* What one call borrows from SPIRV-Tools. The pool gives it back if copying the answer runs out of memory. */
+typedef struct {
+    spv_context context;
+    spv_diagnostic diagnostic;
+    spv_binary binary;
+    spv_text text;
+} call;
+
+static void release_call(void *foreign)
+{
+    call *c = foreign;
+    spvTextDestroy(c->text);
+    spvBinaryDestroy(c->binary);
+    spvDiagnosticDestroy(c->diagnostic);
+    spvContextDestroy(c->context);
+}
+
+/* SPIRV-Tools ends the process when an allocation fails, and C cannot catch its exception. So first ask for
+ * as much as it will need; memory that is never touched costs next to nothing. */
+static void require_memory(pool *p, size_t input_bytes)
+{
+    enum { BYTES_PER_INPUT_BYTE = 64 };
+    void *volatile probe = malloc(input_bytes * BYTES_PER_INPUT_BYTE + 1);
+    if (!probe)
+        pool_unwind(p, POOL_OUT_OF_MEMORY);
+    free(probe);
+}
+
+/* A context is a few words, so keeping one between calls would gain nothing. */
+static call *begin_call(arena *a, const char *target, size_t input_bytes)
+{
+    call *c = ARENA_NEW(a, call);
+    require_memory(a->pool, input_bytes);
+    spv_target_env env;
+    spvParseTargetEnv(target, &env);
+    c->context = spvContextCreate(env);
+    pool_defer(a->pool, release_call, c);
+    return c;
+}
+
+static void end_call(arena *a)
+{
+    pool_defer(a->pool, NULL, NULL);
+}
+
+static const char *message_of(const call *c)
+{
+    return c->diagnostic ? c->diagnostic->error : "SPIRV-Tools gave no reason";
+}
+
+const char *spirv_tools_version(void)
+{
+    return spvSoftwareVersionString();
+}
+
+bool spirv_tools_knows_target(const char *target)
+{
+    return spvParseTargetEnv(target, NULL);
+}
+
+static void set_limit(spv_validator_options options, spv_validator_limit limit, uint32_t value)
+{
+    if (value)
+        spvValidatorOptionsSetUniversalLimit(options, limit, value);
+}
+
+static spv_validator_options make_validator_options(const validator_settings *s)
+{
+    spv_validator_options o = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetRelaxBlockLayout(o, s->relax_block_layout);
+    spvValidatorOptionsSetUniformBufferStandardLayout(o, s->uniform_buffer_standard_layout);
+    spvValidatorOptionsSetScalarBlockLayout(o, s->scalar_block_layout);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(o, s->workgroup_scalar_block_layout);
+    spvValidatorOptionsSetSkipBlockLayout(o, s->skip_block_layout);
+    spvValidatorOptionsSetRelaxStoreStruct(o, s->relax_struct_store);
+    spvValidatorOptionsSetRelaxLogicalPointer(o, s->relax_logical_pointer);
+    if (s->before_hlsl_legalization) /* It also sets the one above. */
+        spvValidatorOptionsSetBeforeHlslLegalization(o, true);
+    spvValidatorOptionsSetAllowLocalSizeId(o, s->allow_localsizeid);
+    spvValidatorOptionsSetAllowOffsetTextureOperand(o, s->allow_offset_texture_operand);
+    spvValidatorOptionsSetAllowVulkan32BitBitwise(o, s->allow_vulkan_32_bit_bitwise);
+    set_limit(o, spv_validator_limit_max_struct_members, s->max_struct_members);
+    set_limit(o, spv_validator_limit_max_local_variables, s->max_local_variables);
+    set_limit(o, spv_validator_limit_max_global_variables, s->max_global_variables);
+    set_limit(o, spv_validator_limit_max_switch_branches, s->max_switch_branches);
+    set_limit(o, spv_validator_limit_max_function_args, s->max_function_args);
+    set_limit(o, spv_validator_limit_max_control_flow_nesting_depth, s->max_control_flow_nesting_depth);
+    set_limit(o, spv_validator_limit_max_access_chain_indexes, s->max_access_chain_indexes);
+    set_limit(o, spv_validator_limit_max_id_bound, s->max_id_bound);
+    return o;
+}
+
+validator_fault spirv_tools_validate(arena *a, const char *target, const validator_settings *settings,
+                                     word_span module, bool with_names)
+{
+    call *c = begin_call(a, target, module.count * sizeof(uint32_t));
+    spv_validator_options options = make_validator_options(settings);
+    spvValidatorOptionsSetFriendlyNames(options, with_names);
+    spv_const_binary_t binary = {module.words, module.count};
+    spv_result_t status = spvValidateWithOptions(c->context, options, &binary, &c->diagnostic);
+    spvValidatorOptionsDestroy(options);
+    validator_fault fault = {0};
+    if (status != SPV_SUCCESS) {
+        fault.message = arena_printf(a, "%s", message_of(c));
+        fault.instruction = c->diagnostic ? c->diagnostic->position.index : 0;
+    }
+    end_call(a);
+    return fault;
+}
+
+bool spirv_tools_assemble(arena *a, diag *d, const char *target, const char *text, size_t size,
+                          word_span *module)
+{
+    call *c = begin_call(a, target, size / 8); /* Text is far looser than words. */
+    bool ok = spvTextToBinary(c->context, text, size, &c->binary, &c->diagnostic) == SPV_SUCCESS;
+    if (ok) {
+        module->count = (uint32_t)c->binary->wordCount;
+        module->words = arena_copy(a, c->binary->code, module->count, sizeof(uint32_t));
+    } else {
+        spv_position_t at = c->diagnostic ? c->diagnostic->position : (spv_position_t){0};
+        diag_error(d, DIAG_MALFORMED, "the assembly is wrong at line %zu, column %zu: %s", at.line + 1,
+                   at.column + 1, message_of(c));
+    }
+    end_call(a);
+    return ok;
+}
+
+const char *spirv_tools_disassemble(arena *a, diag *d, word_span module)
+{
+    call *c = begin_call(a, "spv1.6", module.count * sizeof(uint32_t));
+    uint32_t style = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    const char *text = NULL;
+    if (spvBinaryToText(c->context, module.words, module.count, style, &c->text, &c->diagnostic) ==
+        SPV_SUCCESS)
+        text = arena_copy(a, c->text->str, c->text->length + 1, 1);
+    else
+        diag_error(d, DIAG_MALFORMED, "the module cannot be written as assembly: %s", message_of(c));
+    end_call(a);
+    return text;
+}
