@@ -37,6 +37,7 @@ static option_values options_default(void)
     return (option_values){
         .passes.max_clones = 65536,
         .validator.max_id_bound = 0x3FFFFF, /* What the specification obliges every consumer to take. */
+        .validator.max_control_flow_nesting_depth = 1023,
         .max_input_mib = 128,
         .max_memory_mib = 1024,
         .max_growth = 64,

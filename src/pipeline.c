@@ -1,6 +1,7 @@
 #include "pipeline.h"
 
 #include "analysis/interface.h"
+#include "analysis/verify_flow.h"
 #include "ir/edit.h"
 #include "ir/error.h"
 #include "ir/features.h"
@@ -137,6 +138,11 @@ static double now(void)
     return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
 }
 
+static bool verify(ir_module *m)
+{
+    return ir_verify(m) && verify_flow(m);
+}
+
 static word_span words_of(ir_module *m, arena *a, bool compact_ids)
 {
     size_t count = written_size(m);
@@ -150,7 +156,7 @@ static word_span words_of(ir_module *m, arena *a, bool compact_ids)
 static bool inspect(pipeline *p, pass_number pass, bool prints, bool validates)
 {
     job *j = p->job;
-    if (validates && !ir_verify(p->m)) {
+    if (validates && !verify(p->m)) {
         blame_pass(j, passes[pass].name);
         return false;
     }
@@ -254,12 +260,15 @@ word_span pipeline_run(job *j, ir_module *m)
     const option_values *options = &j->options;
     const word_span failed = {0};
     pipeline p = {.job = j, .m = m};
-    if (!read_module(m, j->input.words, j->input.count) || !ir_verify(m))
+    if (!read_module(m, j->input.words, j->input.count) || !verify(m))
         return failed;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (steps[i].run && is_wanted(options, steps[i].pass) && !run_step(&p, &steps[i]))
             return failed;
     if (!is_wanted(options, PASS_CAPABILITIES) && !check_avoided(m, options->passes.avoided))
+        return failed;
+    if (!options->passes.skip_validation &&
+        !verify_nesting(m, options->validator.max_control_flow_nesting_depth))
         return failed;
 
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */

@@ -1,15 +1,28 @@
-/* Establishes what passes rely on. The input is expected to be illegal, so the validator cannot do this. */
+/* Establishes what passes rely on. The input is expected to be illegal, so the validator cannot do this.
+ *
+ * Guarantees: an id is defined before its use, in the same function or outside all, save where SPIR-V allows
+ * a forward reference. Operands are of the kind and shape that their instruction needs, indices into structs
+ * are in range, and types are finite and within the limits below. Leaves:     what passes mend. Pointers may
+ * disagree in storage class, aggregates in layout, and handles in their details. Debug information is only
+ * known to name ids that exist.
+ *
+ * analysis/verify_flow.h checks what needs the control flow graph. */
 #ifndef SPVL_IR_VERIFY_H
 #define SPVL_IR_VERIFY_H
 
 #include "ir/module.h"
 
-/* Every id that is used is defined, and is the kind of thing that its user needs; indices are in range; types
- * are finite and nest no deeper than IR_MAX_TYPE_DEPTH; calls match their callees in number. Whether the
- * types of pointers agree is left open, since passes mend that. Reports the first fault. */
+/* Takes linear time, and reports the first fault. */
 bool ir_verify(ir_module *m);
 
-/* So code may recurse on a type's members and elements, though not through its pointers. */
-enum { IR_MAX_TYPE_DEPTH = 255 };
+enum {
+    /* So code may recurse on a type's members and elements, though not through its pointers. */
+    IR_MAX_TYPE_DEPTH = 255,
+    /* The validator recurses through pointers too. */
+    IR_MAX_POINTER_DEPTH = 1023,
+    /* Of a type written out as a tree, an array's element once: a struct of two structs of two structs... is
+     * short to declare, and takes the validator for ever. */
+    IR_MAX_TYPE_PARTS = 1 << 18,
+};
 
 #endif

@@ -1,0 +1,242 @@
+/* Checks each type, and sums it up so that later checks take constant time. */
+#include "ir/verifier.h"
+
+#include "ir/features.h"
+#include "ir/kinds.h"
+#include "ir/types.h"
+
+/* Newer than the oldest headers that we build with. */
+enum { CAPABILITY_INT4 = 5112, CAPABILITY_LONG_VECTOR = 5425, CAPABILITY_ANY_INTEGER = 5844 };
+
+static uint32_t mix(uint32_t shape, uint32_t word)
+{
+    return (uint32_t)(map_pair(shape, word) * 0x9E3779B97F4A7C15 >> 32) + shape;
+}
+
+static bool has_capability(verifier *v, uint32_t capability)
+{
+    return ir_has_capability(v->m, (SpvCapability)capability);
+}
+
+static bool verify_number(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    uint32_t width = inst->ops[0];
+    bool is_int = inst->op == SpvOpTypeInt;
+    bool is_usual = width == 16 || width == 32 || width == 64 || (is_int && width == 8);
+    bool may_be_odd = is_int ? has_capability(v, CAPABILITY_INT4) || has_capability(v, CAPABILITY_ANY_INTEGER)
+                             : inst->count > 1 && width < 16;
+    if (!is_usual && !(may_be_odd && width > 0 && width <= UINT16_MAX))
+        return MALFORMED(v, inst, "no such number is %u bits wide", width);
+    if (is_int && inst->ops[1] > 1)
+        return MALFORMED(v, inst, "the signedness is neither 0 nor 1");
+    *t = (type_facts){.op = inst->op, .scalar = inst->op, .lanes = 1, .width = width};
+    t->shape = mix(inst->op, width);
+    return true;
+}
+
+/* Gives LANES_UNKNOWN where it is specialized, or past 32 bits. */
+static bool verify_length(verifier *v, const ir_inst *inst, ir_id id, uint32_t *length)
+{
+    uint64_t bits = LANES_UNKNOWN;
+    if (!ir_is_constant(ir_def(v->m, id)) || facts_of_value(v, id)->op != SpvOpTypeInt)
+        return MALFORMED(v, inst, "the length %s is not an integer constant", ir_id_text(v->m, id));
+    if (ir_const_value(v->m, id, &bits) && bits == 0)
+        return MALFORMED(v, inst, "the length is 0");
+    *length = bits <= UINT32_MAX ? (uint32_t)bits : LANES_UNKNOWN;
+    return true;
+}
+
+static bool verify_lanes(verifier *v, const ir_inst *inst, uint32_t *lanes)
+{
+    if (inst->op == SpvOpTypeCooperativeVectorNV)
+        return verify_length(v, inst, inst->ops[1], lanes);
+    if (inst->op != SpvOpTypeVector)
+        return true;
+    uint32_t count = *lanes = inst->ops[1];
+    bool is_usual = (count >= 2 && count <= 4) || count == 8 || count == 16;
+    bool may_be_odd =
+        has_capability(v, CAPABILITY_LONG_VECTOR) || has_capability(v, SpvCapabilityVectorAnyINTEL);
+    return is_usual || (may_be_odd && count > 0) ||
+           MALFORMED(v, inst, "a vector cannot have %u components", count);
+}
+
+/* Cooperative matrices too, which take the same element-wise instructions. */
+static bool verify_vector(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    const type_facts *component = &v->types[inst->ops[0]];
+    bool is_of_pointers = v->is_kernel && inst->op == SpvOpTypeVector && ir_is_pointer(v->m, inst->ops[0]);
+    if (!is_scalar(component) && !is_of_pointers)
+        return MALFORMED(v, inst, "the component type is not a number or Boolean");
+    if (!verify_lanes(v, inst, &t->lanes))
+        return false;
+    t->scalar = component->scalar;
+    t->width = component->width;
+    t->shape = mix(mix(SpvOpTypeVector, component->shape), t->lanes);
+    return true;
+}
+
+static bool verify_matrix(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    const type_facts *column = &v->types[inst->ops[0]];
+    if (column->op != SpvOpTypeVector || column->scalar != SpvOpTypeFloat || inst->ops[1] < 2 ||
+        inst->ops[1] > 4)
+        return MALFORMED(v, inst, "a matrix has 2, 3 or 4 columns, each a vector of floats");
+    t->shape = mix(mix(inst->op, column->shape), inst->ops[1]);
+    return true;
+}
+
+/* The members of a struct, the parameters of a function or the element of an array. */
+static bool verify_parts(verifier *v, const ir_inst *inst, uint32_t first, uint32_t end, type_facts *t)
+{
+    for (uint32_t i = first; i < end; i++) {
+        ir_id part = inst->ops[i];
+        bool is_announced = bitset_has(v->announced, part);
+        if (!is_data(&v->types[part]) && !is_announced)
+            return MALFORMED(v, inst, "%s is not a type that a value can have", ir_id_text(v->m, part));
+        t->shape = mix(t->shape, is_announced ? SpvOpTypePointer : v->types[part].shape);
+    }
+    return true;
+}
+
+static bool verify_array(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    uint32_t length = 0;
+    if (inst->op == SpvOpTypeArray && !verify_length(v, inst, inst->ops[1], &length))
+        return false;
+    t->shape = mix(t->shape, length);
+    return verify_parts(v, inst, 0, 1, t);
+}
+
+static bool verify_image(verifier *v, const ir_inst *inst)
+{
+    enum { DEPTH = 2, ARRAYED, MULTISAMPLED, SAMPLED };
+    const type_facts *texel = &v->types[inst->ops[0]];
+    if (texel->op != SpvOpTypeVoid && texel->op != SpvOpTypeInt && texel->op != SpvOpTypeFloat)
+        return MALFORMED(v, inst, "the sampled type is neither a number nor void");
+    const uint32_t *ops = inst->ops;
+    return (ops[DEPTH] <= 2 && ops[ARRAYED] <= 1 && ops[MULTISAMPLED] <= 1 && ops[SAMPLED] <= 2) ||
+           MALFORMED(v, inst, "one of Depth, Arrayed, MS and Sampled is out of range");
+}
+
+/* Only a struct closes a cycle of types, and only through a pointer that is a plain address. */
+static bool verify_forward_pointer(verifier *v, const ir_inst *inst)
+{
+    const ir_inst *pointer = ir_def(v->m, inst->ops[0]);
+    bool is_typed = pointer->op == SpvOpTypePointer;
+    if (!ir_is_pointer(v->m, pointer->id) || pointer->ops[0] != inst->ops[1] ||
+        (is_typed && ir_op_of(v->m, pointer->ops[1]) != SpvOpTypeStruct))
+        return MALFORMED(v, inst, "%s is not a pointer of this storage class to a struct",
+                         ir_id_text(v->m, pointer->id));
+    if (ir_addressing_model(v->m) != SpvAddressingModelPhysical32 &&
+        ir_addressing_model(v->m) != SpvAddressingModelPhysical64 &&
+        inst->ops[1] != SpvStorageClassPhysicalStorageBuffer)
+        return MALFORMED(v, inst, "a logical pointer cannot be declared forward");
+    bitset_add(v->announced, pointer->id);
+    return true;
+}
+
+static bool verify_named_type(verifier *v, const ir_inst *inst, ir_id id)
+{
+    return v->types[id].op || bitset_has(v->announced, id) ||
+           MALFORMED(v, inst, "%s is not a type", ir_id_text(v->m, id));
+}
+
+static bool verify_form(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    switch (inst->op) {
+    case SpvOpTypeBool: /* In a buffer DXC stores it as an integer. */
+        *t = (type_facts){.op = inst->op, .scalar = inst->op, .lanes = 1, .shape = mix(SpvOpTypeInt, 32)};
+        return true;
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+        return verify_number(v, inst, t);
+    case SpvOpTypeVector:
+    case SpvOpTypeCooperativeVectorNV:
+    case SpvOpTypeCooperativeMatrixKHR:
+    case SpvOpTypeCooperativeMatrixNV:
+        return verify_vector(v, inst, t);
+    case SpvOpTypeMatrix:
+        return verify_matrix(v, inst, t);
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray:
+    case SpvOpTypeNodePayloadArrayAMDX:
+        return verify_array(v, inst, t);
+    case SpvOpTypeStruct:
+        return verify_parts(v, inst, 0, inst->count, t);
+    case SpvOpTypeFunction:
+        if (v->types[inst->ops[0]].op == SpvOpTypeFunction)
+            return MALFORMED(v, inst, "a function cannot return a function");
+        return verify_named_type(v, inst, inst->ops[0]) && verify_parts(v, inst, 1, inst->count, t);
+    case SpvOpTypeImage:
+        return verify_image(v, inst);
+    case SpvOpTypeSampledImage:
+        return v->types[inst->ops[0]].op == SpvOpTypeImage ||
+               MALFORMED(v, inst, "%s is not an image type", ir_id_text(v->m, inst->ops[0]));
+    case SpvOpTypePointer:
+        return verify_named_type(v, inst, inst->ops[1]);
+    case SpvOpTypeUntypedPointerKHR:
+        t->shape = SpvOpTypePointer;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static uint16_t deeper(uint16_t depth, uint16_t part_depth)
+{
+    return part_depth >= depth ? (uint16_t)(part_depth + 1) : depth;
+}
+
+static bool verify_size(verifier *v, const ir_inst *inst, type_facts *t)
+{
+    bool is_pointer = inst->op == SpvOpTypePointer, is_function = inst->op == SpvOpTypeFunction;
+    uint64_t parts = 1;
+    IR_EACH_ID_OPERAND(i, inst) {
+        const type_facts *part = &v->types[inst->ops[i]];
+        if (!part->op || bitset_has(v->announced, inst->ops[i]))
+            continue;
+        t->pointer_depth = deeper(t->pointer_depth, part->pointer_depth);
+        if (!is_pointer && !is_function)
+            t->depth = deeper(t->depth, part->depth);
+        if (!is_function && !(is_pointer && v->is_kernel)) /* The types of a C program point all over. */
+            parts += part->parts;
+    }
+    if (t->depth > IR_MAX_TYPE_DEPTH || t->pointer_depth > IR_MAX_POINTER_DEPTH)
+        return ir_error(v->m, DIAG_LIMIT, inst, "types nest deeper than the nesting limit of %d",
+                        t->depth > IR_MAX_TYPE_DEPTH ? IR_MAX_TYPE_DEPTH : IR_MAX_POINTER_DEPTH);
+    if (parts > IR_MAX_TYPE_PARTS)
+        return ir_error(v->m, DIAG_LIMIT, inst, "the type has more nested members than the limit of %d",
+                        IR_MAX_TYPE_PARTS);
+    t->parts = (uint32_t)parts;
+    return true;
+}
+
+bool verify_type(verifier *v, const ir_inst *inst)
+{
+    if (inst->op == SpvOpTypeForwardPointer)
+        return verify_forward_pointer(v, inst);
+    type_facts t = {.op = inst->op, .shape = inst->op};
+    if (!verify_form(v, inst, &t) || !verify_size(v, inst, &t))
+        return false;
+    v->types[inst->id] = t;
+    return true;
+}
+
+bool have_same_lanes(const type_facts *a, const type_facts *b)
+{
+    if (a->lanes == LANES_UNKNOWN || b->lanes == LANES_UNKNOWN)
+        return a->op == b->op;
+    return a->lanes == b->lanes && is_scalar(a) == is_scalar(b);
+}
+
+bool are_alike(const verifier *v, ir_id a, ir_id b)
+{
+    const type_facts *x = &v->types[a], *y = &v->types[b];
+    if (a == b)
+        return true;
+    if (x->scalar || y->scalar)
+        return x->scalar == y->scalar && x->width == y->width && have_same_lanes(x, y);
+    if (x->op == SpvOpTypePointer && y->op == SpvOpTypePointer)
+        return v->types[ir_pointee(v->m, a)].shape == v->types[ir_pointee(v->m, b)].shape;
+    return x->shape == y->shape;
+}
