@@ -36,11 +36,7 @@ static bool verify_variable(verifier *v, const operation *o)
     if ((o->ops[0] == SpvStorageClassFunction) != (ir_function_of(inst) != NULL))
         return MALFORMED(v, inst,
                          "the variables in a function, and no others, have the storage class Function");
-    if (o->op != SpvOpVariable)
-        return true;
-    if (!is_data(&v->types[ir_pointee(v->m, inst->type)]))
-        return MALFORMED(v, inst, "a variable cannot hold this type");
-    if (o->count < 2)
+    if (o->op != SpvOpVariable || o->count < 2)
         return true;
     const ir_inst *initializer = ir_def(v->m, o->ops[1]);
     return require(v, o, !ir_function_of(initializer),
