@@ -4,6 +4,8 @@ project(spv-legalize VERSION 0.1.0 LANGUAGES C
 
 option(SPV_LEGALIZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_LEGALIZE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(SPV_LEGALIZE_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
+option(SPV_LEGALIZE_LTO "Optimize across the library's files in a Release build with GCC" OFF)
 set(SPV_LEGALIZE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -29,49 +31,29 @@ if(SPV_LEGALIZE_SANITIZE)
     add_link_options(-fsanitize=${SPV_LEGALIZE_SANITIZE})
 endif()
 
-# The library
+include(cmake/Library.cmake)
+include(cmake/SpvLegalize.cmake)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-set(generator ${PROJECT_SOURCE_DIR}/cmake/generate_grammar.py)
-file(GLOB generator_landed CONFIGURE_DEPENDS ${generator})
-if(generator_landed)
-    file(GLOB grammars ${SPV_LEGALIZE_GRAMMAR_DIR}/*.grammar.json)
-    add_custom_command(OUTPUT grammar_tables.c
-        COMMAND Python3::Interpreter ${generator} ${SPV_LEGALIZE_GRAMMAR_DIR} grammar_tables.c
-        DEPENDS ${generator} ${grammars}
-        VERBATIM)
-    list(APPEND library_sources ${PROJECT_BINARY_DIR}/grammar_tables.c)
-endif()
-if(NOT library_sources)
-    file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
-    set(library_sources ${PROJECT_BINARY_DIR}/empty.c)
-endif()
-
-add_library(spv-legalize-static STATIC ${library_sources})
-add_library(spv-legalize::library ALIAS spv-legalize-static)
-set_target_properties(spv-legalize-static PROPERTIES OUTPUT_NAME spv-legalize POSITION_INDEPENDENT_CODE ON)
-target_include_directories(spv-legalize-static PUBLIC include PRIVATE src)
-target_compile_definitions(spv-legalize-static PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spv-legalize-static
-    PRIVATE SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS} Threads::Threads m)
-
-# The tools, which see only the public headers
-
-function(add_tool name)
+# The tools see only the public headers.
+function(spv_legalize_add_tool name)
+    file(GLOB sources CONFIGURE_DEPENDS tools/common/*.c ${ARGN})
     file(GLOB main CONFIGURE_DEPENDS tools/${name}.c)
     if(NOT main)
-        return()
+        file(CONFIGURE OUTPUT absent.c CONTENT "int main(void) { return 1; }\n")
+        set(main ${PROJECT_BINARY_DIR}/absent.c)
     endif()
-    file(GLOB sources CONFIGURE_DEPENDS tools/common/*.c ${ARGN})
     add_executable(${name} ${main} ${sources})
     add_executable(spv-legalize::${name} ALIAS ${name})
     target_include_directories(${name} PRIVATE tools)
-    target_link_libraries(${name} PRIVATE spv-legalize-static Threads::Threads)
+    target_link_libraries(${name} PRIVATE spv-legalize::library Threads::Threads)
 endfunction()
 
-add_tool(spv-legalize tools/legalize/*.c)
-add_tool(spv-coopvec-matrix)
+spv_legalize_add_tool(spv-legalize tools/legalize/*.c)
+spv_legalize_add_tool(spv-coopvec-matrix)
 
+if(SPV_LEGALIZE_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 if(SPV_LEGALIZE_TESTS)
     enable_testing()
     add_subdirectory(test)

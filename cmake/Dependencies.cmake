@@ -1,6 +1,7 @@
 # Finds what building needs, and sets:
-#   SPV_LEGALIZE_GRAMMAR_DIR    the folder with spirv.core.grammar.json
-#   SPV_LEGALIZE_SPIRV_TOOLS    the SPIRV-Tools target to link
+#   SPV_LEGALIZE_GRAMMAR_DIR         the folder with spirv.core.grammar.json
+#   SPV_LEGALIZE_SPIRV_TOOLS         the SPIRV-Tools target to link
+#   SPV_LEGALIZE_SYSTEM_LIBRARIES    what to link after it
 #
 # Neither Khronos package states a useful version to CMake (SPIRV-Headers has said 1.5.5 for years),
 # so each is dated by a name that its oldest usable release introduced.
@@ -33,14 +34,16 @@ endif()
 
 if(TARGET SPIRV-Tools-static)
     set(SPV_LEGALIZE_SPIRV_TOOLS SPIRV-Tools-static)
-    enable_language(CXX) # Its archive needs the C++ runtime at link time.
+    set(SPV_LEGALIZE_SYSTEM_LIBRARIES stdc++ m)
 else()
     set(SPV_LEGALIZE_SPIRV_TOOLS SPIRV-Tools)
+    set(SPV_LEGALIZE_SYSTEM_LIBRARIES m)
 endif()
 
 spv_legalize_find_header(spirv_h SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.h)
 spv_legalize_require_name("SPIRV-Headers 1.4.309" ${spirv_h} SpvCapabilityCooperativeVectorNV)
 cmake_path(GET spirv_h PARENT_PATH SPV_LEGALIZE_GRAMMAR_DIR)
+set(SPV_LEGALIZE_HEADERS_DIR ${SPV_LEGALIZE_GRAMMAR_DIR}/../.. CACHE INTERNAL "For scripts/lint")
 
 spv_legalize_find_header(libspirv_h ${SPV_LEGALIZE_SPIRV_TOOLS} spirv-tools/libspirv.h)
 spv_legalize_require_name("SPIRV-Tools 2025.1" ${libspirv_h} SPV_OPERAND_TYPE_COOPERATIVE_VECTOR_MATRIX_LAYOUT)

@@ -120,7 +120,7 @@ configure_for_tests() {
 build_tools() {
     configure_for_tools "$build" -DCMAKE_BUILD_TYPE=Release
     printf '%s\n' "$root" "$(sed -n 's/^SPIRV-Tools_DIR:PATH=//p' "$build/CMakeCache.txt")" >"$build/stamp.new"
-    quietly cmake --build "$build" --parallel "$jobs" --target spv-legalize spv-coopvec-matrix
+    quietly cmake --build "$build" --parallel "$jobs" --target spv-legalize spv-coopvec-matrix spv-legalize-shared
     mv "$build/stamp.new" "$build/stamp"
 }
 

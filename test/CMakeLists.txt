@@ -1,12 +1,14 @@
+function(add_internal_program name source)
+    add_executable(${name} ${source})
+    target_compile_options(${name} PRIVATE -UNDEBUG)
+    target_link_libraries(${name} PRIVATE spv-legalize-internal Threads::Threads)
+endfunction()
+
 # Each unit/NAME.c is a program that sees the library's internals. Exit status 77 means skipped.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM name)
-    add_executable(unit-${name} ${source})
-    target_include_directories(unit-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_compile_options(unit-${name} PRIVATE -UNDEBUG)
-    target_link_libraries(unit-${name}
-        PRIVATE spv-legalize-static SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS} Threads::Threads m)
+    add_internal_program(unit-${name} ${source})
     add_test(NAME unit/${name} COMMAND unit-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(unit/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
@@ -52,6 +54,7 @@ target_link_libraries(vulkan-runner PRIVATE Vulkan::Vulkan)
 target_compile_options(vulkan-runner PRIVATE -fno-sanitize=all)
 target_link_options(vulkan-runner PRIVATE -fno-sanitize=all)
 
+add_internal_program(operand-kinds corpus/operand_kinds.c)
 add_executable(usage ${PROJECT_SOURCE_DIR}/bench/usage.c)
 
 # Makes a test of each folder that holds a file matching `pattern`: the command, then that folder.

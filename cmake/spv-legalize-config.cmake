@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/spv-legalize-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/SpvLegalize.cmake)
