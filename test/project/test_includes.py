@@ -1,0 +1,69 @@
+"""Includes point one way, and no pass includes another."""
+
+import re
+from pathlib import PurePath
+
+import pytest
+
+from harness import ROOT
+
+LAYERS = [
+    ["include"],
+    ["support"],
+    ["ir"],
+    ["analysis"],
+    ["pointer", "matrix"],
+    ["reader", "writer", "lower", "opt"],
+    ["pipeline"],
+]
+RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+
+
+def layer(path):
+    if path.parts[0] != "src":
+        return path.parts[0]
+    return path.parts[1] if len(path.parts) > 2 else "pipeline"
+
+
+def pass_of(path):
+    """A pass is a folder of src/lower/, or the files there whose names start with the same word."""
+    return re.split("[._]", path.parts[2])[0]
+
+
+def allowed(source, header):
+    ours, theirs = layer(source), layer(header)
+    if "tools" in (ours, theirs):
+        return ours == "tools" and theirs in ("tools", "include")
+    if ours == theirs == "lower":
+        return pass_of(source) == pass_of(header)
+    return ours == theirs or RANK[theirs] < RANK[ours]
+
+
+def includes():
+    for top in ("include", "src", "tools"):
+        for source in sorted((ROOT / top).rglob("*.[ch]")):
+            for name in re.findall(r'(?m)^\s*#\s*include\s*["<](.*?)[">]', source.read_text()):
+                places = (folder / name for folder in (source.parent, ROOT / top, ROOT / "src", ROOT / "include"))
+                if header := next((place for place in places if place.exists()), None):
+                    yield source.relative_to(ROOT), header.resolve().relative_to(ROOT)
+
+
+def test_includes_point_one_way():
+    found = list(includes())
+    assert found
+    assert [f"{source} includes {header}" for source, header in found if not allowed(source, header)] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "header"),
+    [
+        ("src/ir/edit.c", "src/analysis/cfg.h"),
+        ("src/opt/fold.c", "src/lower/image.h"),
+        ("src/lower/image.c", "src/lower/coopvec/coopvec.h"),
+        ("src/lower/image.c", "src/pipeline.h"),
+        ("tools/spv-legalize.c", "src/support/vec.h"),
+        ("include/spv-legalize.h", "src/support/vec.h"),
+    ],
+)
+def test_wrong_includes_are_noticed(source, header):
+    assert not allowed(PurePath(source), PurePath(header))
