@@ -1,0 +1,454 @@
+/* The demands that the grammar lacks, from the specifications' prose and SPIRV-Tools' validator. */
+#include "analysis/demand_rules.h"
+
+#include "analysis/origin.h"
+#include "ir/features.h"
+#include "ir/image.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+
+#include <string.h>
+
+/* ---- Numbers */
+
+static const uint32_t storage_16[] = {SpvCapabilityStorageBuffer16BitAccess,
+                                      SpvCapabilityUniformAndStorageBuffer16BitAccess,
+                                      SpvCapabilityStoragePushConstant16, SpvCapabilityStorageInputOutput16};
+static const uint32_t storage_8[] = {SpvCapabilityStorageBuffer8BitAccess,
+                                     SpvCapabilityUniformAndStorageBuffer8BitAccess,
+                                     SpvCapabilityStoragePushConstant8};
+
+/* A narrow type needs its arithmetic capability, or else one for storage. */
+static void number_rules(demand_finder *f, const ir_inst *type)
+{
+    uint32_t width = type->ops[0];
+    bool is_float = type->op == SpvOpTypeFloat;
+    if (width == 64)
+        demand(f, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64);
+    if (width != 8 && width != 16)
+        return;
+    map_put(f->arena, &f->contents, type->id, width);
+    SpvCapability arithmetic = width == 8 ? SpvCapabilityInt8
+                               : is_float ? SpvCapabilityFloat16
+                                          : SpvCapabilityInt16;
+    if (is_float && type->count > 1) /* Its encoding names the capability. */
+        return;
+    if (is_float)
+        demand(f, SpvCapabilityFloat16Buffer);
+    if (ir_has_capability(f->m, arithmetic))
+        demand(f, arithmetic);
+    else if (width == 8)
+        demand_one(f, storage_8, COUNT_OF(storage_8));
+    else
+        demand_one(f, storage_16, COUNT_OF(storage_16));
+}
+
+static void storage_rules(demand_finder *f, SpvStorageClass storage, uint32_t widths, bool is_buffer_block)
+{
+    uint32_t for_16 = 0, for_8 = 0;
+    switch (storage) {
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPhysicalStorageBuffer:
+    case SpvStorageClassShaderRecordBufferKHR:
+        for_16 = SpvCapabilityStorageBuffer16BitAccess;
+        for_8 = SpvCapabilityStorageBuffer8BitAccess;
+        break;
+    case SpvStorageClassUniform:
+        for_16 = is_buffer_block ? SpvCapabilityStorageBuffer16BitAccess
+                                 : SpvCapabilityUniformAndStorageBuffer16BitAccess;
+        for_8 = SpvCapabilityUniformAndStorageBuffer8BitAccess;
+        break;
+    case SpvStorageClassPushConstant:
+        for_16 = SpvCapabilityStoragePushConstant16;
+        for_8 = SpvCapabilityStoragePushConstant8;
+        break;
+    case SpvStorageClassInput:
+    case SpvStorageClassOutput:
+        for_16 = SpvCapabilityStorageInputOutput16;
+        break;
+    default:
+        break;
+    }
+    if (for_16 && widths & 16)
+        demand(f, for_16);
+    if (for_8 && widths & 8)
+        demand(f, for_8);
+}
+
+/* Only the variable shows whether Uniform memory is a storage buffer of the old kind. */
+static void uniform_variable_rules(demand_finder *f, const ir_inst *variable)
+{
+    ir_id type = ir_pointee(f->m, variable->type);
+    while (ir_op_of(f->m, type) == SpvOpTypeArray || ir_op_of(f->m, type) == SpvOpTypeRuntimeArray)
+        type = ir_member_type(f->m, type, 0);
+    storage_rules(f, SpvStorageClassUniform, map_get(&f->contents, type),
+                  ir_find_decoration(f->m, type, SpvDecorationBufferBlock));
+}
+
+/* ---- Variable pointers */
+
+static bool is_logical_pointer(const demand_finder *f, ir_id type)
+{
+    return f->is_logical && ir_is_pointer(f->m, type) &&
+           ir_storage_of(f->m, type) != SpvStorageClassPhysicalStorageBuffer;
+}
+
+static void demand_variable_pointer(demand_finder *f, ir_id type, bool is_in_one_buffer)
+{
+    bool is_buffer = ir_storage_of(f->m, type) == SpvStorageClassStorageBuffer;
+    if (!is_logical_pointer(f, type))
+        return;
+    if (is_buffer)
+        demand(f, SpvCapabilityVariablePointersStorageBuffer);
+    if (!is_buffer || !is_in_one_buffer)
+        demand(f, SpvCapabilityVariablePointers);
+}
+
+/* Whether the operands that are pointers, other than null and the result itself, are in one Block. */
+static bool stays_in_one_buffer(const ir_module *m, const ir_inst *inst)
+{
+    const ir_inst *buffer = NULL;
+    IR_EACH_ID_OPERAND(i, inst) {
+        if (!ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
+            continue;
+        const ir_inst *root = origin_root(m, inst->ops[i]);
+        if (ir_is_ptr_access_chain(root))
+            root = origin_root(m, root->ops[0]);
+        if (root == inst || root->op == SpvOpConstantNull)
+            continue;
+        if (root->op != SpvOpVariable || (buffer && root != buffer) ||
+            ir_op_of(m, ir_pointee(m, root->type)) != SpvOpTypeStruct)
+            return false;
+        buffer = root;
+    }
+    return true;
+}
+
+static void pointer_result_rules(demand_finder *f, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpVariable:
+    case SpvOpUntypedVariableKHR:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpUntypedAccessChainKHR:
+    case SpvOpUntypedInBoundsAccessChainKHR:
+    case SpvOpImageTexelPointer:
+    case SpvOpCopyObject:
+        break;
+    case SpvOpFunctionParameter:
+        if (ir_storage_of(f->m, inst->type) == SpvStorageClassStorageBuffer)
+            demand_variable_pointer(f, inst->type, true);
+        break;
+    case SpvOpPhi:
+    case SpvOpSelect:
+        demand_variable_pointer(f, inst->type, stays_in_one_buffer(f->m, inst));
+        break;
+    default:
+        demand_variable_pointer(f, inst->type, inst->op == SpvOpConstantNull || ir_is_ptr_access_chain(inst));
+    }
+}
+
+static void argument_rules(demand_finder *f, const ir_inst *call)
+{
+    for (uint32_t i = 1; i < call->count; i++) {
+        const ir_inst *argument = ir_def(f->m, call->ops[i]);
+        SpvStorageClass storage = ir_storage_of(f->m, argument->type);
+        bool is_whole = ir_is_variable(argument) || argument->op == SpvOpFunctionParameter;
+        if (storage == SpvStorageClassStorageBuffer || (storage == SpvStorageClassWorkgroup && !is_whole))
+            demand_variable_pointer(f, argument->type, true);
+    }
+}
+
+/* ---- Types */
+
+static void image_type_rules(demand_finder *f, const ir_inst *type)
+{
+    ir_image image = ir_image_of(f->m, type->id);
+    SpvCapability capabilities[3];
+    uint32_t count = type->ops[5] == 1 ? 0 : ir_storage_image_capabilities(&image, capabilities);
+    for (uint32_t i = 0; i < count; i++)
+        demand(f, capabilities[i]);
+    if (image.dim == SpvDimCube && image.arrayed)
+        demand(f, SpvCapabilitySampledCubeArray);
+    if (ir_width(f->m, image.sampled_type) == 64)
+        demand(f, SpvCapabilityInt64ImageEXT);
+}
+
+static void type_rules(demand_finder *f, const ir_inst *type)
+{
+    switch (type->op) {
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+        number_rules(f, type);
+        return;
+    case SpvOpTypeImage:
+        image_type_rules(f, type);
+        return;
+    case SpvOpTypeUntypedPointerKHR:
+        storage_rules(f, (SpvStorageClass)type->ops[0], 8 | 16, false);
+        return;
+    case SpvOpTypePointer:
+        if (type->ops[0] != SpvStorageClassUniform)
+            storage_rules(f, (SpvStorageClass)type->ops[0], map_get(&f->contents, type->ops[1]), false);
+        return;
+    case SpvOpTypeVector:
+        if (type->ops[1] > 4)
+            demand_any(f, WORDS(SpvCapabilityVector16, SpvCapabilityLongVectorEXT));
+        break;
+    default:
+        break;
+    }
+    uint32_t widths = 0;
+    IR_EACH_ID_OPERAND(i, type) {
+        widths |= map_get(&f->contents, type->ops[i]);
+        if (type->op != SpvOpTypeFunction && type->op != SpvOpTypeForwardPointer)
+            demand_variable_pointer(f, type->ops[i], false);
+    }
+    if (widths)
+        map_put(f->arena, &f->contents, type->id, widths);
+}
+
+/* ---- Instructions */
+
+static void unformatted_rules(demand_finder *f, const ir_inst *inst, SpvCapability capability)
+{
+    ir_image image = ir_image_of(f->m, ir_type_of(f->m, inst->ops[0]));
+    if (image.format == SpvImageFormatUnknown && image.dim != SpvDimSubpassData)
+        demand(f, capability);
+}
+
+/* Ray flags are a value, so the grammar cannot see them. */
+static void ray_flag_rules(demand_finder *f, ir_id flags)
+{
+    uint32_t value = 0;
+    if (!ir_const_u32_value(f->m, flags, &value) ||
+        value & (SpvRayFlagsSkipTrianglesKHRMask | SpvRayFlagsSkipAABBsKHRMask))
+        demand(f, SpvCapabilityRayTraversalPrimitiveCullingKHR);
+}
+
+/* The grammar lets any of three capabilities enable the arithmetic, but the operation decides which. */
+static bool group_arithmetic_rules(demand_finder *f, const ir_inst *inst)
+{
+    if (inst->op < SpvOpGroupNonUniformIAdd || inst->op > SpvOpGroupNonUniformLogicalXor)
+        return false;
+    if (inst->ops[1] <= SpvGroupOperationExclusiveScan &&
+        ir_has_capability(f->m, SpvCapabilityGroupNonUniformArithmetic))
+        demand(f, SpvCapabilityGroupNonUniformArithmetic);
+    else if (inst->ops[1] <= SpvGroupOperationExclusiveScan)
+        return false;
+    return true;
+}
+
+static bool needs_kernel_as_constant(const ir_module *m, uint32_t op)
+{
+    if (op == SpvOpUConvert)
+        return m->version < SPIRV_VERSION(1, 4);
+    if (op == SpvOpSConvert || op == SpvOpFConvert || op == SpvOpQuantizeToF16)
+        return false;
+    grammar_class class = (grammar_class)grammar_opcode(op)->class;
+    return class == GRAMMAR_CLASS_CONVERSION || class == GRAMMAR_CLASS_MEMORY || op == SpvOpFNegate ||
+           op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv || op == SpvOpFRem ||
+           op == SpvOpFMod;
+}
+
+static void extended_rules(demand_finder *f, const ir_inst *inst)
+{
+    ir_ext_set set = ir_ext_set_of(f->m, inst);
+    if (set == IR_SET_OPENCL)
+        demand(f, SpvCapabilityKernel);
+    /* AMD's sets need these, and their grammars do not say so. */
+    if (set == IR_SET_OTHER) {
+        demand(f, SpvCapabilityInterpolationFunction);
+        demand(f, SpvCapabilityGroups);
+    }
+}
+
+static void opcode_rules(demand_finder *f, const ir_inst *inst)
+{
+    ir_module *m = f->m;
+    switch (inst->op) {
+    case SpvOpMemoryModel:
+        if (!m->sections[IR_ENTRY_POINTS].first)
+            demand(f, SpvCapabilityLinkage);
+        if (ir_has_capability(m, SpvCapabilityShaderInvocationReorderNV) ||
+            ir_has_capability(m, SpvCapabilityShaderInvocationReorderEXT))
+            demand(f, SpvCapabilityRayTraversalPrimitiveCullingKHR);
+        break;
+    case SpvOpVariable:
+        demand_variable_pointer(f, ir_pointee(m, inst->type), false);
+        if (inst->ops[0] == SpvStorageClassUniform)
+            uniform_variable_rules(f, inst);
+        break;
+    case SpvOpFunctionCall:
+        argument_rules(f, inst);
+        break;
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpPtrDiff:
+        demand_variable_pointer(f, ir_type_of(m, inst->ops[0]), stays_in_one_buffer(m, inst));
+        break;
+    case SpvOpImageRead:
+    case SpvOpImageSparseRead:
+        unformatted_rules(f, inst, SpvCapabilityStorageImageReadWithoutFormat);
+        break;
+    case SpvOpImageWrite:
+        unformatted_rules(f, inst, SpvCapabilityStorageImageWriteWithoutFormat);
+        break;
+    case SpvOpTraceRayKHR:
+    case SpvOpTraceNV:
+    case SpvOpTraceRayMotionNV:
+    case SpvOpTraceMotionNV:
+        ray_flag_rules(f, inst->ops[1]);
+        break;
+    case SpvOpRayQueryInitializeKHR:
+        ray_flag_rules(f, inst->ops[2]);
+        break;
+    case SpvOpSpecConstantOp:
+        if (needs_kernel_as_constant(m, inst->ops[0]))
+            demand(f, SpvCapabilityKernel);
+        break;
+    case SpvOpExtInst:
+        extended_rules(f, inst);
+        break;
+    default:
+        if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC) {
+            ir_id type = inst->op == SpvOpAtomicStore ? ir_type_of(m, inst->ops[3]) : inst->type;
+            if (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) == 64)
+                demand(f, SpvCapabilityInt64Atomics);
+        } else if (ir_is_type(inst)) {
+            type_rules(f, inst);
+        }
+    }
+}
+
+bool apply_demand_rules(demand_finder *f)
+{
+    const ir_inst *inst = f->inst;
+    if (is_logical_pointer(f, inst->type))
+        pointer_result_rules(f, inst);
+    opcode_rules(f, inst);
+    /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing model.
+     */
+    if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpPtrDiff)
+        return is_logical_pointer(f, ir_type_of(f->m, inst->ops[0])) || inst->op == SpvOpPtrAccessChain;
+    return group_arithmetic_rules(f, inst);
+}
+
+void apply_operand_rules(demand_finder *f, const char *kind, uint32_t word)
+{
+    if (strcmp(kind, "IdScope") == 0) {
+        uint32_t scope = 0;
+        bool is_known = ir_const_u32_value(f->m, word, &scope);
+        if ((!is_known || scope == SpvScopeDevice) && ir_has_capability(f->m, SpvCapabilityVulkanMemoryModel))
+            demand(f, SpvCapabilityVulkanMemoryModelDeviceScope);
+        if (!is_known || scope == SpvScopeShaderCallKHR)
+            demand(f, SpvCapabilityRayTracingKHR);
+    } else if (strcmp(kind, "ImageOperands") == 0 && word & SpvImageOperandsOffsetsMask) {
+        demand(f, SpvCapabilityImageGatherExtended);
+    } else if (strcmp(kind, "Decoration") == 0 && word == SpvDecorationFPRoundingMode) {
+        demand_one(f, storage_16, COUNT_OF(storage_16));
+    }
+}
+
+bool demands_are_known(uint32_t capability)
+{
+    static const uint32_t known[] = {
+        /* Numbers and their storage. */
+        SpvCapabilityFloat16,
+        SpvCapabilityFloat16Buffer,
+        SpvCapabilityFloat64,
+        SpvCapabilityInt8,
+        SpvCapabilityInt16,
+        SpvCapabilityInt64,
+        SpvCapabilityInt64Atomics,
+        SpvCapabilityVector16,
+        SpvCapabilityStorageBuffer16BitAccess,
+        SpvCapabilityUniformAndStorageBuffer16BitAccess,
+        SpvCapabilityStoragePushConstant16,
+        SpvCapabilityStorageInputOutput16,
+        SpvCapabilityStorageBuffer8BitAccess,
+        SpvCapabilityUniformAndStorageBuffer8BitAccess,
+        SpvCapabilityStoragePushConstant8,
+        SpvCapabilityAtomicFloat16AddEXT,
+        SpvCapabilityAtomicFloat32AddEXT,
+        SpvCapabilityAtomicFloat64AddEXT,
+        SpvCapabilityAtomicFloat16MinMaxEXT,
+        SpvCapabilityAtomicFloat32MinMaxEXT,
+        SpvCapabilityAtomicFloat64MinMaxEXT,
+        SpvCapabilityReplicatedCompositesEXT,
+        SpvCapabilityCooperativeVectorNV,
+        SpvCapabilityCooperativeVectorTrainingNV,
+        /* Pointers and memory. */
+        SpvCapabilityVariablePointers,
+        SpvCapabilityVariablePointersStorageBuffer,
+        SpvCapabilityGenericPointer,
+        SpvCapabilityAddresses,
+        SpvCapabilityPhysicalStorageBufferAddresses,
+        SpvCapabilityVulkanMemoryModelDeviceScope,
+        /* Images. */
+        SpvCapabilitySampled1D,
+        SpvCapabilityImage1D,
+        SpvCapabilitySampledRect,
+        SpvCapabilityImageRect,
+        SpvCapabilitySampledBuffer,
+        SpvCapabilityImageBuffer,
+        SpvCapabilitySampledCubeArray,
+        SpvCapabilityImageCubeArray,
+        SpvCapabilityImageMSArray,
+        SpvCapabilityStorageImageMultisample,
+        SpvCapabilityStorageImageExtendedFormats,
+        SpvCapabilityStorageImageReadWithoutFormat,
+        SpvCapabilityStorageImageWriteWithoutFormat,
+        SpvCapabilityInt64ImageEXT,
+        SpvCapabilityInputAttachment,
+        SpvCapabilityImageQuery,
+        SpvCapabilityImageGatherExtended,
+        SpvCapabilityMinLod,
+        SpvCapabilitySparseResidency,
+        /* Stages and their inputs and outputs. */
+        SpvCapabilityKernel,
+        SpvCapabilityLinkage,
+        SpvCapabilityGeometry,
+        SpvCapabilityTessellation,
+        SpvCapabilityClipDistance,
+        SpvCapabilityCullDistance,
+        SpvCapabilityDrawParameters,
+        SpvCapabilityMultiView,
+        SpvCapabilityTransformFeedback,
+        SpvCapabilityGeometryStreams,
+        SpvCapabilityDerivativeControl,
+        SpvCapabilityInterpolationFunction,
+        SpvCapabilityDemoteToHelperInvocation,
+        SpvCapabilityStencilExportEXT,
+        SpvCapabilityFragmentBarycentricKHR,
+        SpvCapabilityFragmentShadingRateKHR,
+        SpvCapabilityFragmentShaderPixelInterlockEXT,
+        SpvCapabilityFragmentShaderSampleInterlockEXT,
+        SpvCapabilityFragmentShaderShadingRateInterlockEXT,
+        SpvCapabilityComputeDerivativeGroupLinearKHR,
+        SpvCapabilityComputeDerivativeGroupQuadsKHR,
+        SpvCapabilityRayQueryKHR,
+        SpvCapabilityRayTracingKHR,
+        SpvCapabilityRayTraversalPrimitiveCullingKHR,
+        SpvCapabilityShaderClockKHR,
+        /* Groups. */
+        SpvCapabilityGroups,
+        SpvCapabilityGroupNonUniform,
+        SpvCapabilityGroupNonUniformVote,
+        SpvCapabilityGroupNonUniformArithmetic,
+        SpvCapabilityGroupNonUniformBallot,
+        SpvCapabilityGroupNonUniformShuffle,
+        SpvCapabilityGroupNonUniformShuffleRelative,
+        SpvCapabilityGroupNonUniformClustered,
+        SpvCapabilityGroupNonUniformQuad,
+        SpvCapabilityGroupNonUniformPartitionedNV,
+        SpvCapabilityGroupNonUniformRotateKHR,
+        SpvCapabilityQuadControlKHR,
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i] == capability)
+            return true;
+    return false;
+}

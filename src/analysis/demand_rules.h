@@ -1,0 +1,35 @@
+/* Shared by the files that find a module's demands. */
+#ifndef SPVL_ANALYSIS_DEMAND_RULES_H
+#define SPVL_ANALYSIS_DEMAND_RULES_H
+
+#include "analysis/demands.h"
+
+typedef struct {
+    const uint32_t *capabilities;
+    uint32_t count;
+    ir_inst *inst;
+} demand_choice;
+
+typedef struct {
+    ir_module *m;
+    arena *arena;
+    const ir_settings *settings;
+    demands found;
+    ir_inst *inst; /* The one being read. */
+    VEC(demand_choice) choices;
+    map seen;     /* From a grammar entry to what has been done with it. */
+    map contents; /* From a type to the widths of the narrow numbers in it, as a mask of 8 and 16. */
+    VEC(uint16_t) kinds;
+    bool is_logical;
+} demand_finder;
+
+void demand(demand_finder *f, uint32_t capability);
+void demand_any(demand_finder *f, const uint32_t *capabilities, uint32_t count);
+/* For alternatives that are known to be equivalent: one that is demanded anyway is enough. */
+void demand_one(demand_finder *f, const uint32_t *capabilities, uint32_t count);
+
+/* The rules that the grammar lacks. Returns true where they replace what it says of the opcode. */
+bool apply_demand_rules(demand_finder *f);
+void apply_operand_rules(demand_finder *f, const char *kind, uint32_t word);
+
+#endif

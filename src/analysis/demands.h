@@ -1,0 +1,29 @@
+/* What a module's instructions ask of a device: by the grammar, and by the rules that the grammar lacks. */
+#ifndef SPVL_ANALYSIS_DEMANDS_H
+#define SPVL_ANALYSIS_DEMANDS_H
+
+#include "ir/settings.h"
+
+typedef struct {
+    map index; /* From a capability to its witness's index + 1. */
+    ir_inst_vec witnesses;
+    /* The opcodes and enumerants in use that the module's version has only through an extension. */
+    VEC(const grammar_entry *) extended;
+} demands;
+
+/* Where any of several capabilities would do, each that the module has is demanded, since the grammar does
+ * not say which suits the case. Those that the settings avoid, and a kernel's in a shader, are the last
+ * resort. */
+demands demands_of(ir_module *m, arena *a, const ir_settings *settings);
+
+/* The first instruction that needs the capability, or NULL. */
+static inline const ir_inst *demand_for_capability(const demands *d, uint32_t capability)
+{
+    uint32_t index = map_get(&d->index, capability);
+    return index ? d->witnesses.items[index - 1] : NULL;
+}
+
+/* Whether we know every rule of the capability, so that a module with no demand for it can do without. */
+bool demands_are_known(uint32_t capability);
+
+#endif

@@ -1,0 +1,284 @@
+#include "lower/vector_element.h"
+
+#include "analysis/derived.h"
+#include "analysis/origin.h"
+#include "ir/access.h"
+#include "ir/error.h"
+#include "ir/features.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/outcome.h"
+#include "ir/types.h"
+#include "pointer/pointer.h"
+
+typedef struct {
+    ir_inst *chain; /* Its last index picks the component. */
+    ir_id vector_type;
+    SpvStorageClass storage;
+    ir_id vector; /* The pointer to the whole, once an access has needed it. */
+} component;
+
+typedef VEC(component) component_vec;
+
+/* ---- Finding */
+
+static ir_id vector_indexed_by(const ir_module *m, const ir_inst *chain)
+{
+    uint32_t first = ir_is_access_chain(chain) ? 1 : 2;
+    if (chain->count <= first)
+        return 0;
+    ir_id type = ir_pointee(m, ir_type_of(m, chain->ops[0]));
+    for (uint32_t i = first; i + 1 < chain->count; i++)
+        type = ir_indexed_type(m, type, chain->ops[i]);
+    return ir_op_of(m, type) == SpvOpTypeVector ? type : 0;
+}
+
+static component_vec find_components(const ir_module *m, arena *a)
+{
+    component_vec found = {0};
+    IR_EACH_FUNCTION(function, m)
+        IR_EACH_BLOCK(block, function)
+            IR_EACH(inst, &block->insts) {
+                bool is_chain = ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst);
+                ir_id vector = is_chain ? vector_indexed_by(m, inst) : 0;
+                if (vector)
+                    VEC_PUSH(a, &found,
+                             (component){inst, vector, ir_storage_of(m, ir_type_of(m, inst->ops[0])), 0});
+            }
+    return found;
+}
+
+static bool is_logical(const ir_module *m, const component *c)
+{
+    SpvAddressingModel model = ir_addressing_model(m);
+    return model != SpvAddressingModelPhysical32 && model != SpvAddressingModelPhysical64 &&
+           c->storage != SpvStorageClassPhysicalStorageBuffer;
+}
+
+static bool is_unshared(const component *c)
+{
+    return c->storage == SpvStorageClassFunction || c->storage == SpvStorageClassPrivate;
+}
+
+static bool is_interpolation(const ir_module *m, const ir_inst *inst)
+{
+    return ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
+           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
+           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
+}
+
+/* A use that takes the pointer out of sight, or that we cannot express on the whole vector. */
+static const ir_inst *find_escape(const ir_module *m, const derived_pointers *derived)
+{
+    VEC_EACH(i, &derived->uses) {
+        const pointer_use *use = &derived->uses.items[i];
+        if (!is_load_or_store(use) && !ir_is_indirect_access(m, use->user) &&
+            !is_interpolation(m, use->user) && !is_lifetime_marker(use->user) &&
+            ir_class(use->user) != GRAMMAR_CLASS_ATOMIC)
+            return use->user;
+    }
+    return NULL;
+}
+
+static bool any_logical_escape(const ir_module *m, arena *a, const component_vec *components)
+{
+    VEC_EACH(i, components) {
+        derived_pointers derived = derived_from(m, a, components->items[i].chain, false);
+        if (is_logical(m, &components->items[i]) && find_escape(m, &derived))
+            return true;
+    }
+    return false;
+}
+
+/* With a storage capability alone, a narrow vector cannot be taken apart. */
+static bool has_arithmetic(ir_module *m, ir_id vector_type)
+{
+    const ir_inst *scalar = ir_def(m, ir_scalar_type(m, vector_type));
+    uint32_t width = ir_width(m, vector_type);
+    if (scalar->op == SpvOpTypeBool || width > 16)
+        return true;
+    if (scalar->op == SpvOpTypeFloat)
+        return scalar->count == 1 && ir_has_capability(m, SpvCapabilityFloat16);
+    return ir_has_capability(m, width == 16 ? SpvCapabilityInt16 : SpvCapabilityInt8);
+}
+
+/* Finds a decoration on the variable or on a struct member that leads to the component. */
+static ir_inst *find_on_path(const ir_module *m, const pointer_origin *origin, SpvDecoration decoration)
+{
+    ir_inst *found = ir_find_decoration(m, origin->root->id, decoration);
+    ir_id type = ir_pointee(m, origin->root->type);
+    VEC_EACH(i, &origin->path) {
+        uint32_t member = 0;
+        if (!found && ir_op_of(m, type) == SpvOpTypeStruct &&
+            ir_const_u32_value(m, origin->path.items[i], &member))
+            found = ir_find_member_decoration(m, type, member, decoration);
+        type = ir_indexed_type(m, type, origin->path.items[i]);
+    }
+    return found;
+}
+
+static bool is_volatile(const ir_inst *inst)
+{
+    if (inst->op == SpvOpCopyMemory)
+        return ir_word(inst, 2) & SpvMemoryAccessVolatileMask;
+    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
+           ir_access_of(inst).mask & SpvMemoryAccessVolatileMask;
+}
+
+/* ---- Rewriting */
+
+static ir_id index_of(const component *c)
+{
+    return c->chain->ops[c->chain->count - 1];
+}
+
+/* An index out of range is undefined in a chain and in the Dynamic instructions, but invalid as a literal. */
+static bool literal_index(const ir_module *m, const component *c, uint32_t *index)
+{
+    return ir_const_u32_value(m, index_of(c), index) && *index < ir_member_count(m, c->vector_type);
+}
+
+static ir_id vector_pointer(ir_module *m, component *c)
+{
+    uint64_t element = 0;
+    const ir_inst *chain = c->chain;
+    bool is_base = chain->count == 2 || (chain->count == 3 && ir_is_ptr_access_chain(chain) &&
+                                         ir_const_value(m, chain->ops[1], &element) && !element);
+    if (is_base)
+        return chain->ops[0];
+    if (!c->vector) {
+        ir_builder b = ir_before(m, c->chain);
+        c->vector = ir_emit(&b, chain->op, ir_type_pointer(m, c->storage, c->vector_type), chain->ops,
+                            chain->count - 1);
+        ir_copy_decoration(m, chain->id, c->vector, SpvDecorationNonUniform);
+        ir_copy_decoration(m, chain->id, c->vector, SpvDecorationRelaxedPrecision);
+    }
+    return c->vector;
+}
+
+/* The vector starts some components before the one whose alignment we were told. A kernel that states none
+ * promises the type's own, which would now be the vector's. */
+static ir_access widen_access(const ir_module *m, const component *c, const ir_inst *inst)
+{
+    ir_access access = ir_access_of(inst);
+    uint32_t size = ir_width(m, c->vector_type) / 8, index = 1;
+    if (ir_is_kernel(m) && size && !(access.mask & SpvMemoryAccessAlignedMask)) {
+        access.mask |= SpvMemoryAccessAlignedMask;
+        access.alignment = size;
+    }
+    uint32_t offset = literal_index(m, c, &index) ? index * size : size;
+    uint32_t step = offset & (0 - offset);
+    if (step && step < access.alignment)
+        access.alignment = step;
+    return access;
+}
+
+static void become_extract(ir_module *m, const component *c, ir_inst *inst, ir_id whole)
+{
+    uint32_t index = 0;
+    ir_copy_decoration(m, inst->id, whole, SpvDecorationRelaxedPrecision);
+    if (literal_index(m, c, &index))
+        ir_rewrite(m, inst, SpvOpCompositeExtract, inst->type, WORDS(whole, index));
+    else
+        ir_rewrite(m, inst, SpvOpVectorExtractDynamic, inst->type, WORDS(whole, index_of(c)));
+}
+
+static void widen_load(ir_module *m, component *c, ir_inst *load)
+{
+    ir_id pointer = vector_pointer(m, c);
+    ir_access access = widen_access(m, c, load);
+    ir_builder b = ir_before(m, load);
+    become_extract(m, c, load, ir_load_with(&b, c->vector_type, pointer, &access));
+}
+
+static void widen_interpolation(ir_module *m, component *c, ir_inst *inst)
+{
+    uint32_t ops[] = {inst->ops[0], inst->ops[1], vector_pointer(m, c), ir_word(inst, 3)};
+    ir_builder b = ir_before(m, inst);
+    become_extract(m, c, inst, ir_emit(&b, SpvOpExtInst, c->vector_type, ops, inst->count > 3 ? 4 : 3));
+}
+
+static void widen_store(ir_module *m, component *c, ir_inst *store)
+{
+    ir_id pointer = vector_pointer(m, c), value = store->ops[1];
+    ir_access access = widen_access(m, c, store), read = ir_access_before_store(access);
+    ir_builder b = ir_before(m, store);
+    ir_id old = ir_load_with(&b, c->vector_type, pointer, &read);
+    uint32_t index = 0;
+    ir_id whole = literal_index(m, c, &index)
+                      ? IR_EMIT(&b, SpvOpCompositeInsert, c->vector_type, value, old, index)
+                      : IR_EMIT(&b, SpvOpVectorInsertDynamic, c->vector_type, old, value, index_of(c));
+    ir_store_with(&b, pointer, whole, &access);
+    ir_remove(m, store);
+}
+
+static void allow_reads(ir_module *m, const pointer_origin *origin)
+{
+    for (ir_inst *note; (note = find_on_path(m, origin, SpvDecorationNonReadable));)
+        ir_undecorate(m, note->ops[0], SpvDecorationNonReadable);
+}
+
+static void widen_use(ir_module *m, component *c, const pointer_origin *origin, ir_inst *user)
+{
+    if (user->op == SpvOpLoad) {
+        widen_load(m, c, user);
+    } else if (user->op == SpvOpStore) {
+        widen_store(m, c, user);
+        allow_reads(m, origin);
+    } else if (is_interpolation(m, user)) {
+        widen_interpolation(m, c, user);
+    } else if (is_lifetime_marker(user)) {
+        ir_remove(m, user); /* It must not grow to the other components. */
+    } else {
+        return;
+    }
+    m->rewrites++;
+}
+
+static void widen(ir_module *m, arena *a, component *c)
+{
+    derived_pointers derived = derived_from(m, a, c->chain, false);
+    pointer_origin origin = origin_of(m, a, c->chain->ops[0]);
+    if (ir_is_access_chain(c->chain))
+        u32_vec_append(a, &origin.path, c->chain->ops + 1, c->chain->count - 1U);
+    if (!has_arithmetic(m, c->vector_type) || find_on_path(m, &origin, SpvDecorationVolatile))
+        return;
+    const ir_inst *escape = find_escape(m, &derived);
+    if (escape && is_logical(m, c) && is_unshared(c) && !ir_is_kernel(m)) {
+        ir_error(m, DIAG_ILLEGAL, escape,
+                 "this instruction needs a real pointer to one component of a vector");
+        ir_error_note(m, c->chain, "the pointer is formed here");
+        diag_hint(m->diag,
+                  "pass a scalar variable and copy it to the component, or add --skip=vector-element");
+    }
+    if (escape)
+        return;
+
+    VEC_EACH(i, &derived.uses) {
+        ir_inst *user = derived.uses.items[i].user;
+        if (!ir_is_removed(user) && ir_is_indirect_access(m, user) && !is_volatile(user))
+            ir_expand_access(m, user);
+    }
+    derived = derived_from(m, a, c->chain, false);
+    VEC_EACH(i, &derived.uses)
+        if (!is_volatile(derived.uses.items[i].user))
+            widen_use(m, c, &origin, derived.uses.items[i].user);
+    remove_unused_pointers(m, &derived);
+}
+
+ir_outcome lower_vector_element(ir_module *m, const ir_settings *settings)
+{
+    uint64_t edits = m->edits;
+    arena a = arena_make(m->pool), scratch = arena_make(m->pool);
+    component_vec components = find_components(m, &a);
+    if (any_logical_escape(m, &scratch, &components) && pointer_localize(m, settings, POINTER_COMPONENTS))
+        components = find_components(m, &a);
+    for (uint32_t i = 0; i < components.count && !ir_failed(m); i++) {
+        arena_reset(&scratch);
+        if (settings->widen_shared_vectors || is_unshared(&components.items[i]))
+            widen(m, &scratch, &components.items[i]);
+    }
+    arena_release(&scratch);
+    arena_release(&a);
+    return ir_outcome_since(m, edits);
+}
