@@ -19,6 +19,7 @@ typedef enum spvl_status {
     SPVL_ERROR_LIMIT = 4,         /* It is past a stated limit. */
     SPVL_ERROR_OUT_OF_MEMORY = 5, /* The system refused an allocation. Nothing has leaked. */
     SPVL_ERROR_INTERNAL = 6,      /* A valid input gave an invalid output: a bug in spv-legalize. */
+    SPVL_ERROR_TOO_SMALL = 7,     /* The destination has too little room. Nothing was written. */
 } spvl_status;
 
 #endif

@@ -1,0 +1,105 @@
+"""spv-coopvec-matrix: layouts, conversions and refusals."""
+
+import itertools
+
+import numpy as np
+import pytest
+from harness import SPV_COOPVEC_MATRIX, output_of, spv_coopvec_matrix
+from matrices import COLUMN, DTYPES, INFERENCING, LAYOUTS, ROW, TRAINING, as_bytes, lay_out
+
+
+def flags(rows, columns, source, target):
+    return ["--rows", str(rows), "--columns", str(columns), "--from", source, "--to", target]
+
+
+def convert(data, *description):
+    return output_of(SPV_COOPVEC_MATRIX, *flags(*description), "-", "-o", "-", input=data.tobytes())
+
+
+@pytest.mark.parametrize("layout", [INFERENCING, TRAINING])
+def test_format_version_1(layout):
+    """Users keep weights in these layouts, so the expected values here must never change."""
+    matrix = (10 * np.arange(1, 6)[:, None] + np.arange(5)).astype(np.uint32)
+    expected = [
+        *(10, 11, 12, 13, 20, 21, 22, 23, 30, 31, 32, 33, 40, 41, 42, 43),
+        *(14, 0, 0, 0, 24, 0, 0, 0, 34, 0, 0, 0, 44, 0, 0, 0),
+        *(50, 51, 52, 53, *[0] * 12),
+        *(54, *[0] * 15),
+    ]
+    got = convert(matrix, 5, 5, "row-major:u32", f"{LAYOUTS[layout]}:u32")
+    assert np.frombuffer(got, "<u4").tolist() == expected
+    assert b"matrix format 1" in output_of(SPV_COOPVEC_MATRIX, "--version")
+
+
+@pytest.mark.parametrize("name", DTYPES)
+def test_every_pair_of_layouts(name):
+    rng = np.random.default_rng(1)
+    size = DTYPES[name].itemsize
+    for source, target in itertools.product(range(4), repeat=2):
+        if name.startswith("e") and target <= COLUMN:
+            continue
+        rows, columns = rng.integers(1, 40, 2)
+        matrix = rng.integers(0, 256, (rows, columns * size), np.uint8).view(DTYPES[name])
+        strides = rng.choice([0, 41 * size, 64 * size], 2)
+        formats = [f"{LAYOUTS[each]}:{name}:{stride}" for each, stride in zip((source, target), strides, strict=True)]
+        expected = lay_out(matrix, target, strides[1]).tobytes()
+        assert convert(lay_out(matrix, source, strides[0], 0xA5), rows, columns, *formats) == expected
+        assert int(output_of(SPV_COOPVEC_MATRIX, *flags(rows, columns, *formats), "--size")) == len(expected)
+
+
+def interesting_values(name):
+    """Every value of a narrow type; for f32, every f16 value, every tie between two, and their neighbours."""
+    if name != "f32":
+        size = DTYPES[name].itemsize
+        return np.arange(256**size, dtype=f"u{size}").view(DTYPES[name])
+    upper = np.arange(2**20, dtype=np.uint32) << 12
+    return np.concatenate([upper, upper[::3] + 1, upper[1::3] - 1, upper[:1]]).view(np.float32)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [pair for pair in itertools.permutations(["f32", "f16", "e4m3", "e5m2"], 2) if set(pair) != {"e4m3", "e5m2"}],
+)
+def test_every_value_rounds_as_numpy_does(source, target):
+    values = np.resize(interesting_values(source), (4, -(-len(interesting_values(source)) // 64) * 16))
+    got = convert(values, *values.shape, f"row-major:{source}", f"training-optimal:{target}")
+    got = np.frombuffer(got, DTYPES[target])
+    expected = lay_out(values.astype(np.float32).astype(DTYPES[target]), TRAINING).view(DTYPES[target])
+    is_nan = np.isnan(expected.astype(np.float32))
+    assert (np.isnan(got.astype(np.float32)) == is_nan).all()
+    assert (as_bytes(got[~is_nan]) == as_bytes(expected[~is_nan])).all()
+
+
+def test_the_last_row_needs_no_padding():
+    matrix = np.arange(6, dtype=np.float16).reshape(2, 3)
+    assert convert(lay_out(matrix, ROW, 16)[:22], 2, 3, "row-major:f16:16", "row-major:f16") == matrix.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("size", "description", "status", "message"),
+    [
+        (23, (3, 4, "row-major:f16", "row-major:f32"), 1, "has 23 bytes, but this matrix takes 24"),
+        (48, (3, 4, "row-major:f16", "row-major:f32"), 1, "too long: this matrix takes 24 bytes"),
+        (0, (3, 4, "training-optimal:f16", "row-major:f32"), 1, "has 0 bytes, but this matrix takes 64"),
+        (24, (3, 4, "row-major:f16:6", "row-major:f32"), 1, "a row needs at least 8"),
+        (24, (3, 4, "row-major:f16", "column-major:f32:8"), 1, "a column needs at least 12"),
+        (24, (3, 4, "row-major:f16", "row-major:f32:18"), 1, "f32 needs a multiple of 4"),
+        (24, (3, 4, "row-major:f16", "row-major:s8"), 1, "f16 cannot be converted to s8"),
+        (96, (3, 4, "row-major:f64", "row-major:f32"), 1, "f64 cannot be converted to f32"),
+        (12, (3, 4, "row-major:e4m3", "training-optimal:e5m2"), 1, "e4m3 cannot be converted to e5m2"),
+        (24, (3, 4, "row-major:f16", "row-major:e4m3"), 1, "only as inferencing-optimal or training-optimal"),
+        (24, (2**32 - 1, 2**32 - 1, "row-major:f64", "row-major:f64"), 1, "limit of 2147483648 bytes"),
+        (24, (0, 4, "row-major:f16", "row-major:f16"), 2, "--rows is '0'"),
+        (24, (3, "-4", "row-major:f16", "row-major:f16"), 2, "--columns is '-4'"),
+        (24, (3, 4, "rows:f16", "row-major:f16"), 2, "must start with row-major"),
+        (24, (3, 4, "row-major", "row-major:f16"), 2, "needs a type"),
+        (24, (3, 4, "row-major:f16:8x", "row-major:f16"), 2, "the stride is '8x'"),
+    ],
+)
+def test_a_refusal_says_what_was_expected_and_writes_nothing(tmp_path, size, description, status, message):
+    (tmp_path / "in.bin").write_bytes(bytes(size))
+    done = spv_coopvec_matrix(*flags(*description), "in.bin", "-o", "out.bin", cwd=tmp_path)
+    assert done.returncode == status
+    assert message in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["in.bin"]
