@@ -2,6 +2,7 @@
 #include "common/escape.h"
 #include "common/files.h"
 
+#include <spv-legalize-matrix.h>
 #include <spv-legalize.h>
 
 #include <errno.h>

@@ -1,0 +1,79 @@
+#include "lower/coopvec/control.h"
+
+span span_over(quantity length, uint32_t block, span_style style)
+{
+    return (span){.length = length, .block = block, .style = style};
+}
+
+static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t block)
+{
+    bool may_unroll = s->length.id && s->style != SPAN_ROLLED;
+    ir_begin_loop(&c->b, &s->loop, may_unroll ? SpvLoopControlMaskNone : SpvLoopControlDontUnrollMask);
+    s->at = (quantity){ir_loop_phi(&c->b, &s->loop, start), block, 0};
+    s->count = block;
+    s->end = end;
+    s->in_loop = true;
+}
+
+static void end_loop(lowering *c, span *s)
+{
+    ir_id next = cv_with(c, SpvOpIAdd, s->at.id, 1);
+    ir_loop_next(&c->b, &s->loop, s->at.id, next);
+    ir_end_loop(&c->b, &s->loop, cv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
+    if (s->in_guard) {
+        ir_end_arm(&c->b, &s->guard, 0);
+        ir_end_choice(&c->b, &s->guard, 0);
+    }
+    s->in_loop = s->in_guard = false;
+}
+
+static bool next_specialized(lowering *c, span *s)
+{
+    if (s->loops_begun == (s->block == 1 ? 1 : 2))
+        return false;
+    bool is_tail = s->loops_begun++ == 1;
+    quantity blocks = quantity_divide(c, s->length, s->block);
+    ir_id start = quantity_emit(c, quantity_times(blocks, is_tail ? s->block : 0));
+    ir_id end = quantity_emit(c, is_tail ? s->length : blocks);
+    s->in_guard = s->block > 1; /* Otherwise there is a turn, since no vector is empty. */
+    if (s->in_guard)
+        ir_begin_if(&c->b, &s->guard, cv_binary(c, SpvOpULessThan, c->boolean, start, end));
+    begin_loop(c, s, start, end, is_tail ? 1 : s->block);
+    return true;
+}
+
+bool span_next(lowering *c, span *s)
+{
+    if (s->in_loop)
+        end_loop(c, s);
+    if (s->length.id)
+        return next_specialized(c, s);
+
+    uint32_t length = s->length.constant;
+    if (s->done == 0 && span_has_loop(s->length, s->block, s->style)) {
+        ir_id start = ir_const_u32(c->m, 0);
+        begin_loop(c, s, start, ir_const_u32(c->m, length / s->block), s->block);
+        s->done = length - length % s->block;
+        return true;
+    }
+    s->at = quantity_fixed(s->done);
+    s->count = cv_min(s->block, length - s->done);
+    s->done += s->count;
+    return s->count > 0;
+}
+
+bool cases_next(lowering *c, cases *each)
+{
+    if (each->count > 1) {
+        if (each->done == 0)
+            ir_begin_switch(&c->b, &each->choice, each->selector, each->values, each->count);
+        else
+            ir_end_arm(&c->b, &each->choice, 0);
+        if (each->done == each->count)
+            ir_end_choice(&c->b, &each->choice, 0);
+    }
+    if (each->done == each->count)
+        return false;
+    each->value = each->values[each->done++];
+    return true;
+}

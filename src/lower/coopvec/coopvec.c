@@ -1,0 +1,189 @@
+/* The order of the pass's steps. Its layers, each using only those above it:
+ *
+ *     lowering                       the state, and shorthands for emitting
+ *     quantity, alignment            lengths and offsets that may be fixed, specialized or set at run time
+ *     control, elements, numbers     loops over them, the elements of a vector, number formats
+ *     view, access, matrix, product  memory as bytes, and as a matrix
+ *     steps.h                        the instructions */
+#include "lower/coopvec/coopvec.h"
+
+#include "analysis/origin.h"
+#include "lower/coopvec/steps.h"
+#include "pointer/pointer.h"
+
+#include <string.h>
+
+#define CAPABILITY_LONG_VECTOR ((SpvCapability)5425) /* Older headers lack it. */
+
+static const char extension[] = "SPV_NV_cooperative_vector";
+
+static bool accumulates(const ir_inst *inst)
+{
+    return inst->op == SpvOpCooperativeVectorOuterProductAccumulateNV ||
+           inst->op == SpvOpCooperativeVectorReduceSumAccumulateNV;
+}
+
+static bool accesses_memory(const ir_inst *inst)
+{
+    return inst->op == SpvOpCooperativeVectorLoadNV || inst->op == SpvOpCooperativeVectorStoreNV ||
+           inst->op == SpvOpCooperativeVectorMatrixMulNV || inst->op == SpvOpCooperativeVectorMatrixMulAddNV ||
+           accumulates(inst);
+}
+
+static bool is_wanted(const lowering *c, const ir_inst *inst)
+{
+    if (accesses_memory(inst))
+        return true;
+    if (c->has_long_vectors)
+        return false;
+    IR_EACH_ID_OPERAND(i, inst) {
+        if (cv_is_vector(c->m, inst->ops[i]))
+            return true;
+    }
+    return cv_is_vector_type(c->m, inst->type) || cv_is_replicate(inst);
+}
+
+static ir_inst_vec collect(lowering *c)
+{
+    ir_inst_vec found = {0};
+    IR_EACH_FUNCTION(function, c->m) {
+        IR_EACH_BLOCK(block, function) {
+            IR_EACH(inst, &block->insts) {
+                if (is_wanted(c, inst))
+                    VEC_PUSH(&c->arena, &found, inst);
+            }
+        }
+    }
+    return found;
+}
+
+static void aim_at(lowering *c, ir_inst *inst)
+{
+    arena_reset(&c->scratch);
+    c->inst = inst;
+    c->b = ir_before(c->m, inst);
+    c->last_product.block = NULL;
+}
+
+/* Whether a pointer operand comes from a parameter or a choice, or is into Workgroup memory, which may have to
+ * be retyped wherever its pointers go. */
+static bool needs_roots(const ir_module *m, const ir_inst *inst)
+{
+    IR_EACH_ID_OPERAND(i, inst) {
+        SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, inst->ops[i]));
+        if (storage == SpvStorageClassMax || storage == SpvStorageClassPhysicalStorageBuffer)
+            continue;
+        if (storage == SpvStorageClassWorkgroup || origin_root(m, inst->ops[i])->op != SpvOpVariable)
+            return true;
+    }
+    return false;
+}
+
+static bool find_roots(lowering *c)
+{
+    ir_inst_vec insts = collect(c);
+    VEC_EACH(i, &insts) {
+        if (accesses_memory(insts.items[i]) && needs_roots(c->m, insts.items[i]))
+            return pointer_localize(c->m, c->settings, POINTER_ARRAYS);
+    }
+    return true;
+}
+
+static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
+{
+    bool any_accumulates = false;
+    VEC_EACH(i, insts) {
+        any_accumulates |= accumulates(insts->items[i]);
+        if (insts->items[i]->op != SpvOpCooperativeVectorStoreNV)
+            continue;
+        aim_at(c, insts->items[i]);
+        if (!cv_prepare_workgroup_store(c))
+            return false;
+    }
+    if (any_accumulates)
+        cv_track_helper_invocations(c);
+    return true;
+}
+
+static bool lower_instruction(lowering *c)
+{
+    switch (c->inst->op) {
+    case SpvOpCooperativeVectorLoadNV:
+        return cv_lower_load(c);
+    case SpvOpCooperativeVectorStoreNV:
+        return cv_lower_store(c);
+    case SpvOpCooperativeVectorMatrixMulNV:
+    case SpvOpCooperativeVectorMatrixMulAddNV:
+        return cv_lower_multiply(c);
+    case SpvOpCooperativeVectorOuterProductAccumulateNV:
+        return cv_lower_outer_product(c);
+    case SpvOpCooperativeVectorReduceSumAccumulateNV:
+        return cv_lower_reduce_sum(c);
+    default:
+        return cv_lower_operation(c);
+    }
+}
+
+/* Backward, so that splitting a block moves little, and operands are still as the front end wrote them. */
+static bool lower_instructions(lowering *c, ir_inst_vec insts)
+{
+    c->first_new_id = c->m->bound;
+    while (insts.count) {
+        ir_inst *inst = VEC_POP(&insts);
+        if (ir_is_removed(inst))
+            continue;
+        aim_at(c, inst);
+        if (!lower_instruction(c))
+            return false;
+        c->m->rewrites += ir_is_removed(inst);
+    }
+    return true;
+}
+
+static void remove_declarations(lowering *c)
+{
+    ir_module *m = c->m;
+    ir_remove_capability(m, SpvCapabilityCooperativeVectorNV);
+    ir_remove_capability(m, SpvCapabilityCooperativeVectorTrainingNV);
+    ir_remove_extension(m, extension);
+    IR_EACH_SAFE(inst, &m->sections[IR_SOURCES]) {
+        if (inst->op == SpvOpSourceExtension && strcmp(ir_string(inst, 0), "GL_NV_cooperative_vector") == 0)
+            ir_remove(m, inst);
+    }
+    if (!c->has_long_vectors) {
+        ir_remove_capability(m, SpvCapabilityReplicatedCompositesEXT);
+        ir_remove_extension(m, "SPV_EXT_replicated_composites");
+    }
+}
+
+static bool lower_module(lowering *c)
+{
+    if (!cv_check_types(c) || !find_roots(c) || (!c->has_long_vectors && !cv_demote_constants(c)))
+        return false;
+    ir_inst_vec insts = collect(c);
+    if (!prepare_memory(c, &insts) || !lower_instructions(c, insts))
+        return false;
+    if (!c->has_long_vectors) {
+        cv_expand_replicated_constants(c);
+        cv_lower_types(c);
+    }
+    remove_declarations(c);
+    return true;
+}
+
+ir_outcome lower_coopvec(ir_module *m, const ir_settings *settings)
+{
+    if (!ir_has_capability(m, SpvCapabilityCooperativeVectorNV) &&
+        !ir_has_capability(m, SpvCapabilityCooperativeVectorTrainingNV) && !ir_has_extension(m, extension))
+        return IR_UNCHANGED;
+
+    lowering c = {.m = m, .settings = settings, .arena = arena_make(m->pool), .scratch = arena_make(m->pool)};
+    c.has_long_vectors = ir_has_capability(m, CAPABILITY_LONG_VECTOR);
+    c.u32 = ir_type_u32(m);
+    c.f32 = ir_type_float(m, 32);
+    c.boolean = ir_type_bool(m);
+    bool is_done = lower_module(&c);
+    arena_release(&c.scratch);
+    arena_release(&c.arena);
+    return is_done ? IR_CHANGED : IR_FAILED;
+}

@@ -1,0 +1,155 @@
+/* A driver expands a load or store of a whole array into one for each element. So loops read a long vector
+ * where it already lies, and write it where it is going. */
+#include "lower/coopvec/elements.h"
+
+enum { LOOK_AHEAD = 64 };
+
+static bool is_own_memory(const ir_module *m, ir_id pointer)
+{
+    SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
+}
+
+static ir_id add_local(lowering *c, ir_id type)
+{
+    return ir_add_local(c->m, ir_function_of(c->inst), type);
+}
+
+elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory)
+{
+    elements e = {.type = type, .length = length};
+    if (in_memory || length.id) {
+        ir_id count = length.id ? length.id : ir_const_u32(c->m, length.constant);
+        e.pointer = add_local(c, ir_type_array(c->m, type, count));
+    } else {
+        e.values = ARENA_ARRAY(&c->scratch, ir_id, length.constant);
+    }
+    return e;
+}
+
+ir_id cv_memory_holding(const lowering *c, ir_id vector)
+{
+    const ir_inst *load = ir_def(c->m, vector);
+    if (load->op != SpvOpLoad || ir_word(load, 1) || !is_own_memory(c->m, load->ops[0]))
+        return 0;
+    const ir_inst *inst = load->next;
+    for (uint32_t i = 0; inst && inst != c->inst && i < LOOK_AHEAD; i++, inst = inst->next)
+        if (!ir_is_removable(c->m, inst) && !ir_is_debug(c->m, inst))
+            return 0;
+    return inst == c->inst ? load->ops[0] : 0;
+}
+
+elements elements_of(lowering *c, ir_id vector, bool in_memory)
+{
+    const ir_inst *def = ir_def(c->m, vector);
+    elements e = {.type = ir_member_type(c->m, def->type, 0), .length = quantity_length(c->m, def->type)};
+    if (cv_is_replicate(def)) {
+        e.splat = def->ops[0];
+    } else if (def->op == SpvOpConstantNull) {
+        e.splat = ir_const_null(c->m, e.type);
+    } else if (!in_memory) {
+        e.composite = vector;
+    } else {
+        e.pointer = cv_memory_holding(c, vector);
+        if (!e.pointer) {
+            e.pointer = add_local(c, def->type);
+            ir_store(&c->b, e.pointer, vector);
+        }
+    }
+    return e;
+}
+
+/* The result's only user, if that is a store which may as well happen now. */
+static ir_inst *store_of_result(const lowering *c)
+{
+    const ir_use *use = ir_first_use(c->m, c->inst->id);
+    if (!use || use->next || use->user->op != SpvOpStore || use->user->count != 2)
+        return NULL;
+    ir_inst *store = use->user;
+    ir_id pointer = store->ops[0];
+    if (store->list != c->inst->list || !is_own_memory(c->m, pointer) ||
+        ir_pointee(c->m, ir_type_of(c->m, pointer)) != c->inst->type)
+        return NULL;
+    /* Nothing touches a variable that elements_of added, until its store. */
+    if (pointer >= c->first_new_id && ir_op_of(c->m, pointer) == SpvOpVariable)
+        return store;
+    const ir_inst *next = c->inst->next;
+    while (next != store && next && ir_is_debug(c->m, next))
+        next = next->next;
+    return next == store ? store : NULL;
+}
+
+elements elements_of_result(lowering *c, bool in_memory)
+{
+    ir_id type = ir_member_type(c->m, c->inst->type, 0);
+    quantity length = quantity_length(c->m, c->inst->type);
+    if (!in_memory && !length.id)
+        return elements_make(c, type, length, false);
+    ir_inst *store = store_of_result(c);
+    elements e = {.type = type, .length = length};
+    e.pointer = store ? store->ops[0] : add_local(c, c->inst->type);
+    if (store)
+        ir_remove(c->m, store);
+    return e;
+}
+
+void cv_replace(lowering *c, ir_id value)
+{
+    const char *name = ir_name(c->m, c->inst->id);
+    if (name && !ir_name(c->m, value))
+        ir_set_name(c->m, value, name);
+    ir_replace(c->m, c->inst, value);
+}
+
+/* Users were lowered first, so they extract from a vector whose elements are only now known. */
+static void forward_to_extracts(lowering *c, const elements *result)
+{
+    ir_inst_vec users = ir_users(c->m, &c->scratch, c->inst->id);
+    VEC_EACH(i, &users) {
+        ir_inst *user = users.items[i];
+        if (user->op == SpvOpCompositeExtract && user->id >= c->first_new_id && user->count == 2 &&
+            user->ops[1] < result->length.constant && !ir_first_note(c->m, user->id))
+            ir_replace(c->m, user, result->values[user->ops[1]]);
+    }
+}
+
+void elements_finish(lowering *c, const elements *result)
+{
+    if (result->values)
+        forward_to_extracts(c, result);
+    if (!ir_first_use(c->m, c->inst->id))
+        ir_remove(c->m, c->inst);
+    else if (result->values)
+        cv_replace(c, ir_emit(&c->b, SpvOpCompositeConstruct, c->inst->type, result->values,
+                              result->length.constant));
+    else
+        cv_replace(c, ir_load(&c->b, result->pointer));
+}
+
+static ir_id element_pointer(lowering *c, const elements *e, quantity index)
+{
+    ir_id id = quantity_emit(c, index);
+    return ir_access_chain(&c->b, e->pointer, &id, 1);
+}
+
+ir_id elements_get(lowering *c, const elements *e, quantity index)
+{
+    if (e->splat)
+        return e->splat;
+    if (e->pointer)
+        return ir_load(&c->b, element_pointer(c, e, index));
+    if (e->values)
+        return e->values[index.constant];
+    const ir_inst *def = ir_def(c->m, e->composite);
+    if (def->op == SpvOpConstantComposite && index.constant < def->count)
+        return def->ops[index.constant];
+    return cv_extract(c, e->composite, index.constant);
+}
+
+void elements_set(lowering *c, const elements *e, quantity index, ir_id value)
+{
+    if (e->pointer)
+        ir_store(&c->b, element_pointer(c, e, index), value);
+    else
+        e->values[index.constant] = value;
+}

@@ -1,0 +1,35 @@
+/* The elements of a vector while code for it is emitted: plain values where every index is fixed, and a
+ * variable where a loop or a branch needs one. */
+#ifndef SPVL_LOWER_COOPVEC_ELEMENTS_H
+#define SPVL_LOWER_COOPVEC_ELEMENTS_H
+
+#include "lower/coopvec/quantity.h"
+
+/* They are held in exactly one of the last four fields. */
+typedef struct {
+    ir_id type; /* Of one element. */
+    quantity length;
+    ir_id pointer;
+    ir_id composite;
+    ir_id splat;
+    ir_id *values;
+} elements;
+
+/* To write and then read. */
+elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory);
+/* To read an operand of the instruction being lowered. Call it before emitting any control flow. */
+elements elements_of(lowering *c, ir_id vector, bool in_memory);
+/* To write that instruction's result, which elements_finish then puts in its place. Where they are in memory,
+ * a write may overwrite the same element of an operand. */
+elements elements_of_result(lowering *c, bool in_memory);
+void elements_finish(lowering *c, const elements *result);
+
+ir_id elements_get(lowering *c, const elements *e, quantity index);
+void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
+
+/* A pointer to memory that holds the operand at the instruction being lowered, or 0. */
+ir_id cv_memory_holding(const lowering *c, ir_id vector);
+/* Replaces the instruction being lowered, keeping its name. */
+void cv_replace(lowering *c, ir_id value);
+
+#endif

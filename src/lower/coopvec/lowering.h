@@ -1,0 +1,125 @@
+/* The state of the coopvec pass, and shorthands for emitting at its cursor.
+ *
+ * Integers are worked on as u32 whatever their sign, and floats as f32. */
+#ifndef SPVL_LOWER_COOPVEC_LOWERING_H
+#define SPVL_LOWER_COOPVEC_LOWERING_H
+
+#include "ir/builder.h"
+#include "ir/error.h"
+#include "ir/features.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/settings.h"
+#include "ir/types.h"
+
+enum {
+    MAX_VECTOR_LENGTH = 16384,
+    MAX_STRAIGHT_LENGTH = 128, /* An operation on a longer vector becomes a loop. */
+};
+
+typedef struct {
+    ir_module *m;
+    const ir_settings *settings;
+    arena arena;   /* For the whole pass. */
+    arena scratch; /* For one instruction. */
+    ir_id u32, f32, boolean;
+    ir_id first_new_id;
+    bool has_long_vectors; /* Then the vector type stays. */
+
+    ir_inst *inst; /* The one being lowered. */
+    ir_builder b;  /* Before it. */
+
+    /* The last product that quantity_emit made, which the next address usually needs again. */
+    struct {
+        const ir_block *block;
+        ir_id factor, product;
+        uint32_t scale;
+    } last_product;
+
+    interner view_keys; /* See view.c. */
+    u32_vec view_variables;
+    ir_id helper_flag; /* See helpers.c. */
+} lowering;
+
+static inline bool cv_is_vector_type(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeCooperativeVectorNV;
+}
+
+static inline bool cv_is_vector(const ir_module *m, ir_id value)
+{
+    return cv_is_vector_type(m, ir_type_of(m, value));
+}
+
+static inline bool cv_is_replicate(const ir_inst *inst)
+{
+    return inst->op == SpvOpConstantCompositeReplicateEXT ||
+           inst->op == SpvOpSpecConstantCompositeReplicateEXT ||
+           inst->op == SpvOpCompositeConstructReplicateEXT;
+}
+
+/* Of that width, and not bfloat16 or another encoding. */
+static inline bool cv_is_ieee_float(const ir_module *m, ir_id type, uint32_t width)
+{
+    const ir_inst *def = ir_def(m, type);
+    return def->op == SpvOpTypeFloat && def->count == 1 && def->ops[0] == width;
+}
+
+static inline uint32_t cv_min(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline ir_id cv_unary(lowering *c, SpvOp op, ir_id type, ir_id x)
+{
+    return IR_EMIT(&c->b, op, type, x);
+}
+
+static inline ir_id cv_binary(lowering *c, SpvOp op, ir_id type, ir_id x, ir_id y)
+{
+    return IR_EMIT(&c->b, op, type, x, y);
+}
+
+/* `x op literal`, in u32. */
+static inline ir_id cv_with(lowering *c, SpvOp op, ir_id x, uint32_t literal)
+{
+    return cv_binary(c, op, c->u32, x, ir_const_u32(c->m, literal));
+}
+
+static inline ir_id cv_bitcast(lowering *c, ir_id type, ir_id x)
+{
+    return ir_type_of(c->m, x) == type ? x : cv_unary(c, SpvOpBitcast, type, x);
+}
+
+static inline ir_id cv_extract(lowering *c, ir_id composite, uint32_t index)
+{
+    return ir_extract(&c->b, composite, &index, 1);
+}
+
+/* An ordinary vector of 2 to 4 scalars, or the one scalar. */
+static inline ir_id cv_gather(lowering *c, const ir_id *scalars, uint32_t count)
+{
+    if (count == 1)
+        return scalars[0];
+    ir_id type = ir_type_vector(c->m, ir_type_of(c->m, scalars[0]), count);
+    return ir_emit(&c->b, SpvOpCompositeConstruct, type, scalars, count);
+}
+
+static inline ir_id cv_to_f32(lowering *c, ir_id x)
+{
+    return ir_type_of(c->m, x) == c->f32 ? x : cv_unary(c, SpvOpFConvert, c->f32, x);
+}
+
+static inline ir_id cv_to_u32(lowering *c, ir_id x, bool is_signed)
+{
+    if (ir_width(c->m, ir_type_of(c->m, x)) == 32)
+        return cv_bitcast(c, c->u32, x);
+    return cv_unary(c, is_signed ? SpvOpSConvert : SpvOpUConvert, c->u32, x);
+}
+
+#define CV_GLSL(c, op, type, ...) ir_emit_glsl(&(c)->b, (op), (type), WORDS(__VA_ARGS__))
+
+/* Refuses the instruction being lowered. False. */
+#define CV_REFUSE(c, ...) ir_error((c)->m, DIAG_ILLEGAL, (c)->inst, __VA_ARGS__)
+
+#endif

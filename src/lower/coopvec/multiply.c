@@ -1,0 +1,260 @@
+/* OpCooperativeVectorMatrixMulNV and MulAddNV, in three stages: convert the input, multiply, add the bias.
+ *
+ * Each stage depends on one interpretation, so where those are specialized the copies of code add up and do not
+ * multiply. Sums are f32 for a float result, and wrapping u32 for an integer one. */
+#include "lower/coopvec/numbers.h"
+#include "lower/coopvec/product.h"
+#include "lower/coopvec/steps.h"
+
+typedef struct {
+    product p;
+    ir_id input, sum_type;
+    quantity input_length;
+    bool has_float_result, has_bias, input_is_signed, input_is_words;
+    view bias;
+    cases input_formats, matrix_formats, bias_formats;
+} multiply;
+
+static bool accepts_bias(const void *context, const number_format *format)
+{
+    const multiply *mul = context;
+    return format->size <= 4 && !format->is_packed && (mul->has_float_result || !format->is_float);
+}
+
+static bool accepts_matrix(const void *context, const number_format *format)
+{
+    const multiply *mul = context;
+    return accepts_bias(mul, format) && (!mul->has_float_result || format->is_float || format->size == 1);
+}
+
+static bool accepts_input(const void *context, const number_format *format)
+{
+    const multiply *mul = context;
+    return format->is_packed ? mul->input_is_words : accepts_bias(mul, format);
+}
+
+static bool check_vectors(lowering *c, multiply *mul)
+{
+    ir_module *m = c->m;
+    if (!cv_is_vector(m, mul->input) || !cv_is_vector_type(m, c->inst->type))
+        return CV_REFUSE(c, "the input and the result must be cooperative vectors");
+    ir_id result = ir_scalar_type(m, c->inst->type);
+    mul->has_float_result = cv_is_ieee_float(m, result, 16) || cv_is_ieee_float(m, result, 32);
+    if (!mul->has_float_result && (ir_op_of(m, result) != SpvOpTypeInt || ir_width(m, result) != 32))
+        return CV_REFUSE(c, "the result's components must be f16, f32 or 32-bit integers");
+    ir_id input = ir_scalar_type(m, ir_type_of(m, mul->input));
+    if (ir_width(m, input) == 0 || ir_width(m, input) > 32)
+        return CV_REFUSE(c, "the input's components must be numbers of at most 32 bits");
+    mul->input_is_words = ir_op_of(m, input) == SpvOpTypeInt && ir_width(m, input) == 32;
+    mul->sum_type = mul->has_float_result ? c->f32 : c->u32;
+    return true;
+}
+
+static bool fits_input(const multiply *mul, const number_format *format)
+{
+    quantity length = mul->input_length;
+    quantity columns = mul->p.columns;
+    if (length.id || columns.id)
+        return true;
+    return format->is_packed ? columns.constant <= 4 * length.constant : columns.constant == length.constant;
+}
+
+static bool read_sizes(lowering *c, multiply *mul, ir_id m_operand, ir_id k_operand)
+{
+    if (!cv_check_constant_operand(c, m_operand, "M") || !cv_check_constant_operand(c, k_operand, "K"))
+        return false;
+    product *p = &mul->p;
+    quantity rows = quantity_of(c->m, m_operand);
+    p->rows = quantity_length(c->m, c->inst->type);
+    if (!rows.id && !p->rows.id && rows.constant != p->rows.constant)
+        return CV_REFUSE(c, "M is %u, but the result has %u components", rows.constant, p->rows.constant);
+    p->columns = quantity_of(c->m, k_operand);
+    if (!p->columns.id && (p->columns.constant == 0 || p->columns.constant > 4 * MAX_VECTOR_LENGTH))
+        return CV_REFUSE(c, "K is %u, but must be from 1 to %d", p->columns.constant, 4 * MAX_VECTOR_LENGTH);
+
+    mul->input_length = quantity_length(c->m, ir_type_of(c->m, mul->input));
+    cases *formats = &mul->input_formats;
+    uint32_t kept = 0;
+    bool may_be_packed = false;
+    for (uint32_t i = 0; i < formats->count; i++) {
+        const number_format *format = number_format_of(formats->values[i]);
+        may_be_packed |= format->is_packed;
+        if (fits_input(mul, format))
+            formats->values[kept++] = format->code;
+    }
+    formats->count = kept;
+    if (!kept)
+        return CV_REFUSE(c, "K is %u, but the input holds %u values", p->columns.constant,
+                         mul->input_length.constant * (may_be_packed ? 4 : 1));
+    if (!may_be_packed && p->columns.id)
+        p->columns = mul->input_length;
+    return true;
+}
+
+static bool read_formats(lowering *c, multiply *mul)
+{
+    const uint32_t *ops = c->inst->ops;
+    const char *integer = "an integer of at most 32 bits, as the result is one";
+    const char *number = mul->has_float_result ? "a number of at most 32 bits, not packed" : integer;
+    const char *input = mul->has_float_result ? "a number of at most 32 bits, or packed in 32-bit integers"
+                                              : "an integer of at most 32 bits, or packed in 32-bit integers";
+    return cv_format_cases(c, ops[1], accepts_input, mul, "InputInterpretation", input, &mul->input_formats) &&
+           cv_format_cases(c, ops[4], accepts_matrix, mul, "MatrixInterpretation",
+                           mul->has_float_result ? "f16, f32, e4m3, e5m2, s8 or u8" : integer,
+                           &mul->matrix_formats) &&
+           (!mul->has_bias ||
+            cv_format_cases(c, ops[7], accepts_bias, mul, "BiasInterpretation", number, &mul->bias_formats));
+}
+
+static bool read_operands(lowering *c, multiply *mul)
+{
+    const ir_inst *inst = c->inst;
+    mul->input = inst->ops[0];
+    mul->has_bias = inst->op == SpvOpCooperativeVectorMatrixMulAddNV;
+    uint32_t at = mul->has_bias ? 8 : 5; /* M, K, MemoryLayout, Transpose, MatrixStride and the operands. */
+    mul->input_is_signed = ir_word(inst, at + 5) & SpvCooperativeMatrixOperandsMatrixBSignedComponentsKHRMask;
+    matrix *w = &mul->p.w;
+    if (!check_vectors(c, mul) || !read_formats(c, mul) || !read_sizes(c, mul, inst->ops[at], inst->ops[at + 1]) ||
+        !matrix_open(c, 2, inst->ops[at + 2], inst->ops[at + 3], ir_word(inst, at + 4), w) ||
+        (mul->has_bias && !view_open(c, 5, &mul->bias)))
+        return false;
+    if (mul->has_bias && mul->bias.storage == SpvStorageClassWorkgroup)
+        return CV_REFUSE(c, "a bias must be in a storage buffer, not in Workgroup memory");
+    if (mul->matrix_formats.count == 1 && number_is_fp8(number_format_of(mul->matrix_formats.values[0])) &&
+        !w->layout.id && !layout_is_optimal(w->layout.constant)) {
+        CV_REFUSE(c, "Vulkan allows an FP8 matrix only in an optimal layout");
+        return diag_hint(c->m->diag, "Convert the matrix with spv-coopvec-matrix, and name that layout.");
+    }
+    return true;
+}
+
+static const number_format *only_8_bit_integer(const cases *formats)
+{
+    const number_format *format = number_format_of(formats->values[0]);
+    return formats->count == 1 && format->size == 1 && !format->is_float ? format : NULL;
+}
+
+/* Vulkan 1.3 has these everywhere, but an application must enable them, and they are not always faster. */
+static void choose_dot_products(lowering *c, multiply *mul)
+{
+    const SpvCapability packed = SpvCapabilityDotProductInput4x8BitPacked;
+    bool is_wanted = ir_allows(c->settings, SpvCapabilityDotProduct) || ir_allows(c->settings, packed) ||
+                     ir_has_capability(c->m, SpvCapabilityDotProduct);
+    if (!is_wanted || ir_avoids(c->settings, SpvCapabilityDotProduct) || ir_avoids(c->settings, packed) ||
+        mul->has_float_result || mul->p.columns.id || mul->p.w.by_columns.values[0] ||
+        !only_8_bit_integer(&mul->matrix_formats) || !only_8_bit_integer(&mul->input_formats))
+        return;
+    mul->p.packed_input = only_8_bit_integer(&mul->input_formats);
+    ir_add_capability(c->m, SpvCapabilityDotProduct);
+    ir_add_capability(c->m, packed);
+}
+
+static ir_id input_word(lowering *c, const elements *input, quantity index)
+{
+    return cv_bitcast(c, c->u32, elements_get(c, input, quantity_divide(c, index, 4)));
+}
+
+static ir_id input_value(lowering *c, const multiply *mul, const elements *input, const number_format *format,
+                         quantity index)
+{
+    if (!format->is_packed)
+        return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format, mul->sum_type);
+    ir_id word = input_word(c, input, index);
+    return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->sum_type);
+}
+
+/* The `count` inputs from `first` on in one word, with zeros after them. */
+static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first, uint32_t count)
+{
+    if (mul->p.packed_input->is_packed && count == 4)
+        return input_word(c, input, first);
+    ir_id word = ir_const_u32(c->m, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
+        ir_id place = ir_const_u32(c->m, 8 * i);
+        word = IR_EMIT(&c->b, SpvOpBitFieldInsert, c->u32, word, value, place, ir_const_u32(c->m, 8));
+    }
+    return word;
+}
+
+static void convert_input(lowering *c, multiply *mul)
+{
+    product *p = &mul->p;
+    span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : span_style_for(p->columns);
+    elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
+    quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
+    p->x = elements_make(c, mul->sum_type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
+    while (cases_next(c, &mul->input_formats)) {
+        const number_format *format = number_format_of(mul->input_formats.value);
+        for (span s = span_over(p->columns, p->packed_input ? 4 : 1, style); span_next(c, &s);) {
+            if (p->packed_input) {
+                ir_id word = packed_inputs(c, mul, &input, s.at, s.count);
+                elements_set(c, &p->x, quantity_divide(c, s.at, 4), word);
+            } else {
+                elements_set(c, &p->x, s.at, input_value(c, mul, &input, format, s.at));
+            }
+        }
+    }
+}
+
+static void multiply_by_matrix(lowering *c, multiply *mul)
+{
+    product *p = &mul->p;
+    bool in_memory = span_has_loop(p->rows, BAND_LINES, p->row_style) || mul->matrix_formats.count > 1 ||
+                     p->w.by_columns.count > 1 || mul->bias_formats.count > 1;
+    p->y = elements_make(c, mul->sum_type, p->rows, in_memory);
+    while (cases_next(c, &mul->matrix_formats))
+        for (cases orientation = p->w.by_columns; cases_next(c, &orientation);)
+            product_emit(c, p, number_format_of(mul->matrix_formats.value), orientation.value);
+}
+
+static void set_result(lowering *c, const multiply *mul, const elements *result, quantity index, ir_id bias)
+{
+    ir_id sum = elements_get(c, &mul->p.y, index);
+    if (bias)
+        sum = product_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sum, bias);
+    bool is_narrow = ir_width(c->m, result->type) == 16;
+    sum = is_narrow ? cv_unary(c, SpvOpFConvert, result->type, sum) : cv_bitcast(c, result->type, sum);
+    elements_set(c, result, index, sum);
+}
+
+static void add_bias(lowering *c, const multiply *mul, const elements *result, const number_format *format,
+                     span_style style)
+{
+    for (span s = span_over(mul->p.rows, CHUNK_BYTES / format->size, style); span_next(c, &s);) {
+        ir_id words[CHUNK_BYTES / 4];
+        quantity at = quantity_add(c, mul->bias.start, quantity_times(s.at, format->size));
+        view_read(c, &mul->bias, at, s.count * format->size, words);
+        ir_id group = 0;
+        for (uint32_t i = 0; i < s.count; i++) {
+            if (i % 4 == 0)
+                group = cv_decode(c, format, words, i / 4, cv_min(s.count - i, 4), mul->sum_type);
+            ir_id bias = cv_decode_scale(c, format, cv_extract(c, group, i % 4));
+            set_result(c, mul, result, quantity_plus(s.at, i), bias);
+        }
+    }
+}
+
+static void finish(lowering *c, multiply *mul)
+{
+    span_style style = mul->bias_formats.count > 1 ? SPAN_LOOP : span_style_for(mul->p.rows);
+    elements result = elements_of_result(c, style != SPAN_STRAIGHT);
+    while (cases_next(c, &mul->bias_formats))
+        add_bias(c, mul, &result, number_format_of(mul->bias_formats.value), style);
+    for (span s = span_over(mul->p.rows, 1, style); !mul->has_bias && span_next(c, &s);)
+        set_result(c, mul, &result, s.at, 0);
+    elements_finish(c, &result);
+}
+
+bool cv_lower_multiply(lowering *c)
+{
+    multiply mul = {0};
+    if (!read_operands(c, &mul))
+        return false;
+    choose_dot_products(c, &mul);
+    product_plan(&mul.p, &mul.matrix_formats);
+    convert_input(c, &mul);
+    multiply_by_matrix(c, &mul);
+    finish(c, &mul);
+    return true;
+}

@@ -1,0 +1,160 @@
+#include "lower/coopvec/numbers.h"
+
+#include "matrix/layout.h"
+
+#include <math.h>
+
+static ir_id integer_as(lowering *c, ir_id value, bool is_signed, ir_id sum_type)
+{
+    return sum_type == c->u32 ? value : cv_unary(c, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, c->f32, value);
+}
+
+ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type)
+{
+    if (format->size < 4)
+        word = IR_EMIT(&c->b, format->is_signed ? SpvOpBitFieldSExtract : SpvOpBitFieldUExtract, c->u32, word,
+                       first, ir_const_u32(c->m, 8U * format->size));
+    return integer_as(c, word, format->is_signed, sum_type);
+}
+
+static ir_id unpack_halves(lowering *c, ir_id word)
+{
+    return CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
+}
+
+/* Bytes 1 and 3 of `word` as two f16. E5M2 is the high byte of one. E4M3 with a zero bit after its sign is an
+ * f16 of 1/256 its value, subnormals included. */
+static ir_id widen_fp8(lowering *c, const number_format *format, ir_id word)
+{
+    if (format->code == SPVL_MATRIX_E5M2)
+        return unpack_halves(c, cv_with(c, SpvOpBitwiseAnd, word, 0xff00ff00));
+    ir_id sign = cv_with(c, SpvOpBitwiseAnd, word, 0x80008000);
+    ir_id magnitude = cv_with(c, SpvOpShiftRightLogical, cv_with(c, SpvOpBitwiseAnd, word, 0x7f007f00), 1);
+    return unpack_halves(c, cv_binary(c, SpvOpBitwiseOr, c->u32, sign, magnitude));
+}
+
+ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value)
+{
+    if (format->code != SPVL_MATRIX_E4M3)
+        return value;
+    return cv_binary(c, SpvOpFMul, c->f32, value, ir_const_f32(c->m, 256));
+}
+
+ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, uint32_t group, uint32_t count,
+                ir_id sum_type)
+{
+    words += (size_t)group * format->size;
+    ir_id type = ir_type_vector(c->m, sum_type, 4);
+    if (number_is_fp8(format)) {
+        ir_id even = widen_fp8(c, format, cv_with(c, SpvOpShiftLeftLogical, words[0], 8));
+        ir_id odd = count > 1 ? widen_fp8(c, format, words[0]) : even;
+        return IR_EMIT(&c->b, SpvOpVectorShuffle, type, even, odd, 0, 2, 1, 3);
+    }
+    if (format->code == SPVL_MATRIX_F16) {
+        ir_id low = unpack_halves(c, words[0]);
+        return cv_binary(c, SpvOpCompositeConstruct, type, low, count > 2 ? unpack_halves(c, words[1]) : low);
+    }
+    ir_id numbers[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        uint32_t byte = i * format->size;
+        if (i > 0 && i >= count)
+            numbers[i] = numbers[0];
+        else if (format->is_float)
+            numbers[i] = cv_bitcast(c, c->f32, words[i]);
+        else
+            numbers[i] = cv_integer_field(c, words[byte / 4], ir_const_u32(c->m, byte % 4 * 8), format, sum_type);
+    }
+    return cv_gather(c, numbers, 4);
+}
+
+static ir_id clamp_float(lowering *c, ir_id value, float least, float most)
+{
+    ir_id low = ir_const_f32(c->m, least);
+    return CV_GLSL(c, GLSLstd450FClamp, c->f32, value, low, ir_const_f32(c->m, most));
+}
+
+static ir_id unless_nan(lowering *c, ir_id tested, ir_id usual, ir_id for_nan)
+{
+    return IR_EMIT(&c->b, SpvOpSelect, c->f32, cv_unary(c, SpvOpIsNan, c->boolean, tested), for_nan, usual);
+}
+
+static float largest_of(const number_format *format)
+{
+    uint32_t one = 1U << format->fraction_bits;
+    int exponent = (int)(format->largest / one) - format->bias - format->fraction_bits;
+    return ldexpf((float)(one + format->largest % one), exponent);
+}
+
+/* RoundEven(value / step) * step, where the step is the format's at that magnitude. Scaling by a power of two
+ * is exact, so no rounding mode or reassociation can change the result, as it could with a float cast. */
+static ir_id round_to_step(lowering *c, ir_id value, const number_format *format)
+{
+    ir_id exponent = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 0xffU << 23);
+    exponent = CV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, (128U - format->bias) << 23));
+    ir_id step = cv_with(c, SpvOpISub, exponent, (uint32_t)format->fraction_bits << 23);
+    ir_id inverse = cv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, 254U << 23), step);
+    ir_id steps = cv_binary(c, SpvOpFMul, c->f32, value, cv_bitcast(c, c->f32, inverse));
+    steps = CV_GLSL(c, GLSLstd450RoundEven, c->f32, steps);
+    return cv_binary(c, SpvOpFMul, c->f32, steps, cv_bitcast(c, c->f32, step));
+}
+
+ir_id cv_round_float(lowering *c, ir_id value, const number_format *format)
+{
+    float largest = largest_of(format);
+    if (number_is_fp8(format))
+        return unless_nan(c, value, round_to_step(c, clamp_float(c, value, -largest, largest), format), value);
+    ir_id rounded = round_to_step(c, value, format);
+    ir_id magnitude = CV_GLSL(c, GLSLstd450FAbs, c->f32, rounded);
+    ir_id overflows = cv_binary(c, SpvOpFOrdGreaterThan, c->boolean, magnitude, ir_const_f32(c->m, largest));
+    ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 1U << 31);
+    ir_id infinity = cv_bitcast(c, c->f32, cv_with(c, SpvOpBitwiseOr, sign, 0xffU << 23));
+    return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, infinity, rounded);
+}
+
+static uint32_t most_of(const number_format *format)
+{
+    return UINT32_MAX >> (32 - 8 * format->size + format->is_signed);
+}
+
+static ir_id saturate_float(lowering *c, ir_id value, const number_format *format)
+{
+    uint32_t most = most_of(format);
+    float beyond = (float)((double)most + 1);
+    value = unless_nan(c, value, value, ir_const_f32(c->m, 0));
+    /* No f32 equals the largest 32-bit integer. */
+    float below = format->size == 4 ? nextafterf(beyond, 0) : (float)most;
+    ir_id clamped = clamp_float(c, value, format->is_signed ? -beyond : 0, below);
+    ir_id rounded = CV_GLSL(c, GLSLstd450RoundEven, c->f32, clamped);
+    ir_id integer = cv_unary(c, format->is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, c->u32, rounded);
+    if (format->size < 4)
+        return integer;
+    ir_id is_beyond = cv_binary(c, SpvOpFOrdGreaterThan, c->boolean, value, ir_const_f32(c->m, below));
+    return IR_EMIT(&c->b, SpvOpSelect, c->u32, is_beyond, ir_const_u32(c->m, most), integer);
+}
+
+static ir_id saturate_integer(lowering *c, ir_id value, bool is_signed, const number_format *format)
+{
+    bool fits = is_signed == format->is_signed && ir_width(c->m, ir_type_of(c->m, value)) <= 8U * format->size;
+    value = cv_to_u32(c, value, is_signed);
+    if (fits)
+        return value;
+    uint32_t most = most_of(format);
+    if (!is_signed)
+        return CV_GLSL(c, GLSLstd450UMin, c->u32, value, ir_const_u32(c->m, most));
+    ir_id least = ir_const_u32(c->m, format->is_signed ? ~most : 0);
+    return CV_GLSL(c, GLSLstd450SClamp, c->u32, value, least, ir_const_u32(c->m, cv_min(most, INT32_MAX)));
+}
+
+ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format *format, ir_id sum_type)
+{
+    ir_id type = ir_type_of(c->m, value);
+    bool is_float = ir_op_of(c->m, type) == SpvOpTypeFloat;
+    if (!format->is_float) {
+        value = is_float ? saturate_float(c, cv_to_f32(c, value), format)
+                         : saturate_integer(c, value, is_signed, format);
+        return integer_as(c, value, format->is_signed, sum_type);
+    }
+    value = is_float ? cv_to_f32(c, value) : integer_as(c, cv_to_u32(c, value, is_signed), is_signed, c->f32);
+    bool is_exact = format->size == 4 || (format->size == 2 && cv_is_ieee_float(c->m, type, 16));
+    return is_exact ? value : cv_round_float(c, value, format);
+}

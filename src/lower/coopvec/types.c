@@ -1,0 +1,89 @@
+/* The vector type, and its description in debug information. */
+#include "lower/coopvec/quantity.h"
+#include "lower/coopvec/steps.h"
+#include "support/bitset.h"
+
+enum { DEBUG_TYPE_VECTOR_ID = 109 }; /* Older headers lack it. */
+
+static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
+{
+    SpvOp component = ir_op_of(m, type->ops[0]);
+    if (!is_long && component != SpvOpTypeInt && component != SpvOpTypeFloat)
+        return ir_error(m, DIAG_ILLEGAL, type, "a cooperative vector's components must be integers or floats");
+    const ir_inst *count = ir_def(m, type->ops[1]);
+    if (!ir_is_constant(count) || ir_op_of(m, count->type) != SpvOpTypeInt || ir_width(m, count->type) != 32)
+        return ir_error(m, DIAG_MALFORMED, type, "a cooperative vector's length must be a 32-bit integer constant");
+    quantity length = quantity_length(m, type->id);
+    if (!length.id && length.constant == 0)
+        return ir_error(m, DIAG_ILLEGAL, type, "a cooperative vector needs at least 1 component");
+    if (length.constant > MAX_VECTOR_LENGTH)
+        return ir_error(m, DIAG_LIMIT, type, "a cooperative vector of %u components is past the limit of %d",
+                        length.constant, MAX_VECTOR_LENGTH);
+    return true;
+}
+
+bool cv_check_types(lowering *c)
+{
+    ir_module *m = c->m;
+    bitset holds_vector = bitset_make(&c->arena, m->bound);
+    IR_EACH(inst, &m->sections[IR_GLOBALS]) {
+        if (inst->op == SpvOpTypeCooperativeVectorNV) {
+            if (!check_vector_type(m, inst, c->has_long_vectors))
+                return false;
+            bitset_add(holds_vector, inst->id);
+        } else if (inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray ||
+                   inst->op == SpvOpTypeRuntimeArray) {
+            IR_EACH_ID_OPERAND(i, inst) {
+                if (bitset_has(holds_vector, inst->ops[i]))
+                    bitset_add(holds_vector, inst->id);
+            }
+        } else if (inst->op == SpvOpVariable && !c->has_long_vectors &&
+                   inst->ops[0] != SpvStorageClassPrivate &&
+                   bitset_has(holds_vector, ir_pointee(m, inst->type))) {
+            ir_error(m, DIAG_ILLEGAL, inst, "cooperative vectors may be kept only in Function or Private memory");
+            return diag_hint(m->diag, "Declare an array of numbers, and use the vector load and store on it.");
+        }
+    }
+    return true;
+}
+
+/* DebugTypeArray has the same operands, but wants its count unsigned. */
+static void describe_as_array(lowering *c, ir_inst *inst)
+{
+    quantity length = quantity_of(c->m, inst->ops[3]);
+    ir_id count = length.id ? length.id : ir_const_u32(c->m, length.constant);
+    if (ir_type_of(c->m, count) != c->u32)
+        count = ir_intern(c->m, SpvOpSpecConstantOp, c->u32, WORDS(SpvOpIAdd, count, ir_const_u32(c->m, 0)));
+    ir_rewrite(c->m, inst, (SpvOp)inst->op, inst->type,
+               WORDS(inst->ops[0], NonSemanticShaderDebugInfo100DebugTypeArray, inst->ops[2], count));
+}
+
+static bool describes_vector(const ir_module *m, const ir_inst *inst)
+{
+    if (ir_ext_set_of(m, inst) != IR_SET_SHADER_DEBUG || inst->count != 4)
+        return false;
+    quantity length = quantity_of(m, inst->ops[3]);
+    return inst->ops[1] == DEBUG_TYPE_VECTOR_ID ||
+           (inst->ops[1] == NonSemanticShaderDebugInfo100DebugTypeVector && (length.id || length.constant > 4));
+}
+
+static void make_array(lowering *c, ir_inst *type)
+{
+    quantity length = quantity_length(c->m, type->id);
+    ir_id count = type->ops[1];
+    if (!length.id && ir_op_of(c->m, count) != SpvOpConstant)
+        count = ir_const_u32(c->m, length.constant);
+    ir_rewrite(c->m, type, SpvOpTypeArray, 0, WORDS(type->ops[0], count));
+    if (!ir_name(c->m, type->id))
+        ir_set_name(c->m, type->id, "CoopVec");
+}
+
+void cv_lower_types(lowering *c)
+{
+    IR_EACH(inst, &c->m->sections[IR_GLOBALS]) {
+        if (inst->op == SpvOpTypeCooperativeVectorNV)
+            make_array(c, inst);
+        else if (describes_vector(c->m, inst))
+            describe_as_array(c, inst);
+    }
+}

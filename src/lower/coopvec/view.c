@@ -1,0 +1,339 @@
+/* Finds what a pointer operand points into, and makes pointers of other types to the same bytes. */
+#include "lower/coopvec/view.h"
+
+#include "analysis/origin.h"
+
+static const SpvDecoration qualifiers[] = {SpvDecorationNonWritable, SpvDecorationCoherent,
+                                           SpvDecorationVolatile, SpvDecorationAliased,
+                                           SpvDecorationRestrict};
+
+static bool is_array(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray;
+}
+
+static uint32_t size_of(const ir_module *m, ir_id type)
+{
+    return ir_width(m, type) / 8 * (ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1);
+}
+
+bool view_is_declared(const ir_module *m, ir_id pointer)
+{
+    ir_id root_type = origin_root(m, pointer)->type;
+    return ir_storage_of(m, root_type) == SpvStorageClassWorkgroup &&
+           !ir_find_decoration(m, ir_pointee(m, root_type), SpvDecorationBlock);
+}
+
+/* How many numbers, or 0 where that is not a small fixed count. */
+static uint32_t count_units(const ir_module *m, ir_id type)
+{
+    uint64_t count = 1;
+    for (; count <= WIDEST_ACCESS && ir_member_type(m, type, 0); type = ir_member_type(m, type, 0))
+        count *= ir_op_of(m, type) == SpvOpTypeStruct ? 0 : ir_member_count(m, type);
+    return count <= WIDEST_ACCESS ? (uint32_t)count : 0;
+}
+
+ir_id view_unit_of(const ir_module *m, ir_id array_type)
+{
+    ir_id type = is_array(m, array_type) ? ir_member_type(m, array_type, 0) : 0;
+    if (!count_units(m, type))
+        return 0;
+    while (ir_member_type(m, type, 0))
+        type = ir_member_type(m, type, 0);
+    uint32_t width = ir_width(m, type);
+    return width == 8 || width == 16 || width == 32 || width == 64 ? type : 0;
+}
+
+/* The bytes that one step of an access chain adds: a member's offset, or an array's stride. */
+static bool step_bytes(lowering *c, ir_id type, ir_id index, uint32_t *bytes)
+{
+    uint32_t member;
+    const ir_inst *note = NULL;
+    if (is_array(c->m, type))
+        note = ir_find_decoration(c->m, type, SpvDecorationArrayStride);
+    else if (ir_const_u32_value(c->m, index, &member))
+        note = ir_find_member_decoration(c->m, type, member, SpvDecorationOffset);
+    if (!note)
+        return CV_REFUSE(c, "%s has no Offset or ArrayStride, so the array's place is unknown",
+                         ir_id_text(c->m, type));
+    *bytes = note->ops[note->count - 1];
+    return true;
+}
+
+static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
+{
+    uint32_t bits = cv_trusted_alignment(c);
+    ir_id type = ir_pointee(c->m, origin->root->type);
+    VEC_EACH(i, &origin->path) {
+        uint32_t bytes = 0;
+        if (!step_bytes(c, type, origin->path.items[i], &bytes))
+            return false;
+        bits |= bytes;
+        type = ir_indexed_type(c->m, type, origin->path.items[i]);
+    }
+    v->kind = VIEW_PHYSICAL;
+    v->alignment = quantity_alignment(quantity_fixed(bits));
+    if (v->alignment >= 4)
+        return true;
+
+    /* Round the address down to a word, and count the difference as part of the offset. */
+    if (c->m->version < SPIRV_VERSION(1, 5))
+        ir_add_extension(c->m, "SPV_KHR_physical_storage_buffer");
+    ir_id halves = ir_type_vector(c->m, c->u32, 2);
+    ir_id address = cv_bitcast(c, halves, v->base);
+    ir_id low = cv_extract(c, address, 0);
+    quantity within = quantity_remainder(c, (quantity){low, 1, 0}, 4);
+    within = quantity_times(quantity_divide(c, within, v->alignment), v->alignment);
+    v->start = quantity_add(c, v->start, within);
+    address = IR_EMIT(&c->b, SpvOpCompositeInsert, halves, cv_with(c, SpvOpBitwiseAnd, low, ~3U), address, 0);
+    v->base = cv_bitcast(c, ir_type_of(c->m, v->base), address);
+    v->alignment = 4;
+    return true;
+}
+
+static uint32_t member_qualifiers(const ir_module *m, ir_id type, ir_id index)
+{
+    uint32_t member;
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < COUNT_OF(qualifiers) && ir_const_u32_value(m, index, &member); i++)
+        if (ir_find_member_decoration(m, type, member, qualifiers[i]))
+            found |= 1U << i;
+    return found;
+}
+
+/* A Workgroup block has a size: it ends no earlier than the outermost array on the way. */
+static bool measure_workgroup(lowering *c, const pointer_origin *origin, view *v)
+{
+    uint32_t offset = 0;
+    uint32_t bytes = 0;
+    ir_id type = ir_pointee(c->m, origin->root->type);
+    for (uint32_t i = 0; i < origin->path.count && !is_array(c->m, type); i++) {
+        if (!step_bytes(c, type, origin->path.items[i], &bytes))
+            return false;
+        offset += bytes;
+        type = ir_indexed_type(c->m, type, origin->path.items[i]);
+    }
+    if (!step_bytes(c, type, 0, &bytes))
+        return false;
+    v->size = quantity_plus(quantity_times(quantity_length(c->m, type), bytes), offset);
+    v->alignment = 4; /* An array of vectors would round the size up further. */
+    return true;
+}
+
+static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
+{
+    ir_module *m = c->m;
+    v->base = origin->root->id;
+    v->non_uniform = origin->non_uniform;
+    for (uint32_t i = 0; i < COUNT_OF(qualifiers); i++)
+        if (ir_find_decoration(m, v->base, qualifiers[i]))
+            v->qualifiers |= 1U << i;
+
+    ir_id type = ir_pointee(m, origin->root->type);
+    uint32_t step = 0;
+    for (; step < origin->path.count && is_array(m, type); step++)
+        type = ir_member_type(m, type, 0);
+    v->descriptor = (word_span){origin->path.items, step};
+    if (ir_op_of(m, type) != SpvOpTypeStruct)
+        return CV_REFUSE(c, "the array must be a member of a block");
+    if (v->storage == SpvStorageClassUniform && !ir_find_decoration(m, type, SpvDecorationBufferBlock))
+        return CV_REFUSE(c, "the array is in a uniform buffer, but must be in a storage buffer");
+
+    for (; step < origin->path.count; step++) {
+        ir_id index = origin->path.items[step];
+        uint32_t bytes = 0;
+        if (!step_bytes(c, type, index, &bytes))
+            return false;
+        quantity count = is_array(m, type) ? quantity_of(m, index) : quantity_fixed(1);
+        if (count.id)
+            count.id = cv_to_u32(c, index, true);
+        v->start = quantity_add(c, v->start, quantity_times(count, bytes));
+        v->qualifiers |= member_qualifiers(m, type, index);
+        type = ir_indexed_type(m, type, index);
+    }
+    return v->storage != SpvStorageClassWorkgroup || measure_workgroup(c, origin, v);
+}
+
+static bool read_offset(lowering *c, ir_id offset, view *v)
+{
+    ir_id type = ir_type_of(c->m, offset);
+    if (ir_op_of(c->m, type) != SpvOpTypeInt)
+        return CV_REFUSE(c, "the offset %s must be an integer", ir_id_text(c->m, offset));
+    v->start = quantity_of_operand(c, offset);
+    if (v->start.id && ir_width(c->m, type) == 64 && v->storage != SpvStorageClassWorkgroup) {
+        /* The near part leaves room in 32 bits for what is added to it. */
+        const uint32_t near = 1U << 30;
+        v->start = quantity_remainder(c, v->start, near);
+        v->far = cv_binary(c, SpvOpBitwiseAnd, type, offset, ir_const_bits(c->m, type, -(uint64_t)near));
+    }
+    return true;
+}
+
+bool view_open(lowering *c, uint32_t first, view *v)
+{
+    ir_module *m = c->m;
+    ir_id pointer = c->inst->ops[first];
+    ir_id array = ir_pointee(m, ir_type_of(m, pointer));
+    if (!is_array(m, array))
+        return CV_REFUSE(c, "%s must point to an array", ir_id_text(m, pointer));
+    pointer_origin origin = origin_of(m, &c->scratch, pointer);
+    *v = (view){.storage = ir_storage_of(m, origin.root->type), .base = pointer, .alignment = WIDEST_ACCESS};
+    if (!read_offset(c, c->inst->ops[first + 1], v))
+        return false;
+
+    if (v->storage == SpvStorageClassPhysicalStorageBuffer)
+        return open_physical(c, &origin, v);
+    if (v->storage != SpvStorageClassStorageBuffer && v->storage != SpvStorageClassUniform &&
+        v->storage != SpvStorageClassWorkgroup)
+        return CV_REFUSE(c, "%s points into %s memory, but must point into a storage buffer or Workgroup memory",
+                         ir_id_text(m, pointer), grammar_value_name("StorageClass", v->storage));
+    if (view_is_declared(m, pointer)) {
+        v->kind = VIEW_DECLARED;
+        v->unit = view_unit_of(m, array);
+        return v->unit || CV_REFUSE(c, "%s must point to an array of numbers or of vectors", ir_id_text(m, pointer));
+    }
+    if (origin.root->op != SpvOpVariable) {
+        CV_REFUSE(c, "the buffer that %s points into is not known", ir_id_text(m, pointer));
+        return diag_hint(m->diag, "Link the module first, or pass a physical pointer.");
+    }
+    return open_variable(c, &origin, v);
+}
+
+/* Elements of `unit` bytes that cover a Workgroup block. */
+static ir_id workgroup_length(lowering *c, quantity size, uint32_t unit)
+{
+    size = quantity_plus(size, unit - 1);
+    if (!size.id)
+        return ir_const_u32(c->m, size.constant / unit);
+    const uint32_t steps[][2] = {{SpvOpIMul, size.scale}, {SpvOpIAdd, size.constant}, {SpvOpUDiv, unit}};
+    ir_id length = size.id;
+    for (uint32_t i = 0; i < COUNT_OF(steps); i++)
+        length = ir_intern(c->m, SpvOpSpecConstantOp, c->u32,
+                           WORDS(steps[i][0], length, ir_const_u32(c->m, steps[i][1])));
+    return length;
+}
+
+/* struct { element data[]; } */
+static ir_id block_of(lowering *c, const view *v, ir_id element)
+{
+    uint32_t size = size_of(c->m, element);
+    bool is_sized = v->storage == SpvStorageClassWorkgroup;
+    uint32_t ops[] = {element, is_sized ? workgroup_length(c, v->size, size) : 0};
+    ir_decoration stride = {IR_NO_MEMBER, SpvDecorationArrayStride, true, size};
+    ir_id array =
+        ir_intern_decorated(c->m, is_sized ? SpvOpTypeArray : SpvOpTypeRuntimeArray, ops, 1 + is_sized, &stride, 1);
+    bool is_old_style = v->storage == SpvStorageClassUniform;
+    ir_decoration decorations[] = {
+        {IR_NO_MEMBER, is_old_style ? SpvDecorationBufferBlock : SpvDecorationBlock, false, 0},
+        {0, SpvDecorationOffset, true, 0},
+    };
+    return ir_intern_decorated(c->m, SpvOpTypeStruct, &array, 1, decorations, COUNT_OF(decorations));
+}
+
+/* The same arrays of descriptors as in `original`, around `block`. */
+static ir_id with_descriptor_arrays(ir_module *m, ir_id original, ir_id block)
+{
+    if (!is_array(m, original))
+        return block;
+    const ir_inst *array = ir_def(m, original);
+    uint32_t ops[] = {with_descriptor_arrays(m, array->ops[0], block), ir_word(array, 1)};
+    return ir_intern(m, (SpvOp)array->op, 0, ops, array->count);
+}
+
+static ir_id block_type_of(const ir_module *m, ir_id variable)
+{
+    ir_id type = ir_pointee(m, ir_type_of(m, variable));
+    while (is_array(m, type))
+        type = ir_member_type(m, type, 0);
+    return type;
+}
+
+static bool is_read_only(const ir_module *m, ir_id variable)
+{
+    ir_id block = block_type_of(m, variable);
+    uint32_t members = 0;
+    IR_EACH_NOTE(use, m, block)
+        members += use->user->op == SpvOpMemberDecorate && use->user->ops[2] == SpvDecorationNonWritable;
+    return members == ir_member_count(m, block) || ir_find_decoration(m, variable, SpvDecorationNonWritable);
+}
+
+static void mark_aliased(ir_module *m, ir_id variable)
+{
+    ir_undecorate(m, variable, SpvDecorationRestrict);
+    ir_undecorate(m, block_type_of(m, variable), SpvDecorationRestrict);
+    ir_decorate(m, variable, SpvDecorationAliased, NULL, 0);
+}
+
+static ir_id add_variable(lowering *c, const view *v, ir_id block)
+{
+    ir_module *m = c->m;
+    ir_id type = with_descriptor_arrays(m, ir_pointee(m, ir_type_of(m, v->base)), block);
+    ir_id variable = ir_add_global(m, v->storage, type);
+    if (ir_name(m, v->base) && *ir_name(m, v->base))
+        ir_set_name(m, variable, arena_printf(&c->scratch, "%s_view", ir_name(m, v->base)));
+    ir_copy_decoration(m, v->base, variable, SpvDecorationDescriptorSet);
+    ir_copy_decoration(m, v->base, variable, SpvDecorationBinding);
+    for (uint32_t i = 0; i < COUNT_OF(qualifiers); i++)
+        if (v->qualifiers >> i & 1)
+            ir_decorate(m, variable, qualifiers[i], NULL, 0);
+    if (!is_read_only(m, v->base)) {
+        mark_aliased(m, v->base);
+        mark_aliased(m, variable);
+    }
+    return variable;
+}
+
+static ir_id variable_for(lowering *c, const view *v, ir_id element)
+{
+    ir_id block = block_of(c, v, element);
+    /* Without Aliased and Restrict, which the first view of a variable may change. */
+    uint32_t number = interner_add(&c->arena, &c->view_keys, WORDS(v->base, block, v->qualifiers & 7));
+    if (number > c->view_variables.count) {
+        ir_id variable = add_variable(c, v, block);
+        VEC_PUSH(&c->arena, &c->view_variables, variable);
+    }
+    return c->view_variables.items[number - 1];
+}
+
+static ir_id declared_pointer(lowering *c, const view *v, quantity index)
+{
+    u32_vec path = {0};
+    ir_id array = ir_pointee(c->m, ir_type_of(c->m, v->base));
+    for (ir_id type = ir_member_type(c->m, array, 0); type; type = ir_member_type(c->m, type, 0)) {
+        uint32_t units = count_units(c->m, type);
+        ir_id step = quantity_emit(c, quantity_divide(c, index, units));
+        VEC_PUSH(&c->scratch, &path, step);
+        index = quantity_remainder(c, index, units);
+    }
+    return ir_access_chain(&c->b, v->base, path.items, path.count);
+}
+
+static ir_id add_far_part(lowering *c, const view *v, ir_id index, uint32_t size)
+{
+    ir_id wide = ir_type_int(c->m, 64, false);
+    ir_id shift = ir_const_u32(c->m, (uint32_t)__builtin_ctz(size));
+    ir_id far = cv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
+    return cv_binary(c, SpvOpIAdd, wide, far, cv_unary(c, SpvOpUConvert, wide, index));
+}
+
+ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at)
+{
+    uint32_t size = size_of(c->m, type);
+    quantity element = quantity_divide(c, at, size);
+    if (v->kind == VIEW_DECLARED)
+        return declared_pointer(c, v, element);
+
+    ir_id index = quantity_emit(c, element);
+    if (v->far)
+        index = add_far_part(c, v, index, size);
+    u32_vec path = {0};
+    u32_vec_append(&c->scratch, &path, v->descriptor.words, v->descriptor.count);
+    u32_vec_append(&c->scratch, &path, WORDS(ir_const_u32(c->m, 0), index));
+    ir_id base = v->kind == VIEW_PHYSICAL
+                     ? cv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), v->base)
+                     : variable_for(c, v, type);
+    ir_id pointer = ir_access_chain(&c->b, base, path.items, path.count);
+    if (v->non_uniform)
+        ir_decorate(c->m, pointer, SpvDecorationNonUniform, NULL, 0);
+    return pointer;
+}

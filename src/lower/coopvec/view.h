@@ -1,0 +1,54 @@
+/* Memory as bytes, whatever array the shader declared.
+ *
+ * A buffer is reached through extra variables on its binding, a physical pointer through a cast, and Workgroup
+ * memory through the declared elements. Each access is the widest that the offset's alignment allows. */
+#ifndef SPVL_LOWER_COOPVEC_VIEW_H
+#define SPVL_LOWER_COOPVEC_VIEW_H
+
+#include "lower/coopvec/quantity.h"
+
+typedef enum { VIEW_VARIABLE, VIEW_PHYSICAL, VIEW_DECLARED } view_kind;
+
+typedef struct {
+    view_kind kind;
+    SpvStorageClass storage;
+    quantity start;     /* The instruction's offset. Add to this to make the `at` of the calls below. */
+    ir_id far;          /* Of a 64-bit offset, the part that `start` does not hold. */
+    uint32_t alignment; /* Of the place from which `at` counts. */
+    ir_id base;         /* The original variable, or for the other kinds the pointer to the array. */
+    word_span operands; /* The instruction's memory operands. */
+
+    /* VIEW_VARIABLE */
+    word_span descriptor; /* Indices into an array of descriptors. */
+    uint32_t qualifiers;  /* Decorations of the variable and of the members on the way, a bit for each. */
+    bool non_uniform;
+    quantity size; /* In bytes, of Workgroup memory. */
+
+    ir_id unit; /* VIEW_DECLARED: the scalar type that the array is made of. */
+} view;
+
+/* From the pointer at ops[first] of the instruction being lowered, and the offset after it. */
+bool view_open(lowering *c, uint32_t first, view *v);
+/* A pointer to a `type` at a multiple of its size. For VIEW_DECLARED, `type` is the unit. */
+ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at);
+
+/* Whether a Workgroup array has no layout, so that only its declared elements can be accessed. */
+bool view_is_declared(const ir_module *m, ir_id pointer);
+/* The number that nested arrays and vectors are made of, or 0. */
+ir_id view_unit_of(const ir_module *m, ir_id array_type);
+
+/* These move up to WIDEST_ACCESS bytes, as little-endian u32 words. A read leaves anything in the bytes past
+ * `size`, and goes no further than the last aligned word that it needs. A write changes no other byte. */
+void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *words);
+void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir_id *words);
+
+/* Whether accesses of 1 or 2 bytes may be used; if so, declares what they need. */
+bool view_enable_narrow(lowering *c, const view *v, uint32_t size);
+/* How far the byte at `at` is from the start of its `unit`, in bits. */
+quantity view_shift(lowering *c, quantity at, uint32_t unit);
+
+/* Between scalars of one type and the words that hold them. */
+void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words);
+void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars);
+
+#endif

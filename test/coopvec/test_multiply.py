@@ -1,0 +1,228 @@
+"""Matrix multiplies against numpy. Every sum is exact in f32, so results must match bit for bit."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from harness import disassemble
+from matrices import CODES, COLUMN, DTYPES, INFERENCING, ROW, TRAINING, as_bytes, lay_out, round_up
+from shaders import GLSL, SEEDS, Shader, pick, random_memory
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+INVOCATIONS = 3
+GUARD = 0xFF  # NaN in every float format, so padding that reaches a sum shows.
+
+# The input's type, its interpretation, the matrix, the bias and the result.
+COMBINATIONS = [
+    ("f16", "f16", "f16", "f16", "f16"),
+    ("f16", "e4m3", "e4m3", "f16", "f16"),
+    ("f16", "e5m2", "e5m2", "f16", "f16"),
+    ("f32", "f32", "f32", "f32", "f32"),
+    ("s8", "s8", "s8", "s32", "s32"),
+    ("u32", "s8p", "s8", "s32", "s32"),
+    ("f32", "s8", "s8", "s32", "s32"),
+    ("u32", "u8p", "u8", "u32", "u32"),
+    ("s32", "s8", "u8", "s8", "s32"),
+    ("u8", "u8", "s8", "u16", "s32"),
+    ("f32", "f16", "f16", "f32", "f32"),
+    ("s16", "f16", "e5m2", "e4m3", "f32"),
+    ("f16", "s8", "s8", "f16", "f32"),
+    ("u32", "s16", "s32", "s16", "s32"),
+]
+ORIENTATIONS = [(ROW, False), (COLUMN, False), *itertools.product((INFERENCING, TRAINING), (False, True))]
+
+
+def interpret(values, name):
+    """The input conversion, in float64."""
+    values = values.astype(np.float64)
+    if name[0] in "su":
+        limits = np.iinfo(DTYPES[name])
+        return np.clip(np.rint(values), limits.min, limits.max)
+    largest = {"e4m3": 448, "e5m2": 57344}.get(name, np.inf)
+    return np.clip(values, -largest, largest).astype(np.float32).astype(DTYPES[name]).astype(np.float64)
+
+
+def random_numbers(rng, name, shape, small):
+    if name[0] in "fe":
+        return (rng.integers(-16, 17, shape) / 8 if small else rng.integers(-1200, 1200, shape) / 4).astype(DTYPES[name])
+    limits = np.iinfo(DTYPES[name])
+    return rng.integers(max(limits.min, -300), min(limits.max, 300) + 1, shape).astype(DTYPES[name])
+
+
+@dataclass
+class Layer:
+    types: tuple
+    rows: int
+    columns: int
+    layout: int = ROW
+    transpose: bool = False
+    has_bias: bool = True
+    specialized: str = ""  # Any of M, K, L(ayout), T(ranspose), I(nput), W(eights), B(ias), O(ffsets).
+    alignment: int = 16
+    inputs: np.ndarray | None = None
+    weights: np.ndarray | None = None
+
+    def add_to(self, shader, rng, any_memory=False):
+        """Returns a function that checks the results of a run."""
+        input_type, seen_as, weight_type, bias_type, result_type = self.types
+        count = shader.invocations * shader.groups
+        packed = seen_as.endswith("p")
+        length = -(-self.columns // 4) if packed else self.columns
+        if packed:
+            inputs = rng.integers(0, 2**32, (count, length), np.uint32)
+            x = inputs.view(DTYPES[seen_as[:-1]])[:, : self.columns].astype(np.float64)
+        else:
+            inputs = random_numbers(rng, input_type, (count, length), seen_as[0] in "fe")
+            inputs = inputs if self.inputs is None else self.inputs
+            x = interpret(inputs, seen_as)
+        weights = random_numbers(rng, weight_type, (self.rows, self.columns), True)
+        weights = weights if self.weights is None else self.weights
+        bias = random_numbers(rng, bias_type, self.rows, True)
+        expected = x @ weights.astype(np.float64).T + self.has_bias * bias.astype(np.float64)
+        expected = (expected if result_type[0] == "f" else expected.astype(np.int64)).astype(DTYPES[result_type])
+
+        def memory(data, qualifier):
+            return random_memory(rng, shader, data, qualifier) if any_memory else shader.memory(data)
+
+        def value(letter, number, default=1):
+            return shader.constant(number, letter in self.specialized, default)
+
+        def offset(number):
+            return shader.at_run_time(number) if rng.integers(2) else value("O", number, 0)
+
+        line_bytes = weights.itemsize * (self.rows if self.layout == COLUMN else self.columns)
+        stride = round_up(line_bytes, self.alignment) + pick(rng, 0, self.alignment)
+        stored = lay_out(weights.T if self.transpose else weights, self.layout, stride, GUARD)
+        input_stride = round_up(inputs[0].nbytes, 16)
+        result_stride = round_up(expected[0].nbytes + 1, 16)
+        matrix_at, bias_at = 64 + self.alignment % 16, 32 + self.alignment % 16
+        source, _ = shader.memory(lay_out(inputs, ROW, input_stride, GUARD))
+        matrix, _ = memory(np.r_[np.full(matrix_at, GUARD, np.uint8), stored], "readonly")
+        biases, _ = memory(np.r_[np.full(bias_at, GUARD, np.uint8), as_bytes(bias)], "")
+        target, read = shader.memory(np.full(count * result_stride, GUARD, np.uint8))
+
+        rows, columns = value("M", self.rows), value("K", self.columns)
+        arguments = ["y", "x", value("I", CODES[seen_as]), matrix, offset(matrix_at), value("W", CODES[weight_type])]
+        if self.has_bias:
+            arguments += [biases, offset(bias_at), value("B", CODES[bias_type])]
+        arguments += [rows, columns, value("L", self.layout, 0), value("T", self.transpose), offset(stride)]
+        shader.statements += [
+            f"{{ coopvecNV<{GLSL[input_type]}, {f'({columns} + 3) / 4' if packed else columns}> x;",
+            f"coopvecNV<{GLSL[result_type]}, {rows}> y;",
+            f"coopVecLoadNV(x, {source}, id * {input_stride});",
+            f"coopVecMatMul{'Add' * self.has_bias}NV({', '.join(arguments)});",
+            f"coopVecStoreNV(y, {target}, id * {result_stride}); }}",
+        ]
+
+        def check(results):
+            got = read(results).reshape(count, result_stride)
+            assert (got[:, expected[0].nbytes :] == GUARD).all(), self
+            got = got[:, : expected[0].nbytes].copy().view(expected.dtype)
+            np.testing.assert_array_equal(got, expected, str(self))
+
+        return check
+
+
+def check_layers(layers, *flags, seed=0, any_memory=False, invocations=INVOCATIONS, groups=1, **options):
+    rng = np.random.default_rng(seed)
+    shader = Shader(invocations, groups)
+    checks = [layer.add_to(shader, rng, any_memory) for layer in layers]
+    results = shader.run(*flags, **options)
+    for check in checks:
+        check(results)
+    return shader.lowered
+
+
+def orientations_for(types):
+    return ORIENTATIONS[2:] if types[2][0] == "e" else ORIENTATIONS
+
+
+@pytest.mark.parametrize("number", range(len(COMBINATIONS)), ids=["-".join(types) for types in COMBINATIONS])
+def test_each_type_combination(number):
+    """By rows and by columns, with a loop and a short last block. The layouts take turns."""
+    types = COMBINATIONS[number]
+    orientations = orientations_for(types)
+    layout = 2 * (number % (len(orientations) // 2))
+    layers = [Layer(types, 9, 19, *orientations[layout]), Layer(types, 35, 3, *orientations[layout + 1], False)]
+    check_layers(layers)
+
+
+@pytest.mark.parametrize(("rows", "columns", "layout"), [(1024, 1024, ROW), (1023, 1021, COLUMN), (1, 1, TRAINING)])
+def test_extreme_sizes_stay_small(rows, columns, layout):
+    assert len(check_layers([Layer(COMBINATIONS[0], rows, columns, layout)])) < 40_000
+
+
+@pytest.mark.parametrize(
+    ("number", "orientation", "specialized"),
+    [(0, 0, "MKLO"), (0, 1, "MKLO"), (1, 3, "MKLTIWB"), (5, 2, "MKLTIWB"), (4, 1, "LW"), (10, 5, "TI")],
+)
+def test_specialized_operands(number, orientation, specialized):
+    check_layers([Layer(COMBINATIONS[number], 21, 19, *ORIENTATIONS[orientation], specialized=specialized)])
+
+
+def test_frozen_operands_give_fixed_code():
+    lowered = check_layers([Layer(COMBINATIONS[5], 9, 7, TRAINING, True, specialized="MKLTIWBO")], frozen=True)
+    assert "OpSwitch" not in disassemble(lowered)
+
+
+@pytest.mark.parametrize(("numbers", "expected"), [((5, 6), "OpSDot"), ((7,), "OpUDot"), ((8, 9), "OpSUDot")])
+def test_integer_dot_products(numbers, expected):
+    layers = [Layer(COMBINATIONS[number], 9, 23 + 200 * (number % 2)) for number in numbers]
+    assert expected in disassemble(check_layers(layers, "--allow=DotProduct"))
+
+
+@pytest.mark.parametrize(("number", "alignment"), [(0, 2), (4, 1), (3, 4)])
+def test_less_alignment_than_vulkan_demands(number, alignment):
+    layers = [Layer(COMBINATIONS[number], 5, 7, layout, alignment=alignment) for layout in (ROW, COLUMN)]
+    check_layers(layers, f"--coopvec-align={alignment}")
+
+
+def conversion_inputs(input_type):
+    """Every finite f16; or ties between f16 values, between integers, and what lies beside each."""
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    halves = halves[np.isfinite(halves)]
+    if input_type == "f16":
+        return halves
+    if input_type == "f32":
+        ties = halves[::5].astype(np.float32).view(np.uint32) + 0x1000
+        large = np.float32([2**31, 2**31 - 128, -(2**31), 2**32, 2**32 - 256, 1e30, -1e30])
+        return np.r_[np.r_[ties - 1, ties, ties + 1].view(np.float32), halves[::3], large].astype(np.float32)
+    limits = np.iinfo(DTYPES[input_type])
+    return np.r_[np.arange(max(limits.min, -5000), min(limits.max, 5000)), limits.min, limits.max].astype(limits.dtype)
+
+
+@pytest.mark.parametrize(
+    ("input_type", "formats"),
+    [("f16", "e4m3 e5m2 s8 u8"), ("f32", "f16 e4m3 s8 s32 u32"), ("s32", "s8 u8 u32 f16"), ("u32", "s8 s32 e5m2")],
+)
+def test_input_conversions_round_and_saturate(input_type, formats):
+    inputs = np.resize(conversion_inputs(input_type), (2**16, 1))
+    layers = []
+    for name in formats.split():
+        wide = "f32" if name[0] in "fe" else name[0] + "32"
+        types = (input_type, name, wide, wide, wide)
+        layers.append(Layer(types, 1, 1, has_bias=False, inputs=inputs, weights=np.ones((1, 1), DTYPES[wide])))
+    check_layers(layers, invocations=64, groups=1024)
+
+
+def test_every_finite_fp8_weight():
+    layers = []
+    for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
+        weights = np.arange(256, dtype=np.uint8).view(DTYPES[name])
+        weights = np.resize(weights[np.isfinite(weights.astype(np.float32))], (64, 4))
+        types = ("f16", name, name, "f32", "f32")
+        layers.append(Layer(types, 64, 4, INFERENCING, transpose, False, inputs=np.eye(4, dtype="f2"), weights=weights))
+    check_layers(layers, invocations=4)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 6))
+def test_random_layers(seed):
+    rng = np.random.default_rng(seed)
+    types = pick(rng, *COMBINATIONS)
+    rows, columns = (int(rng.integers(1, pick(rng, 6, 20, 40, 300))) for _ in range(2))
+    specialized = "".join(letter for letter in "MKLTIWBO" if rng.random() < 0.3 * (seed % 2))
+    layer = Layer(types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized)
+    flags = pick(rng, [], ["-O"], ["--allow=DotProduct"], ["--coopvec-align=4"])
+    check_layers([layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3"))
