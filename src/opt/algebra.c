@@ -1,0 +1,276 @@
+/* Identities of integers, Booleans and selects, and those of floats that hold for every value: so not x + 0,
+ * which changes -0, nor x * 0, nor any reassociation. */
+#include "opt/rules.h"
+
+bool opt_is_commutative(uint32_t op)
+{
+    switch (op) {
+    case SpvOpIAdd:
+    case SpvOpIMul:
+    case SpvOpFAdd:
+    case SpvOpFMul:
+    case SpvOpBitwiseAnd:
+    case SpvOpBitwiseOr:
+    case SpvOpBitwiseXor:
+    case SpvOpLogicalAnd:
+    case SpvOpLogicalOr:
+    case SpvOpLogicalEqual:
+    case SpvOpLogicalNotEqual:
+    case SpvOpIEqual:
+    case SpvOpINotEqual:
+        return true;
+    default:
+        return false;
+    }
+}
+
+ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count)
+{
+    ir_rewrite(o->m, inst, op, inst->type, ops, count);
+    if (opt_decorations(o, inst->id) & DECOR_NO_WRAP) {
+        ir_undecorate(o->m, inst->id, SpvDecorationNoSignedWrap);
+        ir_undecorate(o->m, inst->id, SpvDecorationNoUnsignedWrap);
+    }
+    return inst->id;
+}
+
+/* The operands of integer arithmetic may differ from its result in signedness. */
+static ir_id same_bits(optimizer *o, ir_inst *inst, ir_id value)
+{
+    return ir_type_of(o->m, value) == inst->type ? value : opt_become(o, inst, SpvOpBitcast, &value, 1);
+}
+
+static ir_id with_equal_operands(optimizer *o, ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpBitwiseAnd:
+    case SpvOpBitwiseOr:
+    case SpvOpLogicalAnd:
+    case SpvOpLogicalOr:
+        return same_bits(o, inst, inst->ops[0]);
+    case SpvOpISub:
+    case SpvOpBitwiseXor:
+    case SpvOpLogicalNotEqual:
+    case SpvOpINotEqual:
+    case SpvOpULessThan:
+    case SpvOpSLessThan:
+    case SpvOpUGreaterThan:
+    case SpvOpSGreaterThan:
+        return opt_make_splat(o, inst->type, 0);
+    case SpvOpLogicalEqual:
+    case SpvOpIEqual:
+    case SpvOpULessThanEqual:
+    case SpvOpSLessThanEqual:
+    case SpvOpUGreaterThanEqual:
+    case SpvOpSGreaterThanEqual:
+        return opt_make_splat(o, inst->type, 1);
+    default:
+        return 0;
+    }
+}
+
+static bool is_float_identity(optimizer *o, const ir_inst *inst, uint64_t k, uint32_t width)
+{
+    if (o->has_float_controls || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION)
+        return false;
+    uint64_t one = width == 16 ? 0x3c00 : width == 32 ? 0x3f800000 : 0x3ff0000000000000;
+    return k == (inst->op == SpvOpFAdd ? (uint64_t)1 << (width - 1) : inst->op == SpvOpFSub ? 0 : one);
+}
+
+/* `inst` is x op k, in either order if that makes no difference. */
+static ir_id with_splat(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
+{
+    uint32_t width = opt_number_type(o, inst->type).width;
+    uint64_t ones = opt_all_ones(width);
+    switch (inst->op) {
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpBitwiseXor:
+    case SpvOpShiftLeftLogical:
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftRightArithmetic:
+        return k == 0 ? same_bits(o, inst, x) : 0;
+    case SpvOpIMul:
+        return k == 1 ? same_bits(o, inst, x) : k == 0 ? opt_make_splat(o, inst->type, 0) : 0;
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+        return k == 1 ? same_bits(o, inst, x) : 0;
+    case SpvOpUMod:
+    case SpvOpSMod:
+    case SpvOpSRem:
+        return k == 1 ? opt_make_splat(o, inst->type, 0) : 0;
+    case SpvOpBitwiseAnd:
+    case SpvOpLogicalAnd:
+        return k == ones ? same_bits(o, inst, x) : k == 0 ? opt_make_splat(o, inst->type, 0) : 0;
+    case SpvOpBitwiseOr:
+    case SpvOpLogicalOr:
+        return k == 0 ? same_bits(o, inst, x) : k == ones ? opt_make_splat(o, inst->type, ones) : 0;
+    case SpvOpLogicalEqual:
+    case SpvOpLogicalNotEqual:
+        return k == (inst->op == SpvOpLogicalEqual) ? x : opt_become(o, inst, SpvOpLogicalNot, &x, 1);
+    case SpvOpULessThan:
+    case SpvOpUGreaterThanEqual:
+        return k == 0 ? opt_make_splat(o, inst->type, inst->op == SpvOpUGreaterThanEqual) : 0;
+    case SpvOpFAdd:
+    case SpvOpFSub:
+    case SpvOpFMul:
+    case SpvOpFDiv:
+    case SpvOpVectorTimesScalar:
+        return is_float_identity(o, inst, k, width) ? x : 0;
+    default:
+        return 0;
+    }
+}
+
+/* Which operand of a binary instruction is constant, or -1. The first counts only where order does not. */
+static int constant_side(const optimizer *o, const ir_inst *inst)
+{
+    if (opt_is_constant(o->m, inst->ops[1]))
+        return 1;
+    return opt_is_commutative(inst->op) && opt_is_constant(o->m, inst->ops[0]) ? 0 : -1;
+}
+
+static bool is_additive(uint32_t op)
+{
+    return op == SpvOpIAdd || op == SpvOpISub;
+}
+
+/* (y op j) op k becomes y op (j op k). */
+static ir_id gather_constants(optimizer *o, ir_inst *inst, ir_id x, ir_id k)
+{
+    const ir_inst *inner = opt_peek(o, x);
+    SpvOp op = (SpvOp)inst->op;
+    bool is_associative =
+        op == SpvOpIMul || op == SpvOpBitwiseAnd || op == SpvOpBitwiseOr || op == SpvOpBitwiseXor;
+    if (is_additive(op) && is_additive(inner->op))
+        op = op == inner->op ? SpvOpIAdd : SpvOpISub;
+    else if (!is_associative || inner->op != op)
+        return 0;
+    int side = constant_side(o, inner);
+    if (side < 0 || !opt_has_one_user(o, x))
+        return 0;
+    ir_id both = opt_fold_pair(o, op, inst->type, inner->ops[side], k);
+    return both ? opt_become(o, inst, (SpvOp)inner->op, WORDS(inner->ops[1 - side], both)) : 0;
+}
+
+/* (c ? j : k) == k is !c, which is how front ends read a Boolean that they kept as an integer. */
+static ir_id compare_select(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
+{
+    const ir_inst *select = opt_peek(o, x);
+    uint64_t if_true, if_false;
+    if ((inst->op != SpvOpIEqual && inst->op != SpvOpINotEqual) || select->op != SpvOpSelect ||
+        ir_type_of(o->m, select->ops[0]) != inst->type || !opt_read_splat(o, select->ops[1], &if_true) ||
+        !opt_read_splat(o, select->ops[2], &if_false))
+        return 0;
+    bool when_true = (if_true == k) == (inst->op == SpvOpIEqual);
+    if ((if_true == k) == (if_false == k))
+        return opt_make_splat(o, inst->type, when_true);
+    return when_true ? select->ops[0] : opt_become(o, inst, SpvOpLogicalNot, select->ops, 1);
+}
+
+/* (a + b) - b and (a - b) + b. */
+static ir_id cancel(optimizer *o, ir_inst *inst)
+{
+    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    if (!is_additive(inst->op) || !is_additive(inner->op) || inner->op == inst->op)
+        return 0;
+    if (inner->ops[1] == inst->ops[1])
+        return same_bits(o, inst, inner->ops[0]);
+    return inner->op == SpvOpIAdd && inner->ops[0] == inst->ops[1] ? same_bits(o, inst, inner->ops[1]) : 0;
+}
+
+static ir_id simplify_binary(optimizer *o, ir_inst *inst)
+{
+    if (inst->ops[0] == inst->ops[1])
+        return with_equal_operands(o, inst);
+    int side = constant_side(o, inst);
+    if (side < 0)
+        return cancel(o, inst);
+    ir_id x = inst->ops[1 - side], constant = inst->ops[side], result = 0;
+    uint64_t k;
+    if (opt_read_splat(o, constant, &k)) {
+        result = with_splat(o, inst, x, k);
+        result = result ? result : compare_select(o, inst, x, k);
+    }
+    return result ? result : gather_constants(o, inst, x, constant);
+}
+
+/* Floats are left out: drivers may assume that there is no NaN, and differ in how they then compare one. */
+static SpvOp opposite_comparison(uint32_t op)
+{
+    static const SpvOp pairs[][2] = {
+        {SpvOpIEqual, SpvOpINotEqual},
+        {SpvOpLogicalEqual, SpvOpLogicalNotEqual},
+        {SpvOpULessThan, SpvOpUGreaterThanEqual},
+        {SpvOpSLessThan, SpvOpSGreaterThanEqual},
+        {SpvOpUGreaterThan, SpvOpULessThanEqual},
+        {SpvOpSGreaterThan, SpvOpSLessThanEqual},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (op == pairs[i][0] || op == pairs[i][1])
+            return pairs[i][op == pairs[i][0]];
+    return SpvOpNop;
+}
+
+static ir_id simplify_negation(optimizer *o, ir_inst *inst)
+{
+    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    if (inner->op == inst->op)
+        return inst->op == SpvOpFNegate && o->has_float_controls ? 0 : same_bits(o, inst, inner->ops[0]);
+    SpvOp opposite = inst->op == SpvOpLogicalNot ? opposite_comparison(inner->op) : SpvOpNop;
+    return opposite && opt_has_one_user(o, inner->id) ? opt_become(o, inst, opposite, inner->ops, 2) : 0;
+}
+
+static ir_id simplify_select(optimizer *o, ir_inst *inst)
+{
+    ir_id condition = inst->ops[0], a = inst->ops[1], b = inst->ops[2];
+    uint64_t k;
+    if (a == b)
+        return a;
+    if (opt_read_splat(o, condition, &k))
+        return k ? a : b;
+    const ir_inst *inner = opt_peek(o, condition);
+    if (inner->op == SpvOpLogicalNot)
+        return opt_become(o, inst, SpvOpSelect, WORDS(inner->ops[0], b, a));
+    if (ir_type_of(o->m, condition) != inst->type)
+        return 0;
+    uint64_t if_true = 1, if_false = 0; /* What an arm that is the condition itself stands for. */
+    bool knows_true = a == condition || opt_read_splat(o, a, &if_true);
+    bool knows_false = b == condition || opt_read_splat(o, b, &if_false);
+    if (knows_true && if_true)
+        return opt_become(o, inst, SpvOpLogicalOr, WORDS(condition, b));
+    if (knows_false && !if_false)
+        return opt_become(o, inst, SpvOpLogicalAnd, WORDS(condition, a));
+    return knows_true && knows_false ? opt_become(o, inst, SpvOpLogicalNot, &condition, 1) : 0;
+}
+
+static ir_id simplify_bitcast(optimizer *o, ir_inst *inst)
+{
+    if (ir_type_of(o->m, inst->ops[0]) == inst->type)
+        return inst->ops[0];
+    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    if (inner->op != SpvOpBitcast)
+        return 0;
+    ir_id source = ir_type_of(o->m, inner->ops[0]);
+    bool are_numbers = opt_number_type(o, source).count && opt_number_type(o, inst->type).count;
+    return source == inst->type || are_numbers ? same_bits(o, inst, inner->ops[0]) : 0;
+}
+
+ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpSelect:
+        return simplify_select(o, inst);
+    case SpvOpBitcast:
+        return simplify_bitcast(o, inst);
+    case SpvOpNot:
+    case SpvOpLogicalNot:
+    case SpvOpSNegate:
+    case SpvOpFNegate:
+        return simplify_negation(o, inst);
+    default: {
+        bool is_binary = inst->op >= SpvOpIAdd && inst->op <= SpvOpBitwiseAnd && inst->count == 2;
+        return is_binary && opt_number_type(o, inst->type).count ? simplify_binary(o, inst) : 0;
+    }
+    }
+}

@@ -1,0 +1,133 @@
+#include "opt/branches.h"
+
+#include "opt/constants.h"
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    const nesting *nest;
+    ir_block *block;
+} branch_site;
+
+static ir_id switch_target(optimizer *o, const ir_inst *branch)
+{
+    uint32_t width = ir_width(o->m, ir_type_of(o->m, branch->ops[0])), words = width > 32 ? 2 : 1;
+    uint64_t selector;
+    bool is_known = ir_const_value(o->m, branch->ops[0], &selector);
+    for (uint32_t i = 2; i + words < branch->count; i += words + 1) {
+        uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
+        if (is_known && !((literal ^ selector) & opt_all_ones(width)))
+            return branch->ops[i + words];
+        if (!is_known && branch->ops[i + words] != branch->ops[1])
+            return 0;
+    }
+    return branch->ops[1];
+}
+
+/* The one target that a conditional branch or a switch can take, or NULL. */
+static ir_block *only_target(optimizer *o, const ir_inst *branch)
+{
+    uint64_t condition = 1;
+    if (branch->op == SpvOpSwitch)
+        return ir_block_at(o->m, switch_target(o, branch));
+    if (branch->op != SpvOpBranchConditional ||
+        (branch->ops[1] != branch->ops[2] && !ir_const_value(o->m, branch->ops[0], &condition)))
+        return NULL;
+    return ir_block_at(o->m, branch->ops[condition ? 1 : 2]);
+}
+
+/* Whether the edges from the construct to `target` would do without it: each is a plain branch from the
+ * construct's own level. Those from `except`, and from what it dominates, do not count. */
+static bool is_entered_plainly(const branch_site *s, const ir_block *target, const ir_block *except)
+{
+    const cfg_node *node = cfg_node_of(s->graph, target);
+    for (uint32_t i = 0; i < node->pred_count; i++) {
+        const ir_block *from = node->preds[i];
+        if (from == s->block || !cfg_is_reachable(s->graph, from) || cfg_dominates(s->graph, target, from) ||
+            (except && cfg_dominates(s->graph, except, from)))
+            continue;
+        if (s->nest[from->index].header != s->block || ir_terminator(from)->op != SpvOpBranch ||
+            ir_merge_of(from))
+            return false;
+    }
+    return true;
+}
+
+static ir_block *branch_to(optimizer *o, ir_block *block, ir_block *target)
+{
+    ir_rewrite(o->m, ir_terminator(block), SpvOpBranch, 0, &target->id, 1);
+    return target;
+}
+
+static bool is_exit(const branch_site *s, const ir_block *target)
+{
+    return s->nest[target->index].header != s->block || s->nest[target->index].continues;
+}
+
+static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *target)
+{
+    ir_module *m = s->o->m;
+    const cfg_node *node = cfg_node_of(s->graph, s->block);
+    const ir_block *dying = NULL;
+    for (uint32_t i = 0; i < node->succ_count && !is_exit(s, target); i++) {
+        const ir_block *arm = node->succs[i];
+        if (!is_exit(s, arm) && !is_entered_plainly(s, arm, NULL))
+            return NULL;
+        if (arm != target && !is_exit(s, arm) && cfg_node_of(s->graph, arm)->pred_count == 1)
+            dying = arm;
+    }
+    if (is_exit(s, target) || is_entered_plainly(s, ir_block_at(m, merge->ops[0]), dying)) {
+        ir_remove(m, merge);
+        return branch_to(s->o, s->block, target);
+    }
+    ir_inst *branch = ir_terminator(s->block);
+    if (branch->op != SpvOpSwitch || branch->count == 2)
+        return NULL;
+    ir_rewrite(m, branch, SpvOpSwitch, 0, WORDS(branch->ops[0], target->id)); /* It is still broken out of. */
+    return target;
+}
+
+/* A loop whose back edge is never taken, as in do {} while (false), becomes straight code. */
+static void dissolve_loop(const branch_site *s, ir_inst *merge)
+{
+    ir_module *m = s->o->m;
+    ir_block *after = ir_block_at(m, merge->ops[0]), *last = ir_block_at(m, merge->ops[1]);
+    bool is_reached = cfg_is_reachable(s->graph, last);
+    if (last == s->block ||
+        (is_reached && (ir_merge_of(last) || only_target(s->o, ir_terminator(last)) != after)))
+        return;
+    if (ir_terminator(s->block)->op != SpvOpBranch || !is_entered_plainly(s, after, last) ||
+        !is_entered_plainly(s, last, NULL))
+        return;
+    ir_remove(m, merge);
+    if (is_reached)
+        branch_to(s->o, last, after);
+}
+
+static bool drops_back_edge(const branch_site *s, const ir_block *target)
+{
+    const cfg_node *node = cfg_node_of(s->graph, s->block);
+    for (uint32_t i = 0; i < node->succ_count; i++)
+        if (node->succs[i] != target && node->succs[i]->index <= s->block->index &&
+            opt_merge_of(node->succs[i], SpvOpLoopMerge))
+            return true;
+    return false;
+}
+
+ir_block *opt_fold_branch(optimizer *o, const cfg *graph, const nesting *nest, ir_block *block)
+{
+    branch_site s = {o, graph, nest, block};
+    ir_inst *merge = ir_merge_of(block);
+    bool is_loop = merge && merge->op == SpvOpLoopMerge;
+    const nesting *where = &nest[block->index];
+    ir_block *target = only_target(o, ir_terminator(block));
+    if (where->is_fragile || (is_loop && where->in_continue) || (target && drops_back_edge(&s, target)))
+        return NULL;
+    if (merge && !is_loop)
+        return target ? fold_selection(&s, merge, target) : NULL;
+    if (target)
+        branch_to(o, block, target);
+    if (is_loop)
+        dissolve_loop(&s, merge);
+    return target;
+}

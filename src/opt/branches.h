@@ -1,0 +1,12 @@
+/* Takes away the edges that a branch never follows, and with them the selection or loop where that leaves the
+ * control flow structured. opt_prune_blocks must follow. */
+#ifndef SPVL_OPT_BRANCHES_H
+#define SPVL_OPT_BRANCHES_H
+
+#include "opt/nesting.h"
+
+/* `graph` and `nest` may date from before earlier calls. Returns the one block that the terminator now leads
+ * to, or NULL if it is unchanged. */
+ir_block *opt_fold_branch(optimizer *o, const cfg *graph, const nesting *nest, ir_block *block);
+
+#endif

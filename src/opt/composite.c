@@ -1,0 +1,344 @@
+/* Follows each member of a composite back through inserts, shuffles and constructions to where it was made.
+ * An extract then takes it from there, and the others are built anew in the fewest words:
+ *
+ *   Before:  %x = OpCompositeExtract %v 0          After:  %r = OpCompositeConstruct %v %one
+ *            %y = OpCompositeExtract %v 1
+ *            %r = OpCompositeConstruct %x %y %one */
+#include "opt/rules.h"
+
+#include <string.h>
+
+enum { MOST_MEMBERS = 64, MOST_STEPS = 64, MOST_INDICES = 16 };
+
+#define UNDEFINED_COMPONENT UINT32_MAX
+
+/* What is known of one member: its own id, a composite that has it, or both. Neither: it is undefined. */
+typedef struct {
+    ir_id value, source;
+    uint32_t index;
+} member;
+
+typedef struct {
+    SpvOp op;
+    uint32_t count, ops[MOST_MEMBERS + 2];
+} recipe;
+
+static uint32_t vector_size(const ir_module *m, ir_id value)
+{
+    const ir_inst *type = ir_def(m, ir_type_of(m, value));
+    return type->op == SpvOpTypeVector ? type->ops[1] : 0;
+}
+
+static void step_into_construct(const ir_module *m, const ir_inst *def, member *at)
+{
+    if (!vector_size(m, def->id)) {
+        if (def->count == ir_member_count(m, def->type))
+            at->value = ir_word(def, at->index);
+        return;
+    }
+    for (uint32_t i = 0, index = at->index; i < def->count; i++) {
+        uint32_t size = vector_size(m, def->ops[i]);
+        if (size && index < size) {
+            *at = (member){0, def->ops[i], index};
+            return;
+        }
+        if (!size && index == 0) {
+            at->value = def->ops[i];
+            return;
+        }
+        index -= size ? size : 1;
+    }
+}
+
+/* Looks into `def`, which is the member's source. */
+static void step(optimizer *o, const ir_inst *def, member *at)
+{
+    switch (def->op) {
+    case SpvOpCompositeInsert:
+        if (def->count > 2 && def->ops[2] != at->index)
+            at->source = def->ops[1];
+        else if (def->count == 3)
+            at->value = def->ops[0];
+        break;
+    case SpvOpVectorShuffle: {
+        if (at->index >= def->count - 2u)
+            break;
+        uint32_t pick = def->ops[2 + at->index], first = vector_size(o->m, def->ops[0]);
+        if (pick == UNDEFINED_COMPONENT)
+            *at = (member){0};
+        else
+            *at = pick < first ? (member){0, def->ops[0], pick} : (member){0, def->ops[1], pick - first};
+        break;
+    }
+    case SpvOpCompositeConstruct:
+        step_into_construct(o->m, def, at);
+        break;
+    case SpvOpUndef:
+        *at = (member){0};
+        break;
+    default:
+        at->value = opt_constant_member(o, def->id, at->index);
+    }
+}
+
+static member trace(optimizer *o, const ir_inst *def, uint32_t index, uint32_t steps)
+{
+    member at = {0, def->id, index};
+    for (ir_id last = 0; steps-- && !at.value && at.source && at.source != last;
+         def = opt_peek(o, at.source)) {
+        last = at.source;
+        step(o, def, &at);
+    }
+    return at;
+}
+
+static ir_id extract_from(optimizer *o, ir_inst *inst, ir_id source, const uint32_t *head,
+                          uint32_t head_count, uint32_t consumed)
+{
+    uint32_t ops[2 * MOST_INDICES + 1] = {source}, count = 1;
+    for (uint32_t i = 0; i < head_count; i++)
+        ops[count++] = head[i];
+    for (uint32_t i = 1 + consumed; i < inst->count; i++)
+        ops[count++] = inst->ops[i];
+    return count == 1 ? source : opt_become(o, inst, SpvOpCompositeExtract, ops, count);
+}
+
+/* An insert deep into the member that is wanted. */
+static ir_id extract_from_insert(optimizer *o, ir_inst *inst, const ir_inst *insert)
+{
+    uint32_t depth = insert->count - 2u;
+    for (uint32_t i = 0; i < depth; i++) {
+        if (1 + i == inst->count)
+            return 0;
+        if (insert->ops[2 + i] != inst->ops[1 + i])
+            return extract_from(o, inst, insert->ops[1], NULL, 0, 0);
+    }
+    return extract_from(o, inst, insert->ops[0], NULL, 0, depth);
+}
+
+static ir_id simplify_extract(optimizer *o, ir_inst *inst)
+{
+    const ir_inst *def = opt_peek(o, inst->ops[0]);
+    if (!def->id || inst->count < 2 || inst->count > MOST_INDICES || !opt_is_plain_type(o, def->type))
+        return 0;
+    member at = trace(o, def, inst->ops[1], MOST_STEPS);
+    if (at.value)
+        return extract_from(o, inst, at.value, NULL, 0, 1);
+    if (!at.source)
+        return ir_undef(o->m, inst->type);
+    if (at.source != def->id)
+        return extract_from(o, inst, at.source, &at.index, 1, 1);
+    if (def->op == SpvOpCompositeInsert)
+        return extract_from_insert(o, inst, def);
+    if (def->op == SpvOpCompositeExtract && def->count <= MOST_INDICES && opt_has_one_user(o, def->id))
+        return extract_from(o, inst, def->ops[0], def->ops + 1, def->count - 1u, 0);
+    /* A logical copy changes only the types of arrays and structs. */
+    if (def->op == SpvOpCopyLogical && opt_number_type(o, inst->type).count)
+        return extract_from(o, inst, def->ops[0], NULL, 0, 0);
+    return 0;
+}
+
+static void trace_members(optimizer *o, const ir_inst *inst, member *members, uint32_t count, uint32_t steps)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        member at = trace(o, inst, i, steps);
+        const ir_inst *made = opt_peek(o, at.value);
+        if (made->op == SpvOpCompositeExtract && made->count == 2 &&
+            opt_is_plain_type(o, ir_type_of(o->m, made->ops[0])))
+            at = (member){at.value, made->ops[0], made->ops[1]};
+        members[i] = made->op == SpvOpUndef ? (member){0} : at;
+    }
+}
+
+static bool is_undefined(member at)
+{
+    return !at.value && !at.source;
+}
+
+/* Whether the `count` members are those of `source`, in order. */
+static bool are_all_of(const member *members, uint32_t count, ir_id source)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_undefined(members[i]) && (members[i].source != source || members[i].index != i))
+            return false;
+    return true;
+}
+
+static ir_id as_existing_value(optimizer *o, const ir_inst *inst, const member *members, uint32_t count)
+{
+    ir_id values[MOST_MEMBERS], source = 0;
+    uint32_t constants = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = members[i].value;
+        source = source ? source : members[i].source;
+        constants += opt_is_constant(o->m, values[i]);
+    }
+    if (source != inst->id && ir_type_of(o->m, source) == inst->type && are_all_of(members, count, source))
+        return source;
+    for (uint32_t i = 0; i < count; i++)
+        if (constants < count || ir_type_of(o->m, values[i]) != ir_member_type(o->m, inst->type, i))
+            return 0;
+    return ir_intern(o->m, SpvOpConstantComposite, inst->type, values, count);
+}
+
+static bool plan_construct(optimizer *o, const ir_inst *inst, const member *members, uint32_t count,
+                           recipe *r)
+{
+    bool is_vector = vector_size(o->m, inst->id);
+    r->op = SpvOpCompositeConstruct;
+    r->count = 0;
+    for (uint32_t i = 0; i < count;) {
+        ir_id source = members[i].source;
+        uint32_t size = is_vector && !opt_is_constant(o->m, source) ? vector_size(o->m, source) : 0;
+        bool takes_whole = size && size < count && size <= count - i && are_all_of(members + i, size, source);
+        if (!takes_whole && !members[i].value)
+            return false;
+        r->ops[r->count++] = takes_whole ? source : members[i].value;
+        i += takes_whole ? size : 1;
+    }
+    return true;
+}
+
+static bool plan_shuffle(optimizer *o, const ir_inst *inst, const member *members, uint32_t count, recipe *r)
+{
+    r->op = SpvOpVectorShuffle;
+    r->count = 2 + count;
+    r->ops[0] = r->ops[1] = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id source = members[i].source;
+        r->ops[2 + i] = members[i].index;
+        if (is_undefined(members[i]))
+            continue;
+        if (source == inst->id || !vector_size(o->m, source))
+            return false;
+        if (!r->ops[0] || r->ops[0] == source) {
+            r->ops[0] = source;
+        } else if (!r->ops[1] || r->ops[1] == source) {
+            r->ops[1] = source;
+            r->ops[2 + i] += vector_size(o->m, r->ops[0]);
+        } else {
+            return false;
+        }
+    }
+    r->ops[1] = r->ops[1] ? r->ops[1] : r->ops[0];
+    return r->ops[0] && vector_size(o->m, inst->id);
+}
+
+static bool is_among(ir_id id, const uint32_t *ids, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (ids[i] == id)
+            return true;
+    return false;
+}
+
+/* The words of the instruction, and of those that would die with it if `r` took its place. */
+static uint32_t words_freed(optimizer *o, const ir_inst *inst, const recipe *r)
+{
+    const ir_inst *dying[2 * MOST_MEMBERS] = {inst};
+    uint32_t count = 1, words = 0;
+    for (uint32_t next = 0; next < count; next++) {
+        const ir_inst *user = dying[next];
+        words += opt_words(user);
+        if (user->count > MOST_MEMBERS + 2)
+            continue;
+        IR_EACH_ID_OPERAND(i, user) {
+            const ir_inst *def = ir_def(o->m, user->ops[i]);
+            if (def->op >= SpvOpVectorShuffle && def->op <= SpvOpCompositeInsert && count < COUNT_OF(dying) &&
+                !is_among(def->id, r->ops, r->op == SpvOpVectorShuffle ? 2 : r->count) &&
+                !is_among(def->id, user->ops, i) && opt_has_one_user(o, def->id))
+                dying[count++] = def;
+        }
+    }
+    return words;
+}
+
+static bool is_better(optimizer *o, const ir_inst *inst, const recipe *r)
+{
+    if (r->op == inst->op && r->count == inst->count)
+        return memcmp(r->ops, inst->ops, r->count * sizeof *r->ops) != 0;
+    return 3 + r->count < words_freed(o, inst, r);
+}
+
+static ir_id rebuild(optimizer *o, ir_inst *inst, uint32_t count, uint32_t steps)
+{
+    member members[MOST_MEMBERS];
+    trace_members(o, inst, members, count, steps);
+    ir_id existing = as_existing_value(o, inst, members, count);
+    if (existing)
+        return existing;
+    recipe construct, shuffle;
+    if (plan_construct(o, inst, members, count, &construct) &&
+        plan_shuffle(o, inst, members, count, &shuffle) &&
+        words_freed(o, inst, &shuffle) + construct.count > words_freed(o, inst, &construct) + shuffle.count &&
+        is_better(o, inst, &shuffle))
+        return opt_become(o, inst, shuffle.op, shuffle.ops, shuffle.count);
+    if (plan_construct(o, inst, members, count, &construct) && is_better(o, inst, &construct))
+        return opt_become(o, inst, construct.op, construct.ops, construct.count);
+    if (plan_shuffle(o, inst, members, count, &shuffle) && is_better(o, inst, &shuffle))
+        return opt_become(o, inst, shuffle.op, shuffle.ops, shuffle.count);
+    return 0;
+}
+
+/* Takes out an earlier insert that this one overwrites before anything reads it. */
+static ir_id skip_overwritten(optimizer *o, ir_inst *inst)
+{
+    ir_inst *above = inst;
+    for (uint32_t steps = 0; steps < MOST_COMPONENTS; steps++) {
+        const ir_inst *below = opt_peek(o, above->ops[1]);
+        if (below->op != SpvOpCompositeInsert)
+            return 0;
+        if (below->count >= inst->count &&
+            !memcmp(below->ops + 2, inst->ops + 2, (inst->count - 2u) * sizeof *inst->ops)) {
+            ir_set_operand(o->m, above, 1, below->ops[1]);
+            return inst->id;
+        }
+        /* The edit changes the value of what lies between, which not even debug information may see. */
+        const ir_use *use = ir_first_use(o->m, below->id);
+        if (use->next)
+            return 0;
+        above = ir_def(o->m, below->id);
+    }
+    return 0;
+}
+
+static ir_id simplify_built(optimizer *o, ir_inst *inst)
+{
+    uint32_t count = ir_member_count(o->m, inst->type);
+    ir_id result = 0;
+    if (count && count <= MOST_MEMBERS)
+        result = rebuild(o, inst, count, MOST_STEPS);
+    if (!result && count && count <= MOST_COMPONENTS && inst->op != SpvOpCompositeInsert)
+        result = rebuild(o, inst, count, 1);
+    return !result && inst->op == SpvOpCompositeInsert ? skip_overwritten(o, inst) : result;
+}
+
+static ir_id fix_index(optimizer *o, ir_inst *inst)
+{
+    uint32_t index;
+    if (!ir_const_u32_value(o->m, inst->ops[inst->count - 1], &index) ||
+        index >= vector_size(o->m, inst->ops[0]))
+        return 0;
+    if (inst->op == SpvOpVectorExtractDynamic)
+        return opt_become(o, inst, SpvOpCompositeExtract, WORDS(inst->ops[0], index));
+    return opt_become(o, inst, SpvOpCompositeInsert, WORDS(inst->ops[1], inst->ops[0], index));
+}
+
+ir_id opt_simplify_composite(optimizer *o, ir_inst *inst)
+{
+    if (!opt_is_plain_type(o, inst->type))
+        return 0;
+    switch (inst->op) {
+    case SpvOpCompositeExtract:
+        return simplify_extract(o, inst);
+    case SpvOpVectorExtractDynamic:
+    case SpvOpVectorInsertDynamic:
+        return fix_index(o, inst);
+    case SpvOpCopyLogical: {
+        const ir_inst *inner = opt_peek(o, inst->ops[0]);
+        return inner->op == SpvOpCopyLogical ? inner->ops[0] : 0;
+    }
+    default:
+        return simplify_built(o, inst);
+    }
+}

@@ -1,0 +1,205 @@
+/* Keeps only what an instruction with an effect depends on. A store to a local lives if anything reads the
+ * local, and a selection or loop lives if anything in it does; a dead one becomes a branch to its merge
+ * block. Shaders must end, so a loop with no effect goes too, unless it has no exit. In kernels every branch
+ * stays.
+ *
+ * opt_prune_blocks must follow. */
+#include "analysis/origin.h"
+#include "opt/effects.h"
+#include "opt/nesting.h"
+#include "opt/steps.h"
+
+typedef struct {
+    bool is_live;              /* Something in the block is. */
+    bool is_construct_live;    /* The one that it is the header of. */
+    ir_block *inner, *sibling; /* The blocks directly in that construct. */
+} block_state;
+
+typedef struct {
+    ir_inst *inst;
+    uint32_t earlier; /* The index + 1 of the previous write to the same local. */
+} local_write;
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    const nesting *nest;
+    block_state *blocks;
+    VEC(local_write) writes;
+    ir_inst_vec work;        /* Live instructions whose operands are not marked yet. */
+    ir_block_vec constructs; /* The same for the branches of live constructs. */
+} marker;
+
+/* In `marks`: LIVE, or for a local that is not live yet, the index + 1 of its last write. */
+#define LIVE UINT32_MAX
+
+static void keep_construct(marker *k, ir_block *header)
+{
+    if (!header || k->blocks[header->index].is_construct_live)
+        return;
+    k->blocks[header->index].is_construct_live = true;
+    VEC_PUSH(&k->o->scratch, &k->constructs, header);
+}
+
+static void keep_block(marker *k, ir_block *block)
+{
+    if (k->blocks[block->index].is_live)
+        return;
+    k->blocks[block->index].is_live = true;
+    keep_construct(k, opt_merge_of(block, SpvOpLoopMerge) ? block : k->nest[block->index].header);
+}
+
+static void keep_edges_from(marker *k, ir_block *block)
+{
+    keep_block(k, block);
+    if (ir_merge_of(block))
+        keep_construct(k, block);
+}
+
+static void keep_value(marker *k, ir_id id)
+{
+    uint32_t mark = opt_mark(k->o, id);
+    ir_inst *def = ir_def(k->o->m, id);
+    if (mark == LIVE || !ir_block_of(def) || def->op == SpvOpLabel)
+        return;
+    opt_set_mark(k->o, id, LIVE);
+    VEC_PUSH(&k->o->scratch, &k->work, def);
+    for (; mark; mark = k->writes.items[mark - 1].earlier)
+        VEC_PUSH(&k->o->scratch, &k->work, k->writes.items[mark - 1].inst);
+}
+
+static void keep_operands(marker *k, ir_inst *inst)
+{
+    keep_block(k, ir_block_of(inst));
+    IR_EACH_ID_OPERAND(i, inst) {
+        if (inst->op == SpvOpPhi && i % 2)
+            keep_edges_from(k, ir_block_at(k->o->m, inst->ops[i]));
+        else
+            keep_value(k, inst->ops[i]);
+    }
+}
+
+/* Its own branches, and the constructs that break out of it or continue it. */
+static void keep_branches(marker *k, ir_block *header)
+{
+    keep_operands(k, ir_terminator(header));
+    keep_construct(k, k->nest[header->index].header);
+    for (ir_block *block = k->blocks[header->index].inner; block; block = k->blocks[block->index].sibling)
+        if (!ir_merge_of(block))
+            keep_operands(k, ir_terminator(block));
+    const ir_inst *merge = ir_merge_of(header);
+    for (uint32_t i = 0; i < (merge->op == SpvOpLoopMerge ? 2 : 1); i++) {
+        const cfg_node *exit = cfg_node_of(k->graph, ir_block_at(k->o->m, merge->ops[i]));
+        for (uint32_t p = 0; p < exit->pred_count; p++)
+            keep_edges_from(k, exit->preds[p]);
+    }
+}
+
+static void seed_terminator(marker *k, ir_block *block)
+{
+    ir_inst *last = ir_terminator(block);
+    const ir_inst *merge = ir_merge_of(block);
+    ir_block *header = k->nest[block->index].header;
+    if (header) {
+        k->blocks[block->index].sibling = k->blocks[header->index].inner;
+        k->blocks[header->index].inner = block;
+    }
+    if (merge && (!k->o->is_structured || !cfg_is_reachable(k->graph, ir_block_at(k->o->m, merge->ops[0]))))
+        keep_construct(k, block);
+    bool leaves = !cfg_node_of(k->graph, block)->succ_count && last->op != SpvOpUnreachable;
+    if (leaves || (!merge && !header))
+        VEC_PUSH(&k->o->scratch, &k->work, last);
+}
+
+static ir_id written_local(optimizer *o, const ir_inst *inst, opt_effect effect)
+{
+    if (effect != EFFECT_STORE && !opt_is_marker(inst))
+        return 0;
+    const ir_inst *root = origin_root(o->m, inst->ops[0]);
+    return opt_is_local_variable(root) ? root->id : 0;
+}
+
+static void seed(marker *k, ir_block *block, ir_inst_vec *roots)
+{
+    optimizer *o = k->o;
+    for (ir_inst *inst = block->insts.first; inst != ir_terminator(block); inst = inst->next) {
+        opt_effect effect = opt_effect_of(o, inst);
+        ir_id variable = written_local(o, inst, effect);
+        if (variable) {
+            VEC_PUSH(&o->scratch, &k->writes, (local_write){inst, opt_mark(o, variable)});
+            opt_set_mark(o, variable, k->writes.count);
+        } else if (effect == EFFECT_STORE || effect == EFFECT_UNKNOWN) {
+            VEC_PUSH(&o->scratch, roots, inst);
+        }
+    }
+    seed_terminator(k, block);
+}
+
+/* A position or scope that the next instruction replaces. */
+static bool is_overridden(const ir_module *m, const ir_inst *inst)
+{
+    if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+        return inst->next->op == SpvOpLine || inst->next->op == SpvOpNoLine;
+    return (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine) ||
+            ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugScope)) &&
+           inst->next->op == SpvOpExtInst && inst->next->ops[0] == inst->ops[0] &&
+           inst->next->ops[1] == inst->ops[1];
+}
+
+static void sweep_block(marker *k, ir_block *block)
+{
+    optimizer *o = k->o;
+    bool has_debug = false;
+    for (ir_inst *inst = block->insts.first, *next; inst; inst = next) {
+        next = inst->next;
+        if (ir_is_debug(o->m, inst)) {
+            has_debug = true;
+        } else if (inst->op == SpvOpNop || (inst->id && opt_mark(o, inst->id) != LIVE)) {
+            if (o->has_debug_info) { /* Which may take the next instruction with it. */
+                ir_detach(o->m, inst->id);
+                next = inst->next;
+            }
+            ir_remove(o->m, inst);
+        }
+    }
+    if (has_debug)
+        IR_EACH_SAFE(inst, &block->insts)
+            if (is_overridden(o->m, inst))
+                opt_remove(o, inst);
+
+    ir_inst *merge = ir_merge_of(block);
+    const ir_block *header = k->nest[block->index].header;
+    if (merge && !k->blocks[block->index].is_construct_live &&
+        (!header || k->blocks[header->index].is_construct_live)) {
+        ir_rewrite(o->m, ir_terminator(block), SpvOpBranch, 0, merge->ops, 1);
+        ir_remove(o->m, merge);
+    }
+}
+
+void opt_remove_dead_code(optimizer *o, ir_function *function)
+{
+    opt_begin_step(o);
+    marker k = {.o = o, .graph = cfg_of(o->m, function)};
+    k.nest = nesting_of(o, k.graph);
+    k.blocks = ARENA_ARRAY(&o->scratch, block_state, k.graph->count);
+    ir_inst_vec roots = {0};
+    for (uint32_t i = 0; i < k.graph->reachable_count; i++)
+        seed(&k, k.graph->nodes[i].block, &roots);
+    VEC_EACH(i, &roots) {
+        if (roots.items[i]->id)
+            keep_value(&k, roots.items[i]->id);
+        else
+            VEC_PUSH(&o->scratch, &k.work, roots.items[i]);
+    }
+    while (k.work.count || k.constructs.count) {
+        if (k.work.count)
+            keep_operands(&k, VEC_POP(&k.work));
+        else
+            keep_branches(&k, VEC_POP(&k.constructs));
+    }
+    VEC_EACH(i, &k.writes)
+        if (opt_mark(o, origin_root(o->m, k.writes.items[i].inst->ops[0])->id) != LIVE)
+            ir_remove(o->m, k.writes.items[i].inst);
+    for (uint32_t i = 0; i < k.graph->reachable_count; i++)
+        sweep_block(&k, k.graph->nodes[i].block);
+}

@@ -1,0 +1,152 @@
+#include "opt/effects.h"
+
+#include "analysis/origin.h"
+
+static bool in_range(uint32_t op, SpvOp first, SpvOp last)
+{
+    return op >= first && op <= last;
+}
+
+/* The value can change while the invocation runs, whether or not the module says so. */
+static bool is_changing_built_in(const optimizer *o, ir_id variable)
+{
+    const ir_inst *built_in = ir_find_decoration(o->m, variable, SpvDecorationBuiltIn);
+    return built_in && (ir_word(built_in, 2) == SpvBuiltInHelperInvocation ||
+                        ir_word(built_in, 2) == SpvBuiltInRayTmaxKHR);
+}
+
+static bool is_ordinary_memory(optimizer *o, ir_id pointer)
+{
+    SpvStorageClass storage = ir_storage_of(o->m, ir_type_of(o->m, pointer));
+    if (!o->has_coherent && storage != SpvStorageClassInput)
+        return storage != SpvStorageClassImage && storage != SpvStorageClassMax;
+    if (storage == SpvStorageClassUniformConstant) /* Coherent there is about the texels. */
+        return true;
+    const ir_inst *root = origin_root(o->m, pointer);
+    if (opt_decorations(o, root->id) & DECOR_COHERENT ||
+        opt_type_has(o, ir_pointee(o->m, root->type), TYPE_IS_COHERENT))
+        return false;
+    if (root->op != SpvOpVariable) /* The decoration may be on a variable that is out of sight. */
+        return storage == SpvStorageClassFunction;
+    return storage != SpvStorageClassInput || !is_changing_built_in(o, root->id);
+}
+
+static bool is_ordinary_access(optimizer *o, const ir_inst *access)
+{
+    uint32_t mask = ir_word(access, access->op == SpvOpLoad ? 1 : 2);
+    return !(mask & ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask)) &&
+           is_ordinary_memory(o, access->ops[0]);
+}
+
+static bool has_pointer_operand(const ir_module *m, const ir_inst *inst)
+{
+    IR_EACH_ID_OPERAND(i, inst)
+        if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
+            return true;
+    return false;
+}
+
+static opt_effect extended_effect(const ir_module *m, const ir_inst *inst)
+{
+    switch (ir_ext_set_of(m, inst)) {
+    case IR_SET_GLSL:
+        if (inst->ops[1] >= GLSLstd450InterpolateAtCentroid && inst->ops[1] <= GLSLstd450InterpolateAtOffset)
+            return EFFECT_PLACED;
+        return has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
+    case IR_SET_OPENCL:
+        return has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
+    default:
+        return ir_is_debug_info(m, inst) ? EFFECT_DEBUG : EFFECT_UNKNOWN;
+    }
+}
+
+static opt_effect effect_by_range(optimizer *o, const ir_inst *inst)
+{
+    uint32_t op = inst->op;
+    if (in_range(op, SpvOpVectorExtractDynamic, SpvOpTranspose) ||
+        in_range(op, SpvOpConvertFToU, SpvOpBitCount) || in_range(op, SpvOpSDot, SpvOpSUDotAccSat) ||
+        op == SpvOpCopyLogical)
+        return opt_type_has(o, inst->type, TYPE_IS_OPAQUE) ? EFFECT_PLACED : EFFECT_NONE;
+    if (in_range(op, SpvOpSampledImage, SpvOpImageDrefGather) ||
+        in_range(op, SpvOpImage, SpvOpImageQuerySamples) || in_range(op, SpvOpDPdx, SpvOpFwidthCoarse))
+        return EFFECT_PLACED;
+    if (in_range(op, SpvOpImageSparseSampleImplicitLod, SpvOpImageSparseTexelsResident) ||
+        in_range(op, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap))
+        return EFFECT_READS;
+    return EFFECT_UNKNOWN;
+}
+
+opt_effect opt_effect_of(optimizer *o, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpLoad:
+        return is_ordinary_access(o, inst) ? EFFECT_LOAD : EFFECT_UNKNOWN;
+    case SpvOpStore:
+        return is_ordinary_access(o, inst) ? EFFECT_STORE : EFFECT_UNKNOWN;
+    case SpvOpNop:
+    case SpvOpUndef:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+    case SpvOpArrayLength:
+    case SpvOpImageTexelPointer:
+        return EFFECT_NONE;
+    case SpvOpLine:
+    case SpvOpNoLine:
+        return EFFECT_DEBUG;
+    case SpvOpExtInst:
+        return extended_effect(o->m, inst);
+    case SpvOpPhi:
+    case SpvOpVariable:
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+    case SpvOpSwitch:
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpUnreachable:
+        return EFFECT_CONTROL;
+    case SpvOpFunctionCall:
+        return opt_knows(o, inst->ops[0], FUNCTION_IS_PURE) ? EFFECT_READS : EFFECT_UNKNOWN;
+    case SpvOpImageRead: {
+        uint32_t ordered = SpvImageOperandsMakeTexelVisibleMask | SpvImageOperandsVolatileTexelMask;
+        return o->has_coherent || ir_word(inst, 2) & ordered ? EFFECT_UNKNOWN : EFFECT_READS;
+    }
+    default:
+        return effect_by_range(o, inst);
+    }
+}
+
+bool opt_is_simple_access(optimizer *o, const ir_use *use)
+{
+    const ir_inst *user = use->user;
+    if ((user->op != SpvOpLoad && user->op != SpvOpStore) || ir_use_index(use) != 0)
+        return false;
+    ir_id value_type = user->op == SpvOpLoad ? user->type : ir_type_of(o->m, user->ops[1]);
+    return value_type == ir_pointee(o->m, ir_type_of(o->m, user->ops[0])) && is_ordinary_access(o, user);
+}
+
+pointer_usage opt_pointer_usage(optimizer *o, ir_id pointer, ir_inst_vec *users)
+{
+    pointer_usage usage = {0};
+    u32_vec chains = {0};
+    for (ir_id next = pointer; next; next = chains.count ? VEC_POP(&chains) : 0) {
+        IR_EACH_USE(use, o->m, next) {
+            ir_inst *user = use->user;
+            if (opt_is_simple_access(o, use)) {
+                *(user->op == SpvOpLoad ? &usage.reads : &usage.writes) = true;
+            } else if (ir_is_access_chain(user) && ir_use_index(use) == 0) {
+                VEC_PUSH(&o->scratch, &chains, user->id);
+            } else if (user->op == SpvOpEntryPoint || ir_is_debug_info(o->m, user)) {
+                continue;
+            } else if (!opt_is_marker(user)) {
+                return (pointer_usage){true, true, true};
+            }
+            if (users)
+                VEC_PUSH(&o->scratch, users, user);
+        }
+    }
+    return usage;
+}

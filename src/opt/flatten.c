@@ -1,0 +1,102 @@
+/* Turns a selection whose arms hold a few harmless instructions into OpSelect, unless it says DontFlatten. */
+#include "opt/constants.h"
+#include "opt/nesting.h"
+#include "opt/steps.h"
+
+enum { MOST_HOISTED = 4 }; /* From each arm. */
+
+/* Cheap, and with no undefined behaviour for any operand. */
+static bool is_harmless(const optimizer *o, const ir_inst *inst)
+{
+    uint32_t op = inst->op;
+    bool is_listed = (op >= SpvOpVectorShuffle && op <= SpvOpCompositeInsert) ||
+                     (op >= SpvOpConvertSToF && op <= SpvOpFConvert) ||
+                     (op >= SpvOpBitcast && op <= SpvOpFMul) || op == SpvOpVectorTimesScalar ||
+                     (op >= SpvOpAny && op <= SpvOpNot);
+    return is_listed && !(opt_decorations(o, inst->id) & (DECOR_NO_WRAP | DECOR_OTHER));
+}
+
+/* Where the edge from `header` to `arm` ends up, past an arm that can be hoisted. */
+static ir_block *end_of_arm(optimizer *o, const cfg *graph, const nesting *nest, ir_block *arm)
+{
+    const ir_inst *last = ir_terminator(arm);
+    if (cfg_node_of(graph, arm)->pred_count != 1 || last->op != SpvOpBranch || nest[arm->index].merges ||
+        nest[arm->index].continues)
+        return arm;
+    uint32_t count = 0;
+    for (const ir_inst *inst = arm->insts.first; inst != last; inst = inst->next)
+        if (!ir_is_debug(o->m, inst) &&
+            (++count > MOST_HOISTED || !is_harmless(o, inst) || !opt_number_type(o, inst->type).count))
+            return arm;
+    return ir_block_at(o->m, last->ops[0]);
+}
+
+static bool can_select(optimizer *o, const ir_block *join)
+{
+    IR_EACH_PHI(phi, o->m, join) {
+        uint32_t count = opt_number_type(o, phi->type).count;
+        if (!count || opt_decorations(o, phi->id) & DECOR_OTHER)
+            return false;
+    }
+    return true;
+}
+
+static void hoist(ir_builder *b, ir_block *arm)
+{
+    IR_EACH_SAFE(inst, &arm->insts)
+        if (inst != ir_terminator(arm) && !ir_is_debug(b->m, inst))
+            ir_move(b->m, inst, &b->block->insts, b->before);
+    ir_remove_block(b->m, arm);
+}
+
+static void select_instead(optimizer *o, ir_builder *b, ir_inst *phi, ir_id condition, ir_id true_label)
+{
+    ir_module *m = o->m;
+    uint32_t count = opt_number_type(o, phi->type).count, first = phi->ops[1] == true_label ? 0 : 2;
+    if (count > 1 && m->version < SPIRV_VERSION(1, 4)) {
+        ir_id copies[MOST_COMPONENTS];
+        for (uint32_t i = 0; i < count; i++)
+            copies[i] = condition;
+        condition = ir_emit(b, SpvOpCompositeConstruct, ir_type_vector(m, ir_type_of(m, condition), count),
+                            copies, count);
+    }
+    ir_rewrite(m, phi, SpvOpSelect, phi->type, WORDS(condition, phi->ops[first], phi->ops[2 - first]));
+    ir_move(m, phi, &b->block->insts, b->before);
+}
+
+static void flatten(optimizer *o, const cfg *graph, const nesting *nest, ir_block *header)
+{
+    ir_module *m = o->m;
+    ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
+    if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
+        return;
+    if (merge ? merge->op == SpvOpLoopMerge || merge->ops[1] & SpvSelectionControlDontFlattenMask
+              : o->is_structured)
+        return;
+    ir_block *arms[] = {ir_block_at(m, branch->ops[1]), ir_block_at(m, branch->ops[2])};
+    ir_block *join = end_of_arm(o, graph, nest, arms[0]);
+    if (join != end_of_arm(o, graph, nest, arms[1]) || (merge && merge->ops[0] != join->id) ||
+        cfg_node_of(graph, join)->pred_count != 2 || !can_select(o, join))
+        return;
+
+    ir_builder b = ir_before(m, branch);
+    ir_id true_label = arms[0] == join ? header->id : arms[0]->id;
+    for (size_t i = 0; i < COUNT_OF(arms); i++)
+        if (arms[i] != join)
+            hoist(&b, arms[i]);
+    for (ir_inst *phi; (phi = ir_next_in_run(m, join->insts.first, SpvOpPhi));)
+        select_instead(o, &b, phi, branch->ops[0], true_label);
+    if (merge)
+        ir_remove(m, merge);
+    ir_rewrite(m, branch, SpvOpBranch, 0, &join->id, 1);
+}
+
+void opt_flatten_selections(optimizer *o, ir_function *function)
+{
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    const nesting *nest = nesting_of(o, graph);
+    for (uint32_t i = 0; i < graph->reachable_count; i++)
+        if (graph->nodes[i].block->function)
+            flatten(o, graph, nest, graph->nodes[i].block);
+}

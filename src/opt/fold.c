@@ -1,0 +1,80 @@
+/* Computes instructions whose operands are all constant. */
+#include "ir/evaluate.h"
+#include "opt/rules.h"
+
+enum { MOST_OPERANDS = 3 };
+
+static ir_id fold_bitcast(optimizer *o, ir_id type, const number *from)
+{
+    number_type to = opt_number_type(o, type);
+    if (to.kind == SpvOpTypeBool || from->type.kind == SpvOpTypeBool ||
+        to.width * to.count != from->type.width * from->type.count)
+        return 0;
+    uint64_t bits[MOST_COMPONENTS] = {0};
+    for (uint32_t at = 0; at < to.width * to.count; at += 8) {
+        uint64_t byte = from->bits[at / from->type.width] >> at % from->type.width & 0xff;
+        bits[at / to.width] |= byte << at % to.width;
+    }
+    return opt_make_number(o, type, bits);
+}
+
+static ir_id fold_any_or_all(optimizer *o, bool is_all, ir_id type, const number *from)
+{
+    uint32_t set = 0;
+    for (uint32_t i = 0; i < from->type.count; i++)
+        set += from->bits[i] != 0;
+    return opt_make_splat(o, type, is_all ? set == from->type.count : set > 0);
+}
+
+static ir_id fold_components(optimizer *o, evaluation e, ir_id type, const number *in, uint32_t count)
+{
+    number_type out = opt_number_type(o, type);
+    uint64_t bits[MOST_COMPONENTS], *operands[MOST_OPERANDS] = {&e.a, &e.b, &e.c};
+    e.width = in[0].type.width;
+    e.result_width = out.width;
+    for (uint32_t i = 0; i < out.count; i++) {
+        for (uint32_t k = 0; k < count; k++) {
+            if (in[k].type.count != 1 && in[k].type.count != out.count)
+                return 0;
+            *operands[k] = in[k].bits[in[k].type.count == 1 ? 0 : i];
+        }
+        if (!(in[0].type.kind == SpvOpTypeFloat ? evaluate_float : evaluate_integer)(&e, &bits[i]))
+            return 0;
+    }
+    return opt_make_number(o, type, bits);
+}
+
+static ir_id fold(optimizer *o, evaluation e, ir_id type, const ir_id *operands, uint32_t count)
+{
+    number in[MOST_OPERANDS];
+    if (!count || count > MOST_OPERANDS)
+        return 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!opt_read_number(o, operands[i], &in[i]))
+            return 0;
+    if (!opt_number_type(o, type).count)
+        return 0;
+    if (e.op == SpvOpBitcast)
+        return fold_bitcast(o, type, &in[0]);
+    if (e.op == SpvOpAny || e.op == SpvOpAll)
+        return fold_any_or_all(o, e.op == SpvOpAll, type, &in[0]);
+    return fold_components(o, e, type, in, count);
+}
+
+ir_id opt_fold_pair(optimizer *o, SpvOp op, ir_id type, ir_id a, ir_id b)
+{
+    return fold(o, (evaluation){.op = op, .only_exact = true}, type, WORDS(a, b));
+}
+
+ir_id opt_fold(optimizer *o, const ir_inst *inst)
+{
+    uint32_t first = inst->op == SpvOpExtInst ? 2 : 0;
+    if (!opt_is_constant(o->m, ir_word(inst, first)))
+        return 0;
+    if (first && ir_ext_set_of(o->m, inst) != IR_SET_GLSL)
+        return 0;
+    evaluation e = {.op = first ? GLSL_BASE + (inst->ops[1] & 0xffff) : inst->op};
+    /* A precise result must match another shader's, where the device works it out at run time. */
+    e.only_exact = o->rounds_to_zero || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION;
+    return fold(o, e, inst->type, inst->ops + first, inst->count - first);
+}

@@ -1,0 +1,224 @@
+/* Merges equal types and constants, and deletes the functions and globals that no entry point, export or
+ * --preserve flag needs. */
+#include "opt/steps.h"
+
+static bool is_mergeable(const optimizer *o, const ir_inst *global)
+{
+    switch (global->op) {
+    case SpvOpTypePointer: /* Of the classes that cannot be declared forward, which would be left twice. */
+        return o->is_structured && global->ops[0] != SpvStorageClassPhysicalStorageBuffer;
+    case SpvOpTypeArray: /* From 1.4 an OpCopyLogical may need two to differ. */
+        return o->m->version < SPIRV_VERSION(1, 4);
+    case SpvOpTypeFunction:
+    case SpvOpConstant:
+    case SpvOpConstantTrue:
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+    case SpvOpConstantComposite:
+    case SpvOpUndef:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void opt_merge_duplicates(optimizer *o)
+{
+    ir_module *m = o->m;
+    IR_EACH_SAFE(global, &m->sections[IR_GLOBALS]) {
+        if (opt_decorations(o, global->id) || !is_mergeable(o, global))
+            continue;
+        ir_id first = ir_intern(m, (SpvOp)global->op, global->type, global->ops, global->count);
+        if (first != global->id)
+            ir_replace(m, global, first);
+    }
+}
+
+/* `marks` is 1 for the ids outside functions that are needed, and for needed functions. */
+typedef struct {
+    optimizer *o;
+    u32_vec work;
+} collector;
+
+static void need(collector *c, ir_id id)
+{
+    if (opt_mark(c->o, id))
+        return;
+    opt_set_mark(c->o, id, 1);
+    VEC_PUSH(&c->o->scratch, &c->work, id);
+}
+
+static void need_operands(collector *c, const ir_inst *inst)
+{
+    const ir_module *m = c->o->m;
+    bool only_mentions = inst->op == SpvOpExtInst && c->o->has_debug_info && ir_is_debug_info(m, inst);
+    if (inst->type)
+        need(c, inst->type);
+    IR_EACH_ID_OPERAND(i, inst) {
+        const ir_inst *def = ir_def(m, inst->ops[i]);
+        if (def->op == SpvOpFunction || ir_is_variable(def) ? !only_mentions : !ir_block_of(def))
+            need(c, def->id);
+    }
+    IR_EACH_NOTE(note, m, inst->id) /* OpDecorateId has operands. */
+        for (uint32_t i = ir_next_id_operand(note->user, 1); i < note->user->count;
+             i = ir_next_id_operand(note->user, i + 1))
+            need(c, note->user->ops[i]);
+}
+
+static void need_list(collector *c, const ir_list *list)
+{
+    IR_EACH(inst, list)
+        need_operands(c, inst);
+}
+
+static void need_body(collector *c, const ir_function *function)
+{
+    need_list(c, &function->head);
+    IR_EACH_BLOCK(block, function) {
+        need_list(c, &block->head);
+        need_list(c, &block->insts);
+    }
+    need_list(c, &function->tail);
+}
+
+static bool is_exported(const ir_module *m, ir_id id)
+{
+    const ir_inst *linkage = ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+    return linkage && linkage->ops[linkage->count - 1] != SpvLinkageTypeImport;
+}
+
+/* Merely listing such an input makes the fragment shader run for each sample. */
+static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
+{
+    const ir_inst *built_in = ir_find_decoration(m, input->id, SpvDecorationBuiltIn);
+    if (built_in)
+        return ir_word(built_in, 2) == SpvBuiltInSampleId || ir_word(built_in, 2) == SpvBuiltInSamplePosition;
+    ir_id type = ir_pointee(m, input->type);
+    while (ir_op_of(m, type) == SpvOpTypeArray)
+        type = ir_def(m, type)->ops[0];
+    IR_EACH_NOTE(note, m, type)
+        if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationSample)
+            return true;
+    return ir_find_decoration(m, input->id, SpvDecorationSample);
+}
+
+static bool is_listed(const ir_module *m, ir_id variable)
+{
+    IR_EACH_USE(use, m, variable)
+        if (use->user->op == SpvOpEntryPoint)
+            return true;
+    return false;
+}
+
+static bool variable_must_stay(const optimizer *o, const ir_inst *variable)
+{
+    const ir_module *m = o->m;
+    if ((o->settings->preserve_interface && is_listed(m, variable->id)) ||
+        (o->settings->preserve_bindings && (ir_find_decoration(m, variable->id, SpvDecorationBinding) ||
+                                            ir_find_decoration(m, variable->id, SpvDecorationDescriptorSet))))
+        return true;
+    switch (variable->ops[0]) {
+    case SpvStorageClassInput:
+        return is_listed(m, variable->id) && turns_on_sample_shading(m, variable);
+    case SpvStorageClassOutput: /* The next stage may declare it. */
+        return is_listed(m, variable->id);
+    case SpvStorageClassWorkgroup: /* Its initializer may be read through another. */
+        return o->workgroup_aliases && variable->count > 1;
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassPrivate:
+    case SpvStorageClassCrossWorkgroup:
+    case SpvStorageClassAtomicCounter:
+        return false;
+    default: /* Such as a ray's payload, which is found by its location. */
+        return true;
+    }
+}
+
+static bool must_stay(const optimizer *o, const ir_inst *global)
+{
+    const ir_module *m = o->m;
+    if (ir_first_note(m, global->id) && is_exported(m, global->id))
+        return true;
+    if (ir_is_variable(global))
+        return variable_must_stay(o, global);
+    if (ir_is_constant(global))
+        return ir_find_decoration(m, global->id, SpvDecorationBuiltIn) ||
+               (o->settings->preserve_spec_constants &&
+                ir_find_decoration(m, global->id, SpvDecorationSpecId));
+    return !ir_is_type(global) && global->op != SpvOpUndef && global->op != SpvOpFunction;
+}
+
+static void need_roots(collector *c)
+{
+    const ir_module *m = c->o->m;
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        need(c, entry_point->ops[1]);
+    need_list(c, &m->sections[IR_EXECUTION_MODES]);
+    need_list(c, &m->sections[IR_TRAILER]);
+    IR_EACH(source, &m->sections[IR_SOURCES])
+        need_operands(c, source);
+    IR_EACH(global, &m->sections[IR_GLOBALS]) {
+        if (global->op == SpvOpTypeForwardPointer || !must_stay(c->o, global))
+            continue;
+        if (global->id)
+            need(c, global->id);
+        else
+            need_operands(c, global);
+    }
+    IR_EACH_FUNCTION(function, m) {
+        if (must_stay(c->o, function->def))
+            need(c, function->def->id);
+        for (const ir_inst *inst = function->head.first; inst != function->def; inst = inst->next)
+            if (inst->id)
+                need(c, inst->id);
+    }
+}
+
+/* All at once: taking them out one by one would shift the list each time. */
+static void trim_interface(optimizer *o, ir_inst *entry_point)
+{
+    u32_vec ops = {0};
+    for (uint32_t i = 0; i < entry_point->count; i++)
+        if (!ir_is_id(entry_point, i) || opt_mark(o, entry_point->ops[i]))
+            VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
+    if (ops.count != entry_point->count)
+        ir_rewrite(o->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
+}
+
+static void remove_unneeded(optimizer *o, ir_section section, ir_id old_bound)
+{
+    IR_EACH_SAFE(inst, &o->m->sections[section]) {
+        ir_id id = inst->op == SpvOpTypeForwardPointer ? inst->ops[0] : inst->id;
+        if (id && id < old_bound && !opt_mark(o, id))
+            opt_remove(o, inst);
+        else if (inst->op == SpvOpLine && inst->next && inst->next->op == SpvOpLine)
+            ir_remove(o->m, inst);
+    }
+}
+
+void opt_remove_dead_globals(optimizer *o)
+{
+    ir_module *m = o->m;
+    opt_begin_step(o);
+    collector c = {.o = o};
+    need_roots(&c);
+    while (c.work.count) {
+        const ir_inst *def = ir_def(m, VEC_POP(&c.work));
+        if (def->op == SpvOpFunction)
+            need_body(&c, ir_function_of(def));
+        else
+            need_operands(&c, def);
+    }
+    ir_id old_bound = m->bound; /* Debug information gets a new DebugInfoNone in place of what goes. */
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        trim_interface(o, entry_point);
+    IR_EACH_FUNCTION(function, m)
+        if (!opt_mark(o, function->def->id))
+            ir_remove_function(m, function);
+    remove_unneeded(o, IR_GLOBALS, old_bound);
+    remove_unneeded(o, IR_SOURCES, old_bound);
+    remove_unneeded(o, IR_IMPORTS, old_bound);
+}

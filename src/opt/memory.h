@@ -1,0 +1,27 @@
+/* Forwards stores and loads to later loads, and deletes stores that nothing can see, during one walk over a
+ * function's blocks in reverse postorder. */
+#ifndef SPVL_OPT_MEMORY_H
+#define SPVL_OPT_MEMORY_H
+
+#include "analysis/origin.h"
+#include "opt/effects.h"
+
+typedef struct {
+    ir_inst *inst; /* NULL: anything may have been read, and written if `writes`. */
+    bool writes;
+    SpvStorageClass storage;
+    pointer_origin origin;
+} memory_event;
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    VEC(memory_event) events;
+    map latest, latest_store; /* From a pointer to an event's index + 1. */
+} memory_log;
+
+void memory_enter_block(memory_log *log, const cfg_node *node);
+/* For every instruction, in order. It may remove or replace that one, and remove earlier stores. */
+void memory_visit(memory_log *log, ir_inst *inst, opt_effect effect);
+
+#endif

@@ -1,0 +1,30 @@
+/* Where each block stands among its function's selections and loops. */
+#ifndef SPVL_OPT_NESTING_H
+#define SPVL_OPT_NESTING_H
+
+#include "opt/context.h"
+
+/* A header counts as outside its own construct. Without merge instructions, every block is at the top. */
+typedef struct {
+    ir_block *header, *loop; /* Of the innermost construct, and of the innermost loop. */
+    ir_block *merges;        /* The header whose merge block this is. */
+    ir_block *continues;     /* The header whose continue target this is. */
+    uint32_t depth;
+    bool is_placed; /* Reachable, or named by the merge instruction of a reachable block. */
+    bool in_switch, in_continue;
+    /* In a loop or switch within a continue construct. Every path there must lead to the back edge, even
+     * from a merge block that is unreachable, so no edge may be taken away. */
+    bool is_fragile;
+} nesting;
+
+/* By `block->index`, in `scratch`. */
+nesting *nesting_of(optimizer *o, const cfg *graph);
+
+/* The block's merge instruction if it is an `op`, or NULL. */
+static inline ir_inst *opt_merge_of(const ir_block *block, SpvOp op)
+{
+    ir_inst *merge = ir_merge_of(block);
+    return merge && merge->op == op ? merge : NULL;
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Deletes unreachable blocks, and mends phis and the order of blocks after edges were taken away.
+ *
+ * An unreachable block that a merge instruction names must stay. It becomes a stub: OpUnreachable for a merge
+ * block, and the back edge for a continue target.
+ *
+ * Refuses: a function with an unreachable merge block in a continue construct, where no stub is valid. */
+#include "opt/nesting.h"
+#include "opt/steps.h"
+
+static void remove_until(optimizer *o, ir_block *block, const ir_inst *end)
+{
+    while (block->insts.first != end)
+        opt_remove(o, block->insts.first);
+}
+
+static void make_stub(optimizer *o, ir_block *block, const ir_block *loop)
+{
+    ir_inst *last = ir_terminator(block);
+    remove_until(o, block, last);
+    if (!loop && last->op != SpvOpUnreachable)
+        ir_rewrite(o->m, last, SpvOpUnreachable, 0, NULL, 0);
+    if (loop && (last->op != SpvOpBranch || last->ops[0] != loop->id))
+        ir_rewrite(o->m, last, SpvOpBranch, 0, &loop->id, 1);
+}
+
+/* Keeps the pairs of reachable predecessors. Along the edge from a stub, a phi keeps its own value. */
+static void mend_phis(optimizer *o, const cfg *graph, const cfg_node *node)
+{
+    ir_module *m = o->m;
+    ir_block *block = node->block;
+    if (!ir_next_in_run(m, block->insts.first, SpvOpPhi))
+        return;
+    for (uint32_t i = 0; i < node->pred_count; i++)
+        if (cfg_is_reachable(graph, node->preds[i]))
+            opt_set_mark(o, node->preds[i]->id, block->id);
+    const ir_inst *loop = opt_merge_of(block, SpvOpLoopMerge);
+    ir_id stub = loop && !cfg_is_reachable(graph, ir_block_at(m, loop->ops[1])) ? loop->ops[1] : 0;
+
+    u32_vec pairs = {0};
+    IR_EACH_PHI(phi, m, block) {
+        bool has_stub = false;
+        pairs.count = 0;
+        for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
+            if (opt_mark(o, phi->ops[i + 1]) == block->id)
+                u32_vec_append(&o->scratch, &pairs, &phi->ops[i], 2);
+            has_stub |= phi->ops[i] == phi->id && phi->ops[i + 1] == stub;
+        }
+        if (stub)
+            u32_vec_append(&o->scratch, &pairs, WORDS(phi->id, stub));
+        if (pairs.count != phi->count || (stub && !has_stub))
+            ir_rewrite(m, phi, SpvOpPhi, phi->type, pairs.items, pairs.count);
+    }
+}
+
+static bool follows_dominators(optimizer *o, const cfg *graph, const ir_function *function)
+{
+    bool *seen = ARENA_ARRAY(&o->scratch, bool, graph->count);
+    IR_EACH_BLOCK(block, function) {
+        const ir_block *idom = cfg_node_of(graph, block)->idom;
+        if (idom && !seen[idom->index])
+            return false;
+        seen[block->index] = true;
+    }
+    return true;
+}
+
+/* The `i`th edge to follow from a block, or NULL. Merge blocks come first, so that they are laid out last. */
+static ir_block *layout_edge(const ir_module *m, const cfg_node *node, uint32_t i)
+{
+    const ir_inst *merge = ir_merge_of(node->block);
+    uint32_t named = !merge ? 0 : merge->op == SpvOpLoopMerge ? 2 : 1;
+    if (i < named)
+        return ir_block_at(m, merge->ops[i]);
+    return i - named < node->succ_count ? node->succs[node->succ_count - 1 - (i - named)] : NULL;
+}
+
+/* Puts the blocks in reverse postorder, by moving each behind the entry block as the search leaves it. */
+static void lay_out(optimizer *o, const cfg *graph, ir_function *function)
+{
+    uint32_t *next_edge = ARENA_ARRAY(&o->scratch, uint32_t, graph->count);
+    ir_block_vec path = {0};
+    VEC_PUSH(&o->scratch, &path, function->first);
+    while (path.count) {
+        ir_block *block = VEC_LAST(&path);
+        ir_block *next = layout_edge(o->m, cfg_node_of(graph, block), next_edge[block->index]++);
+        if (next && !next_edge[next->index])
+            VEC_PUSH(&o->scratch, &path, next);
+        else if (!next && --path.count)
+            ir_move_block(o->m, block, function->first);
+    }
+}
+
+bool opt_prune_blocks(optimizer *o, ir_function *function)
+{
+    if (function->first == function->last)
+        return true;
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    const nesting *nest = graph->reachable_count < graph->count ? nesting_of(o, graph) : NULL;
+    for (uint32_t i = graph->reachable_count; i < graph->count; i++)
+        if (nest[i].merges && nest[i].in_continue)
+            return false;
+
+    for (uint32_t i = 0; i < graph->reachable_count; i++)
+        mend_phis(o, graph, &graph->nodes[i]);
+    for (uint32_t i = graph->reachable_count; i < graph->count; i++) {
+        ir_block *block = graph->nodes[i].block;
+        if (nest[i].is_placed) {
+            make_stub(o, block, nest[i].continues);
+        } else {
+            remove_until(o, block, ir_terminator(block));
+            ir_remove_block(o->m, block);
+        }
+    }
+    graph = cfg_of(o->m, function);
+    if (!follows_dominators(o, graph, function))
+        lay_out(o, graph, function);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* Rewrites of one instruction, which simplify.c applies until none is left.
+ *
+ * Each returns 0 if it does not apply, the instruction's own id if it changed the instruction in place, or
+ * else an equal value. None adds an instruction to the function. The caller checks the value's type. */
+#ifndef SPVL_OPT_RULES_H
+#define SPVL_OPT_RULES_H
+
+#include "opt/constants.h"
+
+ir_id opt_fold(optimizer *o, const ir_inst *inst);
+ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst);
+ir_id opt_simplify_composite(optimizer *o, ir_inst *inst);
+ir_id opt_simplify_chain(optimizer *o, ir_inst *inst);
+
+/* The constant that `op` gives for two constants, or 0. */
+ir_id opt_fold_pair(optimizer *o, SpvOp op, ir_id type, ir_id a, ir_id b);
+bool opt_is_commutative(uint32_t op);
+
+/* Rewrites the instruction in place, and drops the promises that were made of its old operands. */
+ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count);
+
+#endif

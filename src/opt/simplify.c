@@ -1,0 +1,238 @@
+/* One walk over the blocks in reverse postorder, so that operands are simplified before their users. It
+ * applies the rules, numbers values, forwards memory and folds branches. What a folded branch cuts off is
+ * skipped, and no longer counts in phis, so a constant runs through any number of branches in one walk. */
+#include "opt/branches.h"
+#include "opt/memory.h"
+#include "opt/rules.h"
+#include "opt/steps.h"
+
+#include <string.h>
+
+enum { MOST_REWRITES = 8 }; /* Of one instruction in one visit. */
+
+typedef struct {
+    bool is_dead;
+    ir_block *only_successor; /* After its branch was folded. */
+} block_state;
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    block_state *blocks;
+    map numbers; /* From a hash of an instruction to the latest like it. */
+    memory_log memory;
+    ir_inst_vec loop_phis; /* Those with operands that the walk had yet to reach. */
+} simplifier;
+
+static bool is_edge_live(const simplifier *s, const ir_block *from, const ir_block *to)
+{
+    if (!cfg_is_reachable(s->graph, from))
+        return false;
+    const block_state *state = &s->blocks[from->index];
+    return !state->is_dead && (!state->only_successor || state->only_successor == to);
+}
+
+static bool is_reached(const simplifier *s, const cfg_node *node)
+{
+    for (uint32_t i = 0; i < node->pred_count; i++)
+        if (is_edge_live(s, node->preds[i], node->block) &&
+            !cfg_dominates(s->graph, node->block, node->preds[i]))
+            return true;
+    return !node->pred_count;
+}
+
+static ir_id simplify_phi(const simplifier *s, const ir_inst *phi)
+{
+    ir_module *m = s->o->m;
+    const ir_block *block = ir_block_of(phi);
+    ir_id value = 0, undefined = 0;
+    for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
+        ir_id incoming = phi->ops[i];
+        if (incoming == phi->id || incoming == value ||
+            !is_edge_live(s, ir_block_at(m, phi->ops[i + 1]), block))
+            continue;
+        if (ir_op_of(m, incoming) == SpvOpUndef && !ir_block_of(ir_def(m, incoming)))
+            undefined = incoming;
+        else if (value)
+            return 0;
+        else
+            value = incoming;
+    }
+    const ir_block *there = ir_block_of(ir_def(m, value));
+    if (there == block || (undefined && there && !cfg_dominates(s->graph, there, block)))
+        return 0;
+    return value ? value : undefined;
+}
+
+static ir_id apply_rule(optimizer *o, ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpUndef:
+        return ir_undef(o->m, inst->type);
+    case SpvOpCopyObject:
+        return inst->ops[0];
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+        return opt_simplify_chain(o, inst);
+    case SpvOpVectorExtractDynamic:
+    case SpvOpVectorInsertDynamic:
+    case SpvOpVectorShuffle:
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeExtract:
+    case SpvOpCompositeInsert:
+    case SpvOpCopyLogical:
+        return opt_simplify_composite(o, inst);
+    default: {
+        ir_id constant = opt_fold(o, inst);
+        return constant ? constant : opt_simplify_algebra(o, inst);
+    }
+    }
+}
+
+/* These say whether the instruction is gone. */
+
+static bool replace(optimizer *o, ir_inst *inst, ir_id value)
+{
+    if (!value || ir_type_of(o->m, value) != inst->type)
+        return false;
+    /* It would only become the copy that it is. */
+    if (inst->op == SpvOpCopyObject &&
+        opt_decorations(o, inst->id) & ~opt_decorations(o, value) & DECOR_NON_UNIFORM &&
+        !opt_is_constant(o->m, value))
+        return false;
+    opt_replace(o, inst, value);
+    return true;
+}
+
+static bool apply_rules(optimizer *o, ir_inst *inst)
+{
+    for (uint32_t i = 0; i < MOST_REWRITES; i++) {
+        ir_id result = apply_rule(o, inst);
+        if (result != inst->id)
+            return replace(o, inst, result);
+    }
+    return false;
+}
+
+static bool is_swapped(const ir_inst *inst)
+{
+    return opt_is_commutative(inst->op) && inst->ops[0] > inst->ops[1];
+}
+
+static bool computes_the_same(const ir_inst *a, const ir_inst *b)
+{
+    if (a->op != b->op || a->type != b->type || a->count != b->count)
+        return false;
+    if (is_swapped(a) != is_swapped(b))
+        return a->ops[0] == b->ops[1] && a->ops[1] == b->ops[0];
+    return memcmp(a->ops, b->ops, a->count * sizeof *a->ops) == 0;
+}
+
+/* `scope` is the label of the one block in which the value may be reused, or 0. */
+static bool number_value(simplifier *s, ir_inst *inst, unsigned decorations, ir_id scope)
+{
+    optimizer *o = s->o;
+    uint64_t seed = map_pair(inst->type ^ scope << 12, decorations << 16 | inst->op);
+    uint64_t hash = is_swapped(inst) ? hash_words(seed, WORDS(inst->ops[1], inst->ops[0]))
+                                     : hash_words(seed, inst->ops, inst->count);
+    const ir_inst *earlier = ir_def(o->m, map_get(&s->numbers, hash));
+    const ir_block *there = ir_block_of(earlier), *here = ir_block_of(inst);
+    if (there && computes_the_same(earlier, inst) && opt_decorations(o, earlier->id) == decorations &&
+        !(decorations & DECOR_NO_WRAP) &&
+        (there == here || (!scope && cfg_dominates(s->graph, there, here)))) {
+        ir_replace(o->m, inst, earlier->id);
+        return true;
+    }
+    map_put(&o->scratch, &s->numbers, hash, inst->id);
+    return false;
+}
+
+/* A copy to or from a local is in the way of promoting it. Returns the new load, or NULL. */
+static ir_inst *expand_copy(optimizer *o, ir_inst *copy)
+{
+    ir_module *m = o->m;
+    ir_id type = ir_pointee(m, ir_type_of(m, copy->ops[0]));
+    if (copy->count > 2 || type != ir_pointee(m, ir_type_of(m, copy->ops[1])) ||
+        !opt_is_plain_type(o, type) ||
+        !(opt_is_local_variable(origin_root(m, copy->ops[0])) ||
+          opt_is_local_variable(origin_root(m, copy->ops[1]))))
+        return NULL;
+    ir_builder b = ir_before(m, copy);
+    ir_id value = ir_load(&b, copy->ops[1]);
+    ir_rewrite(m, copy, SpvOpStore, 0, WORDS(copy->ops[0], value));
+    return ir_def(m, value);
+}
+
+static void visit_phi(simplifier *s, ir_inst *phi)
+{
+    unsigned decorations = opt_decorations(s->o, phi->id);
+    if (decorations & DECOR_OTHER || replace(s->o, phi, simplify_phi(s, phi)) ||
+        number_value(s, phi, decorations, ir_block_of(phi)->id))
+        return;
+    for (uint32_t i = 1; i < phi->count; i += 2)
+        if (ir_block_at(s->o->m, phi->ops[i])->index >= ir_block_of(phi)->index) {
+            VEC_PUSH(&s->o->scratch, &s->loop_phis, phi);
+            return;
+        }
+}
+
+static void visit(simplifier *s, ir_inst *inst)
+{
+    optimizer *o = s->o;
+    if (inst->op == SpvOpPhi) {
+        visit_phi(s, inst);
+        return;
+    }
+    ir_inst *load = inst->op == SpvOpCopyMemory ? expand_copy(o, inst) : NULL;
+    if (load)
+        memory_visit(&s->memory, load, opt_effect_of(o, load));
+    opt_effect effect = opt_effect_of(o, inst);
+    if (!inst->id || (effect != EFFECT_NONE && effect != EFFECT_PLACED)) {
+        memory_visit(&s->memory, inst, effect);
+        return;
+    }
+    unsigned decorations = opt_decorations(o, inst->id);
+    if (!(decorations & (DECOR_OTHER | DECOR_COHERENT)) && !apply_rules(o, inst))
+        number_value(s, inst, opt_decorations(o, inst->id),
+                     effect == EFFECT_PLACED ? ir_block_of(inst)->id : 0);
+}
+
+/* A phi that goes may leave the phis that use it with one value too. */
+static void revisit_loop_phis(simplifier *s)
+{
+    ir_inst_vec *work = &s->loop_phis;
+    while (work->count) {
+        ir_inst *phi = VEC_POP(work);
+        if (ir_is_removed(phi) || s->blocks[ir_block_of(phi)->index].is_dead)
+            continue;
+        ir_id value = opt_decorations(s->o, phi->id) & DECOR_OTHER ? 0 : simplify_phi(s, phi);
+        if (ir_type_of(s->o->m, value) != phi->type)
+            continue;
+        IR_EACH_USE(use, s->o->m, phi->id)
+            if (use->user->op == SpvOpPhi)
+                VEC_PUSH(&s->o->scratch, work, use->user);
+        opt_replace(s->o, phi, value);
+    }
+}
+
+void opt_simplify(optimizer *o, ir_function *function)
+{
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    const nesting *nest = nesting_of(o, graph);
+    simplifier s = {o, graph, ARENA_ARRAY(&o->scratch, block_state, graph->count),
+                    .memory = {.o = o, .graph = graph}};
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        const cfg_node *node = &graph->nodes[i];
+        s.blocks[i].is_dead = !is_reached(&s, node);
+        if (s.blocks[i].is_dead)
+            continue;
+        memory_enter_block(&s.memory, node);
+        IR_EACH_SAFE(inst, &node->block->insts)
+            visit(&s, inst);
+        s.blocks[i].only_successor = opt_fold_branch(o, graph, nest, node->block);
+    }
+    revisit_loop_phis(&s);
+}

@@ -1,0 +1,23 @@
+/* The steps that optimize.c puts in order. Each file's first comment describes its step. */
+#ifndef SPVL_OPT_STEPS_H
+#define SPVL_OPT_STEPS_H
+
+#include "opt/context.h"
+
+/* The steps on a function need this to have returned true since a block last became unreachable. */
+bool opt_prune_blocks(optimizer *o, ir_function *function);
+
+void opt_split_variables(optimizer *o, ir_function *function);
+void opt_promote_variables(optimizer *o, ir_function *function);
+void opt_simplify(optimizer *o, ir_function *function);
+void opt_remove_dead_code(optimizer *o, ir_function *function);
+void opt_flatten_selections(optimizer *o, ir_function *function);
+void opt_bypass_empty_blocks(optimizer *o, ir_function *function);
+/* `into_continue` also joins a loop's last block to its continue target, where less can be inlined. */
+void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue);
+
+void opt_merge_duplicates(optimizer *o);
+void opt_localize_variables(optimizer *o);
+void opt_remove_dead_globals(optimizer *o);
+
+#endif

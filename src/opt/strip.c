@@ -1,0 +1,99 @@
+/* --strip-debug deletes names, source text and positions, and debug information. --strip-nonsemantic deletes
+ * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
+#include "opt/opt.h"
+
+#include "ir/features.h"
+#include "ir/kinds.h"
+
+#include <string.h>
+
+static bool is_stripped(const ir_module *m, const ir_settings *settings, const ir_inst *inst)
+{
+    if (settings->strip_debug && ir_is_debug(m, inst))
+        return true;
+    ir_ext_set set = ir_ext_set_of(m, inst);
+    return settings->strip_nonsemantic && (set == IR_SET_SHADER_DEBUG || set == IR_SET_NON_SEMANTIC);
+}
+
+static void strip_list(ir_module *m, const ir_settings *settings, ir_list *list)
+{
+    IR_EACH_SAFE(inst, list)
+        if (is_stripped(m, settings, inst))
+            ir_remove(m, inst);
+}
+
+static void strip_instructions(ir_module *m, const ir_settings *settings)
+{
+    strip_list(m, settings, &m->sections[IR_GLOBALS]);
+    strip_list(m, settings, &m->sections[IR_TRAILER]);
+    IR_EACH_FUNCTION(function, m) {
+        strip_list(m, settings, &function->head);
+        strip_list(m, settings, &function->tail);
+        IR_EACH_BLOCK(block, function) {
+            strip_list(m, settings, &block->head);
+            strip_list(m, settings, &block->insts);
+        }
+    }
+}
+
+/* A string stays while something uses it, as the format of a DebugPrintf does. */
+static void strip_text(ir_module *m)
+{
+    static const ir_section sections[] = {IR_NAMES, IR_PROCESSES, IR_SOURCES};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        IR_EACH_SAFE(inst, &m->sections[sections[i]])
+            if (inst->op != SpvOpString)
+                ir_remove(m, inst);
+    IR_EACH_SAFE(string, &m->sections[IR_SOURCES])
+        if (!ir_first_use(m, string->id))
+            ir_remove(m, string);
+}
+
+static void strip_reflection(ir_module *m)
+{
+    bool needs_strings = false;
+    IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS]) {
+        bool is_member = note->op == SpvOpMemberDecorate || note->op == SpvOpMemberDecorateString;
+        uint32_t decoration = ir_word(note, is_member ? 2 : 1);
+        if (decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
+            decoration == SpvDecorationCounterBuffer)
+            ir_remove(m, note);
+        else
+            needs_strings |= note->op == SpvOpDecorateString || note->op == SpvOpMemberDecorateString;
+    }
+    ir_remove_extension(m, "SPV_GOOGLE_user_type");
+    if (!needs_strings) {
+        ir_remove_extension(m, "SPV_GOOGLE_hlsl_functionality1");
+        ir_remove_extension(m, "SPV_GOOGLE_decorate_string");
+    }
+}
+
+static void strip_imports(ir_module *m, const ir_settings *settings)
+{
+    static const char prefix[] = "NonSemantic.";
+    bool has_non_semantic = false;
+    IR_EACH_SAFE(import, &m->sections[IR_IMPORTS]) {
+        uint32_t ops[] = {import->id, 0};
+        if (is_stripped(m, settings, &(ir_inst){.op = SpvOpExtInst, .ops = ops, .count = 2}))
+            ir_remove(m, import);
+        else
+            has_non_semantic |= strncmp(ir_string(import, 0), prefix, sizeof prefix - 1) == 0;
+    }
+    if (!has_non_semantic) {
+        ir_remove_extension(m, "SPV_KHR_non_semantic_info");
+        ir_remove_extension(m, "SPV_KHR_relaxed_extended_instruction");
+    }
+}
+
+ir_outcome opt_strip(ir_module *m, const ir_settings *settings)
+{
+    uint64_t edits = m->edits;
+    strip_instructions(m, settings);
+    if (settings->strip_debug)
+        strip_text(m);
+    if (settings->strip_nonsemantic)
+        strip_reflection(m);
+    strip_imports(m, settings);
+    m->rewrites += m->edits - edits;
+    return m->edits != edits ? IR_CHANGED : IR_UNCHANGED;
+}
