@@ -1,13 +1,17 @@
-# fuzz/run builds the libFuzzer targets. The mutator and `damage` are part of every test build.
+# fuzz/run builds the libFuzzer targets. test/cli uses the two other programs, which every test build has.
 option(SPV_LEGALIZE_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 add_library(fuzz-mutator OBJECT mutate.c)
-target_include_directories(fuzz-mutator PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(fuzz-mutator PUBLIC spv-legalize-static PRIVATE SPIRV-Headers::SPIRV-Headers)
+target_link_libraries(fuzz-mutator PUBLIC spv-legalize-internal)
 
 add_executable(damage damage.c ${PROJECT_SOURCE_DIR}/tools/common/files.c)
 target_include_directories(damage PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(damage PRIVATE fuzz-mutator)
+
+add_executable(out-of-memory out_of_memory.c ${PROJECT_SOURCE_DIR}/tools/common/files.c)
+target_include_directories(out-of-memory PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(out-of-memory PRIVATE spv-legalize::library)
+target_link_options(out-of-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
 function(add_fuzzer name source)

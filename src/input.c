@@ -65,50 +65,65 @@ static bool is_not_another_format(diag *d, text t)
     return true;
 }
 
-/* Skips blanks and comments, and notes the minor number of a `; Version: 1.N` among them. */
-static text skip_header(text t, uint32_t *minor)
+static size_t span_of(text t, const char *characters)
 {
-    static const char version[] = "; Version: 1.";
-    while (t.at < t.end && strchr("; \t\r\n", *t.at)) {
-        if (*t.at != ';') {
-            t.at++;
-            continue;
+    const char *end = t.at;
+    while (end < t.end && strchr(characters, *end))
+        end++;
+    return (size_t)(end - t.at);
+}
+
+/* Skips blanks and comments, and notes the number of a `; Version: N.N` among them. */
+static text skip_header(text t, text *version)
+{
+    static const char label[] = "; Version: ";
+    for (t.at += span_of(t, " \t\r\n"); starts_with(t, ";"); t.at += span_of(t, " \t\r\n")) {
+        if (starts_with(t, label) && !version->at) {
+            t.at += strlen(label);
+            *version = (text){t.at, t.at + span_of(t, "0123456789.")};
         }
-        if (starts_with(t, version)) {
-            t.at += strlen(version);
-            if (t.at < t.end && *t.at >= '0' && *t.at <= '9')
-                *minor = (uint32_t)(*t.at - '0');
-        }
-        while (t.at < t.end && *t.at != '\n') {
-            if (*t.at == '\r' && t.at + 1 < t.end && t.at[1] != '\n' && t.at[1] != '\r')
-                return t;
-            t.at++;
-        }
+        const char *line_end = memchr(t.at, '\n', (size_t)(t.end - t.at));
+        t.at = line_end ? line_end : t.end;
     }
     return t;
+}
+
+static bool starts_an_instruction(text t)
+{
+    return starts_with(t, "%") || starts_with(t, "!") ||
+           (starts_with(t, "Op") && t.end - t.at > 2 && t.at[2] >= 'A' && t.at[2] <= 'Z');
+}
+
+/* That of the text's own version, or else of the newest. NULL after a diagnostic. */
+static const char *own_target(arena *a, diag *d, text version)
+{
+    if (version.at == version.end)
+        return arena_printf(a, "spv1.%u", SpvVersion >> 8 & 0xFF);
+    const char *target = arena_printf(a, "spv%.*s", (int)(version.end - version.at), version.at);
+    if (spirv_tools_knows_target(target))
+        return target;
+    diag_error(d, DIAG_MALFORMED, "the assembly is of SPIR-V version %s, which this build does not know",
+               target + 3);
+    diag_hint(d, "choose a version with --target-env, or use a newer spv-legalize");
+    return NULL;
 }
 
 static bool text_words(arena *a, diag *d, const char *target, text t, word_span *module)
 {
     if (starts_with(t, "\xEF\xBB\xBF"))
         t.at += 3;
-    uint32_t minor = SpvVersion >> 8 & 0xFF;
-    text code = skip_header(t, &minor);
-    if (code.at == code.end)
-        return diag_error(d, DIAG_MALFORMED, "the input is empty but for blanks and comments");
-    if (starts_with(code, "\r"))
+    size_t size = (size_t)(t.end - t.at);
+    text version = {0}, code = skip_header(t, &version);
+    if (code.at == code.end && memchr(t.at, '\r', size) && !memchr(t.at, '\n', size))
         return refuse(d, "text whose lines end in a bare carriage return",
                       "save it with LF or CRLF line ends");
-    if (!starts_with(code, "Op") && !starts_with(code, "%") && !starts_with(code, "!"))
+    if (code.at == code.end)
+        return diag_error(d, DIAG_MALFORMED, "the input is empty but for blanks and comments");
+    if (!starts_an_instruction(code))
         return refuse(d, "shader source or other text, not SPIR-V or its assembly",
                       "compile it first, with glslang -V, dxc -spirv or slangc -target spirv");
-    const char *own_target = arena_printf(a, "spv1.%u", minor);
-    if (!target && !spirv_tools_knows_target(own_target))
-        return diag_error(d, DIAG_MALFORMED,
-                          "the assembly is of SPIR-V version 1.%u, which is newer than this "
-                          "program knows",
-                          minor);
-    return spirv_tools_assemble(a, d, target ? target : own_target, t.at, (size_t)(t.end - t.at), module);
+    target = target ? target : own_target(a, d, version);
+    return target && spirv_tools_assemble(a, d, target, t.at, size, module);
 }
 
 bool input_words(arena *a, diag *d, const char *target, const void *bytes, size_t size, word_span *module)

@@ -86,16 +86,6 @@ static bool set_limit(setting *s)
            refuse_value(s, s->text, "a number from 1 to 4294967295");
 }
 
-/* SPIRV-Tools matches a prefix, and so would take vulkan1.23 for vulkan1.2. */
-static bool has_target_form(const char *name)
-{
-    const char *rest = name + strcspn(name, ".");
-    if (rest[0] != '.' || !rest[1])
-        return false;
-    rest += 2;
-    return !*rest || strcmp(rest, "embedded") == 0 || (strncmp(rest, "spv1.", 5) == 0 && strlen(rest) == 6);
-}
-
 static uint32_t api_version(const char *target, const char *api)
 {
     const char *digits = target + strlen(api);
@@ -104,7 +94,7 @@ static uint32_t api_version(const char *target, const char *api)
 
 static bool set_target(setting *s)
 {
-    if (!spirv_tools_knows_target(s->text) || !has_target_form(s->text))
+    if (!spirv_tools_knows_target(s->text))
         return refuse_value(
             s, s->text,
             "vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, spv1.0 to spv1.6, opencl1.2 to opencl2.2 "

@@ -1,6 +1,7 @@
 #include "spirv_tools.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <spirv-tools/libspirv.h>
 
@@ -59,9 +60,19 @@ const char *spirv_tools_version(void)
     return spvSoftwareVersionString();
 }
 
+/* SPIRV-Tools matches a prefix, and so would take vulkan1.23 for vulkan1.2. */
+static bool has_target_form(const char *name)
+{
+    const char *rest = name + strcspn(name, ".");
+    if (rest[0] != '.' || !rest[1])
+        return false;
+    rest += 2;
+    return !*rest || strcmp(rest, "embedded") == 0 || (strncmp(rest, "spv1.", 5) == 0 && strlen(rest) == 6);
+}
+
 bool spirv_tools_knows_target(const char *target)
 {
-    return spvParseTargetEnv(target, NULL);
+    return spvParseTargetEnv(target, NULL) && has_target_form(target);
 }
 
 static void set_limit(spv_validator_options options, spv_validator_limit limit, uint32_t value)

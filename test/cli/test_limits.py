@@ -1,0 +1,211 @@
+"""Past a limit the refusal names it, and comes soon. Each run here has a cap on its processor time."""
+
+import resource
+import struct
+
+import pytest
+from harness import SPV_LEGALIZE, assemble, spv_legalize
+from modules import LEGAL, shader
+
+IS_SANITIZED = b"__asan_init" in SPV_LEGALIZE.read_bytes() or b"__tsan_init" in SPV_LEGALIZE.read_bytes()
+
+
+def bounded(module, *flags, memory=2 << 30):
+    def cap():
+        seconds = 60 if IS_SANITIZED else 5
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        if not IS_SANITIZED:
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+    return spv_legalize(*flags, "-", "-o", "-", input=module, preexec_fn=cap)
+
+
+def refused(module, *flags, **options):
+    done = bounded(module, *flags, **options)
+    assert done.returncode == 1, done.stderr
+    return done.stderr
+
+
+def with_bound(bound):
+    return LEGAL[:12] + struct.pack("<I", bound) + LEGAL[16:]
+
+
+def chain(first, link, count):
+    """Types %t0 to %tCOUNT, where `link` makes each from the one before."""
+    return "\n".join([f"%t0 = {first}", *(f"%t{i + 1} = {link.format(f'%t{i}')}" for i in range(count))])
+
+
+def test_id_bound():
+    assert "--max-id-bound" in refused(with_bound(2**32 - 1))
+    assert "--max-id-bound" in refused(with_bound(5_000_000))
+    assert bounded(with_bound(5_000_000), "--max-id-bound=5000000").returncode == 0
+    assert "--max-memory" in refused(with_bound(2**32 - 1), "--max-id-bound=4294967295")
+
+
+def test_input_size(tmp_path):
+    text = shader() + "; padding\n" * 110_000
+    assert "size limit of 1 MiB" in refused(text, "--max-input-size=1")
+    assert bounded(text, "--max-input-size=2").returncode == 0
+    with open(tmp_path / "huge.spv", "wb") as sparse:
+        sparse.truncate(1 << 36)
+    assert "--max-input-size" in spv_legalize(tmp_path / "huge.spv", "-o", "-").stderr
+
+
+MANY_SUMS = assemble(shader(body="\n".join(f"%s{i} = OpIAdd %uint %one %one" for i in range(100_000))))
+
+
+def test_memory():
+    assert "memory limit of 1 MiB" in refused(MANY_SUMS, "--max-memory=1")
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+def test_the_validator_is_not_started_without_the_memory_for_it():
+    assert bounded(MANY_SUMS, "--skip-validation", memory=64 << 20).returncode == 0
+    assert "out of memory" in refused(MANY_SUMS, memory=64 << 20)
+
+
+@pytest.mark.parametrize("link", ["OpTypeStruct {}", "OpTypeArray {} %one", "OpTypePointer Private {}"])
+def test_type_nesting(link):
+    assert "nesting limit" in refused(shader(chain("OpTypeStruct %uint", link, 100_000)))
+    assert bounded(shader(chain("OpTypeStruct %uint", link, 254)), "-O").returncode == 0
+
+
+def test_types_that_double_at_each_level():
+    assert "nested members" in refused(shader(chain("OpTypeStruct %uint", "OpTypeStruct {0} {0}", 60)))
+
+
+def nested_ifs(depth):
+    opening = (f"OpSelectionMerge %m{i} None\nOpBranchConditional %true %b{i} %m{i}\n%b{i} = OpLabel" for i in range(depth))
+    closing = (f"OpBranch %m{i}\n%m{i} = OpLabel" for i in reversed(range(depth)))
+    return shader(body="\n".join([*opening, *closing]))
+
+
+def test_control_flow_nesting():
+    assert "--max-control-flow-nesting-depth" in refused(nested_ifs(20_000))
+    assert "limit of 9" in refused(nested_ifs(10), "--max-control-flow-nesting-depth=9")
+    assert bounded(nested_ifs(10), "--max-control-flow-nesting-depth=10").returncode == 0
+
+
+HUGE = "%huge = OpConstant %uint 2147483648\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["-O"]])
+def test_a_huge_array_is_not_split(flags):
+    declarations = f"""{HUGE} %array = OpTypeArray %uint %huge
+        %whole = OpTypePointer Function %array
+        %part = OpTypePointer Function %uint
+        %shared = OpTypePointer Workgroup %uint
+        %out = OpVariable %shared Workgroup
+        %null = OpConstantNull %array"""
+    body = """%local = OpVariable %whole Function %null
+        %loaded = OpLoad %array %local
+        %changed = OpCompositeInsert %array %one %loaded 7
+        OpStore %local %changed
+        %element = OpAccessChain %part %local %one
+        %value = OpLoad %uint %element
+        OpStore %out %value"""
+    done = bounded(shader(declarations, body, interface="%out"), *flags)
+    assert done.returncode == 0 and len(done.stdout) < 2000, done.stderr
+
+
+def assert_small_or_past_a_limit(done):
+    assert (done.returncode == 0 and len(done.stdout) < 100_000) or (done.returncode == 1 and "limit" in done.stderr), (
+        done.returncode,
+        done.stderr,
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["-O"]])
+def test_a_huge_array_of_handles(flags):
+    declarations = f"""{HUGE} %image = OpTypeImage %uint 2D 0 0 0 2 R32ui
+        %vec = OpTypeVector %uint 4
+        %origin = OpConstantNull %vec
+        %array = OpTypeArray %image %huge
+        %whole = OpTypePointer Function %array
+        %part = OpTypePointer Function %image
+        %bound = OpTypePointer UniformConstant %image
+        %target = OpVariable %bound UniformConstant"""
+    body = """%local = OpVariable %whole Function
+        %copy = OpVariable %whole Function
+        %element = OpAccessChain %part %local %one
+        %handle = OpLoad %image %target
+        OpStore %element %handle
+        %all = OpLoad %array %local
+        OpStore %copy %all
+        %copied = OpAccessChain %part %copy %one
+        %again = OpLoad %image %copied
+        OpImageWrite %again %origin %origin"""
+    notes = "OpDecorate %target DescriptorSet 0\nOpDecorate %target Binding 0"
+    module = shader(declarations, body, notes=notes, interface="%target")
+    assert_small_or_past_a_limit(bounded(module, "--target-env=vulkan1.3", *flags))
+
+
+@pytest.mark.parametrize("flags", [[], ["-O"]])
+def test_a_huge_cooperative_vector(flags):
+    features = """OpCapability CooperativeVectorNV
+        OpCapability ReplicatedCompositesEXT
+        OpExtension "SPV_NV_cooperative_vector"
+        OpExtension "SPV_EXT_replicated_composites" """
+    declarations = f"""{HUGE} %vector = OpTypeCooperativeVectorNV %uint %huge
+        %ones = OpConstantCompositeReplicateEXT %vector %one
+        %pointer = OpTypePointer Private %vector
+        %out = OpVariable %pointer Private"""
+    body = "%sum = OpIAdd %vector %ones %ones\nOpStore %out %sum"
+    assert_small_or_past_a_limit(bounded(shader(declarations, body, features=features, interface="%out"), *flags))
+
+
+def specializations(depth):
+    """Level i passes on its pointers with the i-th set to either of two variables: 2^depth distinct calls."""
+    declarations = f"""%shared = OpTypePointer Workgroup %uint
+        %local = OpTypePointer Function %uint
+        %takes = OpTypeFunction %void {"%local " * depth}
+        %a = OpVariable %shared Workgroup
+        %b = OpVariable %shared Workgroup"""
+    lines = []
+    for level in range(depth + 1):
+        pointers = [f"%p{level}_{i}" for i in range(depth)]
+        lines += [f"%f{level} = OpFunction %void None %takes", *(f"{p} = OpFunctionParameter %local" for p in pointers)]
+        lines += [f"%l{level} = OpLabel", *(f"OpStore {p} %one" for p in pointers if level == depth)]
+        for root in "ab" if level < depth else "":
+            arguments = " ".join([*pointers[:level], f"%{root}", *pointers[level + 1 :]])
+            lines.append(f"%c{level}{root} = OpFunctionCall %void %f{level + 1} {arguments}")
+        lines += ["OpReturn", "OpFunctionEnd"]
+    body = f"%call = OpFunctionCall %void %f0 {'%a ' * depth}"
+    return shader(declarations, body, functions="\n".join(lines), interface="%a %b")
+
+
+def test_clones():
+    assert_small_or_past_a_limit(bounded(specializations(24)))
+    assert bounded(specializations(4)).returncode == 0
+
+
+def calls(callees, control="None"):
+    """A function for each item, which counts in shared memory and calls those that the item lists."""
+    lines = []
+    for i, called in enumerate(callees):
+        lines += [f"%f{i} = OpFunction %void {control} %fn", f"%l{i} = OpLabel"]
+        lines += [f"%n{i} = OpAtomicIIncrement %uint %counter %two %zero"]
+        lines += [f"%c{i}_{j} = OpFunctionCall %void %f{callee}" for j, callee in enumerate(called)]
+        lines += ["OpReturn", "OpFunctionEnd"]
+    declarations = "%two = OpConstant %uint 2\n%shared = OpTypePointer Workgroup %uint\n%counter = OpVariable %shared Workgroup"
+    return shader(declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%counter")
+
+
+def call_tree(depth):
+    return calls([[level + 1] * 2 for level in range(depth)] + [[]])
+
+
+def test_inlining_without_end():
+    assert "limit" in refused(call_tree(40), "--inline-entry-points-exhaustive")
+    assert len(bounded(call_tree(40), "-O").stdout) < 10_000
+
+
+def test_output_growth():
+    flags = ["--inline-entry-points-exhaustive", "--skip-validation"]
+    assert "--max-growth" in refused(call_tree(19), *flags)
+
+
+@pytest.mark.parametrize("flags", [[], ["-O"], ["--inline-entry-points-exhaustive"]])
+def test_recursion(flags):
+    said = refused(calls([[1], [0]]), "--target-env=vulkan1.3", *flags)
+    assert "cycle" in said or "recurs" in said
