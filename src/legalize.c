@@ -29,7 +29,9 @@ const char *spvl_validator_version(void)
 
 static ir_module *new_module(call *c)
 {
-    return ir_module_create(&c->ir_pool, &c->job.diag, c->job.options.validator.max_id_bound);
+    uint32_t limit = c->job.options.validator.max_id_bound;
+    /* Tables have room for one id past the bound. */
+    return ir_module_create(&c->ir_pool, &c->job.diag, limit < UINT32_MAX ? limit : UINT32_MAX - 1);
 }
 
 static void transform(void *context)

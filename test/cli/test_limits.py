@@ -39,7 +39,8 @@ def test_id_bound():
     assert "--max-id-bound" in refused(with_bound(2**32 - 1))
     assert "--max-id-bound" in refused(with_bound(5_000_000))
     assert bounded(with_bound(5_000_000), "--max-id-bound=5000000").returncode == 0
-    assert "--max-memory" in refused(with_bound(2**32 - 1), "--max-id-bound=4294967295")
+    assert "limit" in refused(with_bound(2**32 - 1), "--max-id-bound=4294967295")
+    assert "--max-memory" in refused(with_bound(2**32 - 2), "--max-id-bound=4294967295")
 
 
 def test_input_size(tmp_path):

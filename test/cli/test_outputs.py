@@ -9,7 +9,7 @@ import tempfile
 import time
 
 import pytest
-from harness import SPV_LEGALIZE, assemble, spv_legalize
+from harness import SPV_LEGALIZE, assemble, execute, spv_legalize
 from modules import LEGAL, SPARE_CAPABILITY, shader
 
 
@@ -51,12 +51,16 @@ def test_a_full_disk():
             assert done.returncode == 1 and "No space left" in done.stderr
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="nothing is read-only to root")
+OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+
 @pytest.mark.parametrize("locked", [".", "out.spv"])
 def test_read_only(locked, tmp_path):
     (tmp_path / "out.spv").write_bytes(b"old")
     (tmp_path / locked).chmod(0o555)
-    done = write(tmp_path / "out.spv")
+    if execute(*OBEYING_PERMISSIONS, "sh", "-c", f"test ! -w {locked}", cwd=tmp_path).returncode != 0:
+        pytest.skip("nothing is read-only to this user")
+    done = execute(*OBEYING_PERMISSIONS, SPV_LEGALIZE, "-", "-o", tmp_path / "out.spv", input=LEGAL)
     assert done.returncode == 1 and "Permission denied" in done.stderr
     assert contents(tmp_path) == {"out.spv": b"old"}
 
