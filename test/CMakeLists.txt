@@ -25,6 +25,7 @@ find_program(TEST_LIT lit)
 find_program(TEST_PYTHON python3)
 find_file(TEST_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATH_SUFFIXES share/vulkan/icd.d)
+find_file(TEST_VALIDATION_LAYER VkLayer_khronos_validation.json PATH_SUFFIXES share/vulkan/explicit_layer.d)
 find_package(Vulkan 1.4.309 QUIET)
 execute_process(COMMAND ${TEST_PYTHON} -c "import ml_dtypes, numpy, pytest; print(1)"
                 OUTPUT_VARIABLE python_packages ERROR_QUIET)

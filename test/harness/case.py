@@ -50,6 +50,7 @@ class Case:
                 raise ValueError(f"malformed directive: {line}")
         if unknown := set(self.said["expect"]) - set(EXPECTATIONS):
             raise ValueError(f"unknown expectation: {unknown}")
+        self.variants = self.variants or [Variant()]
         self.env = self._last("env", DEFAULT_ENV)
 
     def _last(self, name: str, default: str) -> str:
@@ -86,12 +87,14 @@ class Case:
         else:
             self.inputs.setdefault(key, []).insert(int(element), resource)
 
-    def check(self) -> None:
+    def module(self) -> bytes:
         if self.said["binary"]:
-            module = (self.path.parent / self.said["binary"][0]).read_bytes()
-        else:
-            module = assemble(self.text, self.env)
-        for variant in self.variants or [Variant()]:
+            return (self.path.parent / self.said["binary"][0]).read_bytes()
+        return assemble(self.text, self.env)
+
+    def check(self) -> None:
+        module = self.module()
+        for variant in self.variants:
             try:
                 self._check_variant(module, variant)
             except AssertionError as error:
