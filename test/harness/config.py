@@ -24,5 +24,6 @@ def program(name: str) -> str:
 def vulkan_environment() -> dict[str, str]:
     """For a process that opens a device: lavapipe, unless the caller's VK_DRIVER_FILES says otherwise."""
     defaults = {"VK_DRIVER_FILES": SETTINGS["lavapipe"], "LP_NUM_THREADS": "1"}
+    defaults["VK_ADD_LAYER_PATH"] = os.path.dirname(SETTINGS["validation-layer"])
     no_caches = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
     return {**defaults, **os.environ, **no_caches}
