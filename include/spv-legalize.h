@@ -20,6 +20,7 @@
 #define SPV_LEGALIZE_H
 
 #include "spv-legalize-base.h"
+#include "spv-legalize-matrix.h"
 
 #include <stdbool.h>
 #include <stddef.h>
