@@ -15,6 +15,7 @@ typedef struct {
     /* The target's version as 10 * major + minor, or 0 where --target-env names no such API. */
     uint32_t vulkan, opencl;
     bool skip_validation;
+    bool allow_run_time_offsets; /* --allow-offset-texture-operand */
     lifetime_mode lifetime;
     bool widen_shared_vectors;  /* --vector-element=all */
     uint32_t coopvec_align;     /* 0: what Vulkan demands. */

@@ -1,0 +1,13 @@
+/* The parts of mend_front_end_forms. Each works in a scratch arena, and returns false after a diagnostic. */
+#ifndef SPVL_LOWER_ADDRESS_SPACE_FRONT_END_FORMS_H
+#define SPVL_LOWER_ADDRESS_SPACE_FRONT_END_FORMS_H
+
+#include "ir/settings.h"
+
+bool interpolates_a_copy(const ir_module *m, const ir_inst *inst);
+bool mend_interpolation(ir_module *m, const ir_settings *settings, arena *a);
+
+bool has_illegal_offset(const ir_module *m, const ir_settings *settings, const ir_inst *inst);
+bool mend_offsets(ir_module *m, const ir_settings *settings, arena *a);
+
+#endif
