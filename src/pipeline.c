@@ -8,54 +8,24 @@
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/verify.h"
+#include "lower/capabilities.h"
+#include "lower/coopvec/coopvec.h"
+#include "lower/image.h"
+#include "lower/lifetime.h"
+#include "lower/spec_const.h"
+#include "lower/type_slips.h"
+#include "lower/vector_element.h"
+#include "opt/opt.h"
 #include "reader/reader.h"
 #include "validation.h"
 #include "writer/writer.h"
 
 #include <time.h>
 
-/* Until every pass has landed. */
-#if __has_include("lower/spec_const.h")
-#include "lower/spec_const.h"
-#else
-#define lower_spec_const NULL
-#endif
-#if __has_include("lower/lifetime.h")
-#include "lower/lifetime.h"
-#else
-#define lower_lifetime_early NULL
-#define lower_lifetime_late NULL
-#endif
 #if __has_include("lower/address_space.h")
 #include "lower/address_space.h"
 #else
 #define lower_address_space NULL
-#endif
-#if __has_include("lower/image.h")
-#include "lower/image.h"
-#else
-#define lower_image NULL
-#endif
-#if __has_include("lower/coopvec/coopvec.h")
-#include "lower/coopvec/coopvec.h"
-#else
-#define lower_coopvec NULL
-#endif
-#if __has_include("lower/vector_element.h")
-#include "lower/vector_element.h"
-#else
-#define lower_vector_element NULL
-#endif
-#if __has_include("opt/opt.h")
-#include "opt/opt.h"
-#else
-#define opt_strip NULL
-#define opt_optimize NULL
-#endif
-#if __has_include("lower/capabilities.h")
-#include "lower/capabilities.h"
-#else
-#define lower_capabilities NULL
 #endif
 
 static const spvl_info passes[PASS_COUNT] = {
@@ -127,6 +97,7 @@ typedef struct {
     job *job;
     ir_module *m;
     uint32_t rows[PASS_COUNT]; /* The index + 1 of each pass's report. */
+    uint32_t slips;            /* What address-space mended before the verifier ran. */
     bool has_started, has_changed;
     bool was_valid; /* For --validate-after-all. */
 } pipeline;
@@ -209,11 +180,12 @@ static bool run_step(pipeline *p, const step *s)
         start(p);
     bool is_first_half = !p->rows[s->pass];
     double started = now();
-    m->rewrites = 0;
+    uint32_t slips = s->pass == PASS_ADDRESS_SPACE ? p->slips : 0;
+    m->rewrites = slips;
     ir_outcome outcome = s->run(m, &options->passes);
     if (outcome == IR_FAILED || ir_failed(m))
         return false;
-    bool changed = outcome == IR_CHANGED;
+    bool changed = outcome == IR_CHANGED || slips;
     uint64_t rewrites = m->rewrites;
     if (changed) {
         ir_sweep(m);
@@ -260,7 +232,11 @@ word_span pipeline_run(job *j, ir_module *m)
     const option_values *options = &j->options;
     const word_span failed = {0};
     pipeline p = {.job = j, .m = m};
-    if (!read_module(m, j->input.words, j->input.count) || !verify(m))
+    if (!read_module(m, j->input.words, j->input.count))
+        return failed;
+    if (is_wanted(options, PASS_ADDRESS_SPACE))
+        p.slips = mend_type_slips(m);
+    if (!verify(m))
         return failed;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (steps[i].run && is_wanted(options, steps[i].pass) && !run_step(&p, &steps[i]))
