@@ -1,0 +1,53 @@
+"""Random programs compute the same before and after the optimizer.
+
+SPV_LEGALIZE_SEEDS=FIRST:END runs other seeds than the quick set."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from programs import INVOCATIONS, SLICE, random_program
+
+from harness import Buffer, compile_glsl, legalize, run
+
+SEEDS = range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", "0:24").split(":")))
+INLINE = "--inline-entry-points-exhaustive"
+OP_DECORATE, BINDING, ALIASED = 4 << 16 | 71, 33, 20
+
+
+def with_aliased_bindings(module):
+    """GLSL lets any two buffers alias, but glslang does not say so."""
+    words = np.frombuffer(module, np.uint32).tolist()
+    marked, at = words[:5], 5
+    while at < len(words):
+        instruction = words[at : at + (words[at] >> 16)]
+        if instruction[0] == OP_DECORATE and instruction[2] == BINDING:
+            marked += [OP_DECORATE - (1 << 16), instruction[1], ALIASED]
+        marked += instruction
+        at += len(instruction)
+    return np.array(marked, np.uint32).tobytes()
+
+
+def results(module, seed):
+    values = np.random.default_rng(seed).integers(0, 9, (2, INVOCATIONS * SLICE), np.uint32)
+    first = Buffer(values[0])
+    second = first if seed % 2 else Buffer(values[1])
+    bindings = {0: first, 1: second, 2: np.zeros(1 + INVOCATIONS, np.uint32)}
+    out = run(module, bindings, spec={0: seed % 5, 1: seed % 3 == 0})
+    return [out[binding].tolist() for binding in bindings]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_same_results(seed):
+    choose = random.Random(seed).choice
+    env = choose(["vulkan1.0", "vulkan1.1", "vulkan1.3"])
+    debug = choose([[], [], ["-g"], ["-gV"]])
+    module = with_aliased_bindings(compile_glsl(random_program(seed), "comp", env, *debug))
+    expected = results(module, seed)
+    assert results(legalize(module, "-O", env=env), seed) == expected
+
+    # The first of these leaves phis for the second to inline.
+    for flags in choose([[[INLINE]], [["-O", INLINE]], [["-O"], [INLINE], ["-O"]], [["-O", "--passes=none"]]]):
+        module = legalize(module, *flags, env=env)
+    assert results(module, seed) == expected
