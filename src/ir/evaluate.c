@@ -1,6 +1,6 @@
-/* Floats are folded only with operations that IEEE 754 defines exactly, so the output does not depend on the
- * host's libm. Subnormals, infinities and NaNs are left to the device, which may flush or assume them away.
- */
+/* Subnormals, infinities and NaNs are left to the device, which may flush them or assume them away. Functions
+ * that IEEE 754 does not define exactly are folded only for 32 bits and computed in 64, where the differences
+ * between hosts' libraries are rounded away. */
 #include "ir/evaluate.h"
 
 #include <math.h>
@@ -244,6 +244,45 @@ static bool compute_rounded(uint32_t op, double a, double b, double *result)
     }
 }
 
+/* Outside a function's domain the result is not finite, and so is refused. */
+static bool compute_nearly(uint32_t op, double a, double b, double *result)
+{
+    const double degrees_per_radian = 57.29577951308232;
+    switch (op) {
+    case GLSL(Radians):
+        return give_float(result, a / degrees_per_radian);
+    case GLSL(Degrees):
+        return give_float(result, a * degrees_per_radian);
+    case GLSL(Sin):
+        return give_float(result, sin(a));
+    case GLSL(Cos):
+        return give_float(result, cos(a));
+    case GLSL(Tan):
+        return give_float(result, tan(a));
+    case GLSL(Exp):
+        return give_float(result, exp(a));
+    case GLSL(Exp2):
+        return give_float(result, exp2(a));
+    case GLSL(Log):
+        return give_float(result, log(a));
+    case GLSL(Log2):
+        return give_float(result, log2(a));
+    case GLSL(Pow):
+        return a > 0 && give_float(result, pow(a, b));
+    case GLSL(InverseSqrt):
+        return a > 0 && give_float(result, 1 / sqrt(a));
+    default:
+        return false;
+    }
+}
+
+static bool compute(const evaluation *e, double a, double b, double c, double *result)
+{
+    return compute_exactly(e->op, a, b, c, result) ||
+           (!e->only_exact && (compute_rounded(e->op, a, b, result) ||
+                               (e->width == 32 && compute_nearly(e->op, a, b, result))));
+}
+
 bool evaluate_float(const evaluation *e, uint64_t *result)
 {
     double a, b, c, value;
@@ -277,8 +316,6 @@ bool evaluate_float(const evaluation *e, uint64_t *result)
     case SpvOpFConvert:
         return encode(a, e->result_width, result) && decode(*result, e->result_width, &value) && value == a;
     default:
-        return (compute_exactly(e->op, a, b, c, &value) ||
-                (!e->only_exact && compute_rounded(e->op, a, b, &value))) &&
-               encode(value, e->result_width, result);
+        return compute(e, a, b, c, &value) && encode(value, e->result_width, result);
     }
 }

@@ -69,6 +69,63 @@ void opt_bypass_empty_blocks(optimizer *o, ir_function *function)
     }
 }
 
+static bool branches_plainly(const ir_block *block)
+{
+    return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
+}
+
+/* The one conditional branch, directly in the switch, to which all of its breaks belong; or NULL. */
+static ir_block *only_fork(const cfg *graph, const nesting *nest, const ir_block *header,
+                           const ir_block *exit)
+{
+    const cfg_node *node = cfg_node_of(graph, exit);
+    ir_block *fork = NULL;
+    for (uint32_t i = 0; i < node->pred_count; i++) {
+        ir_block *from = node->preds[i], *owner = branches_plainly(from) ? nest[from->index].header : from;
+        if (owner == header)
+            continue;
+        if (!owner || (fork && fork != owner))
+            return NULL;
+        fork = owner;
+    }
+    bool is_fork = fork && nest[fork->index].header == header && !opt_merge_of(fork, SpvOpLoopMerge) &&
+                   ir_terminator(fork)->op == SpvOpBranchConditional;
+    return is_fork ? fork : NULL;
+}
+
+/* An inlined early return, switch (0) { default: if (c) { a; break; } b; }, is if (c) a; else b;. */
+static void unwrap(optimizer *o, const cfg *graph, const nesting *nest, ir_block *header)
+{
+    ir_module *m = o->m;
+    ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
+    if (branch->op != SpvOpSwitch || branch->count != 2 || !merge)
+        return;
+    ir_block *fork = only_fork(graph, nest, header, ir_block_at(m, merge->ops[0]));
+    if (!fork)
+        return;
+    ir_inst *inner = ir_merge_of(fork);
+    if (inner) {
+        const cfg_node *rest = cfg_node_of(graph, ir_block_at(m, inner->ops[0]));
+        if (rest->pred_count > 1 ||
+            (rest->pred_count && rest->preds[0] != fork && !branches_plainly(rest->preds[0])))
+            return;
+        ir_set_operand(m, inner, 0, merge->ops[0]);
+        ir_remove(m, merge);
+    } else {
+        ir_move(m, merge, &fork->insts, ir_terminator(fork));
+    }
+    ir_rewrite(m, branch, SpvOpBranch, 0, &branch->ops[1], 1);
+}
+
+void opt_unwrap_switches(optimizer *o, ir_function *function)
+{
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    const nesting *nest = nesting_of(o, graph);
+    for (uint32_t i = 0; i < graph->reachable_count; i++)
+        unwrap(o, graph, nest, graph->nodes[i].block);
+}
+
 static bool leads_back_to(const ir_block *block, const ir_block *loop)
 {
     const ir_inst *branch = ir_terminator(block);

@@ -44,6 +44,27 @@ static ir_id fold_components(optimizer *o, evaluation e, ir_id type, const numbe
     return opt_make_number(o, type, bits);
 }
 
+/* Rounds after each step, from the first component to the last. */
+static ir_id fold_dot(optimizer *o, evaluation e, ir_id type, const number *in)
+{
+    uint64_t sum = 0, product;
+    e.width = e.result_width = in[0].type.width;
+    for (uint32_t i = 0; i < in[0].type.count && in[0].type.count == in[1].type.count; i++) {
+        e.op = SpvOpFMul;
+        e.a = in[0].bits[i];
+        e.b = in[1].bits[i];
+        if (!evaluate_float(&e, &product))
+            return 0;
+        e.op = SpvOpFAdd;
+        e.a = sum;
+        e.b = product;
+        if (i && !evaluate_float(&e, &product))
+            return 0;
+        sum = product;
+    }
+    return opt_make_splat(o, type, sum);
+}
+
 static ir_id fold(optimizer *o, evaluation e, ir_id type, const ir_id *operands, uint32_t count)
 {
     number in[MOST_OPERANDS];
@@ -56,6 +77,8 @@ static ir_id fold(optimizer *o, evaluation e, ir_id type, const ir_id *operands,
         return 0;
     if (e.op == SpvOpBitcast)
         return fold_bitcast(o, type, &in[0]);
+    if (e.op == SpvOpDot && count == 2)
+        return fold_dot(o, e, type, in);
     if (e.op == SpvOpAny || e.op == SpvOpAll)
         return fold_any_or_all(o, e.op == SpvOpAll, type, &in[0]);
     return fold_components(o, e, type, in, count);

@@ -136,15 +136,6 @@ static bool make_ready(inliner *in, const call_node *node)
     return plan->is_ready = true;
 }
 
-static bool types_match(const ir_module *m, const ir_inst *call, const ir_function *callee)
-{
-    uint32_t i = 1;
-    IR_EACH_PARAM(param, callee)
-        if (ir_type_of(m, ir_word(call, i++)) != param->type)
-            return false;
-    return call->type == callee->def->type;
-}
-
 /* Every path in a continue construct must reach the back edge, so none may end the invocation. */
 static bool fits(const inliner *in, const inline_plan *plan, call_site site)
 {
@@ -178,7 +169,7 @@ void inliner_expand(inliner *in, const call_node *node)
         call_site site = VEC_POP(&work);
         const call_node *callee = call_graph_node(&in->graph, site.call->ops[0]);
         const inline_plan *plan = plan_of(in, callee);
-        if (!plan->is_wanted || !types_match(o->m, site.call, callee->function) || !make_ready(in, callee) ||
+        if (!plan->is_wanted || !opt_call_fits(o->m, site.call) || !make_ready(in, callee) ||
             !fits(in, plan, site))
             continue;
         opt_begin_step(o);

@@ -30,8 +30,9 @@ static bool run_round(optimizer *o, ir_function *function)
         opt_merge_blocks(o, function, false);
         opt_flatten_selections(o, function);
         opt_bypass_empty_blocks(o, function);
+        opt_unwrap_switches(o, function);
     }
-    return true;
+    return opt_prune_blocks(o, function);
 }
 
 static bool is_pure(optimizer *o, ir_function *function)
@@ -77,6 +78,9 @@ static void visit_function(inliner *in, const call_node *node)
     inliner_expand(in, node);
     bool is_stale = edits != o->m->edits || (o->settings->optimize && !opt_knows(o, id, FUNCTION_IS_SETTLED));
     if (is_stale && opt_prune_blocks(o, function) && o->settings->optimize)
+        optimize_function(o, function);
+    if (o->settings->optimize && !node->is_external && !node->is_recursive &&
+        opt_simplify_signature(o, function) && opt_prune_blocks(o, function))
         optimize_function(o, function);
     opt_set_fact(o, id, FUNCTION_IS_SETTLED, true);
     o->m->rewrites += edits != o->m->edits;

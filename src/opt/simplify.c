@@ -149,15 +149,20 @@ static bool number_value(simplifier *s, ir_inst *inst, unsigned decorations, ir_
     return false;
 }
 
-/* A copy to or from a local is in the way of promoting it. Returns the new load, or NULL. */
+static bool is_own_memory(const ir_module *m, ir_id pointer)
+{
+    SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
+    return storage == SpvStorageClassPrivate || opt_is_local_variable(origin_root(m, pointer));
+}
+
+/* A copy to or from a local or a Private variable is in the way of promoting it. Returns the new load, or
+ * NULL. */
 static ir_inst *expand_copy(optimizer *o, ir_inst *copy)
 {
     ir_module *m = o->m;
     ir_id type = ir_pointee(m, ir_type_of(m, copy->ops[0]));
     if (copy->count > 2 || type != ir_pointee(m, ir_type_of(m, copy->ops[1])) ||
-        !opt_is_plain_type(o, type) ||
-        !(opt_is_local_variable(origin_root(m, copy->ops[0])) ||
-          opt_is_local_variable(origin_root(m, copy->ops[1]))))
+        !opt_is_plain_type(o, type) || !(is_own_memory(m, copy->ops[0]) || is_own_memory(m, copy->ops[1])))
         return NULL;
     ir_builder b = ir_before(m, copy);
     ir_id value = ir_load(&b, copy->ops[1]);

@@ -13,8 +13,14 @@ void opt_simplify(optimizer *o, ir_function *function);
 void opt_remove_dead_code(optimizer *o, ir_function *function);
 void opt_flatten_selections(optimizer *o, ir_function *function);
 void opt_bypass_empty_blocks(optimizer *o, ir_function *function);
+void opt_unwrap_switches(optimizer *o, ir_function *function);
 /* `into_continue` also joins a loop's last block to its continue target, where less can be inlined. */
 void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue);
+
+/* For a function that is not external or recursive. Says whether it changed. */
+bool opt_simplify_signature(optimizer *o, ir_function *function);
+/* Whether the call's types are exactly its callee's, which they need not be where lowering was skipped. */
+bool opt_call_fits(const ir_module *m, const ir_inst *call);
 
 void opt_merge_duplicates(optimizer *o);
 void opt_localize_variables(optimizer *o);

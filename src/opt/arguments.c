@@ -1,0 +1,217 @@
+/* Simplifies the signature of a function whose callers are all in sight. A parameter that is unused, or
+ * always the same constant, goes. Front ends pass arguments through locals, which keeps those from being
+ * promoted:
+ *
+ *   Before:  OpStore %t %x                       After:  OpStore %t %x
+ *            OpFunctionCall %void %f %t                  %a = OpLoad %t
+ *                                                        %b = OpFunctionCall %float %f %a
+ *                                                        OpStore %t %b        ; If %f writes to it.
+ *
+ * Leaves: pointers that may alias at some call, and in kernels all pointers, since an address may have
+ * escaped. */
+#include "ir/features.h"
+#include "opt/constants.h"
+#include "opt/effects.h"
+#include "opt/steps.h"
+
+enum { MOST_SCALARS = 64 }; /* In a value that is passed. */
+
+typedef enum { PASS_AS_IT_IS, PASS_NOTHING, PASS_VALUE, PASS_AND_RETURN_VALUE } passing;
+
+typedef struct {
+    optimizer *o;
+    ir_function *function;
+    ir_inst_vec calls, params;
+    passing *ways;
+    ir_id returned; /* The type of the parameter that becomes the result, or 0. */
+} signature;
+
+static uint64_t count_scalars(const ir_module *m, ir_id type)
+{
+    uint64_t count = ir_member_count(m, type), sum = 0;
+    if (ir_op_of(m, type) != SpvOpTypeStruct) {
+        bool is_composite = ir_member_type(m, type, 0);
+        sum = !is_composite ? 1 : count ? count * count_scalars(m, ir_member_type(m, type, 0)) : UINT32_MAX;
+    }
+    for (uint32_t i = 0; ir_op_of(m, type) == SpvOpTypeStruct && i < count && sum <= MOST_SCALARS; i++)
+        sum += count_scalars(m, ir_member_type(m, type, i));
+    return sum <= MOST_SCALARS ? sum : MOST_SCALARS + 1;
+}
+
+static bool is_local_pointer(const ir_module *m, ir_id id)
+{
+    return ir_storage_of(m, ir_type_of(m, id)) == SpvStorageClassFunction;
+}
+
+/* Whether each call's pointers to locals are to different variables. Two parameters might be to one. */
+static bool are_pointers_apart(signature *s)
+{
+    optimizer *o = s->o;
+    VEC_EACH(i, &s->calls) {
+        const ir_inst *call = s->calls.items[i];
+        uint32_t parameters = 0;
+        for (uint32_t k = 1; k < call->count; k++) {
+            SpvOp op = ir_op_of(o->m, call->ops[k]);
+            if (!is_local_pointer(o->m, call->ops[k]))
+                continue;
+            parameters += op == SpvOpFunctionParameter;
+            if (parameters > 1 || (op != SpvOpVariable && op != SpvOpFunctionParameter) ||
+                opt_mark(o, call->ops[k]) == call->id)
+                return false;
+            opt_set_mark(o, call->ops[k], call->id);
+        }
+    }
+    return true;
+}
+
+static ir_id common_constant(const signature *s, uint32_t i)
+{
+    ir_id first = s->calls.items[0]->ops[1 + i];
+    VEC_EACH(k, &s->calls)
+        if (s->calls.items[k]->ops[1 + i] != first)
+            return 0;
+    return opt_is_constant(s->o->m, first) ? first : 0;
+}
+
+static passing choose_for_pointer(signature *s, const ir_inst *param)
+{
+    optimizer *o = s->o;
+    ir_id type = ir_pointee(o->m, param->type);
+    ir_inst_vec accesses = {0};
+    pointer_usage usage = opt_pointer_usage(o, param->id, &accesses);
+    if (usage.escapes || !opt_is_plain_type(o, type) || count_scalars(o->m, type) > MOST_SCALARS ||
+        opt_decorations(o, param->id) & ~(unsigned)DECOR_RELAXED)
+        return PASS_AS_IT_IS;
+    VEC_EACH(i, &accesses)
+        for (uint32_t k = 1; ir_is_access_chain(accesses.items[i]) && k < accesses.items[i]->count; k++)
+            if (!opt_is_constant(o->m, accesses.items[i]->ops[k]))
+                return PASS_AS_IT_IS;
+    if (!usage.writes)
+        return PASS_VALUE;
+    if (s->returned || ir_op_of(o->m, s->function->def->type) != SpvOpTypeVoid)
+        return PASS_AS_IT_IS;
+    s->returned = type;
+    return PASS_AND_RETURN_VALUE;
+}
+
+/* Says whether anything is to change. */
+static bool choose(signature *s)
+{
+    ir_module *m = s->o->m;
+    bool may_copy = s->o->is_structured && !ir_is_kernel(m) && are_pointers_apart(s), changes = false;
+    VEC_EACH(i, &s->params) {
+        const ir_inst *param = s->params.items[i];
+        if (!ir_is_needed(m, param->id) || common_constant(s, i))
+            s->ways[i] = PASS_NOTHING;
+        else if (may_copy && is_local_pointer(m, param->id))
+            s->ways[i] = choose_for_pointer(s, param);
+        changes |= s->ways[i] != PASS_AS_IT_IS;
+    }
+    return changes;
+}
+
+static void return_local(signature *s, ir_id local)
+{
+    ir_module *m = s->o->m;
+    IR_EACH_BLOCK(block, s->function) {
+        if (ir_terminator(block)->op != SpvOpReturn)
+            continue;
+        ir_builder b = ir_before(m, ir_terminator(block));
+        ir_id value = ir_load(&b, local);
+        ir_rewrite(m, ir_terminator(block), SpvOpReturnValue, 0, &value, 1);
+    }
+    ir_set_type(m, s->function->def, s->returned);
+}
+
+static void change_parameter(signature *s, uint32_t i)
+{
+    ir_module *m = s->o->m;
+    ir_inst *param = s->params.items[i];
+    if (s->ways[i] == PASS_NOTHING) {
+        ir_id constant = common_constant(s, i);
+        if (constant && ir_is_needed(m, param->id)) {
+            ir_inst_vec users = ir_users(m, &s->o->scratch, param->id);
+            VEC_EACH(k, &users)
+                if (ir_is_debug_op(m, users.items[k], NonSemanticShaderDebugInfo100DebugDeclare))
+                    ir_set_operand(m, users.items[k], 1, NonSemanticShaderDebugInfo100DebugValue);
+            ir_replace_uses(m, param->id, constant);
+        }
+        opt_remove(s->o, param);
+        return;
+    }
+    ir_id type = ir_pointee(m, param->type), local = opt_add_local(s->o, s->function, type);
+    ir_copy_decoration(m, param->id, local, SpvDecorationRelaxedPrecision);
+    ir_replace_uses(m, param->id, local);
+    ir_set_type(m, param, type);
+    ir_builder b = ir_after(m, param);
+    ir_store(&b, local, param->id);
+    if (s->ways[i] == PASS_AND_RETURN_VALUE)
+        return_local(s, local);
+}
+
+static void change_call(const signature *s, ir_inst *call)
+{
+    ir_module *m = s->o->m;
+    ir_builder before = ir_before(m, call), after = ir_after(m, call);
+    u32_vec ops = {0};
+    ir_id target = 0;
+    VEC_PUSH(&s->o->scratch, &ops, call->ops[0]);
+    VEC_EACH(i, &s->params) {
+        ir_id argument = call->ops[1 + i];
+        if (s->ways[i] != PASS_NOTHING)
+            VEC_PUSH(&s->o->scratch, &ops,
+                     s->ways[i] == PASS_AS_IT_IS ? argument : ir_load(&before, argument));
+        target = s->ways[i] == PASS_AND_RETURN_VALUE ? argument : target;
+    }
+    ir_rewrite(m, call, SpvOpFunctionCall, s->function->def->type, ops.items, ops.count);
+    if (target)
+        ir_store(&after, target, call->id);
+    opt_set_fact(s->o, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
+}
+
+static bool find_calls(signature *s)
+{
+    ir_module *m = s->o->m;
+    IR_EACH_USE(use, m, s->function->def->id) {
+        if (use->user->op != SpvOpFunctionCall)
+            continue;
+        if (!opt_call_fits(m, use->user))
+            return false;
+        VEC_PUSH(&s->o->scratch, &s->calls, use->user);
+    }
+    return s->calls.count;
+}
+
+bool opt_call_fits(const ir_module *m, const ir_inst *call)
+{
+    const ir_function *callee = ir_function_at(m, call->ops[0]);
+    uint32_t i = 1;
+    IR_EACH_PARAM(param, callee)
+        if (ir_type_of(m, ir_word(call, i++)) != param->type)
+            return false;
+    return call->type == callee->def->type;
+}
+
+bool opt_simplify_signature(optimizer *o, ir_function *function)
+{
+    ir_module *m = o->m;
+    opt_begin_step(o);
+    signature s = {.o = o, .function = function};
+    IR_EACH_PARAM(param, function)
+        VEC_PUSH(&o->scratch, &s.params, param);
+    s.ways = ARENA_ARRAY(&o->scratch, passing, s.params.count);
+    if (!s.params.count || !find_calls(&s) || !choose(&s))
+        return false;
+    VEC_EACH(i, &s.params)
+        if (s.ways[i] != PASS_AS_IT_IS)
+            change_parameter(&s, i);
+    VEC_EACH(i, &s.calls)
+        change_call(&s, s.calls.items[i]);
+
+    u32_vec types = {0};
+    VEC_PUSH(&o->scratch, &types, function->def->type);
+    IR_EACH_PARAM(param, function)
+        VEC_PUSH(&o->scratch, &types, param->type);
+    ir_set_operand(m, function->def, 1, ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count));
+    return true;
+}
