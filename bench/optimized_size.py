@@ -2,6 +2,7 @@
 
 DXC is found through $DXC or on PATH, and Slang through $SLANGC, on PATH or in PyPI's slangtorch."""
 
+import importlib.util
 import os
 import shutil
 import tempfile
@@ -37,6 +38,12 @@ def hlsl(compiler: str | None, flags: str) -> Iterator[bytes]:
             output = Path(folder, "out.spv")
             output_of(compiler, path, *flags.format(profile=profile, stage=stage).split(), output)
             yield output.read_bytes()
+
+
+def find_slangc() -> str | None:
+    package = importlib.util.find_spec("slangtorch")
+    folders = [str(Path(folder, "bin")) for folder in package.submodule_search_locations or []] if package else []
+    return os.environ.get("SLANGC") or shutil.which("slangc") or shutil.which("slangc", path=os.pathsep.join(folders))
 
 
 def row(name: str, modules: Iterator[bytes]) -> list[str]:

@@ -102,6 +102,8 @@ static void dissolve_loop(const branch_site *s, ir_inst *merge)
     ir_remove(m, merge);
     if (is_reached)
         branch_to(s->o, last, after);
+    else
+        ir_rewrite(m, ir_terminator(last), SpvOpUnreachable, 0, NULL, 0); /* The stub is now for pruning. */
 }
 
 static bool drops_back_edge(const branch_site *s, const ir_block *target)

@@ -45,9 +45,10 @@ typedef enum {
     FUNCTION_IS_PURE = 1 << 5,    /* A call whose result is unused can go. */
     FUNCTION_IS_SETTLED = 1 << 6, /* Nothing has changed in it since it was optimized. */
     FUNCTION_IS_RECURSIVE = 1 << 7,
-    FUNCTION_RUNS_ONCE = 1 << 8, /* An entry point that nothing calls. */
+    FUNCTION_RUNS_ONCE = 1 << 8,   /* An entry point that nothing calls. */
+    FUNCTION_HAD_CALLERS = 1 << 9, /* More than one, when it was last considered for inlining. */
     /* Of a Private variable. */
-    VARIABLE_IS_CONSTANT = 1 << 9,
+    VARIABLE_IS_CONSTANT = 1 << 10,
 } opt_fact;
 
 static inline uint32_t id_table_get(const id_table *t, ir_id id)

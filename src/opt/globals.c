@@ -1,5 +1,6 @@
 /* Merges equal types and constants, and deletes the functions and globals that no entry point, export or
  * --preserve flag needs. */
+#include "analysis/interface.h"
 #include "opt/steps.h"
 
 static bool is_mergeable(const optimizer *o, const ir_inst *global)
@@ -34,7 +35,13 @@ void opt_merge_duplicates(optimizer *o)
     }
 }
 
-/* `marks` is 1 for the ids outside functions that are needed, and for needed functions. */
+static bool is_exported(const ir_module *m, ir_id id)
+{
+    const ir_inst *linkage = ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+    return linkage && linkage->ops[linkage->count - 1] != SpvLinkageTypeImport;
+}
+
+/* `marks` is 1 for what is needed. Both searches go by use lists, and never read a function's body. */
 typedef struct {
     optimizer *o;
     u32_vec work;
@@ -56,7 +63,7 @@ static void need_operands(collector *c, const ir_inst *inst)
         need(c, inst->type);
     IR_EACH_ID_OPERAND(i, inst) {
         const ir_inst *def = ir_def(m, inst->ops[i]);
-        if (def->op == SpvOpFunction || ir_is_variable(def) ? !only_mentions : !ir_block_of(def))
+        if (!ir_function_of(def) && !(only_mentions && ir_is_variable(def)))
             need(c, def->id);
     }
     IR_EACH_NOTE(note, m, inst->id) /* OpDecorateId has operands. */
@@ -71,20 +78,37 @@ static void need_list(collector *c, const ir_list *list)
         need_operands(c, inst);
 }
 
-static void need_body(collector *c, const ir_function *function)
+void opt_remove_dead_functions(optimizer *o)
 {
-    need_list(c, &function->head);
-    IR_EACH_BLOCK(block, function) {
-        need_list(c, &block->head);
-        need_list(c, &block->insts);
+    ir_module *m = o->m;
+    opt_begin_step(o);
+    collector c = {.o = o};
+    map last_edge = {0}; /* From a function to the length that `edges` had after its last. */
+    u32_vec edges = {0}; /* Pairs of a function that it names, and where the previous edge ends. */
+    IR_EACH_FUNCTION(function, m) {
+        ir_id id = function->def->id;
+        if (is_exported(m, id)) {
+            need(&c, id);
+            continue;
+        }
+        IR_EACH_USE(use, m, id) {
+            if (ir_is_debug_info(m, use->user))
+                continue;
+            if (!ir_block_of(use->user)) {
+                need(&c, id);
+                break;
+            }
+            ir_id user = ir_function_of(use->user)->def->id;
+            u32_vec_append(&o->scratch, &edges, WORDS(id, map_get(&last_edge, user)));
+            map_put(&o->scratch, &last_edge, user, edges.count);
+        }
     }
-    need_list(c, &function->tail);
-}
-
-static bool is_exported(const ir_module *m, ir_id id)
-{
-    const ir_inst *linkage = ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
-    return linkage && linkage->ops[linkage->count - 1] != SpvLinkageTypeImport;
+    while (c.work.count)
+        for (uint32_t end = map_get(&last_edge, VEC_POP(&c.work)); end; end = edges.items[end - 1])
+            need(&c, edges.items[end - 2]);
+    IR_EACH_FUNCTION(function, m)
+        if (!opt_mark(o, function->def->id))
+            ir_remove_function(m, function);
 }
 
 /* Merely listing such an input makes the fragment shader run for each sample. */
@@ -148,32 +172,44 @@ static bool must_stay(const optimizer *o, const ir_inst *global)
         return ir_find_decoration(m, global->id, SpvDecorationBuiltIn) ||
                (o->settings->preserve_spec_constants &&
                 ir_find_decoration(m, global->id, SpvDecorationSpecId));
-    return !ir_is_type(global) && global->op != SpvOpUndef && global->op != SpvOpFunction;
+    return !ir_is_type(global) && global->op != SpvOpUndef;
+}
+
+/* An OpDecorateId counts as the use of a function's instruction where that is its target. */
+static bool is_used_in_function(const ir_module *m, const ir_inst *global)
+{
+    IR_EACH_USE(use, m, global->id) {
+        const ir_inst *user = ir_is_note(use->user->op) ? ir_def(m, use->user->ops[0]) : use->user;
+        if (ir_function_of(user) && !(ir_is_variable(global) && ir_is_debug_info(m, user)))
+            return true;
+    }
+    return false;
+}
+
+static void need_used(collector *c, ir_section section)
+{
+    IR_EACH(inst, &c->o->m->sections[section])
+        if (inst->id && is_used_in_function(c->o->m, inst))
+            need(c, inst->id);
 }
 
 static void need_roots(collector *c)
 {
     const ir_module *m = c->o->m;
-    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        need(c, entry_point->ops[1]);
+    need_used(c, IR_IMPORTS);
+    need_used(c, IR_SOURCES);
+    need_used(c, IR_GLOBALS);
     need_list(c, &m->sections[IR_EXECUTION_MODES]);
     need_list(c, &m->sections[IR_TRAILER]);
     IR_EACH(source, &m->sections[IR_SOURCES])
         need_operands(c, source);
     IR_EACH(global, &m->sections[IR_GLOBALS]) {
-        if (global->op == SpvOpTypeForwardPointer || !must_stay(c->o, global))
+        if (global->op == SpvOpTypeForwardPointer || opt_mark(c->o, global->id) || !must_stay(c->o, global))
             continue;
         if (global->id)
             need(c, global->id);
         else
             need_operands(c, global);
-    }
-    IR_EACH_FUNCTION(function, m) {
-        if (must_stay(c->o, function->def))
-            need(c, function->def->id);
-        for (const ir_inst *inst = function->head.first; inst != function->def; inst = inst->next)
-            if (inst->id)
-                need(c, inst->id);
     }
 }
 
@@ -181,8 +217,8 @@ static void need_roots(collector *c)
 static void trim_interface(optimizer *o, ir_inst *entry_point)
 {
     u32_vec ops = {0};
-    for (uint32_t i = 0; i < entry_point->count; i++)
-        if (!ir_is_id(entry_point, i) || opt_mark(o, entry_point->ops[i]))
+    for (uint32_t i = 0, start = interface_start(entry_point); i < entry_point->count; i++)
+        if (i < start || opt_mark(o, entry_point->ops[i]))
             VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
     if (ops.count != entry_point->count)
         ir_rewrite(o->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
@@ -205,19 +241,11 @@ void opt_remove_dead_globals(optimizer *o)
     opt_begin_step(o);
     collector c = {.o = o};
     need_roots(&c);
-    while (c.work.count) {
-        const ir_inst *def = ir_def(m, VEC_POP(&c.work));
-        if (def->op == SpvOpFunction)
-            need_body(&c, ir_function_of(def));
-        else
-            need_operands(&c, def);
-    }
+    while (c.work.count)
+        need_operands(&c, ir_def(m, VEC_POP(&c.work)));
     ir_id old_bound = m->bound; /* Debug information gets a new DebugInfoNone in place of what goes. */
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         trim_interface(o, entry_point);
-    IR_EACH_FUNCTION(function, m)
-        if (!opt_mark(o, function->def->id))
-            ir_remove_function(m, function);
     remove_unneeded(o, IR_GLOBALS, old_bound);
     remove_unneeded(o, IR_SOURCES, old_bound);
     remove_unneeded(o, IR_IMPORTS, old_bound);

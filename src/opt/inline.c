@@ -122,8 +122,10 @@ static bool make_ready(inliner *in, const call_node *node)
     ir_function *function = node->function;
     if (plan->is_ready || !opt_prune_blocks(o, function))
         return plan->is_ready;
+    uint64_t edits = o->m->edits;
     opt_unify_returns(o, function, o->settings->inline_all);
-    opt_set_fact(o, function->def->id, FUNCTION_IS_SETTLED, false);
+    if (edits != o->m->edits)
+        opt_set_fact(o, function->def->id, FUNCTION_IS_SETTLED, false);
     plan->depth = find_sites(in, function, &plan->sites);
     IR_EACH_BLOCK(block, function) {
         uint32_t op = ir_terminator(block)->op;

@@ -16,24 +16,36 @@ static bool has_branches(const ir_function *function)
     return function->first != function->last;
 }
 
-static bool run_round(optimizer *o, ir_function *function)
+/* Stops counting at `most`. */
+static uint32_t count_calls(const ir_module *m, const ir_function *function, uint32_t most)
 {
-    opt_split_variables(o, function);
-    opt_promote_variables(o, function);
-    opt_simplify(o, function);
-    if (!opt_prune_blocks(o, function))
-        return false;
-    opt_remove_dead_code(o, function);
-    if (!opt_prune_blocks(o, function))
-        return false;
-    if (has_branches(function)) {
-        opt_merge_blocks(o, function, false);
-        opt_flatten_selections(o, function);
-        opt_bypass_empty_blocks(o, function);
-        opt_unwrap_switches(o, function);
-    }
-    return opt_prune_blocks(o, function);
+    uint32_t count = 0;
+    for (const ir_use *use = ir_first_use(m, function->def->id); use && count < most; use = use->next)
+        count += use->user->op == SpvOpFunctionCall;
+    return count;
 }
+
+static void merge_blocks(optimizer *o, ir_function *function)
+{
+    opt_merge_blocks(o, function, false);
+}
+
+typedef struct {
+    void (*run)(optimizer *o, ir_function *function);
+    bool needs_branches;
+    bool cuts_edges; /* So blocks may become unreachable. */
+} function_step;
+
+static const function_step steps[] = {
+    {merge_blocks, .needs_branches = true},
+    {opt_split_variables, .cuts_edges = false},
+    {opt_promote_variables, .cuts_edges = false},
+    {opt_simplify, .cuts_edges = true},
+    {opt_remove_dead_code, .cuts_edges = true},
+    {opt_flatten_selections, .needs_branches = true},
+    {opt_bypass_empty_blocks, .needs_branches = true},
+    {opt_unwrap_switches, .needs_branches = true, .cuts_edges = true},
+};
 
 static bool is_pure(optimizer *o, ir_function *function)
 {
@@ -49,17 +61,23 @@ static bool is_pure(optimizer *o, ir_function *function)
     return true;
 }
 
+/* Goes round the steps until each has seen the function as it is. */
 static void optimize_function(optimizer *o, ir_function *function)
 {
-    uint64_t edits = 0;
-    if (has_branches(function))
-        opt_merge_blocks(o, function, false);
-    for (uint32_t round = 0; round < MOST_FUNCTION_ROUNDS && edits != o->m->edits; round++) {
-        edits = o->m->edits;
-        if (!run_round(o, function))
+    if (!opt_prune_blocks(o, function))
+        return;
+    size_t left = COUNT_OF(steps);
+    for (size_t i = 0; left && i < MOST_FUNCTION_ROUNDS * COUNT_OF(steps); i++) {
+        const function_step *step = &steps[i % COUNT_OF(steps)];
+        uint64_t edits = o->m->edits;
+        if (has_branches(function) || !step->needs_branches)
+            step->run(o, function);
+        if (step->cuts_edges && !function->cfg_is_current && !opt_prune_blocks(o, function))
             return;
+        left = edits == o->m->edits ? left - 1 : COUNT_OF(steps) - 1;
     }
-    opt_set_fact(o, function->def->id, FUNCTION_IS_PURE, is_pure(o, function));
+    opt_set_fact(o, function->def->id, FUNCTION_IS_PURE,
+                 count_calls(o->m, function, 1) && is_pure(o, function));
 }
 
 static bool is_off_limits(const ir_function *function)
@@ -76,12 +94,14 @@ static void visit_function(inliner *in, const call_node *node)
     ir_id id = function->def->id;
     uint64_t edits = o->m->edits;
     inliner_expand(in, node);
-    bool is_stale = edits != o->m->edits || (o->settings->optimize && !opt_knows(o, id, FUNCTION_IS_SETTLED));
-    if (is_stale && opt_prune_blocks(o, function) && o->settings->optimize)
-        optimize_function(o, function);
-    if (o->settings->optimize && !node->is_external && !node->is_recursive &&
-        opt_simplify_signature(o, function) && opt_prune_blocks(o, function))
-        optimize_function(o, function);
+    if (o->settings->optimize) {
+        if (edits != o->m->edits || !opt_knows(o, id, FUNCTION_IS_SETTLED))
+            optimize_function(o, function);
+        if (!node->is_external && !node->is_recursive && opt_simplify_signature(o, function))
+            optimize_function(o, function);
+    } else if (edits != o->m->edits) {
+        opt_prune_blocks(o, function);
+    }
     opt_set_fact(o, id, FUNCTION_IS_SETTLED, true);
     o->m->rewrites += edits != o->m->edits;
     inliner_judge(in, node);
@@ -94,6 +114,7 @@ static void visit_functions(optimizer *o)
         const call_node *node = &in.graph.nodes[i];
         ir_id id = node->function->def->id;
         opt_set_fact(o, id, FUNCTION_IS_RECURSIVE, node->is_recursive);
+        opt_set_fact(o, id, FUNCTION_HAD_CALLERS, node->callers.count > 1);
         opt_set_fact(o, id, FUNCTION_RUNS_ONCE,
                      node->is_entry_point && !node->callers.count &&
                          !ir_find_decoration(o->m, id, SpvDecorationLinkageAttributes));
@@ -106,20 +127,30 @@ static void visit_functions(optimizer *o)
     arena_release(&in.arena);
 }
 
+static bool is_worth_another_walk(const optimizer *o)
+{
+    IR_EACH_FUNCTION(function, o->m) {
+        ir_id id = function->def->id;
+        if (!is_off_limits(function) &&
+            (!opt_knows(o, id, FUNCTION_IS_SETTLED) ||
+             (opt_knows(o, id, FUNCTION_HAD_CALLERS) && count_calls(o->m, function, 2) == 1)))
+            return true;
+    }
+    return false;
+}
+
 static void optimize_module(optimizer *o)
 {
     ir_module *m = o->m;
-    opt_remove_dead_globals(o);
+    opt_remove_dead_functions(o);
     opt_merge_duplicates(o);
-    uint64_t edits = 0;
-    for (uint32_t round = 0; round < MOST_MODULE_ROUNDS && edits != m->edits; round++) {
-        edits = m->edits;
+    for (uint32_t round = 0; round < MOST_MODULE_ROUNDS && is_worth_another_walk(o); round++) {
         visit_functions(o);
-        opt_remove_dead_globals(o);
+        opt_remove_dead_functions(o);
         opt_localize_variables(o);
     }
     IR_EACH_FUNCTION(function, m)
-        if (!is_off_limits(function) && has_branches(function) && opt_prune_blocks(o, function))
+        if (!is_off_limits(function) && has_branches(function))
             opt_merge_blocks(o, function, true);
     opt_remove_dead_globals(o);
     ir_forget_orphans(m);

@@ -24,6 +24,8 @@ bool opt_call_fits(const ir_module *m, const ir_inst *call);
 
 void opt_merge_duplicates(optimizer *o);
 void opt_localize_variables(optimizer *o);
+void opt_remove_dead_functions(optimizer *o);
+/* After opt_remove_dead_functions. */
 void opt_remove_dead_globals(optimizer *o);
 
 #endif

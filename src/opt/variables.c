@@ -14,9 +14,9 @@ static void mark_early_stores(optimizer *o, const ir_function *function)
 {
     enum { USED = UINT32_MAX };
     IR_EACH(inst, &function->first->insts) {
-        IR_EACH_ID_OPERAND(i, inst)
-            if (!opt_mark(o, inst->ops[i]))
-                opt_set_mark(o, inst->ops[i], inst->op == SpvOpStore && i == 0 ? function->def->id : USED);
+        bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_access_chain(inst);
+        if (is_access && !opt_mark(o, inst->ops[0]))
+            opt_set_mark(o, inst->ops[0], inst->op == SpvOpStore ? function->def->id : USED);
     }
 }
 
@@ -91,7 +91,7 @@ void opt_localize_variables(optimizer *o)
 {
     opt_begin_step(o);
     IR_EACH_FUNCTION(function, o->m)
-        if (function->first && o->is_structured)
+        if (function->first && o->is_structured && !opt_knows(o, function->def->id, FUNCTION_RUNS_ONCE))
             mark_early_stores(o, function);
     IR_EACH_SAFE(global, &o->m->sections[IR_GLOBALS])
         if (global->op == SpvOpVariable && !is_pinned(o, global->id))
