@@ -39,7 +39,7 @@ static option_values options_default(void)
         .validator.max_id_bound = 0x3FFFFF, /* What the specification obliges every consumer to take. */
         .validator.max_control_flow_nesting_depth = 1023,
         .max_input_mib = 128,
-        .max_memory_mib = 1024,
+        .max_memory_mib = 512,
         .max_growth = 64,
     };
 }
@@ -289,7 +289,7 @@ static const option option_table[] = {
          "accept bit field operations of any width"),
 
     LIMIT("max-input-size", "MIB", max_input_mib, "the largest input (128)"),
-    LIMIT("max-memory", "MIB", max_memory_mib, "the most memory for one module's passes (1024)"),
+    LIMIT("max-memory", "MIB", max_memory_mib, "the most memory for one module's passes (512)"),
     LIMIT("max-id-bound", "N", validator.max_id_bound, "the largest id bound (4194303)"),
     LIMIT("max-clones", "N", passes.max_clones, "the most clones of functions (65536)"),
     LIMIT("max-growth", "FACTOR", max_growth, "how far an output over 16 MiB may outgrow the input (64)"),

@@ -180,20 +180,23 @@ def test_clones():
     assert bounded(specializations(4)).returncode == 0
 
 
-def calls(callees, control="None"):
-    """A function for each item, which counts in shared memory and calls those that the item lists."""
+def calls(callees, length=1):
+    """A function for each item, which fills an array in shared memory and calls those that the item lists."""
     lines = []
     for i, called in enumerate(callees):
-        lines += [f"%f{i} = OpFunction %void {control} %fn", f"%l{i} = OpLabel"]
-        lines += [f"%n{i} = OpAtomicIIncrement %uint %counter %two %zero"]
+        lines += [f"%f{i} = OpFunction %void None %fn", f"%l{i} = OpLabel"]
+        lines += [f"%v{i} = OpCompositeConstruct %array {'%one ' * length}", f"OpStore %out %v{i}"]
         lines += [f"%c{i}_{j} = OpFunctionCall %void %f{callee}" for j, callee in enumerate(called)]
         lines += ["OpReturn", "OpFunctionEnd"]
-    declarations = "%two = OpConstant %uint 2\n%shared = OpTypePointer Workgroup %uint\n%counter = OpVariable %shared Workgroup"
-    return shader(declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%counter")
+    declarations = f"""%length = OpConstant %uint {length}
+        %array = OpTypeArray %uint %length
+        %shared = OpTypePointer Workgroup %array
+        %out = OpVariable %shared Workgroup"""
+    return shader(declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%out")
 
 
-def call_tree(depth):
-    return calls([[level + 1] * 2 for level in range(depth)] + [[]])
+def call_tree(depth, length=1):
+    return calls([[level + 1] * 2 for level in range(depth)] + [[]], length)
 
 
 def test_inlining_without_end():
@@ -203,7 +206,8 @@ def test_inlining_without_end():
 
 def test_output_growth():
     flags = ["--inline-entry-points-exhaustive", "--skip-validation"]
-    assert "--max-growth" in refused(call_tree(19), *flags)
+    assert "--max-growth" in refused(call_tree(9, 4200), *flags)
+    assert len(bounded(call_tree(9, 4200), *flags, "--max-growth=200").stdout) > 16 << 20
 
 
 @pytest.mark.parametrize("flags", [[], ["-O"], ["--inline-entry-points-exhaustive"]])
