@@ -25,7 +25,9 @@ def summary(module: ModuleType) -> str:
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     peer = output_of(program("spirv-opt"), "--version").decode().split()[:2]
-    return f"{model[1] if model else os.uname().machine}, {len(os.sched_getaffinity(0))} cores; {' '.join(peer)}"
+    return (
+        f"{model[1] if model else os.uname().machine}, {len(os.sched_getaffinity(0))} cores; {' '.join(peer)}"
+    )
 
 
 def main() -> None:
@@ -33,7 +35,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description="Runs the benchmarks, each beside its peer.",
-        epilog="benchmarks:\n" + "\n".join(f"  {name:16} {summary(each)}" for name, each in benchmarks.items()),
+        epilog="benchmarks:\n"
+        + "\n".join(f"  {name:16} {summary(each)}" for name, each in benchmarks.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="those to run (default: all)")

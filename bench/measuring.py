@@ -22,11 +22,15 @@ class Usage:
 
 def usage(command: Command) -> Usage:
     """Runs a command, which must succeed, once. For a shell loop the peak is that of its largest process."""
-    seconds, cpu_seconds, kilobytes = map(float, output_of(BUILD / "test" / "usage", *command, timeout=None).split())
+    seconds, cpu_seconds, kilobytes = map(
+        float, output_of(BUILD / "test" / "usage", *command, timeout=None).split()
+    )
     return Usage(seconds, cpu_seconds, kilobytes * 1024)
 
 
-def compare_commands(*commands: Command, rounds: int = 9, before: Callable[[], object] | None = None) -> list[Usage]:
+def compare_commands(
+    *commands: Command, rounds: int = 9, before: Callable[[], object] | None = None
+) -> list[Usage]:
     """The medians for each command. They take turns, so that a change in load falls on all alike.
 
     `before` is called ahead of every run, outside its time."""

@@ -43,7 +43,6 @@ endif()
 spv_legalize_find_header(spirv_h SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.h)
 spv_legalize_require_name("SPIRV-Headers 1.4.309" ${spirv_h} SpvCapabilityCooperativeVectorNV)
 cmake_path(GET spirv_h PARENT_PATH SPV_LEGALIZE_GRAMMAR_DIR)
-set(SPV_LEGALIZE_HEADERS_DIR ${SPV_LEGALIZE_GRAMMAR_DIR}/../.. CACHE INTERNAL "For scripts/lint")
 
 spv_legalize_find_header(libspirv_h ${SPV_LEGALIZE_SPIRV_TOOLS} spirv-tools/libspirv.h)
 spv_legalize_require_name("SPIRV-Tools 2025.1" ${libspirv_h} SPV_OPERAND_TYPE_COOPERATIVE_VECTOR_MATRIX_LAYOUT)

@@ -56,7 +56,9 @@ def differing(before, after):
 
 def invalid(folder, env):
     done = execute(program("spirv-val"), "--target-env", env, ".", cwd=folder)
-    faults = {str(Path(name)): fault for name, fault in re.findall(r"(?m)^error: (.*?\.spv):(.*)", done.stderr)}
+    faults = {
+        str(Path(name)): fault for name, fault in re.findall(r"(?m)^error: (.*?\.spv):(.*)", done.stderr)
+    }
     assert done.returncode == bool(faults), done.stderr
     return faults
 

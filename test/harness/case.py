@@ -98,7 +98,9 @@ class Case:
             try:
                 self._check_variant(module, variant)
             except AssertionError as error:
-                raise AssertionError(f"with --target-env={self.env} {shlex.join(variant.flags)}: {error}") from None
+                raise AssertionError(
+                    f"with --target-env={self.env} {shlex.join(variant.flags)}: {error}"
+                ) from None
 
     def _check_variant(self, module: bytes, variant: Variant) -> None:
         flags = variant.flags

@@ -38,6 +38,8 @@ def _assemble_archive(folder: Path) -> None:
 
     with tarfile.open(ARCHIVE) as archive, ThreadPoolExecutor(os.cpu_count()) as pool:
         files = ((member.name, archive.extractfile(member)) for member in archive)
-        jobs = [pool.submit(write, name, file.read()) for name, file in files if file and name.endswith(".spvasm")]
+        jobs = [
+            pool.submit(write, name, file.read()) for name, file in files if file and name.endswith(".spvasm")
+        ]
         for job in jobs:
             job.result()

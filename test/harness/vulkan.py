@@ -156,7 +156,9 @@ class Session:
         """Vulkan cannot copy between a buffer and a multisampled image, so a shader does."""
         prefix = "u" if image.format.endswith("ui") else "i" if image.format.endswith("i") else ""
         array, axes = ("Array", "xyz") if image.kind == "2d-array" else ("", "xy")
-        shader = _helper_shader(COPY_SAMPLES.format(format=image.format, prefix=prefix, array=array, axes=axes))
+        shader = _helper_shader(
+            COPY_SAMPLES.format(format=image.format, prefix=prefix, array=array, axes=axes)
+        )
         channels = image.data.shape[-1]
         texels = np.zeros((*image.data.shape[:-1], 4), f"{prefix or 'f'}4")
         texels[..., :channels] = image.data
@@ -187,7 +189,9 @@ class Pipeline:
         vertex: bytes | None = None,
     ) -> None:
         self._session = session
-        self.bindings = {key if isinstance(key, tuple) else (0, key): value for key, value in bindings.items()}
+        self.bindings = {
+            key if isinstance(key, tuple) else (0, key): value for key, value in bindings.items()
+        }
         layout: list[int] = [len(self.bindings)]
         descriptors: list[int] = []
         for key, value in self.bindings.items():

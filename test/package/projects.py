@@ -30,7 +30,9 @@ def write_project(folder, languages, body):
     folder.mkdir(exist_ok=True)
     (folder / "app.c").write_text(APP)
     (folder / "app.cpp").write_text(APP)
-    (folder / "CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.22)\nproject(user {languages})\n{body}")
+    (folder / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.22)\nproject(user {languages})\n{body}"
+    )
 
 
 def configure(folder, env, *flags):
@@ -39,7 +41,9 @@ def configure(folder, env, *flags):
 
 def build(folder, env, *flags):
     jobs = f"--parallel={os.cpu_count()}"
-    return output_of(program("cmake"), "--build", folder / "build", jobs, *flags, env=env, timeout=900).decode()
+    return output_of(
+        program("cmake"), "--build", folder / "build", jobs, *flags, env=env, timeout=900
+    ).decode()
 
 
 def legalized_by(app, **options):

@@ -46,7 +46,9 @@ def test_libraries_export_exactly_the_api(installed, library, table):
 
 def test_the_library_has_no_writable_globals_and_never_prints_or_exits(installed):
     archive = one(installed, "**/libspv-legalize.a")
-    assert re.findall(r" O \.t?(?:bss|data)(?!\.rel\.ro).*", output_of("objdump", "-t", archive).decode()) == []
+    assert (
+        re.findall(r" O \.t?(?:bss|data)(?!\.rel\.ro).*", output_of("objdump", "-t", archive).decode()) == []
+    )
     called = set(output_of("nm", "--undefined-only", archive).decode().split())
     assert called & {"stdout", "stderr", "printf", "puts", "exit", "_exit", "getenv"} == set()
 

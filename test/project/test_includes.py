@@ -43,7 +43,9 @@ def includes():
     for top in ("include", "src", "tools"):
         for source in sorted((ROOT / top).rglob("*.[ch]")):
             for name in re.findall(r'(?m)^\s*#\s*include\s*["<](.*?)[">]', source.read_text()):
-                places = (folder / name for folder in (source.parent, ROOT / top, ROOT / "src", ROOT / "include"))
+                places = (
+                    folder / name for folder in (source.parent, ROOT / top, ROOT / "src", ROOT / "include")
+                )
                 if header := next((place for place in places if place.exists()), None):
                     yield source.relative_to(ROOT), header.resolve().relative_to(ROOT)
 
