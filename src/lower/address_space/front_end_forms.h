@@ -10,4 +10,11 @@ bool mend_interpolation(ir_module *m, const ir_settings *settings, arena *a);
 bool has_illegal_offset(const ir_module *m, const ir_settings *settings, const ir_inst *inst);
 bool mend_offsets(ir_module *m, const ir_settings *settings, arena *a);
 
+bool is_interlock_marker(const ir_inst *inst);
+void mend_interlock(ir_module *m, arena *a);
+
+/* These look only at the globals to see whether there is work. */
+bool mend_descriptors(ir_module *m, arena *a);
+void mend_debug_order(ir_module *m, arena *a);
+
 #endif

@@ -1,0 +1,155 @@
+#include "lower/dead_code.h"
+
+#include "analysis/derived.h"
+#include "analysis/interface.h"
+#include "analysis/origin.h"
+#include "ir/function.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/outcome.h"
+#include "ir/sweep.h"
+#include "support/bitset.h"
+
+typedef struct {
+    ir_module *m;
+    arena arena;
+    bitset live;
+    ir_inst_vec work;
+} marker;
+
+bool is_from_hlsl(const ir_module *m)
+{
+    IR_EACH(inst, &m->sections[IR_SOURCES])
+        if (inst->op == SpvOpSource && inst->ops[0] == SpvSourceLanguageHLSL)
+            return true;
+    return false;
+}
+
+static bool is_exported(const ir_module *m, ir_id id)
+{
+    return ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+}
+
+static bool is_own_memory(const ir_module *m, const ir_inst *variable)
+{
+    return variable->op == SpvOpVariable && !is_exported(m, variable->id) &&
+           (variable->ops[0] == SpvStorageClassFunction || variable->ops[0] == SpvStorageClassPrivate);
+}
+
+/* The variable that the instruction writes, if the write matters only where something reads that. Else 0. */
+static ir_id quiet_target(const ir_module *m, const ir_inst *inst)
+{
+    if ((inst->op != SpvOpStore && inst->op != SpvOpCopyMemory) || inst->count > 2)
+        return 0;
+    const ir_inst *root = origin_root(m, inst->ops[0]);
+    return is_own_memory(m, root) ? root->id : 0;
+}
+
+static bool has_no_effect(const ir_module *m, const ir_inst *inst)
+{
+    return ir_is_removable(m, inst) || ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
+           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
+           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
+}
+
+static void mark(marker *k, ir_id id)
+{
+    if (bitset_add(k->live, id))
+        VEC_PUSH(&k->arena, &k->work, ir_def(k->m, id));
+}
+
+static void mark_effects(marker *k, const ir_function *function)
+{
+    IR_EACH_BLOCK(block, function)
+        IR_EACH(inst, &block->insts)
+            if (!has_no_effect(k->m, inst) && !quiet_target(k->m, inst) && !ir_is_debug(k->m, inst))
+                VEC_PUSH(&k->arena, &k->work, inst);
+}
+
+static void mark_live(marker *k)
+{
+    ir_module *m = k->m;
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        mark(k, entry_point->ops[1]);
+    IR_EACH_FUNCTION(function, m)
+        if (is_exported(m, function->def->id))
+            mark(k, function->def->id);
+    while (k->work.count) {
+        ir_inst *inst = VEC_POP(&k->work);
+        IR_EACH_ID_OPERAND(i, inst)
+            mark(k, inst->ops[i]);
+        if (inst->op == SpvOpFunction)
+            mark_effects(k, ir_function_of(inst));
+        if (!is_own_memory(m, inst))
+            continue;
+        derived_pointers derived = derived_from(m, &k->arena, inst, false);
+        VEC_EACH(i, &derived.uses)
+            if (quiet_target(m, derived.uses.items[i].user) == inst->id)
+                VEC_PUSH(&k->arena, &k->work, derived.uses.items[i].user);
+    }
+}
+
+static void remove_dead(marker *k, const ir_function *function)
+{
+    ir_module *m = k->m;
+    ir_inst_vec dead = {0};
+    IR_EACH_BLOCK(block, function)
+        IR_EACH(inst, &block->insts) {
+            ir_id subject = has_no_effect(m, inst) ? inst->id : quiet_target(m, inst);
+            if (subject && !bitset_has(k->live, subject))
+                VEC_PUSH(&k->arena, &dead, inst);
+        }
+    VEC_EACH(i, &dead) {
+        ir_detach(m, dead.items[i]->id);
+        ir_remove(m, dead.items[i]);
+    }
+}
+
+static bool is_input_or_output(const ir_inst *variable)
+{
+    return ir_word(variable, 0) == SpvStorageClassInput || ir_word(variable, 0) == SpvStorageClassOutput;
+}
+
+/* DXC lists every global for every entry point. Those that are used are put back after the pass. */
+static void clear_interfaces(ir_module *m)
+{
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        for (uint32_t i = entry_point->count; i-- > interface_start(entry_point);)
+            if (!is_input_or_output(ir_def(m, entry_point->ops[i])))
+                ir_erase_operands(m, entry_point, i, 1);
+}
+
+static void remove_unused_globals(ir_module *m, const ir_settings *settings)
+{
+    ir_inst_vec unused = {0};
+    IR_EACH(inst, &m->sections[IR_GLOBALS])
+        if (inst->op != SpvOpVariable)
+            ir_mark_orphan(m, inst->id);
+        else if (!is_input_or_output(inst) && !ir_is_needed(m, inst->id) && !is_exported(m, inst->id) &&
+                 !settings->preserve_interface &&
+                 !(settings->preserve_bindings && ir_find_decoration(m, inst->id, SpvDecorationBinding)))
+            VEC_PUSH(&m->arena, &unused, inst);
+    VEC_EACH(i, &unused) {
+        ir_detach(m, unused.items[i]->id);
+        ir_remove(m, unused.items[i]);
+    }
+}
+
+ir_outcome lower_dead_code(ir_module *m, const ir_settings *settings)
+{
+    uint64_t edits = m->edits;
+    marker k = {.m = m, .arena = arena_make(m->pool)};
+    k.live = bitset_make(&k.arena, m->bound);
+    mark_live(&k);
+    IR_EACH_FUNCTION(function, m)
+        if (bitset_has(k.live, function->def->id))
+            remove_dead(&k, function);
+        else
+            ir_remove_function(m, function);
+    arena_release(&k.arena);
+    if (!settings->preserve_interface)
+        clear_interfaces(m);
+    remove_unused_globals(m, settings);
+    ir_sweep(m);
+    return ir_outcome_since(m, edits);
+}
