@@ -1,0 +1,116 @@
+#include "pointer/check.h"
+
+#include "analysis/cfg.h"
+#include "ir/error.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/sweep.h"
+#include "ir/types.h"
+#include "pointer/diagnose.h"
+#include "pointer/forms.h"
+
+static bool is_read_only(const flow *f, const shape *s)
+{
+    if (s->storage != SpvStorageClassUniform)
+        return s->storage == SpvStorageClassInput || s->storage == SpvStorageClassPushConstant ||
+               s->storage == SpvStorageClassUniformConstant;
+    ir_id block = shape_at(&f->shapes, s->root)->target;
+    while (is_array_type(f->m, block))
+        block = ir_member_type(f->m, block, 0);
+    return ir_find_decoration(f->m, block, SpvDecorationBlock);
+}
+
+bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, shape_id id)
+{
+    const shape *s = shape_at(&f->shapes, id);
+    bool writes = i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory ||
+                             (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad));
+    return id != SHAPE_NULL && !(writes && is_read_only(f, s));
+}
+
+/* Whether the instruction uses what its pointers point to, and does not only hand them on. */
+static bool is_access(const flow *f, const context *c, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpPhi:
+    case SpvOpSelect:
+    case SpvOpFunctionCall:
+    case SpvOpReturnValue:
+    case SpvOpVariable:
+    case SpvOpLifetimeStart:
+    case SpvOpLifetimeStop:
+        return false;
+    default:
+        return ir_class(inst) != GRAMMAR_CLASS_COMPOSITE && !form_compares_pointers(inst) &&
+               !ir_is_debug(f->m, inst) && !(form_derives(f->m, inst) && flow_find(c, inst->id));
+    }
+}
+
+typedef struct {
+    const ir_inst *inst;
+    uint32_t operand;
+    bool is_read_only;
+} suspect;
+
+typedef struct {
+    flow *f;
+    map possible; /* The operands that can be used in some context. */
+    VEC(suspect) suspects;
+} checker;
+
+static uint64_t operand_key(const ir_inst *inst, uint32_t i)
+{
+    return (uintptr_t)&inst->ops[i];
+}
+
+static void check_operand(checker *k, const context *c, const ir_inst *inst, uint32_t i)
+{
+    flow *f = k->f;
+    word_span members = set_members(&f->shapes, flow_value(f, c, inst->ops[i]).sets[0]);
+    uint32_t count = 0;
+    for (uint32_t j = 0; j < members.count; j++)
+        count += access_is_possible(f, inst, i, members.words[j]);
+    if (count)
+        map_put(&f->round, &k->possible, operand_key(inst, i), 1);
+    else if (c->is_called_by_live_code && cfg_is_reachable(c->function->cfg, ir_block_of(inst)))
+        VEC_PUSH(&f->round, &k->suspects,
+                 (suspect){inst, i, members.count && members.words[members.count - 1]});
+
+    bool gives_pointer =
+        inst->op != SpvOpLoad && (ir_is_pointer(f->m, inst->type) || ir_is_handle(f->m, inst->type));
+    if (count > 1 && (gives_pointer || ir_is_terminator(inst->op))) {
+        ir_error(f->m, DIAG_ILLEGAL, inst,
+                 "this instruction cannot be given one of several objects, chosen at run time");
+        diag_hint(f->m->diag, "branch on the choice, and use each object by name");
+    }
+}
+
+static void check_context(checker *k, const context *c)
+{
+    const flow *f = k->f;
+    IR_EACH_BLOCK(block, c->function)
+        IR_EACH(inst, &block->insts) {
+            if (!is_access(f, c, inst))
+                continue;
+            IR_EACH_ID_OPERAND(i, inst)
+                if (policy_is_leaf(f->policy, ir_type_of(f->m, inst->ops[i])) &&
+                    !(inst->op == SpvOpStore && i == 1) && ir_op_of(f->m, inst->ops[i]) != SpvOpFunction)
+                    check_operand(k, c, inst, i);
+        }
+}
+
+bool check_accesses(flow *f)
+{
+    checker k = {.f = f};
+    VEC_EACH(i, &f->live)
+        check_context(&k, f->live.items[i]);
+    /* A callee may be handed an unset pointer that it uses only for other callers. */
+    VEC_EACH(i, &k.suspects) {
+        suspect s = k.suspects.items[i];
+        if (map_get(&k.possible, operand_key(s.inst, s.operand)))
+            continue;
+        return s.is_read_only ? diagnose_read_only(f->m, s.inst, s.inst->ops[s.operand])
+                              : diagnose_never_set(f->m, s.inst, s.inst->ops[s.operand]);
+    }
+    return !ir_failed(f->m);
+}

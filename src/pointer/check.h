@@ -1,0 +1,14 @@
+/* Refuses the accesses that have no legal form, once all shapes are known and before anything is rewritten.
+ */
+#ifndef SPVL_POINTER_CHECK_H
+#define SPVL_POINTER_CHECK_H
+
+#include "pointer/flow.h"
+
+bool check_accesses(flow *f);
+
+/* Whether operand `i` can be used with the shape. It cannot with null, nor write to read-only memory:
+ * such an access is undefined, so the output need not make it. */
+bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, shape_id id);
+
+#endif

@@ -1,0 +1,94 @@
+/* OpPtrEqual, OpPtrNotEqual and OpPtrDiff, on selectors and indices. */
+#include "pointer/rewriter.h"
+
+#include "ir/types.h"
+#include "pointer/parts.h"
+
+/* The index that a shape ends in, or 0. */
+static ir_id last_index(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts)
+{
+    const shape *s = shape_at(r->shapes, id);
+    if (s->op == SHAPE_MEMBER)
+        return ir_const_u32(r->m, s->word);
+    if (s->op == SHAPE_FIXED || s->op == SHAPE_INDEX)
+        return part_from_integer(b, s->op == SHAPE_FIXED ? s->word : parts[s->parts - 1]);
+    return 0;
+}
+
+/* Joins two conditions, of which the first may be missing. */
+static ir_id join(ir_builder *b, SpvOp op, ir_id left, ir_id right)
+{
+    return left ? IR_EMIT(b, op, ir_type_of(b->m, left), left, right) : right;
+}
+
+static ir_id equal(ir_builder *b, ir_id left, ir_id right)
+{
+    return IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), left, right);
+}
+
+/* The condition under which two candidates are the same place, or 0 if they never are. */
+static ir_id same_place(rewriter *r, ir_builder *b, candidate left, candidate right)
+{
+    const shape *x = shape_at(r->shapes, left.shape), *y = shape_at(r->shapes, right.shape);
+    if (x->root != y->root || x->depth != y->depth)
+        return 0;
+    ir_id same = ir_const_bool(r->m, true);
+    for (; x->parent;
+         x = shape_at(r->shapes, left.shape = x->parent), y = shape_at(r->shapes, right.shape = y->parent)) {
+        bool are_members = x->op == SHAPE_MEMBER && y->op == SHAPE_MEMBER;
+        if ((are_members || x->op == SHAPE_RECIPE || y->op == SHAPE_RECIPE) &&
+            (x->op != y->op || x->word != y->word))
+            return 0;
+        if (x->op == SHAPE_RECIPE) {
+            uint32_t i = shape_at(r->shapes, x->parent)->parts, j = shape_at(r->shapes, y->parent)->parts;
+            while (i < x->parts)
+                same = join(b, SpvOpLogicalAnd, same, equal(b, left.parts[i++], right.parts[j++]));
+        } else if (!are_members) {
+            ir_id index = last_index(r, b, left.shape, left.parts);
+            same =
+                join(b, SpvOpLogicalAnd, same, equal(b, index, last_index(r, b, right.shape, right.parts)));
+        }
+    }
+    return same;
+}
+
+static ir_id are_equal(rewriter *r, ir_builder *b, const place *left, const place *right)
+{
+    ir_id any = 0;
+    for (uint32_t i = 0; i < left->count; i++)
+        for (uint32_t j = 0; j < right->count; j++) {
+            ir_id same = same_place(r, b, left->candidates[i], right->candidates[j]);
+            if (same && left->count > 1)
+                same = join(b, SpvOpLogicalAnd, same, place_test(b, left, i));
+            if (same && right->count > 1)
+                same = join(b, SpvOpLogicalAnd, same, place_test(b, right, j));
+            any = same ? join(b, SpvOpLogicalOr, any, same) : any;
+        }
+    return any ? any : ir_const_bool(r->m, false);
+}
+
+static ir_id position_of(rewriter *r, ir_builder *b, const place *p)
+{
+    ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
+    for (uint32_t i = 0; i < p->count; i++)
+        values[i] = last_index(r, b, p->candidates[i].shape, p->candidates[i].parts);
+    return place_choose(b, p, values);
+}
+
+void rewrite_comparison(rewriter *r, ir_inst *inst)
+{
+    if (!place_find(r, inst->ops[0]) && !place_find(r, inst->ops[1]))
+        return;
+    const place *left = place_of(r, inst->ops[0]), *right = place_of(r, inst->ops[1]);
+    ir_builder b = ir_before(r->m, inst);
+    ir_id result;
+    if (inst->op == SpvOpPtrDiff) {
+        /* It is defined only for elements of one array. */
+        ir_id from = position_of(r, &b, left), to = position_of(r, &b, right);
+        result = part_to_integer(&b, inst->type, IR_EMIT(&b, SpvOpISub, ir_type_u32(r->m), from, to));
+    } else {
+        result = are_equal(r, &b, left, right);
+    }
+    ir_rewrite(r->m, inst, inst->op == SpvOpPtrNotEqual ? SpvOpLogicalNot : SpvOpCopyObject, inst->type,
+               &result, 1);
+}

@@ -1,0 +1,95 @@
+#include "pointer/diagnose.h"
+
+#include "ir/error.h"
+#include "ir/types.h"
+#include "pointer/forms.h"
+
+static const char *noun_for(const ir_module *m, ir_id value)
+{
+    return ir_is_handle(m, ir_type_of(m, value)) ? "handle" : "pointer";
+}
+
+/* The argument of some call that the parameter receives. */
+static const ir_inst *find_argument(const ir_module *m, const ir_inst *param, const ir_inst **call)
+{
+    const ir_function *function = ir_function_of(param);
+    uint32_t operand = 1;
+    for (const ir_inst *other = ir_next_param(function->def); other != param;
+         other = ir_next_param((ir_inst *)other))
+        operand++;
+    IR_EACH_USE(use, m, function->def->id)
+        if (use->user->op == SpvOpFunctionCall && ir_function_of(use->user) != function) {
+            *call = use->user;
+            return ir_def(m, use->user->ops[operand]);
+        }
+    return NULL;
+}
+
+static bool finish(ir_module *m, ir_id value, const char *hint)
+{
+    enum { MAX_NOTED_CALLS = 4 };
+    const ir_inst *def = ir_def(m, value), *call = NULL;
+    for (int calls = 0; def && def->id; calls++) {
+        while (form_derives(m, def) || def->op == SpvOpLoad || def->op == SpvOpCompositeExtract)
+            def = ir_def(m, def->ops[0]);
+        ir_error_note(m, def, "the %s comes from here", noun_for(m, value));
+        def = def->op == SpvOpFunctionParameter && calls < MAX_NOTED_CALLS ? find_argument(m, def, &call)
+                                                                           : NULL;
+        if (def)
+            ir_error_note(m, call, "which is passed here");
+    }
+    return diag_hint(m->diag, "%s", hint);
+}
+
+bool diagnose_mismatch(ir_module *m, const ir_inst *inst, ir_id value)
+{
+    ir_error(m, DIAG_ILLEGAL, inst,
+             "what %s really is does not fit the type that this instruction takes it for",
+             ir_id_text(m, value));
+    return finish(m, value,
+                  "pointers may differ from their types in storage class and layout, but in nothing else");
+}
+
+bool diagnose_pointer_in_memory(ir_module *m, const ir_inst *inst, ir_id value, SpvStorageClass storage)
+{
+    ir_error(m, DIAG_ILLEGAL, inst,
+             "a logical pointer or a handle is kept in %s memory, where it has no representation",
+             grammar_value_name("StorageClass", storage));
+    return finish(
+        m, value,
+        "keep an index there, or a PhysicalStorageBuffer pointer, or use a local or Private variable");
+}
+
+bool diagnose_opaque(ir_module *m, const ir_inst *inst, ir_id value, const char *how)
+{
+    ir_error(m, DIAG_ILLEGAL, inst, "a %s is %s, but it does not come from a variable of this module",
+             noun_for(m, value), how);
+    return finish(m, value, "use it directly, in the function that makes or receives it");
+}
+
+bool diagnose_recursion(ir_module *m, const ir_inst *inst, ir_id value)
+{
+    ir_error(m, DIAG_ILLEGAL, inst, "a %s that the target cannot pass goes round a recursion",
+             noun_for(m, value));
+    return finish(m, value, "write the recursion as a loop, or pass an index in place of the pointer");
+}
+
+bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value)
+{
+    ir_error(m, DIAG_ILLEGAL, inst, "an imported function is given a %s that the target cannot pass",
+             noun_for(m, value));
+    return finish(m, value, "link the module first, or pass a whole local variable");
+}
+
+bool diagnose_never_set(ir_module *m, const ir_inst *inst, ir_id value)
+{
+    ir_error(m, DIAG_ILLEGAL, inst, "this access goes through a %s that can never have been set",
+             noun_for(m, value));
+    return finish(m, value, "assign a resource or a variable to it before this use");
+}
+
+bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value)
+{
+    ir_error(m, DIAG_ILLEGAL, inst, "this writes through a pointer that always points to read-only memory");
+    return finish(m, value, "copy the object to a local variable, and pass that");
+}

@@ -1,0 +1,16 @@
+/* What the mechanism says of pointers that have no legal form. Each names `inst`, shows where `value` came
+ * from, says what to change, and returns false. */
+#ifndef SPVL_POINTER_DIAGNOSE_H
+#define SPVL_POINTER_DIAGNOSE_H
+
+#include "ir/module.h"
+
+bool diagnose_mismatch(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_pointer_in_memory(ir_module *m, const ir_inst *inst, ir_id value, SpvStorageClass storage);
+bool diagnose_opaque(ir_module *m, const ir_inst *inst, ir_id value, const char *how);
+bool diagnose_recursion(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_never_set(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value);
+
+#endif

@@ -1,0 +1,125 @@
+/* Finds the shapes that each pointer and handle can have, once for each distinct way in which its function is
+ * called. It follows control flow for locals. For Private holders it takes all that an entry point ever
+ * stores. */
+#ifndef SPVL_POINTER_FLOW_H
+#define SPVL_POINTER_FLOW_H
+
+#include "ir/settings.h"
+#include "pointer/shape.h"
+#include "pointer/survey.h"
+
+typedef struct context context;
+
+/* What a call does with its arguments. */
+typedef struct {
+    context *callee;
+    u32_vec roots; /* The caller's shapes for the callee's SHAPE_PASSED. */
+} binding;
+
+/* What is known of one id in one context. */
+typedef struct {
+    ir_id id;
+    shape_set *sets; /* One for each leaf. */
+    uint32_t count;
+    /* It is made from its root by instructions of this function, which can stay. */
+    bool is_direct;
+    bool has_recipe;
+    binding *call;
+} fact;
+
+/* A function, with the shapes of its arguments and of what they hold. Each live context becomes a function.
+ */
+struct context {
+    ir_function *function;
+    const ir_inst *signature; /* Its type as the input has it. */
+    uint32_t world;           /* Whose Private holders it sees; 0 where it sees none. */
+    shape_set **arguments;    /* By parameter; NULL for one that is passed as it is. */
+    u32_vec roots;            /* Its SHAPE_PASSED. */
+    /* A *cell* is one leaf of a holder. Those of the roots come first, then those of the function's
+     * variables. */
+    map first_cell; /* From a root's shape to the index + 1 of its first. */
+    uint32_t root_cells, cells;
+    shape_set *on_entry, *on_return; /* The roots' cells. */
+    shape_set *result;
+    bool *root_escapes;
+
+    map fact_index;
+    VEC(fact *) facts;
+
+    /* How far the analysis has come: it pauses at a call until the callee is done. */
+    enum { CONTEXT_NEW, CONTEXT_OPEN, CONTEXT_DONE } status;
+    uint32_t block;
+    ir_inst *next;
+    shape_set *states, *state; /* The cells at the start of each block, and now. */
+    bool ignores_order, has_loop, has_grown;
+
+    bool is_root, is_live, is_called_by_live_code;
+    /* For the rewriter. The maps are empty where the function itself is the output. */
+    ir_function *output;
+    map output_ids, input_ids;
+};
+
+typedef VEC(context *) context_vec;
+
+typedef struct {
+    ir_module *m;
+    const ir_settings *settings;
+    const policy *policy;
+    const survey *survey;
+    shape_table shapes;
+    arena *arena; /* For what outlives a round. */
+    arena round;
+
+    interner context_keys;
+    context_vec contexts, stack, live;
+    map private_index; /* From a world and a root to an index + 1. */
+    VEC(struct private_holder *) privates;
+    uint32_t round_number;
+    bool needs_another_round;
+
+    u32_vec escaping;    /* Variables that must become Private before the analysis can finish. */
+    uint32_t most_parts; /* Of any shape in a holder or an aggregate. */
+    map derived;         /* From an instruction and its operand's shape to the result's shape. */
+    uint64_t work;
+    bool is_in_dead_code;
+    u32_vec key, found, offsets;
+} flow;
+
+/* Runs rounds until Private holders stop growing or a variable must escape. False after a diagnostic. */
+bool flow_analyze(flow *f);
+
+fact *flow_find(const context *c, ir_id id);
+/* Also for a global, and for a value that has no fact because it is not followed or not reached yet. */
+fact flow_value(flow *f, const context *c, ir_id id);
+
+/* ---- Between the files of the analysis. */
+
+fact *flow_define(flow *f, context *c, const ir_inst *inst);
+/* Adds the shapes of `from` to `count` sets. */
+void flow_add(flow *f, context *c, const ir_inst *inst, shape_set *sets, uint32_t count, fact from);
+void flow_grow(flow *f, context *c, shape_set *set, shape_set more);
+/* Says that the shapes are kept in a holder or an aggregate, or merged by a phi. */
+void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory);
+void flow_instruction(flow *f, context *c, ir_inst *inst);
+
+void flow_add_holder(flow *f, context *c, shape_id root);
+void flow_load(flow *f, context *c, const ir_inst *load);
+bool flow_stores_carrier(const flow *f, const ir_inst *inst);
+void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact value);
+/* Whether the pointer's shapes are all of descriptors, so that a handle is loaded by loading it again. */
+bool flow_points_to_descriptors(const flow *f, shape_set set);
+
+/* The context of a function that is passed nothing by shape. */
+context *flow_root_context(flow *f, ir_function *function, uint32_t world);
+/* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
+context *flow_call(flow *f, context *c, const ir_inst *call);
+void flow_return(flow *f, context *c, const ir_inst *inst);
+/* The shapes that mean the same in every function. The roots of the others are made to, for the next attempt.
+ */
+shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set);
+/* The callee's name for a shape of argument `i`, which has the shapes `set`; and the caller's for a result.
+ */
+shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id);
+shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id);
+
+#endif

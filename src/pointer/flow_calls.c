@@ -1,0 +1,415 @@
+/* How shapes cross calls: which context a call goes to, and what comes back. */
+#include "pointer/flow.h"
+
+#include "ir/error.h"
+#include "ir/types.h"
+#include "pointer/diagnose.h"
+#include "pointer/forms.h"
+
+#include <string.h>
+
+/* In a context's key, for a parameter that is passed as it is. */
+#define AS_IT_IS UINT32_MAX
+
+/* ---- Locals that outlive the sight of their function. */
+
+static void escape_root(flow *f, context *c, const ir_inst *inst, shape_id id)
+{
+    const shape *s = shape_at(&f->shapes, id);
+    if (!s->is_local)
+        return;
+    if (s->parent) {
+        escape_root(f, c, inst, s->parent);
+        escape_root(f, c, inst, s->other);
+    } else if (s->op == SHAPE_PASSED) {
+        c->root_escapes[s->word] = true;
+    } else if (ir_op_of(f->m, s->word) != SpvOpVariable) {
+        diagnose_opaque(f->m, inst, s->word, "kept where other functions see it");
+    } else if (call_graph_node(&f->survey->calls, c->function->def->id)->is_recursive) {
+        diagnose_recursion(f->m, inst, s->word);
+    } else {
+        VEC_PUSH(f->arena, &f->escaping, s->word);
+    }
+}
+
+/* A result may point into what the caller passed, but nothing in memory may. */
+static shape_set escape(flow *f, context *c, const ir_inst *inst, shape_set set, bool passed_may_stay)
+{
+    word_span members = set_members(&f->shapes, set);
+    f->found.count = 0;
+    for (uint32_t i = 0; i < members.count; i++) {
+        const shape *s = shape_at(&f->shapes, members.words[i]);
+        bool is_passed = shape_at(&f->shapes, s->root)->op != SHAPE_LOCAL &&
+                         shape_at(&f->shapes, shape_at(&f->shapes, s->other)->root)->op != SHAPE_LOCAL;
+        if (!s->is_local || (passed_may_stay && is_passed))
+            VEC_PUSH(f->arena, &f->found, members.words[i]);
+        else
+            escape_root(f, c, inst, members.words[i]);
+    }
+    f->work += members.count;
+    return f->found.count == members.count ? set : set_from(&f->shapes, &f->found);
+}
+
+shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set)
+{
+    return escape(f, c, inst, set, false);
+}
+
+void flow_return(flow *f, context *c, const ir_inst *inst)
+{
+    for (uint32_t i = 0; i < c->root_cells; i++)
+        flow_grow(f, c, &c->on_return[i], flow_escape(f, c, inst, c->state[i]));
+    ir_id type = c->function->def->type;
+    uint32_t count = policy_leaves(f->policy, type);
+    if (!count || inst->op != SpvOpReturnValue)
+        return;
+    fact value = flow_value(f, c, inst->ops[0]);
+    if (value.count != count)
+        diagnose_mismatch(f->m, inst, value.id);
+    for (uint32_t i = 0; i < count && !ir_failed(f->m); i++)
+        flow_grow(f, c, &c->result[i], escape(f, c, inst, value.sets[i], policy_is_leaf(f->policy, type)));
+}
+
+/* ---- The names of shapes on the two sides of a call. */
+
+static uint32_t find_root(const u32_vec *roots, shape_id root)
+{
+    uint32_t i = 0;
+    while (i < roots->count && roots->items[i] != root)
+        i++;
+    return i;
+}
+
+static shape_id passed_root(flow *f, const u32_vec *roots, uint32_t i)
+{
+    const shape *s = shape_at(&f->shapes, roots->items[i]);
+    return shape_make(&f->shapes,
+                      (shape){.op = SHAPE_PASSED, .word = i, .type = s->type, .aliased = s->aliased});
+}
+
+/* With a `site`, uniform indices forget where they were formed, so that callers share the callee. */
+static shape_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, shape_id id)
+{
+    shape s = *shape_at(&f->shapes, id);
+    if (!s.is_local && !(site && s.has_uniform_index))
+        return id;
+    if (s.op == SHAPE_LOCAL || s.op == SHAPE_PASSED)
+        return passed_root(f, roots, find_root(roots, id));
+    s.parent = rename_inward(f, roots, site, s.parent);
+    s.other = rename_inward(f, roots, site, s.other);
+    if (site && s.site) {
+        s.site = site;
+        s.via = 0;
+    }
+    return shape_make(&f->shapes, s);
+}
+
+shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id)
+{
+    /* Sites are otherwise ids, so these are counted down from the top. */
+    return rename_inward(f, &call->roots, set_needs_selector(&f->shapes, set) ? 0 : UINT32_MAX - i, id);
+}
+
+shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id)
+{
+    shape s = *shape_at(&f->shapes, id);
+    if (!s.is_local && !s.has_uniform_index)
+        return id;
+    if (s.op == SHAPE_PASSED)
+        return call->roots.items[s.word];
+    s.parent = flow_shape_in_caller(f, call, call_id, s.parent);
+    s.other = flow_shape_in_caller(f, call, call_id, s.other);
+    s.via = s.site ? call_id : 0;
+    return shape_make(&f->shapes, s);
+}
+
+/* ---- Contexts. */
+
+/* A key is the function, the world, each carrier parameter's sets, and the cells of the roots. */
+static context *make_context(flow *f, ir_function *function, const u32_vec *roots, word_span key)
+{
+    context *c = ARENA_NEW(&f->round, context);
+    c->function = function;
+    c->signature = ir_def(f->m, function->def->ops[1]);
+    c->world = key.words[1];
+    shape_set *next = arena_copy(&f->round, key.words + 2, key.count - 2, sizeof *next);
+    c->arguments = ARENA_ARRAY(&f->round, shape_set *, c->signature->count);
+    uint32_t i = 0;
+    IR_EACH_PARAM(param, function) {
+        uint32_t count = policy_leaves(f->policy, param->type);
+        c->arguments[i++] = count && *next != AS_IT_IS ? next : NULL;
+        next += count && *next == AS_IT_IS ? 1 : count;
+    }
+    VEC_EACH(root, roots) {
+        VEC_PUSH(&f->round, &c->roots, passed_root(f, roots, root));
+        if (shape_is_holder(&f->shapes, roots->items[root]))
+            flow_add_holder(f, c, VEC_LAST(&c->roots));
+    }
+    c->root_cells = c->cells;
+    c->on_entry = next;
+    c->on_return = ARENA_ARRAY(&f->round, shape_set, c->root_cells);
+    c->result = ARENA_ARRAY(&f->round, shape_set, policy_leaves(f->policy, function->def->type));
+    c->root_escapes = ARENA_ARRAY(&f->round, bool, roots->count);
+    return c;
+}
+
+static context *find_context(flow *f, ir_function *function, const u32_vec *roots)
+{
+    f->work += f->key.count;
+    uint32_t number = interner_add(&f->round, &f->context_keys, f->key.items, f->key.count);
+    if (number > f->contexts.count)
+        VEC_PUSH(&f->round, &f->contexts,
+                 make_context(f, function, roots, interner_get(&f->context_keys, number)));
+    return f->contexts.items[number - 1];
+}
+
+static void start_key(flow *f, ir_id function, uint32_t world)
+{
+    f->key.count = 0;
+    u32_vec_append(f->arena, &f->key,
+                   WORDS(function, bitset_has(f->survey->holds_private, function) ? world : 0));
+}
+
+context *flow_root_context(flow *f, ir_function *function, uint32_t world)
+{
+    start_key(f, function->def->id, world);
+    IR_EACH_PARAM(param, function)
+        if (policy_leaves(f->policy, param->type))
+            VEC_PUSH(f->arena, &f->key, AS_IT_IS);
+    return find_context(f, function, &(u32_vec){0});
+}
+
+/* ---- Calls. */
+
+typedef struct {
+    const ir_inst *param;
+    fact value;
+    bool goes_as_it_is;
+} argument;
+
+typedef struct {
+    flow *f;
+    context *caller;
+    const ir_inst *inst;
+    binding *call;
+    VEC(argument) arguments; /* One for each parameter. */
+    u32_vec shaped_roots;    /* Of the pointers that go by shape, global ones too. */
+} call_site;
+
+static bool can_go_as_it_is(flow *f, const ir_inst *param, fact value)
+{
+    if (bitset_has(f->survey->needs_shape, param->id) || set_members(&f->shapes, value.sets[0]).count != 1)
+        return false;
+    const shape *s = shape_at(&f->shapes, set_members(&f->shapes, value.sets[0]).words[0]);
+    if (s->op == SHAPE_GLOBAL || s->op == SHAPE_PASSED ||
+        (s->op == SHAPE_LOCAL && form_is_legal_argument(f->policy, s->word, param->type)))
+        return s->type == param->type;
+    ir_id declared = s->is_handle ? param->type : ir_pointee(f->m, param->type);
+    return value.is_direct && form_is_legal_argument(f->policy, value.id, param->type) &&
+           s->target == declared && s->storage == ir_storage_of(f->m, param->type);
+}
+
+static bool can_be_passed(const ir_module *m, const shape *root)
+{
+    SpvOp op = ir_op_of(m, root->word);
+    return root->op == SHAPE_PASSED || op == SpvOpVariable || op == SpvOpFunctionParameter ||
+           root->is_handle || root->storage == SpvStorageClassPhysicalStorageBuffer;
+}
+
+static void collect_root(call_site *site, shape_id id)
+{
+    flow *f = site->f;
+    shape_id root = shape_at(&f->shapes, id)->root;
+    const shape *s = shape_at(&f->shapes, root);
+    if (!id || find_root(&site->shaped_roots, root) < site->shaped_roots.count)
+        return;
+    f->work += site->shaped_roots.count;
+    if (s->is_local || policy_may_pass(f->policy, s->type))
+        VEC_PUSH(&f->round, &site->shaped_roots, root);
+    if (s->is_local && !can_be_passed(f->m, s))
+        diagnose_opaque(f->m, site->inst, s->word, "passed to a function");
+    if (s->is_local)
+        VEC_PUSH(&f->round, &site->call->roots, root);
+}
+
+static void collect_roots(call_site *site, const argument *arg)
+{
+    word_span members = set_members(&site->f->shapes, arg->value.sets[0]);
+    for (uint32_t i = 0; i < members.count; i++) {
+        collect_root(site, members.words[i]);
+        collect_root(site, shape_at(&site->f->shapes, members.words[i])->other);
+    }
+}
+
+/* Parameters are assumed not to alias, so a variable goes as it is only if nothing else points into it. */
+static void choose_ways(call_site *site)
+{
+    flow *f = site->f;
+    VEC_EACH(i, &site->arguments) {
+        argument *arg = &site->arguments.items[i];
+        arg->goes_as_it_is = !arg->value.count || can_go_as_it_is(f, arg->param, arg->value);
+        if (!arg->goes_as_it_is && policy_is_leaf(f->policy, arg->param->type))
+            collect_roots(site, arg);
+    }
+    VEC_EACH(i, &site->arguments) {
+        argument *arg = &site->arguments.items[i];
+        if (!arg->value.count || !arg->goes_as_it_is)
+            continue;
+        const shape *s = shape_at(&f->shapes, set_members(&f->shapes, arg->value.sets[0]).words[0]);
+        if (!s->is_handle && s->storage != SpvStorageClassUniformConstant)
+            arg->goes_as_it_is = find_root(&site->shaped_roots, s->root) == site->shaped_roots.count;
+    }
+}
+
+static void add_set_to_key(call_site *site, shape_set set)
+{
+    flow *f = site->f;
+    word_span members = set_members(&f->shapes, set);
+    for (uint32_t i = 0; i < members.count; i++) {
+        shape_id root = shape_at(&f->shapes, members.words[i])->root;
+        if (shape_is_holder(&f->shapes, root) && !shape_at(&f->shapes, root)->is_local)
+            f->key.items[1] = site->caller->world;
+    }
+    VEC_PUSH(f->arena, &f->key, set);
+}
+
+static void add_argument_to_key(call_site *site, uint32_t i)
+{
+    flow *f = site->f;
+    const argument *arg = &site->arguments.items[i];
+    if (arg->goes_as_it_is) {
+        VEC_PUSH(f->arena, &f->key, AS_IT_IS);
+    } else if (policy_is_leaf(f->policy, arg->param->type)) {
+        word_span members = set_members(&f->shapes, arg->value.sets[0]);
+        f->found.count = 0;
+        for (uint32_t j = 0; j < members.count; j++)
+            VEC_PUSH(f->arena, &f->found,
+                     flow_shape_in_callee(f, site->call, i, arg->value.sets[0], members.words[j]));
+        add_set_to_key(site, set_from(&f->shapes, &f->found));
+    } else {
+        for (uint32_t leaf = 0; leaf < arg->value.count; leaf++)
+            add_set_to_key(site, flow_escape(f, site->caller, site->inst, arg->value.sets[leaf]));
+    }
+}
+
+/* The caller's cells of a root that it passes; none where that is no holder. */
+static shape_set *cells_of(call_site *site, uint32_t root, uint32_t *count)
+{
+    shape_id id = site->call->roots.items[root];
+    uint32_t first = map_get(&site->caller->first_cell, id);
+    *count = first ? policy_leaves(site->f->policy, shape_at(&site->f->shapes, id)->target) : 0;
+    if (!first && shape_is_holder(&site->f->shapes, id))
+        diagnose_opaque(site->f->m, site->inst, shape_at(&site->f->shapes, id)->word, "used to hold another");
+    return first ? site->caller->state + first - 1 : NULL;
+}
+
+static context *find_callee(call_site *site, ir_function *callee)
+{
+    flow *f = site->f;
+    start_key(f, callee->def->id, site->caller->world);
+    VEC_EACH(i, &site->arguments)
+        if (site->arguments.items[i].value.count)
+            add_argument_to_key(site, i);
+    VEC_EACH(root, &site->call->roots) {
+        uint32_t count;
+        const shape_set *cells = cells_of(site, root, &count);
+        for (uint32_t i = 0; i < count; i++)
+            add_set_to_key(site, flow_escape(f, site->caller, site->inst, cells[i]));
+    }
+    return ir_failed(f->m) ? NULL : find_context(f, callee, &site->call->roots);
+}
+
+static void take_back(call_site *site, fact *own)
+{
+    flow *f = site->f;
+    const context *callee = site->call->callee;
+    const shape_set *returned = callee->on_return;
+    VEC_EACH(root, &site->call->roots) {
+        uint32_t count;
+        shape_set *cells = cells_of(site, root, &count);
+        for (uint32_t i = 0; i < count; i++, returned++) {
+            if (site->caller->ignores_order)
+                flow_grow(f, site->caller, &cells[i], *returned);
+            else
+                cells[i] = *returned;
+        }
+        if (callee->root_escapes[root])
+            escape_root(f, site->caller, site->inst, site->call->roots.items[root]);
+    }
+    ir_id type = callee->function->def->type;
+    fact result = {.id = own->id, .sets = callee->result, .count = policy_leaves(f->policy, type)};
+    shape_set renamed;
+    if (policy_is_leaf(f->policy, type)) {
+        word_span members = set_members(&f->shapes, callee->result[0]);
+        f->found.count = 0;
+        for (uint32_t i = 0; i < members.count; i++)
+            VEC_PUSH(f->arena, &f->found, flow_shape_in_caller(f, site->call, own->id, members.words[i]));
+        renamed = set_from(&f->shapes, &f->found);
+        result.sets = &renamed;
+    }
+    flow_add(f, site->caller, site->inst, own->sets, policy_leaves(f->policy, site->inst->type), result);
+}
+
+static void read_arguments(call_site *site, const ir_function *callee)
+{
+    flow *f = site->f;
+    IR_EACH_PARAM(param, callee) {
+        ir_id id = site->inst->ops[1 + site->arguments.count];
+        uint32_t count = policy_leaves(f->policy, param->type);
+        fact value = count ? flow_value(f, site->caller, id) : (fact){.id = id};
+        if (value.count != count || (!count && policy_leaves(f->policy, ir_type_of(f->m, id))))
+            diagnose_mismatch(f->m, site->inst, id);
+        VEC_PUSH(&f->round, &site->arguments, (argument){param, value, true});
+    }
+}
+
+/* The first argument that the callee cannot take without a change to its signature, or 0. */
+static ir_id find_changed_argument(const call_site *site)
+{
+    VEC_EACH(i, &site->arguments) {
+        const argument *arg = &site->arguments.items[i];
+        if (!arg->goes_as_it_is && !form_is_legal_argument(site->f->policy, arg->value.id, arg->param->type))
+            return arg->value.id;
+    }
+    return 0;
+}
+
+static bool check_callee(call_site *site, const context *callee)
+{
+    flow *f = site->f;
+    ir_id changed = find_changed_argument(site);
+    bool gives_back = callee->root_cells || policy_leaves(f->policy, callee->function->def->type);
+    bool is_in_cycle = call_graph_node(&f->survey->calls, callee->function->def->id)->is_recursive &&
+                       call_graph_node(&f->survey->calls, site->caller->function->def->id)->is_recursive;
+    if ((is_in_cycle && changed) || (callee->status == CONTEXT_OPEN && gives_back))
+        return diagnose_recursion(f->m, site->inst, changed ? changed : site->inst->id);
+    VEC_EACH(i, &site->arguments)
+        if (!callee->function->first && !site->arguments.items[i].goes_as_it_is)
+            return diagnose_import(f->m, site->inst, site->arguments.items[i].value.id);
+    if (f->contexts.count <= (uint64_t)f->survey->calls.count + f->settings->max_clones)
+        return true;
+    ir_error(f->m, DIAG_LIMIT, site->inst, "the calls need more than the limit of %u clones of functions",
+             f->settings->max_clones);
+    return diag_hint(f->m->diag,
+                     "pass fewer combinations of resources, or raise the limit with --max-clones");
+}
+
+context *flow_call(flow *f, context *c, const ir_inst *inst)
+{
+    fact *own = flow_define(f, c, inst);
+    own->call = own->call ? own->call : ARENA_NEW(&f->round, binding);
+    own->call->roots.count = 0;
+    call_site site = {.f = f, .caller = c, .inst = inst, .call = own->call};
+    ir_function *function = ir_function_at(f->m, inst->ops[0]);
+    read_arguments(&site, function);
+    if (ir_failed(f->m))
+        return NULL;
+    choose_ways(&site);
+    context *callee = own->call->callee = find_callee(&site, function);
+    if (!callee || !check_callee(&site, callee))
+        return NULL;
+    if (callee->status == CONTEXT_NEW)
+        return callee;
+    take_back(&site, own);
+    return NULL;
+}

@@ -1,0 +1,135 @@
+/* The types and values that shapes become. */
+#include "pointer/rewriter.h"
+
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "pointer/parts.h"
+
+ir_id lowered_type(rewriter *r, ir_id type)
+{
+    ir_module *m = r->m;
+    if (!policy_leaves(r->f->policy, type))
+        return type;
+    if (policy_is_leaf(r->f->policy, type))
+        return bundle_type(m, r->token_parts);
+    ir_id lowered = map_get(&r->lowered_types, type);
+    if (lowered)
+        return lowered;
+    const ir_inst *def = ir_def(m, type);
+    uint32_t *ops = arena_copy(&r->arena, def->ops, def->count, sizeof *ops);
+    for (uint32_t i = 0; i < (def->op == SpvOpTypeStruct ? def->count : 1U); i++)
+        ops[i] = lowered_type(r, ops[i]);
+    lowered = ir_insert(m, def->list, NULL, (SpvOp)def->op, 0, ir_new_id(m), ops, def->count)->id;
+    ir_copy_notes(m, type, lowered);
+    map_put(r->f->arena, &r->lowered_types, type, lowered);
+    return lowered;
+}
+
+ir_id lowered_constant(rewriter *r, ir_id id)
+{
+    ir_module *m = r->m;
+    const ir_inst *def = ir_def(m, id);
+    /* A global has no run-time parts, so nothing is emitted. */
+    if (place_find(r, id))
+        return place_to_token(r, &(ir_builder){.m = m}, place_of(r, id));
+    if (!policy_leaves(r->f->policy, def->type))
+        return id;
+    ir_id lowered = map_get(&r->lowered_constants, id);
+    if (lowered)
+        return lowered;
+    uint32_t *ops = arena_copy(&r->arena, def->ops, def->count, sizeof *ops);
+    IR_EACH_ID_OPERAND(i, def)
+        ops[i] = lowered_constant(r, ops[i]);
+    lowered = ir_intern(m, (SpvOp)def->op, lowered_type(r, def->type), ops, def->count);
+    map_put(r->f->arena, &r->lowered_constants, id, lowered);
+    return lowered;
+}
+
+ir_id type_of_shape(rewriter *r, shape_id id, ir_id declared)
+{
+    const shape *s = shape_at(r->shapes, id);
+    if (s->is_handle)
+        return s->target;
+    if (s->type && !shape_is_holder(r->shapes, id))
+        return s->type;
+    ir_id pointee = is_private_memory(s->storage) ? lowered_type(r, s->target) : s->target;
+    if (ir_storage_of(r->m, declared) == s->storage && ir_pointee(r->m, declared) == pointee)
+        return declared;
+    return ir_type_pointer(r->m, s->storage, pointee);
+}
+
+static bool is_step(const shape *s)
+{
+    return s->op == SHAPE_MEMBER || s->op == SHAPE_FIXED || s->op == SHAPE_INDEX;
+}
+
+/* The operands of one access chain for all the steps that end in the shape. */
+static void add_steps(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, bool non_uniform,
+                      u32_vec *ops)
+{
+    const shape *s = shape_at(r->shapes, id);
+    if (!is_step(s)) {
+        ir_id base = materialize(r, b, id, parts, non_uniform);
+        VEC_PUSH(&r->arena, ops, base);
+        return;
+    }
+    add_steps(r, b, s->parent, parts, non_uniform, ops);
+    VEC_PUSH(&r->arena, ops,
+             s->op == SHAPE_INDEX   ? parts[s->parts - 1]
+             : s->op == SHAPE_FIXED ? s->word
+                                    : ir_const_u32(r->m, s->word));
+}
+
+static SpvOp add_recipe(rewriter *r, ir_builder *b, const shape *s, const ir_id *parts, bool non_uniform,
+                        u32_vec *ops)
+{
+    word_span recipe = interner_get(&r->shapes->recipes, s->word);
+    uint32_t next = shape_at(r->shapes, s->parent)->parts;
+    for (uint32_t i = 1; i < recipe.count; i += 2) {
+        ir_id operand = recipe.words[i + 1];
+        if (recipe.words[i] == RECIPE_BASE) {
+            operand = materialize(r, b, s->parent, parts, non_uniform);
+        } else if (recipe.words[i] == RECIPE_PARTS) {
+            operand = parts_join(b, recipe.words[i + 1], parts + next);
+            next += parts_in_type(r->m, recipe.words[i + 1]);
+        }
+        VEC_PUSH(&r->arena, ops, operand);
+    }
+    return (SpvOp)recipe.words[0];
+}
+
+static SpvOp add_operands(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, bool non_uniform,
+                          u32_vec *ops)
+{
+    const shape *s = shape_at(r->shapes, id);
+    if (s->op == SHAPE_RECIPE)
+        return add_recipe(r, b, s, parts, non_uniform, ops);
+    if (is_step(s)) {
+        add_steps(r, b, id, parts, non_uniform, ops);
+        return SpvOpAccessChain;
+    }
+    VEC_PUSH(&r->arena, ops, materialize(r, b, s->parent, parts, non_uniform));
+    if (s->op != SHAPE_SAMPLED)
+        return s->op == SHAPE_LOAD ? SpvOpLoad : SpvOpImage;
+    uint32_t first = shape_at(r->shapes, s->parent)->parts;
+    VEC_PUSH(&r->arena, ops, materialize(r, b, s->other, first ? parts + first : parts, non_uniform));
+    return SpvOpSampledImage;
+}
+
+ir_id materialize(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, bool non_uniform)
+{
+    const shape *s = shape_at(r->shapes, id);
+    if (s->op == SHAPE_PASSED)
+        return r->roots.items[s->word];
+    if (s->op == SHAPE_GLOBAL || s->op == SHAPE_LOCAL) {
+        ir_id renamed = map_get(&r->c->output_ids, s->word);
+        return renamed ? renamed : s->word;
+    }
+    u32_vec ops = {0};
+    SpvOp op = add_operands(r, b, id, parts, non_uniform, &ops);
+    ir_id value = ir_emit(b, op, type_of_shape(r, id, 0), ops.items, ops.count);
+    if (s->non_uniform || (non_uniform && s->parts))
+        ir_decorate(r->m, value, SpvDecorationNonUniform, NULL, 0);
+    return value;
+}

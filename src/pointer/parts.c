@@ -1,0 +1,95 @@
+#include "pointer/parts.h"
+
+#include "ir/types.h"
+
+enum { LONGEST_VECTOR = 4 };
+
+static uint32_t component_count(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
+}
+
+uint32_t parts_in_type(const ir_module *m, ir_id type)
+{
+    uint32_t width = ir_width(m, type), count = component_count(m, type);
+    bool is_narrow_float = width < 32 && ir_op_of(m, ir_scalar_type(m, type)) == SpvOpTypeFloat;
+    if (!width || is_narrow_float || count > LONGEST_VECTOR ||
+        ir_op_of(m, type) == SpvOpTypeCooperativeVectorNV)
+        return 0;
+    return width > 32 ? 2 * count : count;
+}
+
+ir_id part_from_integer(ir_builder *b, ir_id integer)
+{
+    ir_module *m = b->m;
+    ir_id type = ir_type_of(m, integer), u32 = ir_type_u32(m);
+    uint32_t width = ir_width(m, type);
+    uint64_t bits;
+    if (type == u32)
+        return integer;
+    if (!ir_const_value(m, integer, &bits))
+        return IR_EMIT(b, width == 32 ? SpvOpBitcast : SpvOpSConvert, u32, integer);
+    if (width > 0 && width < 32 && bits >> (width - 1))
+        bits |= UINT64_MAX << width;
+    return ir_const_u32(m, (uint32_t)bits);
+}
+
+ir_id part_to_integer(ir_builder *b, ir_id type, ir_id part)
+{
+    if (type == ir_type_of(b->m, part))
+        return part;
+    return IR_EMIT(b, ir_width(b->m, type) == 32 ? SpvOpBitcast : SpvOpSConvert, type, part);
+}
+
+void parts_split(ir_builder *b, arena *a, ir_id value, u32_vec *parts)
+{
+    ir_module *m = b->m;
+    ir_id type = ir_type_of(m, value);
+    for (uint32_t i = 0; i < component_count(m, type); i++) {
+        ir_id scalar = ir_extract(b, value, &i, ir_op_of(m, type) == SpvOpTypeVector);
+        if (ir_width(m, type) <= 32) {
+            VEC_PUSH(a, parts, part_from_integer(b, scalar));
+            continue;
+        }
+        ir_id halves = IR_EMIT(b, SpvOpBitcast, bundle_type(m, 2), scalar);
+        VEC_PUSH(a, parts, bundle_part(b, halves, 0));
+        VEC_PUSH(a, parts, bundle_part(b, halves, 1));
+    }
+}
+
+ir_id parts_join(ir_builder *b, ir_id type, const ir_id *parts)
+{
+    ir_module *m = b->m;
+    ir_id scalar = ir_scalar_type(m, type), components[LONGEST_VECTOR] = {0};
+    uint32_t count = component_count(m, type);
+    for (size_t i = 0; i < count; i++)
+        components[i] = ir_width(m, type) <= 32
+                            ? part_to_integer(b, scalar, parts[i])
+                            : IR_EMIT(b, SpvOpBitcast, scalar, bundle_make(b, &parts[2 * i], 2));
+    return scalar == type ? components[0] : ir_emit(b, SpvOpCompositeConstruct, type, components, count);
+}
+
+ir_id bundle_type(ir_module *m, uint32_t count)
+{
+    if (!count)
+        return ir_type_void(m);
+    ir_id u32 = ir_type_u32(m);
+    return count <= LONGEST_VECTOR ? ir_type_vector(m, u32, count)
+                                   : ir_type_array(m, u32, ir_const_u32(m, count));
+}
+
+ir_id bundle_make(ir_builder *b, const ir_id *parts, uint32_t count)
+{
+    if (count == 1)
+        return parts[0];
+    ir_id type = bundle_type(b->m, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (ir_op_of(b->m, parts[i]) != SpvOpConstant)
+            return ir_emit(b, SpvOpCompositeConstruct, type, parts, count);
+    return ir_intern(b->m, SpvOpConstantComposite, type, parts, count);
+}
+
+ir_id bundle_part(ir_builder *b, ir_id bundle, uint32_t i)
+{
+    return ir_extract(b, bundle, &i, ir_op_of(b->m, ir_type_of(b->m, bundle)) != SpvOpTypeInt);
+}

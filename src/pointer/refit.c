@@ -1,0 +1,200 @@
+#include "pointer/refit.h"
+
+#include "ir/access.h"
+#include "ir/error.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "pointer/forms.h"
+
+static SpvStorageClass storage_at(const ir_module *m, const ir_inst *inst, uint32_t operand)
+{
+    return ir_storage_of(m, ir_type_of(m, ir_word(inst, operand)));
+}
+
+/* ---- Atomics, which Vulkan forbids on memory that no other invocation sees. */
+
+static SpvOp plain_operation(SpvOp atomic)
+{
+    switch (atomic) {
+    case SpvOpAtomicIIncrement:
+    case SpvOpAtomicIAdd:
+        return SpvOpIAdd;
+    case SpvOpAtomicIDecrement:
+    case SpvOpAtomicISub:
+        return SpvOpISub;
+    case SpvOpAtomicAnd:
+        return SpvOpBitwiseAnd;
+    case SpvOpAtomicOr:
+        return SpvOpBitwiseOr;
+    case SpvOpAtomicXor:
+        return SpvOpBitwiseXor;
+    case SpvOpAtomicFAddEXT:
+        return SpvOpFAdd;
+    default:
+        return SpvOpNop;
+    }
+}
+
+static enum GLSLstd450 plain_extremum(SpvOp atomic)
+{
+    switch (atomic) {
+    case SpvOpAtomicSMin:
+        return GLSLstd450SMin;
+    case SpvOpAtomicUMin:
+        return GLSLstd450UMin;
+    case SpvOpAtomicSMax:
+        return GLSLstd450SMax;
+    case SpvOpAtomicUMax:
+        return GLSLstd450UMax;
+    case SpvOpAtomicFMinEXT:
+        return GLSLstd450NMin;
+    case SpvOpAtomicFMaxEXT:
+        return GLSLstd450NMax;
+    default:
+        return GLSLstd450Bad;
+    }
+}
+
+/* What the atomic leaves in memory. */
+static ir_id updated_value(ir_builder *b, const ir_inst *atomic, ir_id old)
+{
+    SpvOp op = (SpvOp)atomic->op;
+    if (op == SpvOpAtomicCompareExchange || op == SpvOpAtomicCompareExchangeWeak) {
+        ir_id matches = IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), old, atomic->ops[5]);
+        return IR_EMIT(b, SpvOpSelect, atomic->type, matches, atomic->ops[4], old);
+    }
+    ir_id operand = atomic->count > 3 ? atomic->ops[3] : ir_const_bits(b->m, atomic->type, 1);
+    if (plain_extremum(op) != GLSLstd450Bad)
+        return ir_emit_glsl(b, plain_extremum(op), atomic->type, WORDS(old, operand));
+    return op == SpvOpAtomicExchange ? operand : IR_EMIT(b, plain_operation(op), atomic->type, old, operand);
+}
+
+static void make_plain(ir_module *m, ir_inst *atomic)
+{
+    SpvOp op = (SpvOp)atomic->op;
+    ir_id pointer = atomic->ops[0];
+    if (op == SpvOpAtomicFlagTestAndSet || op == SpvOpAtomicFlagClear)
+        return; /* Only kernels have these. */
+    if (op == SpvOpAtomicStore) {
+        ir_rewrite(m, atomic, SpvOpStore, 0, WORDS(pointer, atomic->ops[3]));
+        return;
+    }
+    ir_builder b = ir_after(m, atomic);
+    if (op != SpvOpAtomicLoad)
+        ir_store(&b, pointer, updated_value(&b, atomic, atomic->id));
+    ir_rewrite(m, atomic, SpvOpLoad, atomic->type, &pointer, 1);
+}
+
+/* ---- Loads and stores. */
+
+static uint32_t largest_scalar(const ir_module *m, ir_id type)
+{
+    const ir_inst *def = ir_def(m, type);
+    uint32_t bytes = ir_is_pointer(m, type) ? 8 : ir_width(m, type) / 8;
+    uint32_t members = def->op == SpvOpTypeStruct ? def->count : !bytes && ir_member_type(m, type, 0);
+    for (uint32_t i = 0; i < members; i++) {
+        uint32_t own = largest_scalar(m, def->ops[i]);
+        bytes = own > bytes ? own : bytes;
+    }
+    return bytes ? bytes : 1;
+}
+
+static void fit_memory_operands(ir_module *m, ir_inst *inst)
+{
+    ir_access access = ir_access_of(inst);
+    uint32_t old_mask = access.mask;
+    SpvStorageClass storage = storage_at(m, inst, 0);
+    bool is_shared = storage == SpvStorageClassUniform || storage == SpvStorageClassWorkgroup ||
+                     storage == SpvStorageClassImage || storage == SpvStorageClassStorageBuffer ||
+                     storage == SpvStorageClassPhysicalStorageBuffer ||
+                     storage == SpvStorageClassTaskPayloadWorkgroupEXT;
+    if (!is_shared)
+        access.mask &=
+            ~(uint32_t)(SpvMemoryAccessNonPrivatePointerMask | SpvMemoryAccessMakePointerAvailableMask |
+                        SpvMemoryAccessMakePointerVisibleMask);
+    if (storage == SpvStorageClassPhysicalStorageBuffer && !(access.mask & SpvMemoryAccessAlignedMask)) {
+        access.mask |= SpvMemoryAccessAlignedMask;
+        access.alignment = largest_scalar(m, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+    }
+    if (access.mask == old_mask)
+        return;
+    uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {inst->ops[0], ir_word(inst, 1)};
+    uint32_t first = inst->op == SpvOpStore ? 2 : 1;
+    uint32_t count = first + ir_access_words(&access, ops + first);
+    ir_rewrite(m, inst, (SpvOp)inst->op, inst->type, ops, count);
+}
+
+static void refit_operand(ir_module *m, ir_inst *inst, uint32_t i, ir_id type)
+{
+    ir_builder b = ir_before(m, inst);
+    if (type)
+        ir_set_operand(m, inst, i, refit_value(&b, inst, inst->ops[i], type));
+}
+
+/* The instruction keeps its id and its users, as a copy of what a twin with the real type gives. */
+static void refit_result(ir_module *m, ir_inst *inst, ir_id real)
+{
+    if (!real || real == inst->type)
+        return;
+    ir_builder b = ir_before(m, inst);
+    ir_id twin = ir_emit(&b, (SpvOp)inst->op, real, inst->ops, inst->count);
+    ir_copy_decorations(m, inst->id, twin);
+    ir_id converted = refit_value(&b, inst, twin, inst->type);
+    ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &converted, 1);
+}
+
+static void refit_load_or_store(ir_module *m, ir_inst *inst)
+{
+    ir_id pointee = ir_pointee(m, ir_type_of(m, inst->ops[0]));
+    fit_memory_operands(m, inst);
+    if (inst->op == SpvOpLoad)
+        refit_result(m, inst, pointee);
+    else
+        refit_operand(m, inst, 1, pointee);
+}
+
+static void refit_copy(ir_module *m, ir_inst *copy)
+{
+    bool has_address = storage_at(m, copy, 0) == SpvStorageClassPhysicalStorageBuffer ||
+                       storage_at(m, copy, 1) == SpvStorageClassPhysicalStorageBuffer;
+    if (!form_is_mistyped(m, copy) && copy->count == 2 && !has_address)
+        return;
+    const ir_inst *next = copy->next;
+    ir_expand_access(m, copy);
+    ir_inst *store = next->prev;
+    refit_load_or_store(m, ir_def(m, store->ops[1]));
+    refit_load_or_store(m, store);
+}
+
+void refit_access(ir_module *m, ir_inst *inst)
+{
+    bool is_marker = inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
+    if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
+        refit_load_or_store(m, inst);
+    else if (inst->op == SpvOpCopyMemory)
+        refit_copy(m, inst);
+    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && is_private_memory(storage_at(m, inst, 0)))
+        make_plain(m, inst);
+    else if (is_marker && storage_at(m, inst, 0) != SpvStorageClassFunction)
+        ir_remove(m, inst);
+}
+
+void refit_calls(ir_module *m, ir_function *function)
+{
+    ir_inst_vec mistyped = {0};
+    IR_EACH_BLOCK(block, function)
+        IR_EACH(inst, &block->insts)
+            if ((inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue) && form_is_mistyped(m, inst))
+                VEC_PUSH(&m->arena, &mistyped, inst);
+    VEC_EACH(i, &mistyped) {
+        ir_inst *inst = mistyped.items[i];
+        if (inst->op == SpvOpReturnValue) {
+            refit_operand(m, inst, 0, function->def->type);
+            continue;
+        }
+        for (uint32_t operand = 1; operand < inst->count; operand++)
+            refit_operand(m, inst, operand, callee_param_type(m, inst, operand - 1));
+        refit_result(m, inst, ir_type_of(m, inst->ops[0]));
+    }
+}

@@ -1,0 +1,16 @@
+/* Mends an instruction whose pointers have taken their real types and storage classes. */
+#ifndef SPVL_POINTER_REFIT_H
+#define SPVL_POINTER_REFIT_H
+
+#include "ir/builder.h"
+
+/* Converts whole values between layouts, fits memory operands to the class, and makes atomics on Function and
+ * Private memory plain. May replace or remove the instruction. */
+void refit_access(ir_module *m, ir_inst *inst);
+/* Converts the arguments and results that differ from a signature in layout. */
+void refit_calls(ir_module *m, ir_function *function);
+/* The value as one of `type`, which may differ in layout, and in whether booleans are integers. Reports any
+ * other difference against `user`. */
+ir_id refit_value(ir_builder *b, const ir_inst *user, ir_id value, ir_id type);
+
+#endif

@@ -1,0 +1,166 @@
+/* The order of rewriting. */
+#include "pointer/rewriter.h"
+
+#include "ir/error.h"
+#include "ir/function.h"
+#include "ir/kinds.h"
+#include "ir/sweep.h"
+#include "ir/types.h"
+#include "pointer/refit.h"
+
+static bool takes_all_as_it_is(const context *c)
+{
+    for (uint32_t i = 0; i + 1 < c->signature->count; i++)
+        if (c->arguments[i])
+            return false;
+    return true;
+}
+
+static int claim_on_function(const context *c)
+{
+    return c->is_root ? 2 : takes_all_as_it_is(c);
+}
+
+static void map_back(flow *f, context *c, const ir_list *list)
+{
+    IR_EACH(inst, list)
+        if (inst->id && map_get(&c->output_ids, inst->id))
+            map_put(&f->round, &c->input_ids, map_get(&c->output_ids, inst->id), inst->id);
+}
+
+/* One context of each function takes the function itself, and the others take clones that follow it. */
+static void assign_functions(flow *f)
+{
+    map owners = {0}, last_clones = {0};
+    VEC_EACH(i, &f->live) {
+        const context *c = f->live.items[i];
+        uint32_t owner = map_get(&owners, c->function->def->id);
+        if (!owner || claim_on_function(c) > claim_on_function(f->live.items[owner - 1]))
+            map_put(&f->round, &owners, c->function->def->id, i + 1);
+    }
+    VEC_EACH(i, &f->live) {
+        context *c = f->live.items[i];
+        ir_id id = c->function->def->id, last = map_get(&last_clones, id);
+        c->output = c->function;
+        if (map_get(&owners, id) == i + 1 || !c->function->first)
+            continue;
+        c->output = ir_clone_function(f->m, c->function, ir_function_at(f->m, last ? last : id), &f->round,
+                                      &c->output_ids);
+        map_put(&f->round, &last_clones, id, c->output->def->id);
+        map_back(f, c, &c->function->head);
+        IR_EACH_BLOCK(block, c->function)
+            map_back(f, c, &block->insts);
+        f->m->rewrites++;
+    }
+}
+
+static void start_context(rewriter *r, context *c)
+{
+    arena_reset(&r->arena);
+    *r = (rewriter){.f = r->f,
+                    .m = r->m,
+                    .shapes = r->shapes,
+                    .token_parts = r->token_parts,
+                    .lowered_types = r->lowered_types,
+                    .lowered_constants = r->lowered_constants,
+                    .private_roots = r->private_roots,
+                    .holders = r->holders,
+                    .c = c,
+                    .arena = r->arena};
+}
+
+static void retype_private_holders(rewriter *r)
+{
+    context none = {0};
+    start_context(r, &none);
+    IR_EACH(inst, &r->m->sections[IR_GLOBALS]) {
+        if (inst->op != SpvOpVariable ||
+            !policy_is_holder(r->f->policy, (SpvStorageClass)inst->ops[0], ir_pointee(r->m, inst->type)))
+            continue;
+        shape_id root = shape_of_root(r->shapes, inst);
+        map_put(r->f->arena, &r->private_roots, inst->id, root);
+        VEC_PUSH(r->f->arena, &r->holders, inst->id);
+        if (inst->count > 1)
+            ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
+        ir_set_type(r->m, inst, type_of_shape(r, root, 0));
+    }
+    r->c = NULL;
+}
+
+static void rewrite_context(rewriter *r, context *c)
+{
+    start_context(r, c);
+    if (!c->output->first)
+        return;
+    rewrite_signature(r);
+    rewrite_values(r);
+    VEC_EACH(i, &r->doomed) {
+        ir_detach(r->m, r->doomed.items[i]->id);
+        ir_remove(r->m, r->doomed.items[i]);
+    }
+    /* Backward: a split then moves little, and an index is still there when the accesses that use it are
+     * made. */
+    for (uint32_t i = r->accesses.count; i-- && !ir_failed(r->m);)
+        rewrite_access(r, &r->accesses.items[i]);
+    r->m->rewrites += r->doomed.count + r->accesses.count;
+}
+
+/* Gathers the stores into a variable and says whether they are all that uses it. */
+static bool is_only_written(rewriter *r, ir_id variable, ir_inst_vec *stores)
+{
+    u32_vec pointers = {0};
+    VEC_PUSH(&r->arena, &pointers, variable);
+    VEC_EACH(i, &pointers)
+        IR_EACH_USE(use, r->m, pointers.items[i]) {
+            if (use->user->op == SpvOpStore && ir_use_index(use) == 0)
+                VEC_PUSH(&r->arena, stores, use->user);
+            else if (use->user->op == SpvOpAccessChain)
+                VEC_PUSH(&r->arena, &pointers, use->user->id);
+            else if (use->user->op != SpvOpEntryPoint && !ir_is_debug_info(r->m, use->user))
+                return false;
+        }
+    return true;
+}
+
+/* Where flow told which shape a holder has, nothing reads its tokens. */
+static void remove_unread_holders(rewriter *r)
+{
+    enum { MAX_ROUNDS = 8 }; /* Each round finds those that only the last round's were copied from. */
+    uint64_t edits = 0;
+    for (int round = 0; round < MAX_ROUNDS && edits != r->m->edits; round++) {
+        edits = r->m->edits;
+        ir_sweep(r->m);
+        VEC_EACH(i, &r->holders) {
+            ir_inst_vec stores = {0};
+            arena_reset(&r->arena);
+            if (!is_only_written(r, r->holders.items[i], &stores))
+                continue;
+            VEC_EACH(j, &stores)
+                ir_remove(r->m, stores.items[j]);
+            ir_mark_orphan(r->m, r->holders.items[i]);
+        }
+    }
+    ir_sweep(r->m);
+}
+
+void rewrite_contexts(flow *f)
+{
+    rewriter r = {.f = f,
+                  .m = f->m,
+                  .shapes = &f->shapes,
+                  .token_parts = 1 + f->most_parts,
+                  .arena = arena_make(f->m->pool)};
+    assign_functions(f);
+    retype_private_holders(&r);
+    /* Clones first, since their facts are about the function that they were made from. */
+    for (int is_original = 0; is_original < 2; is_original++)
+        VEC_EACH(i, &f->live)
+            if ((f->live.items[i]->output == f->live.items[i]->function) == is_original && !ir_failed(f->m))
+                rewrite_context(&r, f->live.items[i]);
+    IR_EACH_FUNCTION(function, f->m)
+        if (!ir_failed(f->m))
+            refit_calls(f->m, function);
+    if (!ir_failed(f->m))
+        remove_unread_holders(&r);
+    arena_release(&r.arena);
+}

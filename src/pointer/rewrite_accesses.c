@@ -1,0 +1,211 @@
+/* The second half of rewriting a function: makes each access's pointers from their roots, directly before it.
+ *
+ *   Before:  %x = OpLoad %p       After:  switch %selector
+ *                                         case A: %pa = OpAccessChain %a %i;  %xa = OpLoad %pa
+ *                                         case B: %pb = OpAccessChain %b %i;  %xb = OpLoad %pb
+ *                                         %x = OpPhi %xa %xb */
+#include "pointer/rewriter.h"
+
+#include "ir/error.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "pointer/check.h"
+#include "pointer/derivatives.h"
+#include "pointer/forms.h"
+#include "pointer/refit.h"
+
+void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
+{
+    access a = {.inst = inst, .loaded_carrier = loaded_carrier};
+    bool must_change = loaded_carrier || ir_class(inst) == GRAMMAR_CLASS_ATOMIC;
+    IR_EACH_ID_OPERAND(i, inst) {
+        const place *p = inst->op == SpvOpStore && i == 1 ? NULL : place_find(r, inst->ops[i]);
+        if (!p)
+            continue;
+        const ir_inst *def = ir_def(r->m, inst->ops[i]);
+        must_change |=
+            !p->direct || p->has_moved || (def->op == SpvOpSampledImage && def->list != inst->list);
+        VEC_PUSH(&r->arena, &a.operands, (access_operand){i, p});
+    }
+    if (must_change || form_is_mistyped(r->m, inst))
+        VEC_PUSH(&r->arena, &r->accesses, a);
+}
+
+/* The value of `type` that a load from descriptors gives: tokens for the handles, and any other data as it
+ * is. */
+static ir_id load_descriptors(rewriter *r, ir_builder *b, candidate from, ir_id type)
+{
+    if (!policy_leaves(r->f->policy, type))
+        return ir_load(b, materialize(r, b, from.shape, from.parts, false));
+    if (ir_is_handle(r->m, type)) {
+        from.shape = shape_make(r->shapes, (shape){.op = SHAPE_LOAD, .parent = from.shape});
+        return place_to_token(r, b, &(place){.candidates = &from, .count = 1});
+    }
+    u32_vec members = {0};
+    for (uint32_t i = 0; i < ir_member_count(r->m, type); i++) {
+        candidate member = {shape_member(r->shapes, from.shape, i), 0, from.parts};
+        VEC_PUSH(&r->arena, &members, load_descriptors(r, b, member, ir_member_type(r->m, type, i)));
+    }
+    return ir_emit(b, SpvOpCompositeConstruct, lowered_type(r, type), members.items, members.count);
+}
+
+/* One instruction that stands for the access, with a candidate chosen for each operand before `next`. */
+typedef struct {
+    const access *access;
+    ir_inst *inst;
+    candidate *chosen;
+    uint32_t next;
+    bool non_uniform;
+} instance;
+
+static void finish(rewriter *r, instance at)
+{
+    const access *a = at.access;
+    ir_builder b = ir_before(r->m, at.inst);
+    const shape *first = a->operands.count ? shape_at(r->shapes, at.chosen[0].shape) : NULL;
+    if (a->loaded_carrier && first && !is_private_memory(first->storage)) {
+        ir_id value =
+            load_descriptors(r, &b, at.chosen[0], first->target ? first->target : a->loaded_carrier);
+        ir_replace(r->m, at.inst, refit_value(&b, at.inst, value, at.inst->type));
+        return;
+    }
+    VEC_EACH(i, &a->operands) {
+        const place *p = a->operands.items[i].place;
+        const ir_inst *def = ir_def(r->m, p->direct);
+        if (p->direct && (!ir_is_handle(r->m, def->type) || def->list == at.inst->list))
+            continue;
+        ir_set_operand(
+            r->m, at.inst, a->operands.items[i].index,
+            materialize(r, &b, at.chosen[i].shape, at.chosen[i].parts, p->non_uniform || at.non_uniform));
+    }
+    refit_access(r->m, at.inst);
+}
+
+static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
+{
+    ir_list *list = b->before ? b->before->list : &b->block->insts;
+    ir_inst *copy = ir_insert_copy(b->m, list, b->before, inst, inst->id ? ir_new_id(b->m) : 0, NULL);
+    if (inst->id)
+        ir_copy_notes(b->m, inst->id, copy->id);
+    return copy;
+}
+
+static bool has_value(const ir_module *m, const ir_inst *inst)
+{
+    return inst->type && ir_op_of(m, inst->type) != SpvOpTypeVoid;
+}
+
+static void replace_by_merged(ir_module *m, ir_inst *inst, ir_id merged)
+{
+    if (!merged) {
+        ir_remove(m, inst);
+        return;
+    }
+    ir_copy_decoration(m, inst->id, merged, SpvDecorationRelaxedPrecision);
+    ir_copy_decoration(m, inst->id, merged, SpvDecorationNonUniform);
+    ir_replace(m, inst, merged);
+}
+
+static void branch(rewriter *r, ir_inst *inst, const place *p, ir_inst **copies)
+{
+    ir_builder b = ir_before(r->m, inst);
+    ir_choice choice;
+    if (p->count == 2) {
+        ir_begin_if(&b, &choice, place_test(&b, p, 0));
+    } else {
+        uint32_t *tags = ARENA_ARRAY(&r->arena, uint32_t, p->count);
+        for (uint32_t i = 0; i < p->count; i++)
+            tags[i] = p->candidates[i].tag;
+        ir_begin_switch(&b, &choice, p->selector, tags, p->count);
+    }
+    for (uint32_t i = 0; i < p->count; i++) {
+        copies[i] = copy_at(&b, inst);
+        ir_end_arm(&b, &choice, copies[i]->id);
+    }
+    replace_by_merged(r->m, inst, ir_end_choice(&b, &choice, has_value(r->m, inst) ? inst->type : 0));
+}
+
+/* Derivatives are undefined under a divergent branch, so every candidate is used, with indices that are in
+ * range where it is not the chosen one, and then a result is selected. */
+static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
+{
+    ir_builder b = ir_before(r->m, inst);
+    ir_id merged = 0;
+    for (uint32_t i = 0; i < p->count; i++) {
+        candidate *c = &p->candidates[i];
+        ir_id is_it = place_test(&b, p, i);
+        ir_id *parts = ARENA_ARRAY(&r->arena, ir_id, shape_at(r->shapes, c->shape)->parts);
+        for (uint32_t j = 0; j < shape_at(r->shapes, c->shape)->parts; j++) {
+            ir_id type = ir_type_of(r->m, c->parts[j]);
+            parts[j] = IR_EMIT(&b, SpvOpSelect, type, is_it, c->parts[j], ir_const_bits(r->m, type, 0));
+        }
+        c->parts = parts;
+        copies[i] = copy_at(&b, inst);
+        merged = merged ? select_any(&b, is_it, copies[i]->id, merged) : copies[i]->id;
+    }
+    replace_by_merged(r->m, inst, merged);
+}
+
+static place *possible_candidates(rewriter *r, const ir_inst *inst, access_operand operand)
+{
+    place *p = place_new(r, operand.place->count);
+    p->selector = operand.place->selector;
+    p->count = 0;
+    for (uint32_t i = 0; i < operand.place->count; i++)
+        if (access_is_possible(r->f, inst, operand.index, operand.place->candidates[i].shape))
+            p->candidates[p->count++] = operand.place->candidates[i];
+    return p;
+}
+
+/* An index that is uniform only among the invocations that chose it is not uniform in a use by all of them.
+ */
+static void prepare_derivatives(rewriter *r, instance *at, const place *p, bool is_marked)
+{
+    for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++) {
+        const shape *s = shape_at(r->shapes, p->candidates[i].shape);
+        if (!s->has_uniform_index)
+            continue;
+        at->non_uniform = derivatives_allow_non_uniform(r->m, r->f->settings);
+        if (!at->non_uniform) {
+            derivatives_make_explicit(r->m, at->inst, s->target);
+            return;
+        }
+    }
+}
+
+static void resolve(rewriter *r, instance at)
+{
+    if (at.next == at.access->operands.count) {
+        finish(r, at);
+        return;
+    }
+    access_operand operand = at.access->operands.items[at.next];
+    place *p = possible_candidates(r, at.inst, operand);
+    if (!p->count) {
+        if (ir_is_terminator(at.inst->op))
+            ir_rewrite(r->m, at.inst, SpvOpUnreachable, 0, NULL, 0);
+        else if (has_value(r->m, at.inst))
+            ir_replace(r->m, at.inst, ir_undef(r->m, at.inst->type));
+        else
+            ir_remove(r->m, at.inst);
+        return;
+    }
+    ir_inst **copies = ARENA_ARRAY(&r->arena, ir_inst *, p->count);
+    copies[0] = at.inst;
+    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst))
+        prepare_derivatives(r, &at, p, operand.place->non_uniform);
+    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst))
+        use_all(r, at.inst, p, copies);
+    else if (p->count > 1)
+        branch(r, at.inst, p, copies);
+    for (uint32_t i = 0; i < p->count && !ir_failed(r->m); i++) {
+        at.chosen[at.next] = p->candidates[i];
+        resolve(r, (instance){at.access, copies[i], at.chosen, at.next + 1, at.non_uniform});
+    }
+}
+
+void rewrite_access(rewriter *r, const access *a)
+{
+    resolve(r, (instance){a, a->inst, ARENA_ARRAY(&r->arena, candidate, a->operands.count), 0, false});
+}

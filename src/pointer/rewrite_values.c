@@ -1,0 +1,342 @@
+/* The first half of rewriting a function: gives each pointer and handle its place, in an order in which
+ * definitions come before uses, and turns those that are merged, kept or passed into integers. It adds no
+ * block. */
+#include "pointer/rewriter.h"
+
+#include "analysis/cfg.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "pointer/forms.h"
+#include "pointer/parts.h"
+
+static void doom(rewriter *r, ir_inst *inst, place *p)
+{
+    p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
+    place_set(r, inst->id, p);
+    VEC_PUSH(&r->arena, &r->doomed, inst);
+}
+
+/* A direct value stays, with the type that its root gives it. */
+static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
+{
+    if (!own->is_direct || p->count != 1) {
+        doom(r, inst, p);
+        return;
+    }
+    ir_id type = type_of_shape(r, p->candidates[0].shape, inst->type);
+    if (inst->op == SpvOpCopyObject)
+        type = ir_type_of(r->m, inst->ops[0]);
+    p->direct = inst->id;
+    p->has_moved |= type != inst->type;
+    p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
+    ir_set_type(r->m, inst, type);
+    place_set(r, inst->id, p);
+}
+
+/* ---- Derived pointers and handles. */
+
+static ir_id move_index(rewriter *r, ir_builder *b, const candidate *base, ir_id element)
+{
+    const shape *s = shape_at(r->shapes, base->shape);
+    ir_id index = s->op == SHAPE_INDEX   ? base->parts[s->parts - 1]
+                  : s->op == SHAPE_FIXED ? s->word
+                                         : ir_const_u32(r->m, s->word);
+    index = part_from_integer(b, index);
+    element = part_from_integer(b, element);
+    return IR_EMIT(b, SpvOpIAdd, ir_type_of(r->m, index), index, element);
+}
+
+/* The last steps of `id` are the indices of `chain` up to operand `last`. */
+static void add_indices(rewriter *r, const ir_inst *chain, uint32_t first, uint32_t last, shape_id id,
+                        u32_vec *parts)
+{
+    if (last < first)
+        return;
+    const shape *s = shape_at(r->shapes, id);
+    add_indices(r, chain, first, last - 1, s->parent, parts);
+    if (s->op == SHAPE_INDEX)
+        VEC_PUSH(&r->arena, parts, chain->ops[last]);
+}
+
+static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *inst, candidate base)
+{
+    shape_id id = inst->op == SpvOpLoad && base.shape
+                      ? shape_make(r->shapes, (shape){.op = SHAPE_LOAD, .parent = base.shape})
+                      : map_get(&r->f->derived, map_pair(input_id(r, inst->id), base.shape));
+    const shape *from = shape_at(r->shapes, base.shape), *to = shape_at(r->shapes, id);
+    if (!id || (to->parts <= from->parts && !ir_is_ptr_access_chain(inst)))
+        return (candidate){id, base.tag, base.parts};
+    u32_vec parts = {0};
+    u32_vec_append(&r->arena, &parts, base.parts, from->parts);
+    uint64_t element;
+    if (ir_is_ptr_access_chain(inst) && !(ir_const_value(r->m, inst->ops[1], &element) && !element)) {
+        parts.count -= from->op == SHAPE_INDEX;
+        VEC_PUSH(&r->arena, &parts, move_index(r, b, &base, inst->ops[1]));
+    }
+    if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst)) {
+        add_indices(r, inst, ir_is_access_chain(inst) ? 1 : 2, inst->count - 1U, id, &parts);
+    } else {
+        word_span recipe = interner_get(&r->shapes->recipes, to->word);
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (recipe.words[1 + 2 * i] == RECIPE_PARTS)
+                parts_split(b, &r->arena, inst->ops[i], &parts);
+    }
+    return (candidate){id, base.tag, parts.items};
+}
+
+static place *derive(rewriter *r, ir_inst *inst, const place *base)
+{
+    ir_builder b = ir_before(r->m, inst);
+    place *p = place_new(r, base->count);
+    p->selector = base->selector;
+    p->non_uniform = base->non_uniform;
+    p->has_moved = base->has_moved;
+    for (uint32_t i = 0; i < p->count; i++)
+        p->candidates[i] = derive_candidate(r, &b, inst, base->candidates[i]);
+    return p;
+}
+
+static ir_id number_candidates(rewriter *r, ir_builder *b, const place *p, uint32_t step)
+{
+    ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
+    for (uint32_t i = 0; i < p->count; i++)
+        values[i] = ir_const_u32(r->m, i * step);
+    return place_choose(b, p, values);
+}
+
+static place *combine(rewriter *r, ir_inst *inst)
+{
+    const place *images = place_of(r, inst->ops[0]), *samplers = place_of(r, inst->ops[1]);
+    place *p = place_new(r, images->count * samplers->count);
+    p->non_uniform = images->non_uniform || samplers->non_uniform;
+    p->selector = images->count > 1 ? images->selector : samplers->selector;
+    bool are_both_chosen = images->count > 1 && samplers->count > 1;
+    if (are_both_chosen) {
+        ir_builder b = ir_before(r->m, inst);
+        ir_id row = number_candidates(r, &b, images, samplers->count),
+              column = number_candidates(r, &b, samplers, 1);
+        p->selector = IR_EMIT(&b, SpvOpIAdd, ir_type_u32(r->m), row, column);
+    }
+    for (uint32_t i = 0; i < p->count; i++) {
+        candidate image = images->candidates[i / samplers->count],
+                  sampler = samplers->candidates[i % samplers->count];
+        u32_vec parts = {0};
+        u32_vec_append(&r->arena, &parts, image.parts, shape_at(r->shapes, image.shape)->parts);
+        u32_vec_append(&r->arena, &parts, sampler.parts, shape_at(r->shapes, sampler.shape)->parts);
+        shape both = {.op = SHAPE_SAMPLED, .parent = image.shape, .other = sampler.shape};
+        p->candidates[i] =
+            (candidate){image.shape && sampler.shape ? shape_make(r->shapes, both) : SHAPE_NULL,
+                        are_both_chosen     ? i
+                        : images->count > 1 ? image.tag
+                                            : sampler.tag,
+                        parts.items};
+    }
+    return p;
+}
+
+/* The place that a recipe starts from, which is a null candidate where it takes no pointer. */
+static const place *recipe_base(rewriter *r, const ir_inst *inst, const fact *own)
+{
+    word_span members = set_members(r->shapes, own->sets[0]);
+    const shape *s = members.count ? shape_at(r->shapes, members.words[members.count - 1]) : NULL;
+    if (!s || s->op != SHAPE_RECIPE)
+        return place_new(r, 0);
+    word_span recipe = interner_get(&r->shapes->recipes, s->word);
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (recipe.words[1 + 2 * i] == RECIPE_BASE)
+            return place_of(r, inst->ops[i]);
+    return place_new(r, 1);
+}
+
+/* ---- Merges. */
+
+static void open_phi(rewriter *r, ir_inst *phi, shape_set set)
+{
+    ir_builder b = ir_before(r->m, phi);
+    uint32_t *ops = arena_copy(&r->arena, phi->ops, phi->count, sizeof *ops);
+    u32_vec wire = {0};
+    for (uint32_t part = wire_length(r, set); part; part--) {
+        for (uint32_t i = 0; i < phi->count; i += 2)
+            ops[i] = ir_const_u32(r->m, 0);
+        VEC_PUSH(&r->arena, &wire, ir_emit(&b, SpvOpPhi, ir_type_u32(r->m), ops, phi->count));
+    }
+    doom(r, phi, place_from_wire(r, set, wire.items));
+    VEC_PUSH(&r->arena, &r->phis, phi);
+}
+
+/* Once every incoming value has its place. The phis of its wire stand directly before it. */
+static void close_phi(rewriter *r, const cfg *graph, ir_inst *phi)
+{
+    shape_set set = fact_of(r, phi)->sets[0];
+    for (uint32_t i = 0; i < phi->count; i += 2) {
+        ir_block *pred = ir_block_at(r->m, phi->ops[i + 1]);
+        if (!cfg_is_reachable(graph, pred))
+            continue;
+        ir_builder b = ir_before(r->m, ir_terminator(pred));
+        u32_vec wire = {0};
+        place_to_wire(r, &b, place_of(r, phi->ops[i]), set, &wire);
+        for (ir_inst *part = phi->prev; wire.count; part = part->prev)
+            ir_set_operand(r->m, part, i, VEC_POP(&wire));
+    }
+}
+
+static place *select_place(rewriter *r, ir_inst *inst, shape_set set)
+{
+    ir_builder b = ir_before(r->m, inst);
+    u32_vec wire = {0}, other = {0};
+    place_to_wire(r, &b, place_of(r, inst->ops[1]), set, &wire);
+    place_to_wire(r, &b, place_of(r, inst->ops[2]), set, &other);
+    VEC_EACH(i, &wire)
+        if (wire.items[i] != other.items[i])
+            wire.items[i] =
+                IR_EMIT(&b, SpvOpSelect, ir_type_u32(r->m), inst->ops[0], wire.items[i], other.items[i]);
+    return place_from_wire(r, set, wire.items);
+}
+
+/* ---- Holders and aggregates. */
+
+void lower_operand(rewriter *r, ir_inst *inst, uint32_t i, bool is_leaf)
+{
+    ir_id id = inst->ops[i];
+    ir_builder b = ir_before(r->m, inst);
+    if (is_leaf)
+        ir_set_operand(r->m, inst, i, place_to_token(r, &b, place_of(r, id)));
+    else if (!ir_function_of(ir_def(r->m, id)) && !ir_is_pointer(r->m, ir_type_of(r->m, id)))
+        ir_set_operand(r->m, inst, i, lowered_constant(r, id));
+}
+
+/* The type that an instruction which makes an aggregate takes operand `i` for, where that is a member. */
+static ir_id member_type_at(const ir_module *m, const ir_inst *inst, uint32_t i)
+{
+    if (inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeConstructReplicateEXT)
+        return ir_member_type(m, inst->type, i);
+    ir_id type = inst->op == SpvOpCompositeInsert && i == 0 ? inst->type : 0;
+    for (uint32_t index = 2; type && index < inst->count; index++)
+        type = ir_member_type(m, type, inst->ops[index]);
+    return type;
+}
+
+static void lower_operands(rewriter *r, ir_inst *inst)
+{
+    IR_EACH_ID_OPERAND(i, inst)
+        lower_operand(r, inst, i, policy_is_leaf(r->f->policy, member_type_at(r->m, inst, i)));
+}
+
+/* A load or an extraction of a leaf. Where one shape with no parts is all that it can give, it is not needed.
+ */
+static void take_token(rewriter *r, ir_inst *inst, shape_set set)
+{
+    ir_id type = inst->type;
+    if (!wire_length(r, set)) {
+        doom(r, inst, place_from_wire(r, set, NULL));
+        return;
+    }
+    if (inst->op == SpvOpLoad)
+        note_access(r, inst, type);
+    else
+        lower_operands(r, inst);
+    ir_builder b = ir_after(r->m, inst);
+    ir_set_type(r->m, inst, lowered_type(r, type));
+    place *p = place_from_token(r, &b, set, inst->id);
+    p->non_uniform = ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform);
+    place_set(r, inst->id, p);
+}
+
+static void rewrite_load(rewriter *r, ir_inst *load, const fact *own)
+{
+    const place *pointer = place_of(r, load->ops[0]);
+    bool is_loaded_again = ir_is_handle(r->m, load->type);
+    for (uint32_t i = 0; i < pointer->count; i++)
+        is_loaded_again &= !is_private_memory(shape_at(r->shapes, pointer->candidates[i].shape)->storage);
+    if (is_loaded_again)
+        settle(r, load, own, derive(r, load, pointer));
+    else
+        take_token(r, load, own->sets[0]);
+}
+
+static void rewrite_store(rewriter *r, ir_inst *store)
+{
+    const place *pointer = place_find(r, store->ops[0]);
+    bool is_leaf = false;
+    for (uint32_t i = 0; pointer && i < pointer->count; i++)
+        is_leaf |= policy_is_leaf(r->f->policy, shape_at(r->shapes, pointer->candidates[i].shape)->target);
+    lower_operand(r, store, 1, is_leaf);
+    note_access(r, store, 0);
+}
+
+static void rewrite_root(rewriter *r, ir_inst *inst, const fact *own)
+{
+    shape_id root = set_members(r->shapes, own->sets[0]).words[0];
+    if (inst->op == SpvOpVariable && shape_is_holder(r->shapes, root)) {
+        if (inst->count > 1)
+            ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
+        VEC_PUSH(r->f->arena, &r->holders, inst->id);
+    } else if (inst->op != SpvOpVariable) {
+        note_access(r, inst, 0);
+    }
+    settle(r, inst, own, place_from_wire(r, own->sets[0], NULL));
+}
+
+static void rewrite_leaf(rewriter *r, ir_inst *inst, const fact *own)
+{
+    if (inst->op == SpvOpUndef)
+        doom(r, inst, place_new(r, 0));
+    else if (inst->op == SpvOpPhi)
+        open_phi(r, inst, own->sets[0]);
+    else if (inst->op == SpvOpSelect)
+        doom(r, inst, select_place(r, inst, own->sets[0]));
+    else if (inst->op == SpvOpCompositeExtract)
+        take_token(r, inst, own->sets[0]);
+    else if (inst->op == SpvOpLoad)
+        rewrite_load(r, inst, own);
+    else if (inst->op == SpvOpSampledImage)
+        settle(r, inst, own, combine(r, inst));
+    else if (own->has_recipe)
+        settle(r, inst, own, derive(r, inst, recipe_base(r, inst, own)));
+    else if (form_derives(r->m, inst) && inst->op != SpvOpImageTexelPointer)
+        settle(r, inst, own, derive(r, inst, place_of(r, inst->ops[0])));
+    else
+        rewrite_root(r, inst, own);
+}
+
+static void rewrite_aggregate(rewriter *r, ir_inst *inst)
+{
+    ir_id type = inst->type;
+    if (inst->op == SpvOpLoad)
+        note_access(r, inst, type);
+    else
+        lower_operands(r, inst);
+    ir_set_type(r->m, inst, lowered_type(r, type));
+}
+
+static void rewrite_inst(rewriter *r, ir_inst *inst)
+{
+    const fact *own = inst->id ? fact_of(r, inst) : NULL;
+    if (inst->op == SpvOpFunctionCall)
+        rewrite_call(r, inst);
+    else if (own && (own->has_recipe || policy_is_leaf(r->f->policy, inst->type)))
+        rewrite_leaf(r, inst, own);
+    else if (own)
+        rewrite_aggregate(r, inst);
+    else if (inst->op == SpvOpReturnValue)
+        rewrite_return(r, inst);
+    else if (inst->op == SpvOpStore)
+        rewrite_store(r, inst);
+    else if (inst->op == SpvOpCompositeExtract)
+        lower_operands(r, inst);
+    else if (form_compares_pointers(inst))
+        rewrite_comparison(r, inst);
+    else if (!ir_is_debug(r->m, inst))
+        note_access(r, inst, 0);
+}
+
+void rewrite_values(rewriter *r)
+{
+    const cfg *graph = cfg_of(r->m, r->c->output);
+    for (uint32_t i = 0; i < graph->count; i++)
+        IR_EACH_SAFE(inst, &graph->nodes[i].block->insts)
+            rewrite_inst(r, inst);
+    VEC_EACH(i, &r->phis)
+        close_phi(r, graph, r->phis.items[i]);
+}

@@ -1,0 +1,111 @@
+/* Turns each live context into a function in which every pointer that was followed is local. */
+#ifndef SPVL_POINTER_REWRITER_H
+#define SPVL_POINTER_REWRITER_H
+
+#include "ir/builder.h"
+#include "pointer/flow.h"
+
+void rewrite_contexts(flow *f);
+
+/* ---- Between the files of the rewriter. */
+
+/* One thing that a pointer or handle may be. */
+typedef struct {
+    shape_id shape;
+    uint32_t tag;       /* The selector's value where it is this one. */
+    const ir_id *parts; /* Indices may still be integers of any type. */
+} candidate;
+
+/* A pointer or handle as the output computes it. */
+typedef struct {
+    ir_id selector; /* Needed only among several candidates. */
+    candidate *candidates;
+    uint32_t count;
+    ir_id direct;   /* The value itself, where its instruction stays. */
+    bool has_moved; /* It is not what its type in the input said. */
+    bool non_uniform;
+} place;
+
+typedef struct {
+    uint32_t index;
+    const place *place;
+} access_operand;
+
+/* An instruction that uses what pointers point to. */
+typedef struct {
+    ir_inst *inst;
+    VEC(access_operand) operands;
+    ir_id loaded_carrier; /* The type that the input loads, where that is a carrier. */
+} access;
+
+typedef struct {
+    flow *f;
+    ir_module *m;
+    shape_table *shapes;
+    /* A *token* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_parts` parts.
+     */
+    uint32_t token_parts;
+    map lowered_types, lowered_constants;
+    map private_roots; /* From a Private holder to its shape, which its new type would no longer give. */
+    u32_vec holders;
+
+    /* For the context in hand. */
+    context *c;
+    arena arena;
+    u32_vec roots; /* The parameters that are its SHAPE_PASSED. */
+    map place_index;
+    VEC(place *) places;
+    ir_inst_vec doomed, phis;
+    VEC(access) accesses;
+} rewriter;
+
+static inline ir_id input_id(const rewriter *r, ir_id id)
+{
+    ir_id other = map_get(&r->c->input_ids, id);
+    return other ? other : id;
+}
+
+static inline const fact *fact_of(const rewriter *r, const ir_inst *inst)
+{
+    return flow_find(r->c, input_id(r, inst->id));
+}
+
+/* place.c */
+place *place_new(rewriter *r, uint32_t count);
+void place_set(rewriter *r, ir_id id, place *p);
+/* NULL where the value is not one that the mechanism follows. */
+const place *place_find(rewriter *r, ir_id id);
+/* Also for a plain pointer that is used where a followed one is expected. */
+const place *place_of(rewriter *r, ir_id id);
+/* Whether the place is candidate `i`. */
+ir_id place_test(ir_builder *b, const place *p, uint32_t i);
+/* `values[i]` where the place is candidate `i`. A value of 0 means that any will do. */
+ir_id place_choose(ir_builder *b, const place *p, const ir_id *values);
+/* The *wire* of a set is a selector, if it has several shapes, and then the most parts that any has. */
+uint32_t wire_length(const rewriter *r, shape_set set);
+void place_to_wire(rewriter *r, ir_builder *b, const place *p, shape_set set, u32_vec *wire);
+place *place_from_wire(rewriter *r, shape_set set, const ir_id *wire);
+ir_id place_to_token(rewriter *r, ir_builder *b, const place *p);
+place *place_from_token(rewriter *r, ir_builder *b, shape_set set, ir_id token);
+
+/* materialize.c */
+/* The type with a token for each leaf, and a constant of such a type. */
+ir_id lowered_type(rewriter *r, ir_id type);
+ir_id lowered_constant(rewriter *r, ir_id id);
+/* The type that a value of the shape has in the output: `declared`, if that will do. */
+ir_id type_of_shape(rewriter *r, shape_id id, ir_id declared);
+/* Makes the pointer or handle from its root. */
+ir_id materialize(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, bool non_uniform);
+
+/* rewrite_values.c, rewrite_calls.c, compare.c, rewrite_accesses.c */
+void rewrite_values(rewriter *r);
+/* A leaf becomes its token, and a constant aggregate with leaves is lowered. */
+void lower_operand(rewriter *r, ir_inst *inst, uint32_t i, bool is_leaf);
+void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier);
+void rewrite_signature(rewriter *r);
+void rewrite_call(rewriter *r, ir_inst *call);
+void rewrite_return(rewriter *r, ir_inst *inst);
+void rewrite_comparison(rewriter *r, ir_inst *inst);
+void rewrite_access(rewriter *r, const access *a);
+
+#endif

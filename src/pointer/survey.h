@@ -1,0 +1,25 @@
+/* What can be said of each function's pointers without knowing its callers. */
+#ifndef SPVL_POINTER_SURVEY_H
+#define SPVL_POINTER_SURVEY_H
+
+#include "analysis/calls.h"
+#include "pointer/policy.h"
+#include "support/bitset.h"
+
+typedef struct {
+    call_graph calls;
+    /* Parameters that need their arguments' shapes, because something illegal is done with them here or in a
+     * callee. The others can take a legal argument as it is. Holds other ids too. */
+    bitset needs_shape;
+    /* Functions of which that is so, or that call one: */
+    bitset illegal;       /* It has an illegal form. */
+    bitset holds_private; /* It names a Private holder. */
+    /* Functions that no entry point and no exported function reaches. */
+    bitset dead;
+    bool compares_pointers;
+} survey;
+
+bool survey_finds_illegal(const policy *p);
+survey survey_module(const policy *p, arena *a);
+
+#endif
