@@ -74,20 +74,25 @@ static bool trace_sites(interpolator *p)
 
 /* ---- Clones, where callers pass different inputs. */
 
-static uint32_t only_value(const trace_node *node)
+/* Goes back for as long as there is one way to go. The node must have a value, or this may go round. */
+static const trace_node *first_fork(const trace_node *node)
 {
-    return node->values.count == 1 && !node->obstacle ? node->values.items[0] : 0;
+    while (node->kind == TRACE_GUARD || (node->kind != TRACE_COMPUTE && node->children.count == 1))
+        node = node->children.items[0];
+    return node;
 }
 
-/* A function is split only once each caller passes one input. So callers are split before their callees, and
- * all the calls that pass one input share a clone. */
+/* A function is split only once each caller passes one input, or picks one itself. So callers are split
+ * before their callees, and all the calls that pass one input share a clone. */
 static bool can_be_split(const trace_node *node)
 {
-    if (node->kind != TRACE_CALLERS || node->obstacle || node->values.count < 2)
+    if (node->kind != TRACE_CALLERS || node->obstacle || node->children.count < 2)
         return false;
-    VEC_EACH(i, &node->children)
-        if (node->children.items[i]->values.count > 1)
+    VEC_EACH(i, &node->children) {
+        const trace_node *child = node->children.items[i];
+        if (child->values.count > 1 && first_fork(child)->kind != TRACE_PICK)
             return false;
+    }
     return true;
 }
 
@@ -95,16 +100,19 @@ static void split(interpolator *p, const trace_node *node)
 {
     ir_function *function = ir_function_of(node->inst);
     map clones = {0};
-    map_put(p->arena, &clones, node->values.items[0], node->inst->id);
     VEC_EACH(i, &node->calls) {
-        uint32_t value = only_value(node->children.items[i]);
-        if (value && !map_get(&clones, value)) {
+        const u32_vec *values = &node->children.items[i]->values;
+        if (!values->count)
+            continue;
+        uint64_t key = values->count == 1 ? map_pair(values->items[0], 0) : map_pair(0, i);
+        if (!clones.count) {
+            map_put(p->arena, &clones, key, node->inst->id);
+        } else if (!map_get(&clones, key)) {
             ir_id clone = ir_clone_function(p->m, function, function, p->arena, &(map){0})->def->id;
-            map_put(p->arena, &clones, value, clone);
+            map_put(p->arena, &clones, key, clone);
             p->clones++;
         }
-        if (value)
-            ir_set_operand(p->m, node->calls.items[i], 0, map_get(&clones, value));
+        ir_set_operand(p->m, node->calls.items[i], 0, map_get(&clones, key));
     }
 }
 
@@ -113,6 +121,7 @@ static bool split_functions(interpolator *p)
 {
     trace_nodes work = {0};
     map seen = {0}, functions = {0};
+    uint32_t clones = p->clones;
     VEC_EACH(i, &p->sites)
         for (uint32_t j = 0; j < p->sites.items[i].count; j++)
             VEC_PUSH(p->arena, &work, p->sites.items[i].components[j]);
@@ -129,7 +138,7 @@ static bool split_functions(interpolator *p)
         for (uint32_t i = node->kind == TRACE_PICK; i < end; i++)
             VEC_PUSH(p->arena, &work, node->children.items[i]);
     }
-    return functions.count > 0;
+    return p->clones > clones;
 }
 
 /* ---- Rewriting. */
@@ -211,8 +220,7 @@ static ir_id interpolate(interpolator *p, const trace_node *node, uint32_t depth
         return ir_undef(p->m, ir_scalar_type(p->m, p->inst->type));
     if (node->values.count == 1)
         return interpolate_scalar(p, trace_scalar_of(&p->trace, node->values.items[0], 0));
-    while (node->kind == TRACE_GUARD || (node->kind != TRACE_COMPUTE && node->children.count == 1))
-        node = node->children.items[0];
+    node = first_fork(node);
     if (node->kind != TRACE_PICK || !node->selector || depth == MAX_NESTED_PICKS)
         return refuse(p, "depends on the path that leads here", node->inst, "its sources meet here");
     ir_id selector = selector_here(p, node);
@@ -251,12 +259,16 @@ static bool rewrite(interpolator *p, const site *s)
     for (uint32_t i = 0; i < s->count; i++)
         if (!(parts[i] = interpolate(p, s->components[i], 0)))
             return false;
-    const ir_inst *whole = ir_def(p->m, whole_of(p->m, parts, s->count, inst->type));
-    if (whole->op == SpvOpExtInst)
+    ir_inst *whole = ir_def(p->m, whole_of(p->m, parts, s->count, inst->type));
+    if (whole->op == SpvOpExtInst) {
         ir_set_operand(p->m, inst, 2, whole->ops[2]);
-    else
-        ir_rewrite(p->m, inst, s->count == 1 ? SpvOpCopyObject : SpvOpCompositeConstruct, inst->type, parts,
-                   s->count);
+        for (uint32_t i = 0; s->count > 1 && i < s->count; i++)
+            ir_remove(p->m, ir_def(p->m, parts[i]));
+        ir_remove(p->m, whole);
+    } else {
+        SpvOp op = s->count == 1 ? SpvOpCopyObject : SpvOpCompositeConstruct;
+        ir_rewrite(p->m, inst, op, inst->type, parts, s->count);
+    }
     p->m->rewrites++;
     return true;
 }
