@@ -8,12 +8,14 @@
 #include "ir/notes.h"
 #include "ir/outcome.h"
 #include "ir/sweep.h"
+#include "ir/types.h"
 #include "support/bitset.h"
 
 typedef struct {
     ir_module *m;
     arena arena;
     bitset live;
+    bitset returning; /* The functions whose result is live. */
     ir_inst_vec work;
 } marker;
 
@@ -52,17 +54,29 @@ static bool has_no_effect(const ir_module *m, const ir_inst *inst)
            ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
 }
 
+static void mark_returns(marker *k, ir_id function)
+{
+    if (bitset_add(k->returning, function))
+        IR_EACH_BLOCK(block, ir_function_at(k->m, function))
+            VEC_PUSH(&k->arena, &k->work, ir_terminator(block));
+}
+
 static void mark(marker *k, ir_id id)
 {
-    if (bitset_add(k->live, id))
-        VEC_PUSH(&k->arena, &k->work, ir_def(k->m, id));
+    ir_inst *def = ir_def(k->m, id);
+    if (!bitset_add(k->live, id))
+        return;
+    VEC_PUSH(&k->arena, &k->work, def);
+    if (def->op == SpvOpFunctionCall)
+        mark_returns(k, def->ops[0]);
 }
 
 static void mark_effects(marker *k, const ir_function *function)
 {
     IR_EACH_BLOCK(block, function)
         IR_EACH(inst, &block->insts)
-            if (!has_no_effect(k->m, inst) && !quiet_target(k->m, inst) && !ir_is_debug(k->m, inst))
+            if (inst->op != SpvOpReturnValue && !has_no_effect(k->m, inst) && !quiet_target(k->m, inst) &&
+                !ir_is_debug(k->m, inst))
                 VEC_PUSH(&k->arena, &k->work, inst);
 }
 
@@ -72,8 +86,10 @@ static void mark_live(marker *k)
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         mark(k, entry_point->ops[1]);
     IR_EACH_FUNCTION(function, m)
-        if (is_exported(m, function->def->id))
+        if (is_exported(m, function->def->id)) {
             mark(k, function->def->id);
+            mark_returns(k, function->def->id);
+        }
     while (k->work.count) {
         ir_inst *inst = VEC_POP(&k->work);
         IR_EACH_ID_OPERAND(i, inst)
@@ -95,6 +111,8 @@ static void remove_dead(marker *k, const ir_function *function)
     ir_inst_vec dead = {0};
     IR_EACH_BLOCK(block, function)
         IR_EACH(inst, &block->insts) {
+            if (inst->op == SpvOpReturnValue && !bitset_has(k->returning, function->def->id))
+                ir_set_operand(m, inst, 0, ir_undef(m, function->def->type));
             ir_id subject = has_no_effect(m, inst) ? inst->id : quiet_target(m, inst);
             if (subject && !bitset_has(k->live, subject))
                 VEC_PUSH(&k->arena, &dead, inst);
@@ -140,6 +158,7 @@ ir_outcome lower_dead_code(ir_module *m, const ir_settings *settings)
     uint64_t edits = m->edits;
     marker k = {.m = m, .arena = arena_make(m->pool)};
     k.live = bitset_make(&k.arena, m->bound);
+    k.returning = bitset_make(&k.arena, m->bound);
     mark_live(&k);
     IR_EACH_FUNCTION(function, m)
         if (bitset_has(k.live, function->def->id))

@@ -10,6 +10,10 @@ bool mend_interpolation(ir_module *m, const ir_settings *settings, arena *a);
 bool has_illegal_offset(const ir_module *m, const ir_settings *settings, const ir_inst *inst);
 bool mend_offsets(ir_module *m, const ir_settings *settings, arena *a);
 
+/* `insts` is what may_need_constants accepted. */
+bool may_need_constants(const ir_inst *inst);
+bool mend_constant_operands(ir_module *m, arena *a, const ir_inst_vec *insts);
+
 bool is_interlock_marker(const ir_inst *inst);
 void mend_interlock(ir_module *m, arena *a);
 

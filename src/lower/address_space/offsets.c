@@ -13,7 +13,7 @@
 #include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"
-#include "lower/address_space/trace.h"
+#include "lower/address_space/few_values.h"
 
 enum {
     CONST_OFFSET = SpvImageOperandsConstOffsetMask,
@@ -93,188 +93,6 @@ static ir_id emit_with_offset(ir_builder *b, const site *s, uint32_t kind, ir_id
     return copy;
 }
 
-/* ---- An offset with few values. */
-
-static ir_id composite_constant(ir_module *m, ir_id type, const ir_id *members, uint32_t count)
-{
-    SpvOp op = SpvOpConstantComposite;
-    for (uint32_t i = 0; i < count; i++)
-        if (ir_op_of(m, members[i]) >= SpvOpSpecConstantTrue &&
-            ir_op_of(m, members[i]) <= SpvOpSpecConstantOp)
-            op = SpvOpSpecConstantComposite;
-    return ir_intern(m, op, type, members, count);
-}
-
-/* Of a scalar or vector type, from the value's scalars at `first` and after. */
-static ir_id vector_constant(const tracer *t, ir_id type, uint32_t value, uint32_t first)
-{
-    ir_module *m = t->m;
-    ir_id scalars[3] = {0}, scalar_type = ir_scalar_type(m, type);
-    uint32_t count = type == scalar_type ? 1 : ir_member_count(m, type);
-    for (uint32_t i = 0; i < count; i++) {
-        trace_scalar scalar = trace_scalar_of(t, value, first + i);
-        scalars[i] = scalar.source ? scalar.source : ir_const_bits(m, scalar_type, scalar.bits);
-    }
-    return type == scalar_type ? scalars[0] : composite_constant(m, type, scalars, count);
-}
-
-static ir_id constant_of(const tracer *t, const site *s, uint32_t value)
-{
-    ir_id type = s->node->type;
-    if (s->kind != CONST_OFFSETS)
-        return vector_constant(t, type, value, 0);
-    ir_id vector = ir_member_type(t->m, type, 0), members[4];
-    for (uint32_t i = 0; i < 4; i++)
-        members[i] = vector_constant(t, vector, value, i * ir_member_count(t->m, vector));
-    return composite_constant(t->m, type, members, 4);
-}
-
-static ir_id vectors_are_equal(ir_builder *b, ir_id x, ir_id y)
-{
-    uint32_t size = ir_member_count(b->m, ir_type_of(b->m, x));
-    ir_id bool_type = ir_type_bool(b->m);
-    ir_id equal = IR_EMIT(b, SpvOpIEqual, ir_type_vector(b->m, bool_type, size ? size : 1), x, y);
-    return size ? IR_EMIT(b, SpvOpAll, bool_type, equal) : equal;
-}
-
-static ir_id offset_is(ir_builder *b, const site *s, ir_id constant)
-{
-    ir_id offset = s->inst->ops[s->offset_at], all = 0;
-    if (s->kind != CONST_OFFSETS)
-        return vectors_are_equal(b, offset, constant);
-    for (uint32_t i = 0; i < 4; i++) {
-        ir_id equal = vectors_are_equal(b, ir_extract(b, offset, &i, 1), ir_def(b->m, constant)->ops[i]);
-        all = all ? IR_EMIT(b, SpvOpLogicalAnd, ir_type_bool(b->m), all, equal) : equal;
-    }
-    return all;
-}
-
-static ir_id select_vector(ir_builder *b, ir_id condition, ir_id x, ir_id y)
-{
-    ir_id type = ir_type_of(b->m, x);
-    uint32_t size = ir_member_count(b->m, type);
-    if (size && size <= 4 && b->m->version < SPIRV_VERSION(1, 4)) {
-        ir_id conditions[] = {condition, condition, condition, condition};
-        ir_id vector = ir_type_vector(b->m, ir_type_bool(b->m), size);
-        condition = ir_emit(b, SpvOpCompositeConstruct, vector, conditions, size);
-    }
-    return IR_EMIT(b, SpvOpSelect, type, condition, x, y);
-}
-
-/* A sparse result is a struct of two, and OpSelect takes those only from SPIR-V 1.4. */
-static ir_id select_result(ir_builder *b, ir_id condition, ir_id x, ir_id y)
-{
-    ir_id type = ir_type_of(b->m, x), members[2];
-    if (ir_op_of(b->m, type) != SpvOpTypeStruct || ir_member_count(b->m, type) != 2)
-        return select_vector(b, condition, x, y);
-    for (uint32_t i = 0; i < 2; i++) {
-        ir_id of_x = ir_extract(b, x, &i, 1);
-        members[i] = select_vector(b, condition, of_x, ir_extract(b, y, &i, 1));
-    }
-    return ir_emit(b, SpvOpCompositeConstruct, type, members, 2);
-}
-
-static uint32_t constant_kind(const site *s)
-{
-    return s->kind == CONST_OFFSETS ? CONST_OFFSETS : CONST_OFFSET;
-}
-
-static bool has_implicit_derivatives(const ir_inst *inst)
-{
-    switch (inst->op) {
-    case SpvOpImageSampleImplicitLod:
-    case SpvOpImageSampleDrefImplicitLod:
-    case SpvOpImageSampleProjImplicitLod:
-    case SpvOpImageSampleProjDrefImplicitLod:
-    case SpvOpImageSparseSampleImplicitLod:
-    case SpvOpImageSparseSampleDrefImplicitLod:
-    case SpvOpImageSparseSampleProjImplicitLod:
-    case SpvOpImageSparseSampleProjDrefImplicitLod:
-        return true;
-    default:
-        return is_gather(inst) && (inst->ops[3] & SpvImageOperandsBiasMask);
-    }
-}
-
-/* Derivatives are undefined under a branch that neighbours do not take. */
-static ir_id sample_each_and_select(ir_builder *b, const site *s, const ir_id *constants, uint32_t count)
-{
-    ir_id result = emit_with_offset(b, s, constant_kind(s), constants[0]);
-    for (uint32_t i = 1; i < count; i++) {
-        ir_id sample = emit_with_offset(b, s, constant_kind(s), constants[i]);
-        result = select_result(b, offset_is(b, s, constants[i]), sample, result);
-    }
-    return result;
-}
-
-/* An image must be used in the block that makes it. */
-static void make_image_again(ir_module *m, ir_inst *user)
-{
-    ir_inst_vec work = {0};
-    VEC_PUSH(&m->arena, &work, user);
-    while (work.count) {
-        user = VEC_POP(&work);
-        for (uint32_t i = 0; i < user->count && i < 2; i++) {
-            const ir_inst *def = ir_def(m, ir_is_id(user, i) ? user->ops[i] : 0);
-            bool is_made = def->op == SpvOpLoad || def->op == SpvOpSampledImage || def->op == SpvOpImage ||
-                           def->op == SpvOpCopyObject;
-            bool is_steady = def->op != SpvOpLoad ||
-                             ir_storage_of(m, ir_type_of(m, def->ops[0])) == SpvStorageClassUniformConstant;
-            if (!is_made || !is_steady || !ir_is_handle(m, def->type))
-                continue;
-            ir_inst *copy = ir_insert_copy(m, user->list, user, def, ir_new_id(m), NULL);
-            ir_copy_notes(m, def->id, copy->id);
-            ir_set_operand(m, user, i, copy->id);
-            VEC_PUSH(&m->arena, &work, copy);
-        }
-    }
-}
-
-static ir_id sample_one(ir_builder *b, const site *s, const ir_id *constants, uint32_t count)
-{
-    ir_module *m = b->m;
-    uint32_t cases[TRACE_MAX_VALUES] = {0};
-    ir_id selector = ir_const_u32(m, 0);
-    for (uint32_t i = 1; i < count; i++) {
-        cases[i] = i;
-        ir_id condition = offset_is(b, s, constants[i]);
-        selector = select_vector(b, condition, ir_const_u32(m, i), selector);
-    }
-    ir_choice choice;
-    ir_begin_switch(b, &choice, selector, cases, count);
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id sample = emit_with_offset(b, s, constant_kind(s), constants[i]);
-        make_image_again(m, ir_def(m, sample));
-        ir_end_arm(b, &choice, sample);
-    }
-    return ir_end_choice(b, &choice, s->inst->type);
-}
-
-static void replace_result(ir_module *m, ir_inst *inst, ir_id value)
-{
-    ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &value, 1);
-}
-
-static void use_constants(const tracer *t, const site *s)
-{
-    ir_module *m = t->m;
-    const u32_vec *values = &s->node->values;
-    ir_id constants[TRACE_MAX_VALUES];
-    VEC_EACH(i, values)
-        constants[i] = constant_of(t, s, values->items[i]);
-    if (values->count <= 1) {
-        set_offset(m, s, s->inst, constant_kind(s),
-                   values->count ? constants[0] : ir_const_null(m, s->node->type));
-        return;
-    }
-    ir_builder b = ir_before(m, s->inst);
-    bool may_branch = !has_implicit_derivatives(s->inst);
-    replace_result(m, s->inst,
-                   (may_branch ? sample_one : sample_each_and_select)(&b, s, constants, values->count));
-}
-
-/* ---- An offset that is known only at run time. */
-
 /* Whole texels are addressed by integers, so the sum is exact. A layer index gets no offset. */
 static bool add_to_coordinate(ir_module *m, const site *s)
 {
@@ -347,13 +165,14 @@ static bool refuse(ir_module *m, const site *s)
 static bool mend(const tracer *t, const ir_settings *settings, const site *s)
 {
     ir_module *m = t->m;
-    bool is_known = !s->node->obstacle;
-    bool is_single = is_known && s->node->values.count <= 1;
+    bool is_single = !s->node->obstacle && s->node->values.count <= 1;
     if (is_single || (!add_to_coordinate(m, s) && !use_run_time_offset(m, settings, s))) {
         /* Other APIs take an Offset anywhere. */
-        if (!is_known || (!is_single && !s->inst->id))
+        if (s->node->obstacle)
             return (s->kind == OFFSET && !settings->vulkan) || refuse(m, s);
-        use_constants(t, s);
+        if (s->kind == OFFSET)
+            set_offset(m, s, s->inst, CONST_OFFSET, s->inst->ops[s->offset_at]);
+        use_constants(t, s->inst, s->offset_at, s->node);
     }
     m->rewrites++;
     return true;

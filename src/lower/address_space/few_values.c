@@ -1,0 +1,143 @@
+#include "lower/address_space/few_values.h"
+
+#include "ir/builder.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "pointer/derivatives.h"
+
+typedef struct {
+    ir_builder b;
+    const ir_inst *inst;
+    uint32_t operand;
+    u32_vec constants;
+    ir_inst_vec copies;
+} expansion;
+
+/* Takes the value's scalars from `*next` on. */
+static ir_id constant_of(const tracer *t, ir_id type, uint32_t value, uint32_t *next)
+{
+    ir_module *m = t->m;
+    uint32_t count = ir_member_count(m, type);
+    if (!count) {
+        trace_scalar scalar = trace_scalar_of(t, value, (*next)++);
+        return scalar.source ? scalar.source : ir_const_bits(m, type, scalar.bits);
+    }
+    ir_id members[4];
+    SpvOp op = SpvOpConstantComposite;
+    for (uint32_t i = 0; i < count; i++) {
+        members[i] = constant_of(t, ir_member_type(m, type, i), value, next);
+        if (ir_op_of(m, members[i]) >= SpvOpSpecConstantTrue &&
+            ir_op_of(m, members[i]) <= SpvOpSpecConstantOp)
+            op = SpvOpSpecConstantComposite;
+    }
+    return ir_intern(m, op, type, members, count);
+}
+
+static ir_id equals(ir_builder *b, ir_id value, ir_id constant)
+{
+    ir_module *m = b->m;
+    ir_id type = ir_type_of(m, value), bool_type = ir_type_bool(m), all = 0;
+    uint32_t count = ir_member_count(m, type);
+    if (ir_op_of(m, type) != SpvOpTypeArray) {
+        ir_id equal =
+            IR_EMIT(b, SpvOpIEqual, ir_type_vector(m, bool_type, count ? count : 1), value, constant);
+        return count ? IR_EMIT(b, SpvOpAll, bool_type, equal) : equal;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id equal = equals(b, ir_extract(b, value, &i, 1), ir_def(m, constant)->ops[i]);
+        all = all ? IR_EMIT(b, SpvOpLogicalAnd, bool_type, all, equal) : equal;
+    }
+    return all;
+}
+
+static ir_id is_chosen(expansion *e, uint32_t i)
+{
+    return equals(&e->b, e->inst->ops[e->operand], e->constants.items[i]);
+}
+
+static ir_inst *emit_copy(expansion *e, uint32_t i)
+{
+    ir_module *m = e->b.m;
+    ir_emit(&e->b, e->inst->op, e->inst->type, e->inst->ops, e->inst->count);
+    ir_inst *copy = e->b.before ? e->b.before->prev : e->b.block->insts.last;
+    ir_set_operand(m, copy, e->operand, e->constants.items[i]);
+    if (copy->id)
+        ir_copy_decorations(m, e->inst->id, copy->id);
+    VEC_PUSH(&m->arena, &e->copies, copy);
+    return copy;
+}
+
+/* Derivatives are undefined under a branch that neighbours do not take. */
+static ir_id run_each_and_select(expansion *e)
+{
+    ir_id result = emit_copy(e, 0)->id;
+    for (uint32_t i = 1; i < e->constants.count; i++) {
+        ir_id other = emit_copy(e, i)->id;
+        result = select_any(&e->b, is_chosen(e, i), other, result);
+    }
+    return result;
+}
+
+/* An image must be used in the block that makes it. */
+static void make_image_again(ir_module *m, ir_inst *user)
+{
+    ir_inst_vec work = {0};
+    VEC_PUSH(&m->arena, &work, user);
+    while (work.count) {
+        user = VEC_POP(&work);
+        for (uint32_t i = 0; i < user->count && i < 2; i++) {
+            const ir_inst *def = ir_def(m, ir_is_id(user, i) ? user->ops[i] : 0);
+            bool is_made = def->op == SpvOpLoad || def->op == SpvOpSampledImage || def->op == SpvOpImage ||
+                           def->op == SpvOpCopyObject;
+            bool is_steady = def->op != SpvOpLoad ||
+                             ir_storage_of(m, ir_type_of(m, def->ops[0])) == SpvStorageClassUniformConstant;
+            if (!is_made || !is_steady || !ir_is_handle(m, def->type))
+                continue;
+            ir_inst *copy = ir_insert_copy(m, user->list, user, def, ir_new_id(m), NULL);
+            ir_copy_notes(m, def->id, copy->id);
+            ir_set_operand(m, user, i, copy->id);
+            VEC_PUSH(&m->arena, &work, copy);
+        }
+    }
+}
+
+static ir_id run_one(expansion *e)
+{
+    ir_module *m = e->b.m;
+    uint32_t cases[TRACE_MAX_VALUES] = {0};
+    ir_id selector = ir_const_u32(m, 0);
+    for (uint32_t i = 1; i < e->constants.count; i++) {
+        cases[i] = i;
+        ir_id condition = is_chosen(e, i);
+        selector = select_any(&e->b, condition, ir_const_u32(m, i), selector);
+    }
+    ir_choice choice;
+    ir_begin_switch(&e->b, &choice, selector, cases, e->constants.count);
+    VEC_EACH(i, &e->constants) {
+        ir_inst *copy = emit_copy(e, i);
+        make_image_again(m, copy);
+        ir_end_arm(&e->b, &choice, copy->id);
+    }
+    return ir_end_choice(&e->b, &choice, e->inst->type);
+}
+
+ir_inst_vec use_constants(const tracer *t, ir_inst *inst, uint32_t operand, const trace_node *node)
+{
+    ir_module *m = t->m;
+    expansion e = {.b = ir_before(m, inst), .inst = inst, .operand = operand};
+    VEC_EACH(i, &node->values)
+        VEC_PUSH(t->arena, &e.constants, constant_of(t, node->type, node->values.items[i], &(uint32_t){0}));
+    /* With no value at all, the instruction is never reached. */
+    if (e.constants.count <= 1) {
+        ir_set_operand(m, inst, operand,
+                       e.constants.count ? e.constants.items[0] : ir_const_null(m, node->type));
+        VEC_PUSH(t->arena, &e.copies, inst);
+        return e.copies;
+    }
+    ir_id result = derivatives_are_implicit(m, inst) ? run_each_and_select(&e) : run_one(&e);
+    if (result)
+        ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &result, 1);
+    else
+        ir_remove(m, inst);
+    return e.copies;
+}
