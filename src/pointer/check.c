@@ -1,10 +1,10 @@
 #include "pointer/check.h"
 
 #include "analysis/cfg.h"
+#include "analysis/observed.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "ir/sweep.h"
 #include "ir/types.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
@@ -104,10 +104,13 @@ bool check_accesses(flow *f)
     checker k = {.f = f};
     VEC_EACH(i, &f->live)
         check_context(&k, f->live.items[i]);
-    /* A callee may be handed an unset pointer that it uses only for other callers. */
+    /* A callee may be handed an unset pointer that it uses only for other callers; and a read that nothing
+     * depends on is as good as absent. */
+    map unobserved = {0};
     VEC_EACH(i, &k.suspects) {
         suspect s = k.suspects.items[i];
-        if (map_get(&k.possible, operand_key(s.inst, s.operand)))
+        if (map_get(&k.possible, operand_key(s.inst, s.operand)) ||
+            (ir_is_removable(f->m, s.inst) && !is_observed(f->m, &f->round, &unobserved, s.inst->id)))
             continue;
         return s.is_read_only ? diagnose_read_only(f->m, s.inst, s.inst->ops[s.operand])
                               : diagnose_never_set(f->m, s.inst, s.inst->ops[s.operand]);

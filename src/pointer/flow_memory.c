@@ -107,8 +107,7 @@ static void load_descriptors(flow *f, context *c, const ir_inst *load, shape_id 
 {
     enum { MAX_COPIED_DESCRIPTORS = 4096 };
     if (ir_is_handle(f->m, type)) {
-        flow_grow(f, c, sets,
-                  set_of(&f->shapes, shape_make(&f->shapes, (shape){.op = SHAPE_LOAD, .parent = pointer})));
+        flow_grow(f, c, sets, set_of(&f->shapes, shape_load(&f->shapes, pointer, type)));
         return;
     }
     uint32_t count = ir_member_count(f->m, type);

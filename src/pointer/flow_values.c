@@ -155,7 +155,9 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
     f->work += f->found.count;
     fact *own = flow_define(f, c, inst);
     flow_grow(f, c, own->sets, set_from(&f->shapes, &f->found));
-    own->is_direct = (base.is_direct || !has_base) && other.is_direct && !ir_is_ptr_access_chain(inst);
+    bool must_be_remade = ir_is_ptr_access_chain(inst) || (inst->op == SpvOpImageTexelPointer &&
+                                                           ir_is_handle(f->m, ir_type_of(f->m, base.id)));
+    own->is_direct = (base.is_direct || !has_base) && other.is_direct && !must_be_remade;
 }
 
 static void add_operand(flow *f, context *c, const ir_inst *inst, uint32_t operand)

@@ -52,7 +52,7 @@ bool pointer_localize(ir_module *m, const ir_settings *settings, unsigned demand
     bool is_demanded;
     policy p = target_policy(m, &a, settings, demands, &is_demanded);
     if (is_demanded || (demands & POINTER_ILLEGAL && survey_finds_illegal(&p))) {
-        prepare_copies(&p);
+        prepare_accesses(&p);
         if (!p.plain_handles)
             prepare_descriptor_arrays(m, &a);
         uint64_t work = 0;

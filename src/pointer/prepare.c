@@ -5,18 +5,25 @@
 #include "ir/types.h"
 #include "pointer/forms.h"
 
-static bool expand_copy(ir_module *m, ir_inst *inst, void *context)
+static bool prepare_access(ir_module *m, ir_inst *inst, void *context)
 {
+    ir_id type = inst->op == SpvOpImageTexelPointer ? ir_type_of(m, inst->ops[0]) : 0;
+    if (policy_is_holder(context, ir_storage_of(m, type), ir_pointee(m, type))) {
+        ir_builder b = ir_before(m, inst);
+        ir_set_operand(m, inst, 0, ir_load(&b, inst->ops[0]));
+        return true;
+    }
+
     if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee(m, ir_type_of(m, inst->ops[1]))))
         return false;
     ir_expand_access(m, inst);
     return true;
 }
 
-void prepare_copies(const policy *p)
+void prepare_accesses(const policy *p)
 {
     policy copy = *p;
-    ir_rewrite_insts(p->m, expand_copy, &copy);
+    ir_rewrite_insts(p->m, prepare_access, &copy);
 }
 
 /* What has to change for one array type. */

@@ -4,8 +4,9 @@
 
 #include "pointer/policy.h"
 
-/* An OpCopyMemory of a carrier becomes a load and a store. */
-void prepare_copies(const policy *p);
+/* An OpCopyMemory of a carrier becomes a load and a store. An OpImageTexelPointer into a holder takes the
+ * image that it holds, and so means the descriptor which that came from. */
+void prepare_accesses(const policy *p);
 
 /* A local copy of a long or open descriptor array, whose elements nothing assigns to, becomes a pointer to
  * the array. So it keeps its one index, where each element would otherwise be a shape of its own. */

@@ -39,7 +39,7 @@ static ir_id load_descriptors(rewriter *r, ir_builder *b, candidate from, ir_id 
     if (!policy_leaves(r->f->policy, type))
         return ir_load(b, materialize(r, b, from.shape, from.parts, false));
     if (ir_is_handle(r->m, type)) {
-        from.shape = shape_make(r->shapes, (shape){.op = SHAPE_LOAD, .parent = from.shape});
+        from.shape = shape_load(r->shapes, from.shape, type);
         return place_to_token(r, b, &(place){.candidates = &from, .count = 1});
     }
     u32_vec members = {0};

@@ -62,7 +62,7 @@ static void add_indices(rewriter *r, const ir_inst *chain, uint32_t first, uint3
 static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *inst, candidate base)
 {
     shape_id id = inst->op == SpvOpLoad && base.shape
-                      ? shape_make(r->shapes, (shape){.op = SHAPE_LOAD, .parent = base.shape})
+                      ? shape_load(r->shapes, base.shape, inst->type)
                       : map_get(&r->f->derived, map_pair(input_id(r, inst->id), base.shape));
     const shape *from = shape_at(r->shapes, base.shape), *to = shape_at(r->shapes, id);
     if (!id || (to->parts <= from->parts && !ir_is_ptr_access_chain(inst)))

@@ -75,7 +75,7 @@ static void describe(const shape_table *t, shape *s)
     } else if (!s->parent) {
         describe_root(m, s);
     } else if (s->op == SHAPE_LOAD) {
-        s->target = parent->target;
+        s->target = s->type ? s->type : parent->target;
     } else if (s->op == SHAPE_SAMPLED) {
         s->target = ir_intern(m, SpvOpTypeSampledImage, 0, &parent->target, 1);
     } else if (s->op == SHAPE_IMAGE) {
@@ -136,6 +136,12 @@ shape_id shape_member(shape_table *t, shape_id base, uint32_t member)
     return shape_make(t, (shape){.op = SHAPE_MEMBER, .parent = base, .word = member});
 }
 
+shape_id shape_load(shape_table *t, shape_id pointer, ir_id declared)
+{
+    return shape_make(
+        t, (shape){.op = SHAPE_LOAD, .parent = pointer, .type = shape_at(t, pointer)->target ? 0 : declared});
+}
+
 /* Front ends decorate the index, the chain, or only what they load through it. */
 static bool is_non_uniform(const ir_module *m, const ir_inst *chain, ir_id index)
 {
@@ -178,6 +184,9 @@ shape_id shape_step(shape_table *t, shape_id base, const ir_inst *chain, ir_id i
 
 uint32_t shape_recipe_base(const ir_module *m, const ir_inst *inst)
 {
+    if (inst->op == SpvOpImageTexelPointer)
+        return 0;
+
     IR_EACH_ID_OPERAND(i, inst)
         if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
             return i;
@@ -286,6 +295,11 @@ static shape_id derive(shape_table *t, const ir_inst *inst, shape_id base, shape
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
         return s->is_handle ? SHAPE_NULL : move_along_array(t, inst, base);
+    case SpvOpImageTexelPointer:
+        /* See prepare_accesses. */
+        if (s->is_handle)
+            return s->op == SHAPE_LOAD ? follow_recipe(t, inst, s->parent) : SHAPE_NULL;
+        return follow_recipe(t, inst, base);
     default:
         return s->is_handle || s->depth > MAX_SHAPE_DEPTH ? SHAPE_NULL : follow_recipe(t, inst, base);
     }
