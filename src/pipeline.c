@@ -13,6 +13,7 @@
 #include "lower/image.h"
 #include "lower/lifetime.h"
 #include "lower/spec_const.h"
+#include "lower/translator_slips.h"
 #include "lower/type_slips.h"
 #include "lower/vector_element.h"
 #include "opt/opt.h"
@@ -235,7 +236,7 @@ word_span pipeline_run(job *j, ir_module *m)
     if (!read_module(m, j->input.words, j->input.count))
         return failed;
     if (is_wanted(options, PASS_ADDRESS_SPACE))
-        p.slips = mend_type_slips(m);
+        p.slips = ir_is_kernel(m) ? mend_translator_slips(m) : mend_type_slips(m);
     if (!verify(m))
         return failed;
     for (size_t i = 0; i < COUNT_OF(steps); i++)

@@ -17,22 +17,34 @@ static bool must_be_listed(const ir_module *m, const ir_inst *global)
                                       storage == SpvStorageClassOutput);
 }
 
+/* A function uses a variable through the constants and initializers that name it, too. */
+static void note_users(const ir_module *m, arena *a, const call_graph *graph, u32_vec *used, ir_id variable)
+{
+    u32_vec ids = {0};
+    map seen = {0};
+    VEC_PUSH(a, &ids, variable);
+    VEC_EACH(i, &ids)
+        IR_EACH_USE(use, m, ids.items[i]) {
+            const ir_inst *user = use->user;
+            const ir_function *function = ir_function_of(user);
+            if (function) {
+                u32_vec *own = &used[call_graph_node(graph, function->def->id) - graph->nodes];
+                if (!own->count || VEC_LAST(own) != variable)
+                    VEC_PUSH(a, own, variable);
+            } else if ((ir_is_variable(user) || ir_is_constant(user)) && !map_get(&seen, user->id)) {
+                map_put(a, &seen, user->id, 1);
+                VEC_PUSH(a, &ids, user->id);
+            }
+        }
+}
+
 /* For each function, by its index in the call graph, the variables that it uses itself. */
 static u32_vec *find_used_globals(const ir_module *m, arena *a, const call_graph *graph)
 {
     u32_vec *used = ARENA_ARRAY(a, u32_vec, graph->count);
-    IR_EACH(global, &m->sections[IR_GLOBALS]) {
-        if (!must_be_listed(m, global))
-            continue;
-        IR_EACH_USE(use, m, global->id) {
-            const ir_function *function = ir_function_of(use->user);
-            if (!function)
-                continue;
-            u32_vec *own = &used[call_graph_node(graph, function->def->id) - graph->nodes];
-            if (!own->count || VEC_LAST(own) != global->id)
-                VEC_PUSH(a, own, global->id);
-        }
-    }
+    IR_EACH(global, &m->sections[IR_GLOBALS])
+        if (must_be_listed(m, global))
+            note_users(m, a, graph, used, global->id);
     return used;
 }
 

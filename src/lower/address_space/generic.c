@@ -1,5 +1,6 @@
 #include "lower/address_space/generic.h"
 
+#include "analysis/interface.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
@@ -125,6 +126,9 @@ bool generic_infer(ir_module *m, const ir_settings *settings)
     g.sizes = type_sizes_make(m, &g.arena);
     g.target_has_generic = ir_has_capability(m, SpvCapabilityGenericPointer) && settings->opencl != 12 &&
                            !ir_avoids(settings, SpvCapabilityGenericPointer);
+    /* llvm-spirv leaves the constants that it makes for memset out of the interface. */
+    if (m->version >= SPIRV_VERSION(1, 4) && m->sections[IR_ENTRY_POINTS].first)
+        interface_update(m);
     generic_loosen(m);
     bool succeeded = !mentions_generic(m) || infer(&g);
     arena_release(&g.arena);

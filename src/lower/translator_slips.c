@@ -1,0 +1,83 @@
+#include "lower/translator_slips.h"
+
+#include "analysis/cfg.h"
+#include "ir/function.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "support/bitset.h"
+
+static bool is_in_dominance_order(const cfg *graph, arena *a, const ir_function *function)
+{
+    bitset passed = bitset_make(a, graph->count);
+    IR_EACH_BLOCK(block, function) {
+        const ir_block *idom = cfg_node_of(graph, block)->idom;
+        if (idom && !bitset_has(passed, idom->index))
+            return false;
+        bitset_add(passed, block->index);
+    }
+    return true;
+}
+
+static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
+{
+    /* The entry block is first, so it takes three to get the order wrong. */
+    if (!function->first || !function->first->next || !function->first->next->next)
+        return false;
+    const cfg *graph = cfg_of(m, function);
+    if (is_in_dominance_order(graph, a, function))
+        return false;
+    for (uint32_t i = 1; i < graph->reachable_count; i++)
+        ir_move_block(m, graph->nodes[i].block, graph->nodes[i - 1].block);
+    return true;
+}
+
+static bool remove_repeated_decoration(ir_module *m, ir_inst *note)
+{
+    uint32_t decoration = note->op == SpvOpDecorate ? note->ops[1] : 0;
+    if ((decoration != SpvDecorationNoSignedWrap && decoration != SpvDecorationNoUnsignedWrap) ||
+        ir_find_decoration(m, note->ops[0], (SpvDecoration)decoration) == note)
+        return false;
+    ir_remove(m, note);
+    return true;
+}
+
+static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *function)
+{
+    uint32_t count = 0;
+    map passed = {0};
+    IR_EACH_BLOCK(block, function)
+        IR_EACH_SAFE(inst, &block->insts) {
+            map_put(a, &passed, inst->id, 1);
+            if (!ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugValue))
+                continue;
+            const ir_inst *value = ir_def(m, ir_word(inst, 3));
+            if (ir_block_of(value) && !map_get(&passed, value->id)) {
+                ir_remove(m, inst);
+                count++;
+            }
+        }
+    return count;
+}
+
+static bool has_debug_info(const ir_module *m)
+{
+    IR_EACH(import, &m->sections[IR_IMPORTS])
+        if (ir_first_use(m, import->id) && ir_is_debug_info(m, ir_first_use(m, import->id)->user))
+            return true;
+    return false;
+}
+
+uint32_t mend_translator_slips(ir_module *m)
+{
+    uint32_t count = 0;
+    arena a = arena_make(m->pool);
+    bool is_debug_build = has_debug_info(m);
+    IR_EACH_FUNCTION(function, m) {
+        count += sort_blocks(m, &a, function);
+        count += is_debug_build ? remove_early_debug_values(m, &a, function) : 0;
+    }
+    arena_release(&a);
+    IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS])
+        count += remove_repeated_decoration(m, note);
+    return count;
+}
