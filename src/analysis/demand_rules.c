@@ -265,7 +265,8 @@ static void extended_rules(demand_finder *f, const ir_inst *inst)
     }
 }
 
-static void opcode_rules(demand_finder *f, const ir_inst *inst)
+/* Returns whether the opcode has any. */
+static bool opcode_rules(demand_finder *f, const ir_inst *inst)
 {
     ir_module *m = f->m;
     switch (inst->op) {
@@ -319,8 +320,11 @@ static void opcode_rules(demand_finder *f, const ir_inst *inst)
                 demand(f, SpvCapabilityInt64Atomics);
         } else if (ir_is_type(inst)) {
             type_rules(f, inst);
+        } else {
+            return false;
         }
     }
+    return true;
 }
 
 bool apply_demand_rules(demand_finder *f)
@@ -328,7 +332,7 @@ bool apply_demand_rules(demand_finder *f)
     const ir_inst *inst = f->inst;
     if (is_logical_pointer(f, inst->type))
         pointer_result_rules(f, inst);
-    opcode_rules(f, inst);
+    f->has_rules = opcode_rules(f, inst);
     /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing model.
      */
     if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpPtrDiff)

@@ -3,6 +3,7 @@
 #define SPVL_ANALYSIS_DEMAND_RULES_H
 
 #include "analysis/demands.h"
+#include "support/bitset.h"
 
 typedef struct {
     const uint32_t *capabilities;
@@ -20,7 +21,9 @@ typedef struct {
     map seen;     /* From a grammar entry to what has been done with it. */
     map contents; /* From a type to the widths of the narrow numbers in it, as a mask of 8 and 16. */
     VEC(uint16_t) kinds;
+    bitset settled; /* Opcodes that have been seen, and whose other instructions can add nothing. */
     bool is_logical;
+    bool has_rules; /* For the opcode last read. */
 } demand_finder;
 
 void demand(demand_finder *f, uint32_t capability);

@@ -4,6 +4,7 @@
 #include "ir/features.h"
 #include "ir/kinds.h"
 #include "ir/operands.h"
+#include "ir/types.h"
 
 #include <string.h>
 
@@ -53,6 +54,9 @@ static void settle_choices(demand_finder *f)
             demand_any(f, choice->capabilities, choice->count);
     }
 }
+
+/* The opcodes that modules are mostly made of are below this. */
+enum { CORE_OPCODES = 512 };
 
 enum { SEEN_EXTENSIONS = 1, SEEN_CAPABILITIES = 2, SEEN_OPERANDS = 4, HAS_ENUM_OPERANDS = 8 };
 
@@ -151,26 +155,37 @@ static bool any_alternative_serves(uint32_t op)
            op == SpvOpBeginInvocationInterlockEXT || op == SpvOpEndInvocationInterlockEXT;
 }
 
+static void read_inst(demand_finder *f, ir_inst *inst)
+{
+    f->inst = inst;
+    const grammar_entry *entry = grammar_opcode(inst->op), *extended = extended_entry(f, inst);
+    bool is_overruled = apply_demand_rules(f);
+    if (is_overruled)
+        note_extensions(f, entry);
+    else
+        demand_entry(f, entry, any_alternative_serves(inst->op));
+    if (extended)
+        demand_entry(f, extended, false);
+    if (!has_plain_memory_operands(inst) && has_enum_operands(f, extended ? extended : entry))
+        read_operands(f, inst);
+    else if (!is_overruled && !f->has_rules && !extended && inst->op < f->settled.size)
+        bitset_add(f->settled, inst->op);
+}
+
 static void read_list(demand_finder *f, const ir_list *list)
 {
     IR_EACH(inst, list) {
-        f->inst = inst;
-        const grammar_entry *entry = grammar_opcode(inst->op), *extended = extended_entry(f, inst);
-        if (apply_demand_rules(f))
-            note_extensions(f, entry);
-        else
-            demand_entry(f, entry, any_alternative_serves(inst->op));
-        if (extended)
-            demand_entry(f, extended, false);
-        if (!has_plain_memory_operands(inst) && has_enum_operands(f, extended ? extended : entry))
-            read_operands(f, inst);
+        bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
+        if (!bitset_has(f->settled, inst->op) || (is_access && !has_plain_memory_operands(inst)) ||
+            (f->is_logical && ir_is_pointer(f->m, inst->type)))
+            read_inst(f, inst);
     }
 }
 
 demands demands_of(ir_module *m, arena *a, const ir_settings *settings)
 {
     SpvAddressingModel model = ir_addressing_model(m);
-    demand_finder f = {.m = m, .arena = a, .settings = settings};
+    demand_finder f = {.m = m, .arena = a, .settings = settings, .settled = bitset_make(a, CORE_OPCODES)};
     f.is_logical = model != SpvAddressingModelPhysical32 && model != SpvAddressingModelPhysical64;
     /* Functions come first, so that an error names a use and not the type that it has. */
     IR_EACH_FUNCTION(function, m) {
