@@ -22,7 +22,7 @@ enum { GAP = 8 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10 };
 
 struct arena_chunk {
     arena_chunk *older;
@@ -67,7 +67,7 @@ void arena_reset(arena *a)
 static void add_chunk(arena *a, size_t needed)
 {
     size_t size = a->chunks ? 2 * a->chunks->size : FIRST_CHUNK;
-    size = size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
+    size = size > POOL_HUGE_PAGE / 2 ? POOL_HUGE_PAGE - sizeof(arena_chunk) : size;
     size = size < needed ? needed : size;
     arena_chunk *chunk = pool_alloc(a->pool, 1, sizeof *chunk + size);
     *chunk = (arena_chunk){a->chunks, size};

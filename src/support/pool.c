@@ -1,14 +1,18 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise. */
+
 #include "support/pool.h"
 
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct pool_block {
     alignas(max_align_t) pool_block *prev;
     pool_block *next;
     size_t size;
+    void *allocation; /* What calloc gave. */
 };
 
 pool pool_make(size_t limit)
@@ -22,7 +26,7 @@ void pool_destroy(pool *p)
     while (p->blocks) {
         pool_block *block = p->blocks;
         p->blocks = block->next;
-        free(block);
+        free(block->allocation);
     }
     p->held = 0;
 }
@@ -53,15 +57,34 @@ void pool_defer(pool *p, void (*release)(void *), void *foreign)
     p->foreign = foreign;
 }
 
+/* Page faults are a third of the time that a large module takes, so a large block is placed on huge pages.
+ * The room that aligning it wastes is never touched. */
+static pool_block *allocate_block(size_t size)
+{
+    size_t slack = size < POOL_HUGE_PAGE ? 0 : POOL_HUGE_PAGE;
+    char *allocation = calloc(1, sizeof(pool_block) + size + slack);
+    if (!allocation)
+        return NULL;
+    char *start = allocation + sizeof(pool_block);
+#ifdef MADV_HUGEPAGE
+    if (slack) {
+        start += -(uintptr_t)start % POOL_HUGE_PAGE;
+        madvise(start, size - size % POOL_HUGE_PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    pool_block *block = (pool_block *)start - 1;
+    *block = (pool_block){.size = size, .allocation = allocation};
+    return block;
+}
+
 void *pool_alloc(pool *p, size_t count, size_t size)
 {
     size_t room = p->limit > p->held ? p->limit - p->held : 0;
-    if (size && (count > room / size || count > (SIZE_MAX - sizeof(pool_block)) / size))
+    if (size && (count > room / size || count > SIZE_MAX / 2 / size))
         pool_unwind(p, POOL_MEMORY_LIMIT);
-    pool_block *block = calloc(1, sizeof *block + count * size);
+    pool_block *block = allocate_block(count * size);
     if (!block)
         pool_unwind(p, POOL_OUT_OF_MEMORY);
-    block->size = count * size;
     block->next = p->blocks;
     if (block->next)
         block->next->prev = block;
@@ -92,5 +115,5 @@ void pool_free(pool *p, void *memory)
     if (block->next)
         block->next->prev = block->prev;
     p->held -= block->size;
-    free(block);
+    free(block->allocation);
 }
