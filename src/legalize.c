@@ -111,6 +111,8 @@ static bool run_stages(call *c)
         !(result->assembly = spirv_tools_disassemble(&result->arena, &j->diag, c->output)))
         return false;
     result->module = c->output;
+    if (c->output.words == c->bytes)
+        result->module.words = arena_copy(&result->arena, c->bytes, c->size, 1);
     result->changed = c->output.count != j->input.count ||
                       memcmp(c->output.words, j->input.words, j->input.count * sizeof(uint32_t)) != 0;
     if (result->changed)

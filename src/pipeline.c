@@ -249,8 +249,8 @@ word_span pipeline_run(job *j, ir_module *m)
         return failed;
 
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
-    arena *a = &j->result->arena;
     if (p.has_started && !p.has_changed && !options->passes.compact_ids)
-        return (word_span){arena_copy(a, j->input.words, j->input.count, sizeof(uint32_t)), j->input.count};
-    return check_growth(j, written_size(m)) ? words_of(m, a, options->passes.compact_ids) : failed;
+        return j->input;
+    return check_growth(j, written_size(m)) ? words_of(m, &j->result->arena, options->passes.compact_ids)
+                                            : failed;
 }

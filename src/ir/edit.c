@@ -145,7 +145,7 @@ static const uint16_t *classify(ir_module *m, SpvOp op, const uint32_t *ops, uin
 ir_inst *ir_insert_classified(ir_module *m, ir_list *list, ir_inst *before, SpvOp op, ir_id type, ir_id id,
                               const uint32_t *ops, const uint16_t *kinds, uint32_t count)
 {
-    ir_inst *inst = ARENA_NEW(&m->arena, ir_inst);
+    ir_inst *inst = ARENA_NEW(&m->inst_arena, ir_inst);
     inst->op = (uint16_t)op;
     inst->type = type;
     inst->id = id;

@@ -35,6 +35,8 @@ const grammar_kind *grammar_find_ext_set(const char *import_name)
 const grammar_entry *grammar_find_value(const grammar_kind *kind, uint32_t value)
 {
     const grammar_entry *entries = &grammar_entry_table[kind->first];
+    if (value < kind->count && entries[value].value == value) /* Most count from 0 without gaps. */
+        return &entries[value];
     uint32_t low = 0, high = kind->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
