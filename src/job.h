@@ -10,7 +10,8 @@ typedef struct {
     spvl_result *result;
     word_span input;
     diag diag;
-    bool is_our_fault; /* The error in `diag` is. */
+    bool is_our_fault;                        /* The error in `diag` is. */
+    bool may_drop_dead_code, drops_dead_code; /* In a second attempt: see lower/dead_code.h. */
 } job;
 
 #endif

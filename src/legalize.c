@@ -77,15 +77,35 @@ static void report_limit(job *j, pool_status status)
     }
 }
 
-/* After a failure the IR stays, since the diagnostic quotes it. */
 static bool with_ir(call *c, void (*work)(void *context))
 {
-    report_limit(&c->job, pool_run(&c->ir_pool, work, c));
-    if (c->job.diag.failed)
-        return false;
-    pool_destroy(&c->ir_pool);
     c->ir_pool = pool_make(mebibytes(c->job.options.max_memory_mib));
-    return true;
+    report_limit(&c->job, pool_run(&c->ir_pool, work, c));
+    pool_destroy(&c->ir_pool);
+    return !c->job.diag.failed;
+}
+
+static bool attempt(call *c)
+{
+    if (!with_ir(c, transform))
+        return false;
+    return c->job.options.passes.skip_validation || is_valid_for_target(&c->job, c->output) ||
+           with_ir(c, explain_invalid_output);
+}
+
+/* Where this fails too, the first error stands: it is about the module as the user knows it. */
+static bool attempt_without_dead_code(call *c)
+{
+    job *j = &c->job, first = *j;
+    if (!j->may_drop_dead_code || j->diag.kind != DIAG_ILLEGAL || j->is_our_fault)
+        return false;
+    j->diag = (diag){.arena = j->diag.arena};
+    j->drops_dead_code = true;
+    j->result->passes.count = 0;
+    if (attempt(c))
+        return true;
+    *j = first;
+    return false;
 }
 
 static bool check_size(job *j, size_t size)
@@ -102,11 +122,10 @@ static bool run_stages(call *c)
     job *j = &c->job;
     spvl_result *result = j->result;
     if (!check_size(j, c->size) ||
-        !input_words(&result->arena, &j->diag, j->options.target, c->bytes, c->size, &j->input) ||
-        !with_ir(c, transform))
+        !input_words(&result->arena, &j->diag, j->options.target, c->bytes, c->size, &j->input))
         return false;
-    if (!j->options.passes.skip_validation && !is_valid_for_target(j, c->output))
-        return with_ir(c, explain_invalid_output);
+    if (!attempt(c) && !attempt_without_dead_code(c))
+        return false;
     if (j->options.assembly &&
         !(result->assembly = spirv_tools_disassemble(&result->arena, &j->diag, c->output)))
         return false;
@@ -152,7 +171,6 @@ spvl_status spvl_legalize(const spvl_options *options, const void *input, size_t
     call c = {.job = {.options = options_values(options), .result = *result, .diag.arena = &(*result)->arena},
               .bytes = input,
               .size = size};
-    c.ir_pool = pool_make(mebibytes(c.job.options.max_memory_mib));
     pool_status status = pool_run(&(*result)->pool, run, &c);
     pool_defer(&(*result)->pool, NULL, NULL);
     pool_destroy(&c.ir_pool);

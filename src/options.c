@@ -69,6 +69,12 @@ static bool set_flag(setting *s)
     return true;
 }
 
+static bool set_offsets(setting *s)
+{
+    s->values.validator.allow_offset_texture_operand = s->values.passes.allow_run_time_offsets = true;
+    return true;
+}
+
 /* A decimal number that ends at the character `last`. */
 static bool parse_u32(const char *text, char last, uint32_t *number)
 {
@@ -283,8 +289,7 @@ static const option option_table[] = {
     FLAG("relax-struct-store", validator.relax_struct_store, "accept stores between structs of one layout"),
     FLAG("relax-logical-pointer", validator.relax_logical_pointer, "accept pointers in variables and returns"),
     FLAG("allow-localsizeid", validator.allow_localsizeid, "accept LocalSizeId in any target"),
-    FLAG("allow-offset-texture-operand", validator.allow_offset_texture_operand,
-         "accept the Offset image operand in any target"),
+    {{"allow-offset-texture-operand", NULL, "accept the Offset image operand in any target"}, set_offsets, 0},
     FLAG("allow-vulkan-32-bit-bitwise", validator.allow_vulkan_32_bit_bitwise,
          "accept bit field operations of any width"),
 

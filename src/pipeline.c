@@ -8,8 +8,10 @@
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/verify.h"
+#include "lower/address_space.h"
 #include "lower/capabilities.h"
 #include "lower/coopvec/coopvec.h"
+#include "lower/dead_code.h"
 #include "lower/image.h"
 #include "lower/lifetime.h"
 #include "lower/spec_const.h"
@@ -22,12 +24,6 @@
 #include "writer/writer.h"
 
 #include <time.h>
-
-#if __has_include("lower/address_space.h")
-#include "lower/address_space.h"
-#else
-#define lower_address_space NULL
-#endif
 
 static const spvl_info passes[PASS_COUNT] = {
     [PASS_ADDRESS_SPACE] = {"address-space", NULL,
@@ -182,6 +178,7 @@ static bool run_step(pipeline *p, const step *s)
     bool is_first_half = !p->rows[s->pass];
     double started = now();
     uint32_t slips = s->pass == PASS_ADDRESS_SPACE ? p->slips : 0;
+    p->slips -= slips;
     m->rewrites = slips;
     ir_outcome outcome = s->run(m, &options->passes);
     if (outcome == IR_FAILED || ir_failed(m))
@@ -239,8 +236,11 @@ word_span pipeline_run(job *j, ir_module *m)
         p.slips = ir_is_kernel(m) ? mend_translator_slips(m) : mend_type_slips(m);
     if (!verify(m))
         return failed;
+    j->may_drop_dead_code = is_wanted(options, PASS_ADDRESS_SPACE) && is_from_hlsl(m);
+    if (j->drops_dead_code && !run_step(&p, &(step){PASS_ADDRESS_SPACE, lower_dead_code}))
+        return failed;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (steps[i].run && is_wanted(options, steps[i].pass) && !run_step(&p, &steps[i]))
+        if (is_wanted(options, steps[i].pass) && !run_step(&p, &steps[i]))
             return failed;
     if (!is_wanted(options, PASS_CAPABILITIES) && !check_avoided(m, options->passes.avoided))
         return failed;

@@ -132,6 +132,14 @@ static bool has_branches(const ir_function *function)
            last == SpvOpSwitch;
 }
 
+/* Most runs need no function's graph again, and the next function's can have its memory. */
+static void forget_graph(ir_module *m, ir_function *function)
+{
+    pool_free(m->pool, function->cfg);
+    function->cfg = NULL;
+    function->cfg_is_current = false;
+}
+
 bool verify_flow(ir_module *m)
 {
     flow f = {.m = m, .is_shader = !ir_is_kernel(m)};
@@ -143,6 +151,8 @@ bool verify_flow(ir_module *m)
             if (!verify_block(&f, block))
                 return false;
         arena_reset(&a);
+        if (f.graph)
+            forget_graph(m, function);
     }
     arena_release(&a);
     return true;

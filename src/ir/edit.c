@@ -73,6 +73,7 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
     uint32_t id_end = count;
     while (id_end && !ir_kind_is_id(kinds[id_end - 1]))
         id_end--;
+    m->opcodes[inst->op / 64 % COUNT_OF(m->opcodes)] |= (uint64_t)1 << inst->op % 64;
     inst->count = (uint16_t)count;
     inst->edge_count = (uint16_t)(id_end || inst->type ? id_end + 1 : 0);
     inst->edges = arena_alloc(&m->arena, 1, inst->edge_count * sizeof(ir_use) + count * sizeof *ops);
@@ -156,7 +157,6 @@ ir_inst *ir_insert_classified(ir_module *m, ir_list *list, ir_inst *before, SpvO
         const grammar_kind *set = grammar_find_ext_set(ir_string(inst, 0));
         inst->ext_set = set ? (uint16_t)grammar_kind_index(set) : 0;
     }
-    m->has_lines |= op == SpvOpLine;
     attach(m, inst, list, before);
     return inst;
 }

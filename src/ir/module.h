@@ -104,7 +104,7 @@ typedef struct {
     u32_vec orphans;
     map interned, capabilities;
     bool interned_is_built, capabilities_are_current;
-    bool has_lines; /* Whether it ever held an OpLine. */
+    uint64_t opcodes[8]; /* For ir_may_hold. */
     uint16_t *kinds;
     uint32_t kind_capacity;
     ir_inst nothing;
@@ -171,6 +171,12 @@ static inline int ir_use_index(const ir_use *use)
 ir_inst_vec ir_users(const ir_module *m, arena *a, ir_id id);
 
 /* ---- Looking at structure. */
+
+/* False only if the module has never held such an instruction: the way to skip a search for a rare one. */
+static inline bool ir_may_hold(const ir_module *m, SpvOp op)
+{
+    return m->opcodes[op / 64 % COUNT_OF(m->opcodes)] >> op % 64 & 1;
+}
 
 static inline bool ir_is_removed(const ir_inst *inst)
 {

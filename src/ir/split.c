@@ -25,7 +25,7 @@ static void repeat_at_top(ir_module *m, const ir_inst *inst, ir_block *block)
 void ir_copy_position(ir_module *m, const ir_inst *at, ir_block *block)
 {
     bool seek_scope = has_debug_import(m);
-    bool seek_line = seek_scope || m->has_lines;
+    bool seek_line = seek_scope || ir_may_hold(m, SpvOpLine);
     const ir_inst *line = NULL, *scope = NULL;
     for (; at && (seek_line || seek_scope); at = at->prev) {
         if (at->op == SpvOpLine || ir_is_debug_op(m, at, NonSemanticShaderDebugInfo100DebugLine)) {

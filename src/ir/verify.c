@@ -34,6 +34,9 @@ static bool verify_use(verifier *v, const ir_inst *user, ir_id id)
 {
     ir_module *m = v->m;
     const ir_inst *def = ir_def(m, id);
+    bool is_near = def->list == user->list || def->list == &m->sections[IR_GLOBALS];
+    if (is_near && bitset_has(v->defined, id) && def->op != SpvOpLabel) /* Most uses. */
+        return true;
     if (!def->id)
         return MALFORMED(v, user, "%s is used, but never defined", ir_id_text(m, id));
     if (!bitset_has(v->defined, id) && !may_refer_forward(v, user, def))

@@ -15,6 +15,8 @@
 static ir_inst_vec find_markers(const ir_module *m, arena *a)
 {
     ir_inst_vec markers = {0};
+    if (!ir_may_hold(m, SpvOpLifetimeStart) && !ir_may_hold(m, SpvOpLifetimeStop))
+        return markers;
     IR_EACH_FUNCTION(function, m)
         IR_EACH_BLOCK(block, function)
             IR_EACH(inst, &block->insts)

@@ -39,7 +39,7 @@ _Noreturn void pool_unwind(pool *p, pool_status why);
 /* Holds one foreign resource at a time, releasing the one held before. NULL, NULL only releases. */
 void pool_defer(pool *p, void (*release)(void *), void *foreign);
 
-enum { POOL_HUGE_PAGE = 2 << 20 }; /* A block that is a multiple of this is the quickest to fill. */
+enum { POOL_HUGE_PAGE = 2 << 20 }; /* A block of just this size is the quickest to fill. */
 
 /* Zeroed memory for `count` items. Most code wants an arena instead. */
 void *pool_alloc(pool *p, size_t count, size_t size);
