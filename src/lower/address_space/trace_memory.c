@@ -210,7 +210,6 @@ static bool explain_by(tracer *t, trace_node *node, trace_question question, ir_
         if (how == SURELY && inst->op == SpvOpLoad && access.indices.count <= question.part.path.count) {
             word_span path = trace_rest(question.part.path, access.indices.count);
             trace_add_child(t, node, trace_ask_value(t, inst->id, question.context, path, node->type));
-            node->inst = inst;
             return true;
         }
         if (how == APART || only_reads(t->m, inst, i))
@@ -224,28 +223,35 @@ static bool explain_by(tracer *t, trace_node *node, trace_question question, ir_
     return false;
 }
 
-static bool explain_within_block(tracer *t, trace_node *node, trace_question question)
+/* Returns the instruction that settles it, if there is one. */
+static const ir_inst *explain_within_block(tracer *t, trace_node *node, trace_question question)
 {
     for (ir_inst *inst = question.before->prev; inst; inst = inst->prev) {
         t->steps++;
         if (explain_by(t, node, question, inst))
-            return true;
+            return inst;
     }
-    return false;
+    return NULL;
 }
 
-/* Where the block ends in a test of what it has just loaded from the part, that narrows the values. */
+/* Where the block ends in a test of what it has just loaded from the part or stored there, that narrows the
+ * values. */
 static trace_node *leaving(tracer *t, const trace_node *node, trace_question question, const ir_block *from,
                            ir_id to)
 {
     question.before = ir_terminator(from);
-    if (question.before->op == SpvOpBranchConditional) {
-        trace_node *last = trace_new_node(t, TRACE_ANY, node->type, NULL);
-        if (explain_within_block(t, last, question) && last->inst && last->inst->op == SpvOpLoad)
-            return trace_on_edge(t, last, (trace_part){.id = last->inst->id, .context = question.context},
-                                 from, to);
-    }
-    return trace_ask(t, question, node->type);
+    if (question.before->op != SpvOpBranchConditional)
+        return trace_ask(t, question, node->type);
+    trace_node *last = trace_new_node(t, TRACE_ANY, node->type, NULL);
+    const ir_inst *access = explain_within_block(t, last, question);
+    if (!access)
+        return trace_ask(t, question, node->type);
+    if ((access->op != SpvOpLoad && access->op != SpvOpStore) || last->kind != TRACE_ANY ||
+        last->children.count != 1)
+        return last;
+    trace_part value = {.id = access->op == SpvOpLoad ? access->id : access->ops[1],
+                        .context = question.context};
+    return trace_on_edge(t, last, value, from, to);
 }
 
 static void explain_initial(tracer *t, trace_node *node, trace_question question)
