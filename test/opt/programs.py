@@ -34,7 +34,8 @@ UINT, INT, BOOL, FLOAT = SCALARS = [Type(name) for name in ("uint", "int", "bool
 VECTORS = [Type(f"uvec{n}", UINT, n) for n in (2, 3, 4)]
 NUMBERS = [0, 0, 1, 1, 2, 3, 4, 7, 31, 255, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF]
 
-HEADER = f"""#version 450
+HEADER = f"""#version 310 es
+precision highp float;
 layout(local_size_x = {INVOCATIONS}) in;
 layout(binding = 0) buffer A {{ uint a[]; }};
 layout(binding = 1) buffer B {{ uint b[]; }};
@@ -89,7 +90,7 @@ class Generator:
 
     def index(self, scope, count, depth):
         if depth <= 0 or self.chance(0.75):
-            return str(self.random.randrange(count))
+            return f"{self.random.randrange(count)}u"
         return f"{self.value(scope, UINT, depth - 1)} % {count}u"
 
     def step_into(self, scope, text, kind, wanted, depth):
