@@ -1,5 +1,6 @@
 /* Shortens access chains. */
 #include "opt/rules.h"
+#include "opt/steps.h"
 
 enum { MOST_OPERANDS = 32 };
 
@@ -33,4 +34,27 @@ ir_id opt_simplify_chain(optimizer *o, ir_inst *inst)
         ops[i - 1] = inst->ops[i];
     return opt_become(o, inst, is_in_bounds(inst) ? SpvOpInBoundsAccessChain : SpvOpAccessChain, ops,
                       inst->count - 1u);
+}
+
+/* The index of a[i - 1] may become -1 where the access never runs. A logical pointer may not have a negative
+ * constant for an index, but may have the same bits unsigned. */
+void opt_mend_negative_indices(optimizer *o)
+{
+    ir_module *m = o->m;
+    opt_begin_step(o);
+    IR_EACH(constant, &m->sections[IR_GLOBALS]) {
+        const ir_inst *type = ir_def(m, constant->type);
+        uint64_t bits;
+        if (type->op != SpvOpTypeInt || !type->ops[1] || !ir_const_value(m, constant->id, &bits) ||
+            bits <= opt_all_ones(type->ops[0]) >> 1)
+            continue;
+        ir_inst_vec users = ir_users(m, &o->scratch, constant->id);
+        VEC_EACH(k, &users) {
+            ir_inst *chain = users.items[k];
+            uint32_t first = ir_is_access_chain(chain) ? 1 : ir_is_ptr_access_chain(chain) ? 2 : chain->count;
+            for (uint32_t i = first; i < chain->count && opt_type_has(o, chain->type, TYPE_IS_OPAQUE); i++)
+                if (chain->ops[i] == constant->id)
+                    ir_set_operand(m, chain, i, ir_const_bits(m, ir_type_int(m, type->ops[0], false), bits));
+        }
+    }
 }

@@ -1,5 +1,6 @@
 #include "opt/context.h"
 
+#include "analysis/interface.h"
 #include "ir/features.h"
 
 void id_table_put(ir_module *m, id_table *t, ir_id id, uint32_t value)
@@ -208,6 +209,19 @@ void opt_remove(optimizer *o, ir_inst *inst)
     if (o->has_debug_info && inst->id)
         ir_detach(o->m, inst->id);
     ir_remove(o->m, inst);
+}
+
+void opt_trim_interfaces(optimizer *o, uint32_t mark)
+{
+    IR_EACH(entry_point, &o->m->sections[IR_ENTRY_POINTS]) {
+
+        u32_vec ops = {0};
+        for (uint32_t i = 0, start = interface_start(entry_point); i < entry_point->count; i++)
+            if (i < start || opt_mark(o, entry_point->ops[i]) != mark)
+                VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
+        if (ops.count != entry_point->count)
+            ir_rewrite(o->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
+    }
 }
 
 ir_id opt_add_local(optimizer *o, ir_function *function, ir_id pointee)

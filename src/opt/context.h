@@ -131,6 +131,9 @@ static inline bool opt_is_marker(const ir_inst *inst)
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 /* Removes an instruction that only dead code and debug information use. */
 void opt_remove(optimizer *o, ir_inst *inst);
+/* Takes the variables with that mark out of every interface list: one by one would shift the lists each time.
+ */
+void opt_trim_interfaces(optimizer *o, uint32_t mark);
 ir_id opt_add_local(optimizer *o, ir_function *function, ir_id pointee);
 
 #endif

@@ -68,9 +68,23 @@ static void keep_value(marker *k, ir_id id)
         VEC_PUSH(&k->o->scratch, &k->work, k->writes.items[mark - 1].inst);
 }
 
+/* A value in a loop's header is the same on every trip, unless something else that lives changes its
+ * operands. */
+static bool needs_one_trip(marker *k, const ir_inst *inst)
+{
+    if (!opt_merge_of(ir_block_of(inst), SpvOpLoopMerge))
+        return false;
+    opt_effect effect = opt_effect_of(k->o, inst);
+    return effect == EFFECT_NONE || effect == EFFECT_LOAD;
+}
+
 static void keep_operands(marker *k, ir_inst *inst)
 {
-    keep_block(k, ir_block_of(inst));
+    ir_block *block = ir_block_of(inst);
+    if (!k->blocks[block->index].is_live && needs_one_trip(k, inst))
+        keep_construct(k, k->nest[block->index].header);
+    else
+        keep_block(k, block);
     IR_EACH_ID_OPERAND(i, inst) {
         if (inst->op == SpvOpPhi && i % 2)
             keep_edges_from(k, ir_block_at(k->o->m, inst->ops[i]));

@@ -1,6 +1,6 @@
 /* Merges equal types and constants, and deletes the functions and globals that no entry point, export or
  * --preserve flag needs. */
-#include "analysis/interface.h"
+
 #include "opt/steps.h"
 
 static bool is_mergeable(const optimizer *o, const ir_inst *global)
@@ -197,12 +197,11 @@ static void need_roots(collector *c)
 {
     const ir_module *m = c->o->m;
     need_used(c, IR_IMPORTS);
-    need_used(c, IR_SOURCES);
+
     need_used(c, IR_GLOBALS);
     need_list(c, &m->sections[IR_EXECUTION_MODES]);
     need_list(c, &m->sections[IR_TRAILER]);
-    IR_EACH(source, &m->sections[IR_SOURCES])
-        need_operands(c, source);
+
     IR_EACH(global, &m->sections[IR_GLOBALS]) {
         if (global->op == SpvOpTypeForwardPointer || opt_mark(c->o, global->id) || !must_stay(c->o, global))
             continue;
@@ -211,17 +210,6 @@ static void need_roots(collector *c)
         else
             need_operands(c, global);
     }
-}
-
-/* All at once: taking them out one by one would shift the list each time. */
-static void trim_interface(optimizer *o, ir_inst *entry_point)
-{
-    u32_vec ops = {0};
-    for (uint32_t i = 0, start = interface_start(entry_point); i < entry_point->count; i++)
-        if (i < start || opt_mark(o, entry_point->ops[i]))
-            VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
-    if (ops.count != entry_point->count)
-        ir_rewrite(o->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
 }
 
 static void remove_unneeded(optimizer *o, ir_section section, ir_id old_bound)
@@ -244,9 +232,8 @@ void opt_remove_dead_globals(optimizer *o)
     while (c.work.count)
         need_operands(&c, ir_def(m, VEC_POP(&c.work)));
     ir_id old_bound = m->bound; /* Debug information gets a new DebugInfoNone in place of what goes. */
-    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        trim_interface(o, entry_point);
+    opt_trim_interfaces(o, 0);
     remove_unneeded(o, IR_GLOBALS, old_bound);
-    remove_unneeded(o, IR_SOURCES, old_bound);
+
     remove_unneeded(o, IR_IMPORTS, old_bound);
 }

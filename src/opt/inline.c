@@ -6,8 +6,9 @@
 #include "opt/splice.h"
 #include "opt/steps.h"
 
-/* SPIR-V allows constructs 1,023 deep. Two levels are kept for unifying returns and leaving a loop header. */
-enum { MOST_DEPTH = 1000 };
+/* How deep inlining may nest constructs. SPIR-V allows 1,023, but validators and drivers slow down long
+ * before. */
+enum { MOST_DEPTH = 64, MOST_EXHAUSTIVE_DEPTH = 1000 };
 
 typedef struct {
     ir_inst *call;
@@ -72,6 +73,27 @@ static bool is_allowed(const optimizer *o, const call_node *node)
     return true;
 }
 
+/* Inlining everything can be exponential: see at once whether the result could have enough ids. */
+static void check_exhaustive_size(inliner *in)
+{
+    ir_module *m = in->o->m;
+    uint64_t *sizes = ARENA_ARRAY(&in->arena, uint64_t, in->graph.count);
+    for (uint32_t i = 0; i < in->graph.count; i++) {
+        const call_node *node = &in->graph.nodes[i];
+        if (!in->plans[i].is_under_entry_point)
+            continue;
+        IR_EACH_BLOCK(block, node->function)
+            IR_EACH(inst, &block->insts)
+                sizes[i] += inst->id || inst == ir_terminator(block);
+        VEC_EACH(k, &node->calls) {
+            const call_node *callee = call_graph_node(&in->graph, node->calls.items[k]->ops[0]);
+            sizes[i] += plan_of(in, callee)->is_wanted ? sizes[callee - in->graph.nodes] : 0;
+        }
+        if (sizes[i] > m->max_bound)
+            pool_unwind(m->pool, POOL_ID_LIMIT);
+    }
+}
+
 inliner inliner_make(optimizer *o)
 {
     inliner in = {.o = o, .arena = arena_make(o->m->pool)};
@@ -89,6 +111,8 @@ inliner inliner_make(optimizer *o)
             plan->is_allowed && o->settings->optimize && node->callers.count == 1 && !node->is_external;
         plan->is_wanted |= plan->is_allowed && o->settings->inline_all && plan->is_under_entry_point;
     }
+    if (o->settings->inline_all)
+        check_exhaustive_size(&in);
     return in;
 }
 
@@ -141,8 +165,8 @@ static bool make_ready(inliner *in, const call_node *node)
 /* Every path in a continue construct must reach the back edge, so none may end the invocation. */
 static bool fits(const inliner *in, const inline_plan *plan, call_site site)
 {
-    return !in->o->is_structured ||
-           (site.depth + plan->depth <= MOST_DEPTH && !(site.in_continue && plan->aborts));
+    uint32_t most = in->o->settings->inline_all ? MOST_EXHAUSTIVE_DEPTH : MOST_DEPTH;
+    return !in->o->is_structured || (site.depth + plan->depth <= most && !(site.in_continue && plan->aborts));
 }
 
 /* It must be in the entry block, of which a call takes the rest away. */

@@ -174,7 +174,9 @@ static void visit_store(memory_log *log, const memory_event *store)
     }
     uint32_t since = map_get(&log->latest_store, store->inst->ops[0]);
     ir_inst *earlier = since ? log->events.items[since - 1].inst : NULL;
-    if (earlier && ir_block_of(earlier) == ir_block_of(store->inst) && !is_touched(log, since, store, false))
+    /* Through an untyped pointer, the earlier store may be the wider. */
+    if (earlier && ir_block_of(earlier) == ir_block_of(store->inst) &&
+        ir_type_of(m, earlier->ops[1]) == ir_type_of(m, value) && !is_touched(log, since, store, false))
         ir_remove(m, earlier);
     log_access(log, store);
 }

@@ -152,6 +152,7 @@ static void optimize_module(optimizer *o)
     IR_EACH_FUNCTION(function, m)
         if (!is_off_limits(function) && has_branches(function))
             opt_merge_blocks(o, function, true);
+    opt_mend_negative_indices(o);
     opt_remove_dead_globals(o);
     ir_forget_orphans(m);
 }
@@ -160,10 +161,12 @@ ir_outcome opt_optimize(ir_module *m, const ir_settings *settings)
 {
     optimizer o = optimizer_make(m, settings);
     uint64_t edits = m->edits;
-    if (settings->optimize)
+    if (settings->optimize) {
         optimize_module(&o);
-    else
+    } else {
         visit_functions(&o);
+        opt_mend_negative_indices(&o);
+    }
     optimizer_release(&o);
     return ir_failed(m) ? IR_FAILED : m->edits != edits ? IR_CHANGED : IR_UNCHANGED;
 }

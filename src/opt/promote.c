@@ -13,8 +13,9 @@ typedef struct {
     ir_id value;          /* At the place that renaming has reached; 0 for undefined. */
     ir_block *scope;      /* If not NULL, it has a store that comes before every other access. */
     ir_block_vec stores;  /* The blocks that have one. */
+    ir_block_vec loads;   /* Those with a load before any store. */
     ir_inst_vec declares; /* DebugDeclare. */
-    bool is_seen, is_read;
+    bool is_seen;
 } local;
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
 
 typedef struct {
     VEC(new_phi) phis;
-    const local *visitor; /* The last whose frontier had the block. */
+    const local *visitor;         /* The last whose frontier had the block. */
+    const local *writer, *reader; /* The last that the block stores, and the last that is live on entry. */
     ir_block *child, *sibling;
     uint32_t undo_count; /* On entry. */
 } block_state;
@@ -71,6 +73,11 @@ static local *accessed_local(const promoter *p, const ir_inst *inst)
     return number ? &p->locals.items[number - 1] : NULL;
 }
 
+static bool ends_with(const ir_block_vec *blocks, const ir_block *block)
+{
+    return blocks->count && VEC_LAST(blocks) == block;
+}
+
 static void find_accesses(promoter *p, ir_block *block)
 {
     IR_EACH(inst, &block->insts) {
@@ -82,9 +89,9 @@ static void find_accesses(promoter *p, ir_block *block)
         else if (l->scope && l->scope != block && !cfg_dominates(p->graph, l->scope, block))
             l->scope = NULL;
         l->is_seen = true;
-        l->is_read |= inst->op == SpvOpLoad;
-        if (inst->op == SpvOpStore && (!l->stores.count || VEC_LAST(&l->stores) != block))
-            VEC_PUSH(&p->o->scratch, &l->stores, block);
+        ir_block_vec *blocks = inst->op == SpvOpStore ? &l->stores : &l->loads;
+        if (!ends_with(&l->stores, block) && !ends_with(blocks, block))
+            VEC_PUSH(&p->o->scratch, blocks, block);
     }
 }
 
@@ -107,20 +114,53 @@ static void add_phi(promoter *p, local *l, ir_block *block)
     VEC_PUSH(a, &state->phis, (new_phi){phi, l});
 }
 
+/* Sets `reader` where the variable is live, unless its life is too long to trace in linear time. A temporary
+ * in a loop with many exits would otherwise get a useless phi with a pair for each exit. */
+static bool trace_life(promoter *p, local *l)
+{
+    enum { EDGES_PER_ACCESS = 32 };
+    uint64_t left = EDGES_PER_ACCESS * ((uint64_t)l->loads.count + l->stores.count);
+    VEC_EACH(i, &l->stores)
+        p->blocks[l->stores.items[i]->index].writer = l;
+    VEC_EACH(i, &l->loads)
+        p->blocks[l->loads.items[i]->index].reader = l;
+    VEC_EACH(i, &l->loads) {
+        const cfg_node *node = cfg_node_of(p->graph, l->loads.items[i]);
+        if (node->pred_count > left)
+            return false;
+        left -= node->pred_count;
+        for (uint32_t k = 0; k < node->pred_count; k++) {
+            block_state *state = &p->blocks[node->preds[k]->index];
+            if (state->writer != l && state->reader != l) {
+                state->reader = l;
+                VEC_PUSH(&p->o->scratch, &l->loads, node->preds[k]);
+            }
+        }
+    }
+    return true;
+}
+
+static bool may_be_live(const promoter *p, const local *l, bool is_traced, const ir_block *block)
+{
+    if (is_traced)
+        return p->blocks[block->index].reader == l;
+    return !l->scope || (block != l->scope && cfg_dominates(p->graph, l->scope, block));
+}
+
 /* Says whether the variable can be promoted. */
 static bool place_phis(promoter *p, local *l)
 {
-    if (!l->is_read || !l->stores.count || (l->scope && l->stores.count == 1))
+    if (!l->loads.count || !l->stores.count || (l->scope && l->stores.count == 1))
         return true;
     if (!p->frontiers)
         p->frontiers = cfg_frontiers(p->graph, &p->o->scratch);
+    bool is_traced = trace_life(p, l);
     uint32_t first_join = l->stores.count;
     VEC_EACH(i, &l->stores) {
         const ir_block_vec *frontier = &p->frontiers[l->stores.items[i]->index];
         VEC_EACH(k, frontier) {
             ir_block *join = frontier->items[k];
-            if (p->blocks[join->index].visitor == l ||
-                (l->scope && (join == l->scope || !cfg_dominates(p->graph, l->scope, join))))
+            if (p->blocks[join->index].visitor == l || !may_be_live(p, l, is_traced, join))
                 continue;
             if (cfg_node_of(p->graph, join)->pred_count > MOST_PHI_PAIRS)
                 return false;

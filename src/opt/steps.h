@@ -23,6 +23,7 @@ bool opt_simplify_signature(optimizer *o, ir_function *function);
 bool opt_call_fits(const ir_module *m, const ir_inst *call);
 
 void opt_merge_duplicates(optimizer *o);
+void opt_mend_negative_indices(optimizer *o);
 void opt_localize_variables(optimizer *o);
 void opt_remove_dead_functions(optimizer *o);
 /* After opt_remove_dead_functions. */

@@ -4,6 +4,10 @@
 #include "opt/effects.h"
 #include "opt/steps.h"
 
+/* Marks of variables, beside the id of the function that starts by storing one. */
+#define USED_EARLY UINT32_MAX
+#define MADE_LOCAL (UINT32_MAX - 1)
+
 static void unsettle(optimizer *o, const ir_inst *inst)
 {
     opt_set_fact(o, ir_function_of(inst)->def->id, FUNCTION_IS_SETTLED, false);
@@ -12,11 +16,11 @@ static void unsettle(optimizer *o, const ir_inst *inst)
 /* Marks the variables that the function's first block stores whole before any other use. */
 static void mark_early_stores(optimizer *o, const ir_function *function)
 {
-    enum { USED = UINT32_MAX };
+
     IR_EACH(inst, &function->first->insts) {
         bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_access_chain(inst);
         if (is_access && !opt_mark(o, inst->ops[0]))
-            opt_set_mark(o, inst->ops[0], inst->op == SpvOpStore ? function->def->id : USED);
+            opt_set_mark(o, inst->ops[0], inst->op == SpvOpStore ? function->def->id : USED_EARLY);
     }
 }
 
@@ -37,7 +41,7 @@ static void retype(ir_module *m, ir_inst *pointer)
 static void make_local(optimizer *o, ir_inst *variable, ir_function *function, const ir_inst_vec *accesses)
 {
     ir_module *m = o->m;
-    ir_detach(m, variable->id);
+    opt_set_mark(o, variable->id, MADE_LOCAL);
     ir_move(m, variable, &function->first->insts, function->first->insts.first);
     ir_set_operand(m, variable, 0, SpvStorageClassFunction);
     retype(m, variable);
@@ -93,7 +97,14 @@ void opt_localize_variables(optimizer *o)
     IR_EACH_FUNCTION(function, o->m)
         if (function->first && o->is_structured && !opt_knows(o, function->def->id, FUNCTION_RUNS_ONCE))
             mark_early_stores(o, function);
-    IR_EACH_SAFE(global, &o->m->sections[IR_GLOBALS])
+    ir_inst_vec variables = {0};
+    IR_EACH(global, &o->m->sections[IR_GLOBALS])
         if (global->op == SpvOpVariable && !is_pinned(o, global->id))
-            simplify_variable(o, global);
+            VEC_PUSH(&o->scratch, &variables, global);
+    VEC_EACH(i, &variables)
+        simplify_variable(o, variables.items[i]);
+    opt_trim_interfaces(o, MADE_LOCAL);
+    VEC_EACH(i, &variables)
+        if (opt_mark(o, variables.items[i]->id) == MADE_LOCAL)
+            ir_detach(o->m, variables.items[i]->id);
 }

@@ -7,11 +7,13 @@ import random
 
 import numpy as np
 import pytest
+from flows import random_flow
 from programs import INVOCATIONS, SLICE, random_program
+from shaders import computed
 
-from harness import Buffer, compile_glsl, legalize, run
+from harness import Buffer, compile_glsl, legalize, run, validate
 
-SEEDS = range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", "0:24").split(":")))
+SEEDS = range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", "0:16").split(":")))
 INLINE = "--inline-entry-points-exhaustive"
 OP_DECORATE, BINDING, ALIASED = 4 << 16 | 71, 33, 20
 
@@ -38,16 +40,30 @@ def results(module, seed):
     return [out[binding].tolist() for binding in bindings]
 
 
+def optimized_two_ways(module, seed, env):
+    yield legalize(module, "-O", env=env)
+    # The third of these leaves phis for inlining to mend.
+    ways = [[[INLINE]], [["-O", INLINE]], [["-O"], [INLINE], ["-O"]], [["-O", "--passes=none"]]]
+    for flags in random.Random(seed).choice(ways):
+        module = legalize(module, *flags, env=env)
+    yield module
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_same_results(seed):
-    choose = random.Random(seed).choice
-    env = choose(["vulkan1.0", "vulkan1.1", "vulkan1.3"])
-    debug = choose([[], [], ["-g"], ["-gV"]])
+def test_glsl(seed):
+    env = ["vulkan1.0", "vulkan1.1", "vulkan1.3"][seed % 3]
+    debug = [[], ["-g"], [], ["-gV"], []][seed % 5]
     module = with_aliased_bindings(compile_glsl(random_program(seed), "comp", env, *debug))
     expected = results(module, seed)
-    assert results(legalize(module, "-O", env=env), seed) == expected
+    for output in optimized_two_ways(module, seed, env):
+        assert results(output, seed) == expected
 
-    # The first of these leaves phis for the second to inline.
-    for flags in choose([[[INLINE]], [["-O", INLINE]], [["-O"], [INLINE], ["-O"]], [["-O", "--passes=none"]]]):
-        module = legalize(module, *flags, env=env)
-    assert results(module, seed) == expected
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_control_flow(seed):
+    module = random_flow(seed)
+    validate(module)
+    words = np.random.default_rng(seed).integers(0, 1 << 32, 4).tolist()
+    expected = computed(module, words)
+    for output in optimized_two_ways(module, seed, "vulkan1.3"):
+        assert computed(output, words) == expected
