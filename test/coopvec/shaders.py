@@ -20,9 +20,10 @@ HEADER = """#version 460
 #extension GL_NV_cooperative_vector : require
 """
 
-GLSL = {f"f{bits}": f"float{bits}_t" for bits in (16, 32, 64)}
-GLSL |= {f"s{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)}
-GLSL |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32, 64)}
+# glslang cannot store 64-bit components, or name an array in a struct: test/spv/coopvec has those.
+GLSL = {f"f{bits}": f"float{bits}_t" for bits in (16, 32)}
+GLSL |= {f"s{bits}": f"int{bits}_t" for bits in (8, 16, 32)}
+GLSL |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32)}
 
 
 def pick(rng, *choices):
@@ -66,7 +67,6 @@ class Shader:
         Returns its GLSL name, and a function from the results of a run to its bytes."""
         name = f"m{len(self.declarations)}"
         data = np.ascontiguousarray(data).reshape(-1).view(np.uint8)
-        skip += 64 * (kind == "nested")
         buffer = Buffer(np.concatenate([np.zeros(skip, np.uint8), data]))
         members = f"layout(offset = {skip}) {element} data[];"
         binding = len(self.bindings)
@@ -80,10 +80,6 @@ class Shader:
             array = f"{name}[nonuniformEXT({self.at_run_time(1)})].data"
         else:
             array = f"{name}.data"
-            if kind == "nested":
-                members = f"layout(offset = {skip - 64}) S{name} parts[];"
-                self.declarations.append(f"struct S{name} {{ {element} data[64 / {ELEMENT_SIZES[element]}]; }};")
-                array = f"{name}.parts[{self.at_run_time(1)}].data"
             self.declarations.append(f"layout(binding = {binding}) {qualifier} buffer B{name} {{ {members} }} {name};")
             self.bindings[binding] = buffer
         return array, lambda results: results[buffer][skip:]
@@ -113,5 +109,5 @@ def random_memory(rng, shader, data, qualifier=""):
     """Any kind of buffer, element type and position in the block."""
     element = pick(rng, *ELEMENT_SIZES)
     skip = pick(rng, 0, 0, 64, ELEMENT_SIZES[element])
-    kind = pick(rng, "buffer", "buffer", "physical", "descriptors", "nested")
+    kind = pick(rng, "buffer", "buffer", "physical", "descriptors")
     return shader.memory(data, kind, element, skip, qualifier)

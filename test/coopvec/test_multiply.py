@@ -109,7 +109,8 @@ class Layer:
             arguments += [biases, offset(bias_at), value("B", CODES[bias_type])]
         arguments += [rows, columns, value("L", self.layout, 0), value("T", self.transpose), offset(stride)]
         shader.statements += [
-            f"{{ coopvecNV<{GLSL[input_type]}, {f'({columns} + 3) / 4' if packed else columns}> x;",
+            f"{{ const int length = {f'({columns} + 3) / 4' if packed else columns};",
+            f"coopvecNV<{GLSL[input_type]}, length> x;",
             f"coopvecNV<{GLSL[result_type]}, {rows}> y;",
             f"coopVecLoadNV(x, {source}, id * {input_stride});",
             f"coopVecMatMul{'Add' * self.has_bias}NV({', '.join(arguments)});",

@@ -47,10 +47,10 @@ def check_copies(vectors, *flags, kind="buffer", element="uint", skip=0, alignme
 
 @pytest.mark.parametrize(
     ("kind", "element", "skip"),
-    [("buffer", "vec3", 16), ("physical", "float16_t", 2), ("descriptors", "uint8_t", 3), ("nested", "float", 4)],
+    [("buffer", "vec3", 16), ("physical", "float16_t", 2), ("descriptors", "uint8_t", 3)],
 )
 def test_each_kind_of_buffer(kind, element, skip):
-    check_copies([("f16", 11), ("s8", 7), ("u32", 5), ("f64", 3)], kind=kind, element=element, skip=skip)
+    check_copies([("f16", 11), ("s8", 7), ("u32", 5), ("s16", 2)], kind=kind, element=element, skip=skip)
 
 
 @pytest.mark.parametrize("flags", [[], ["--allow=StorageBuffer8BitAccess,StorageBuffer16BitAccess"]])
@@ -93,9 +93,8 @@ def add_workgroup_copy(shader, rng, name, length, element, explicit=False, speci
     if explicit:
         shader.declarations.append(f"shared S{number} {{ uvec4 other; {element} data[{extent}]; }} s{number};")
     else:
-        shader.declarations.append(f"struct S{number} {{ float other; {element} data[{extent}]; }};")
-        shader.declarations.append(f"shared S{number} s{number}[2];")
-    array = f"s{number}.data" if explicit else f"s{number}[{shader.at_run_time(1)}].data"
+        shader.declarations.append(f"shared {element} s{number}[{extent}];")
+    array = f"s{number}.data" if explicit else f"s{number}"
     each = f"for (uint i = id; i < {count}; i += {INVOCATIONS})"
     shader.statements += [
         f"{{ coopvecNV<{GLSL[name]}, {shader.constant(length, specialized)}> v;",
@@ -123,7 +122,7 @@ def check_workgroup(copies, seed=0, **options):
 
 
 def test_workgroup_elements_of_each_size():
-    check_workgroup([("f32", 5, "uint8_t"), ("f16", 3, "int"), ("u8", 8, "double"), ("s64", 1, "f16vec2")])
+    check_workgroup([("f32", 5, "uint8_t"), ("f16", 3, "int"), ("u8", 8, "double"), ("s32", 1, "f16vec2")])
 
 
 def test_workgroup_arrays_that_must_be_retyped():
