@@ -3,29 +3,34 @@
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from harness import Session, compile_glsl, device, legalize
 from measuring import duration, size, table, verdict
 from mlp_networks import Network, padded
 
-ROUNDS = 9
+ROUNDS = 15
 CREATIONS = 3
-PRODUCTS = 2**28  # In one dispatch, roughly.
+PRODUCTS = 2**27  # In one dispatch, roughly.
 
-# A name, the layout of the weights, and whether sizes and layout are specialization constants.
-GIVEN = [("f16-32-32-32-4",), ("f16-64-64-64-16",), ("s8-32-32",), ("e4m3-32-32", 2)]
-OTHERS = [
-    ("f16-8-16-3",),
-    ("f16-21-45-45-7",),
-    ("f16-128-128",),
-    ("f32-24-40-4",),
-    ("s8-96-20",),
-    ("f16-64-64-64-16", 2),
-    ("f16-64-64-64-16", 1),
-    ("s8-32-32", 1),
-    ("f16-32-32-32-4", 0, True),
-]
+ROW, COLUMN, INFERENCING, TRAINING = range(4)
+
+
+def given_networks() -> list[Network]:
+    """Those whose shaders are in inputs/mlp."""
+    return [*map(Network, ["f16-32-32-32-4", "f16-64-64-64-16", "s8-32-32"]), Network("e4m3-32-32", INFERENCING)]
+
+
+def generated_networks() -> list[Network]:
+    return [
+        *map(Network, ["f16-8-16-3", "f16-21-45-45-7", "f32-24-40-4", "s8-96-20", "f16-128-128"]),
+        Network("f16-128-128", INFERENCING),
+        Network("f16-128-128", COLUMN),
+        Network("f16-128-128", TRAINING, transposed=True),
+        Network("s8-32-32", COLUMN),
+        Network("f16-32-32-32-4", ROW, specialized=True),
+    ]
 
 
 def seconds_of(action: Callable[[], object]) -> float:
@@ -56,7 +61,7 @@ def compare(network: Network) -> tuple[float, list[str]]:
     creations = [[creation_seconds(*each) for each in zip(modules, bindings)] for _ in range(CREATIONS)]
     with Session() as session:
         pipelines = [session.pipeline(*each) for each in zip(modules, bindings)]
-        rounds = [[seconds_of(lambda p=p: p.execute(groups)) for p in pipelines] for _ in range(1 + ROUNDS)][1:]  # type: ignore[misc]
+        rounds = [[seconds_of(partial(each.execute, groups)) for each in pipelines] for _ in range(1 + ROUNDS)][1:]
         ours, theirs = (session.read(each[3]).view(network.kind.result)[:, : network.widths[-1]] for each in bindings)
     np.testing.assert_allclose(ours, theirs, rtol=0.01 * (network.type != "s8"), atol=0.01)
 
@@ -73,7 +78,7 @@ def compare(network: Network) -> tuple[float, list[str]]:
 
 def measure() -> None:
     print(f"Device: {device().name}\n")
-    for networks in (GIVEN, OTHERS):
-        ratios, rows = zip(*(compare(Network(*each)) for each in networks))  # type: ignore[arg-type]
+    for networks in (given_networks(), generated_networks()):
+        ratios, rows = zip(*map(compare, networks))
         mean = ["geometric mean", "", verdict(statistics.geometric_mean(ratios), at_most=1.05), "", "", ""]
         table(["network", "a sample", "over tuned", "pipeline", "over tuned", "module"], [*rows, mean])

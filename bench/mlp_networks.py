@@ -67,8 +67,8 @@ def joined(parts: list[bytes], alignment: int) -> tuple[np.ndarray, list[int]]:
 class Network:
     """`name` is the weights' type and the layers' widths. Hidden layers end in a ReLU."""
 
-    def __init__(self, name: str, layout: int = 0, specialized: bool = False) -> None:
-        self.name, self.layout, self.specialized = name, layout, specialized
+    def __init__(self, name: str, layout: int = 0, specialized: bool = False, transposed: bool = False) -> None:
+        self.name, self.layout, self.specialized, self.transposed = name, layout, specialized, transposed
         self.type, *widths = name.split("-")
         self.kind = KINDS[self.type]
         self.widths = [int(width) for width in widths]
@@ -83,7 +83,8 @@ class Network:
         self.result_stride = round_up(self.widths[-1] * np.dtype(self.kind.result).itemsize, 16)
 
     def title(self) -> str:
-        return self.name + f", {LAYOUTS[self.layout]}" * bool(self.layout) + ", specialized" * self.specialized
+        notes = {LAYOUTS[self.layout]: self.layout, "specialized": self.specialized, "transposed": self.transposed}
+        return ", ".join([self.name, *(note for note, applies in notes.items() if applies)])
 
     def random(self, dtype: type, shape: tuple[int, ...], scale: float) -> np.ndarray:
         return (self.rng.standard_normal(shape) * (30 if self.type == "s8" else scale)).astype(dtype)
@@ -92,6 +93,7 @@ class Network:
         return round_up(weights.shape[self.layout != 1] * weights.itemsize, 16)
 
     def lay_out(self, weights: np.ndarray) -> bytes:
+        weights = weights.T if self.transposed else weights
         shape = ("--rows", weights.shape[0], "--columns", weights.shape[1])
         target = f"{LAYOUTS[self.layout]}:{self.type}:{self.stride(weights)}"
         formats = ("--from", f"row-major:{self.type}", "--to", target)
@@ -115,7 +117,7 @@ class Network:
         for i, weights in enumerate(self.weights, 1):
             matrix = f"W, {self.offsets[i - 1]}, {code}"
             bias = f"B, {self.bias_offsets[i - 1]}, {5 if self.type == 's8' else code}"
-            shape = f"c{i}, c{i - 1}, c{len(self.widths)}, false, {self.stride(weights)}"
+            shape = f"c{i}, c{i - 1}, c{len(self.widths)}, {str(self.transposed).lower()}, {self.stride(weights)}"
             lines.append(f"coopvecNV<{rest}, c{i}> v{i};")
             lines.append(f"coopVecMatMulAddNV(v{i}, v{i - 1}, {code}, {matrix}, {bias}, {shape});")
             if i < len(self.weights):

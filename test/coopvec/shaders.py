@@ -105,9 +105,9 @@ ELEMENT_SIZES = {"uint8_t": 1, "float16_t": 2, "int16_t": 2, "uint": 4, "int": 4
 ELEMENT_SIZES |= {"double": 8, "uint64_t": 8, "uvec4": 16, "vec4": 16, "vec3": 16, "u8vec4": 4}
 
 
-def random_memory(rng, shader, data, qualifier=""):
+def random_memory(rng, shader, data, qualifier="", elements=tuple(ELEMENT_SIZES)):
     """Any kind of buffer, element type and position in the block."""
-    element = pick(rng, *ELEMENT_SIZES)
+    element = pick(rng, *elements)
     skip = pick(rng, 0, 0, 64, ELEMENT_SIZES[element])
     kind = pick(rng, "buffer", "buffer", "physical", "descriptors")
     return shader.memory(data, kind, element, skip, qualifier)

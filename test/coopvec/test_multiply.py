@@ -83,8 +83,10 @@ class Layer:
         expected = x @ weights.astype(np.float64).T + self.has_bias * bias.astype(np.float64)
         expected = (expected if result_type[0] == "f" else expected.astype(np.int64)).astype(DTYPES[result_type])
 
+        element = pick(rng, "uint8_t", "float16_t", "uint", "float")
+
         def memory(data, qualifier):
-            return random_memory(rng, shader, data, qualifier) if any_memory else shader.memory(data)
+            return random_memory(rng, shader, data, qualifier, [element]) if any_memory else shader.memory(data)
 
         def value(letter, number, default=1):
             return shader.constant(number, letter in self.specialized, default)
@@ -114,6 +116,7 @@ class Layer:
             f"coopvecNV<{GLSL[result_type]}, {rows}> y;",
             f"coopVecLoadNV(x, {source}, id * {input_stride});",
             f"coopVecMatMul{'Add' * self.has_bias}NV({', '.join(arguments)});",
+            pick(rng, "", "y = min(y, y);"),  # Or else the multiply does the store.
             f"coopVecStoreNV(y, {target}, id * {result_stride}); }}",
         ]
 

@@ -10,15 +10,18 @@ static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t bl
     bool may_unroll = s->length.id && s->style != SPAN_ROLLED;
     ir_begin_loop(&c->b, &s->loop, may_unroll ? SpvLoopControlMaskNone : SpvLoopControlDontUnrollMask);
     s->at = (quantity){ir_loop_phi(&c->b, &s->loop, start), block, 0};
+    s->counter = s->at.id;
+    /* The mask changes nothing, but shows a driver that addresses made from the index are not negative. */
+    s->at.id = cv_with(c, SpvOpBitwiseAnd, s->counter, 4 * MAX_VECTOR_LENGTH - 1);
     s->count = block;
     s->end = end;
     s->in_loop = true;
 }
 
-static void end_loop(lowering *c, span *s)
+void span_leave_loop(lowering *c, span *s)
 {
-    ir_id next = cv_with(c, SpvOpIAdd, s->at.id, 1);
-    ir_loop_next(&c->b, &s->loop, s->at.id, next);
+    ir_id next = cv_with(c, SpvOpIAdd, s->counter, 1);
+    ir_loop_next(&c->b, &s->loop, s->counter, next);
     ir_end_loop(&c->b, &s->loop, cv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
     if (s->in_guard) {
         ir_end_arm(&c->b, &s->guard, 0);
@@ -45,12 +48,12 @@ static bool next_specialized(lowering *c, span *s)
 bool span_next(lowering *c, span *s)
 {
     if (s->in_loop)
-        end_loop(c, s);
+        span_leave_loop(c, s);
     if (s->length.id)
         return next_specialized(c, s);
 
     uint32_t length = s->length.constant;
-    if (s->done == 0 && span_has_loop(s->length, s->block, s->style)) {
+    if (s->done == 0 && s->style != SPAN_STRAIGHT && length / s->block > 1) {
         ir_id start = ir_const_u32(c->m, 0);
         begin_loop(c, s, start, ir_const_u32(c->m, length / s->block), s->block);
         s->done = length - length % s->block;

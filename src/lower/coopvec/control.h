@@ -25,19 +25,15 @@ typedef struct {
     uint32_t block, done, loops_begun;
     span_style style;
     bool in_loop, in_guard;
-    ir_id end;
+    ir_id counter, end;
     ir_loop loop;
     ir_choice guard;
 } span;
 
 span span_over(quantity length, uint32_t block, span_style style);
 bool span_next(lowering *c, span *s);
-
-/* Whether `s.at` can be a run-time value. */
-static inline bool span_has_loop(quantity length, uint32_t block, span_style style)
-{
-    return length.id || (style != SPAN_STRAIGHT && length.constant / block > 1);
-}
+/* Ends the current loop ahead of span_next, for code that belongs after it. */
+void span_leave_loop(lowering *c, span *s);
 
 /* For work on each element of a vector. */
 static inline span_style span_style_for(quantity length)

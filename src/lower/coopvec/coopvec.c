@@ -111,7 +111,7 @@ static bool lower_instruction(lowering *c)
     case SpvOpCooperativeVectorLoadNV:
         return cv_lower_load(c);
     case SpvOpCooperativeVectorStoreNV:
-        return cv_lower_store(c);
+        return cv_fuse_store(c) || cv_lower_store(c);
     case SpvOpCooperativeVectorMatrixMulNV:
     case SpvOpCooperativeVectorMatrixMulAddNV:
         return cv_lower_multiply(c);

@@ -1,6 +1,6 @@
-/* OpCooperativeVectorMatrixMulNV and MulAddNV, in three stages: convert the input, multiply, add the bias.
+/* OpCooperativeVectorMatrixMulNV and MulAddNV: reads the operands, converts the input, and calls product.c.
  *
- * Each stage depends on one interpretation, so where those are specialized the copies of code add up and do not
+ * Each interpretation has a stage of its own, so where they are specialized the copies of code add up and do not
  * multiply. Sums are f32 for a float result, and wrapping u32 for an integer one. */
 #include "lower/coopvec/numbers.h"
 #include "lower/coopvec/product.h"
@@ -11,7 +11,6 @@ typedef struct {
     ir_id input, sum_type;
     quantity input_length;
     bool has_float_result, has_bias, input_is_signed, input_is_words;
-    view bias;
     cases input_formats, matrix_formats, bias_formats;
 } multiply;
 
@@ -116,9 +115,9 @@ static bool read_operands(lowering *c, multiply *mul)
     matrix *w = &mul->p.w;
     if (!check_vectors(c, mul) || !read_formats(c, mul) || !read_sizes(c, mul, inst->ops[at], inst->ops[at + 1]) ||
         !matrix_open(c, 2, inst->ops[at + 2], inst->ops[at + 3], ir_word(inst, at + 4), w) ||
-        (mul->has_bias && !view_open(c, 5, &mul->bias)))
+        (mul->has_bias && !view_open(c, 5, &mul->p.y.bias)))
         return false;
-    if (mul->has_bias && mul->bias.storage == SpvStorageClassWorkgroup)
+    if (mul->has_bias && mul->p.y.bias.storage == SpvStorageClassWorkgroup)
         return CV_REFUSE(c, "a bias must be in a storage buffer, not in Workgroup memory");
     if (mul->matrix_formats.count == 1 && number_is_fp8(number_format_of(mul->matrix_formats.values[0])) &&
         !w->layout.id && !layout_is_optimal(w->layout.constant)) {
@@ -200,61 +199,24 @@ static void convert_input(lowering *c, multiply *mul)
 static void multiply_by_matrix(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
-    bool in_memory = span_has_loop(p->rows, BAND_LINES, p->row_style) || mul->matrix_formats.count > 1 ||
-                     p->w.by_columns.count > 1 || mul->bias_formats.count > 1;
-    p->y = elements_make(c, mul->sum_type, p->rows, in_memory);
+    bool has_cases = mul->matrix_formats.count > 1 || p->w.by_columns.count > 1;
+    p->y.sum_type = mul->sum_type;
+    p->y.result = elements_of_result(c, has_cases || span_style_for(p->rows) != SPAN_STRAIGHT);
+    outputs_prepare_bias(c, &p->y, mul->bias_formats);
     while (cases_next(c, &mul->matrix_formats))
         for (cases orientation = p->w.by_columns; cases_next(c, &orientation);)
             product_emit(c, p, number_format_of(mul->matrix_formats.value), orientation.value);
-}
-
-static void set_result(lowering *c, const multiply *mul, const elements *result, quantity index, ir_id bias)
-{
-    ir_id sum = elements_get(c, &mul->p.y, index);
-    if (bias)
-        sum = product_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sum, bias);
-    bool is_narrow = ir_width(c->m, result->type) == 16;
-    sum = is_narrow ? cv_unary(c, SpvOpFConvert, result->type, sum) : cv_bitcast(c, result->type, sum);
-    elements_set(c, result, index, sum);
-}
-
-static void add_bias(lowering *c, const multiply *mul, const elements *result, const number_format *format,
-                     span_style style)
-{
-    for (span s = span_over(mul->p.rows, CHUNK_BYTES / format->size, style); span_next(c, &s);) {
-        ir_id words[CHUNK_BYTES / 4];
-        quantity at = quantity_add(c, mul->bias.start, quantity_times(s.at, format->size));
-        view_read(c, &mul->bias, at, s.count * format->size, words);
-        ir_id group = 0;
-        for (uint32_t i = 0; i < s.count; i++) {
-            if (i % 4 == 0)
-                group = cv_decode(c, format, words, i / 4, cv_min(s.count - i, 4), mul->sum_type);
-            ir_id bias = cv_decode_scale(c, format, cv_extract(c, group, i % 4));
-            set_result(c, mul, result, quantity_plus(s.at, i), bias);
-        }
-    }
-}
-
-static void finish(lowering *c, multiply *mul)
-{
-    span_style style = mul->bias_formats.count > 1 ? SPAN_LOOP : span_style_for(mul->p.rows);
-    elements result = elements_of_result(c, style != SPAN_STRAIGHT);
-    while (cases_next(c, &mul->bias_formats))
-        add_bias(c, mul, &result, number_format_of(mul->bias_formats.value), style);
-    for (span s = span_over(mul->p.rows, 1, style); !mul->has_bias && span_next(c, &s);)
-        set_result(c, mul, &result, s.at, 0);
-    elements_finish(c, &result);
+    elements_finish(c, &p->y.result);
 }
 
 bool cv_lower_multiply(lowering *c)
 {
     multiply mul = {0};
-    if (!read_operands(c, &mul))
+    if (!read_operands(c, &mul) || !outputs_take_store(c, &mul.p.y))
         return false;
     choose_dot_products(c, &mul);
     product_plan(&mul.p, &mul.matrix_formats);
     convert_input(c, &mul);
     multiply_by_matrix(c, &mul);
-    finish(c, &mul);
     return true;
 }

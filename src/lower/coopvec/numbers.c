@@ -98,7 +98,8 @@ static ir_id round_to_step(lowering *c, ir_id value, const number_format *format
     return cv_binary(c, SpvOpFMul, c->f32, steps, cv_bitcast(c, c->f32, step));
 }
 
-ir_id cv_round_float(lowering *c, ir_id value, const number_format *format)
+/* FP8 saturates, and f16 overflows to infinity. */
+static ir_id round_float(lowering *c, ir_id value, const number_format *format)
 {
     float largest = largest_of(format);
     if (number_is_fp8(format))
@@ -109,6 +110,37 @@ ir_id cv_round_float(lowering *c, ir_id value, const number_format *format)
     ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 1U << 31);
     ir_id infinity = cv_bitcast(c, c->f32, cv_with(c, SpvOpBitwiseOr, sign, 0xffU << 23));
     return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, infinity, rounded);
+}
+
+/* Adding a power of two whose last place is the f16's rounds the value, and leaves it in the low bits as a count
+ * of such places. That count adds to the exponent field, so subnormals, carries and overflow all come out. */
+static ir_id half_bits(lowering *c, ir_id value)
+{
+    ir_id bits = cv_bitcast(c, c->u32, value);
+    ir_id magnitude = cv_with(c, SpvOpBitwiseAnd, bits, INT32_MAX);
+    ir_id clamped = CV_GLSL(c, GLSLstd450UMin, c->u32, magnitude, ir_const_u32(c->m, 143U << 23));
+    ir_id exponent = cv_with(c, SpvOpBitwiseAnd, clamped, 0xffU << 23);
+    exponent = CV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, 113U << 23));
+    ir_id big = cv_bitcast(c, c->f32, cv_with(c, SpvOpIAdd, exponent, 13U << 23));
+    ir_id sum = cv_binary(c, SpvOpFAdd, c->f32, cv_bitcast(c, c->f32, clamped), big);
+    ir_id steps = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, sum), 0xfff);
+    ir_id half = cv_with(c, SpvOpShiftRightLogical, cv_with(c, SpvOpISub, exponent, 113U << 23), 13);
+    half = cv_binary(c, SpvOpIAdd, c->u32, half, steps);
+
+    ir_id is_nan = cv_binary(c, SpvOpSGreaterThan, c->boolean, magnitude, ir_const_u32(c->m, 0xffU << 23));
+    half = IR_EMIT(&c->b, SpvOpSelect, c->u32, is_nan, ir_const_u32(c->m, 0x7e00), half);
+    ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpShiftRightLogical, bits, 16), 0x8000);
+    return cv_binary(c, SpvOpBitwiseOr, c->u32, half, sign);
+}
+
+/* Not by PackHalf2x16 or OpFConvert: a driver may truncate in those, and may cancel one against a later
+ * conversion back to f32. */
+ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count)
+{
+    ir_id low = half_bits(c, values[0]);
+    if (count == 1)
+        return low;
+    return cv_binary(c, SpvOpBitwiseOr, c->u32, low, cv_with(c, SpvOpShiftLeftLogical, half_bits(c, values[1]), 16));
 }
 
 static uint32_t most_of(const number_format *format)
@@ -156,5 +188,5 @@ ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format
     }
     value = is_float ? cv_to_f32(c, value) : integer_as(c, cv_to_u32(c, value, is_signed), is_signed, c->f32);
     bool is_exact = format->size == 4 || (format->size == 2 && cv_is_ieee_float(c->m, type, 16));
-    return is_exact ? value : cv_round_float(c, value, format);
+    return is_exact ? value : round_float(c, value, format);
 }

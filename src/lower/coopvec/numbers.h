@@ -14,9 +14,9 @@ ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value);
 
 /* A multiply's input conversion: `value` rounded and saturated to the format, as a `sum_type`. */
 ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format *format, ir_id sum_type);
-/* An f32 rounded to nearest even in a narrower format. FP8 saturates; f16 overflows to infinity. */
-ir_id cv_round_float(lowering *c, ir_id value, const number_format *format);
-/* The integer in `bits` bits of `word` from bit `first` on, as a `sum_type`. */
+/* One or two f32 in a word, as f16 rounded to nearest even. */
+ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count);
+/* The integer in `word` from bit `first` on, as a `sum_type`. */
 ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type);
 
 #endif

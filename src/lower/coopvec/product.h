@@ -2,13 +2,14 @@
 #ifndef SPVL_LOWER_COOPVEC_PRODUCT_H
 #define SPVL_LOWER_COOPVEC_PRODUCT_H
 
-#include "lower/coopvec/elements.h"
 #include "lower/coopvec/matrix.h"
+#include "lower/coopvec/outputs.h"
 
 typedef struct {
     matrix w;
     quantity rows, columns; /* M and K. */
-    elements x, y;          /* Both f32, or both u32. */
+    elements x;
+    outputs y;
     span_style row_style, column_style;
     /* Not NULL where integer dot products are used. Then x holds four inputs of this format to a word. */
     const number_format *packed_input;
@@ -17,8 +18,5 @@ typedef struct {
 /* Sets the two styles. `formats` are the matrix's. */
 void product_plan(product *p, const cases *formats);
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns);
-
-/* Arithmetic that has the multiply's NoContraction. */
-ir_id product_arithmetic(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b);
 
 #endif

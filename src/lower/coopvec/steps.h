@@ -13,6 +13,9 @@ bool cv_demote_constants(lowering *c);
 /* helpers.c: call it before any instruction is lowered, if the module accumulates. */
 void cv_track_helper_invocations(lowering *c);
 
+/* fusion.c: whether `c->inst`, a vector store, was left for the multiply that makes its value. */
+bool cv_fuse_store(lowering *c);
+
 /* These replace `c->inst`. */
 bool cv_lower_load(lowering *c);          /* transfer.c */
 bool cv_lower_store(lowering *c);         /* transfer.c */

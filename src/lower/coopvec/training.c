@@ -59,11 +59,9 @@ static ir_id add_to_word(lowering *c, const accumulator *a, ir_id word, ir_id sh
     ir_id bits = count == 2 ? word : cv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
     ir_id old = CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), bits);
     ir_id sums[2] = {0};
-    /* Packing may truncate, which would bias a long sum. */
     for (uint32_t i = 0; i < count; i++)
-        sums[i] = cv_round_float(c, cv_binary(c, SpvOpFAdd, c->f32, cv_extract(c, old, i), terms[i]), a->format);
-    sums[1] = sums[count - 1];
-    bits = CV_GLSL(c, GLSLstd450PackHalf2x16, c->u32, cv_gather(c, sums, 2));
+        sums[i] = cv_binary(c, SpvOpFAdd, c->f32, cv_extract(c, old, i), terms[i]);
+    bits = cv_pack_halves(c, sums, count);
     return count == 2 ? bits : IR_EMIT(&c->b, SpvOpBitFieldInsert, c->u32, word, bits, shift, ir_const_u32(c->m, 16));
 }
 

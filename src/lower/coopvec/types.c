@@ -22,6 +22,15 @@ static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
     return true;
 }
 
+/* glslang forgets the capability where only a vector has the type. */
+static void declare_component(ir_module *m, ir_id type)
+{
+    if (cv_is_ieee_float(m, type, 16))
+        ir_add_capability(m, SpvCapabilityFloat16);
+    else if (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) < 32)
+        ir_add_capability(m, ir_width(m, type) == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16);
+}
+
 bool cv_check_types(lowering *c)
 {
     ir_module *m = c->m;
@@ -30,6 +39,8 @@ bool cv_check_types(lowering *c)
         if (inst->op == SpvOpTypeCooperativeVectorNV) {
             if (!check_vector_type(m, inst, c->has_long_vectors))
                 return false;
+            if (!c->has_long_vectors)
+                declare_component(m, inst->ops[0]);
             bitset_add(holds_vector, inst->id);
         } else if (inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray ||
                    inst->op == SpvOpTypeRuntimeArray) {
