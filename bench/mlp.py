@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from harness import Session, compile_glsl, device, legalize
 from measuring import duration, size, table, verdict
 from mlp_networks import Network, padded
+
+from harness import Session, compile_glsl, device, legalize
 
 ROUNDS = 15
 CREATIONS = 3
@@ -19,7 +20,10 @@ ROW, COLUMN, INFERENCING, TRAINING = range(4)
 
 def given_networks() -> list[Network]:
     """Those whose shaders are in inputs/mlp."""
-    return [*map(Network, ["f16-32-32-32-4", "f16-64-64-64-16", "s8-32-32"]), Network("e4m3-32-32", INFERENCING)]
+    return [
+        *map(Network, ["f16-32-32-32-4", "f16-64-64-64-16", "s8-32-32"]),
+        Network("e4m3-32-32", INFERENCING),
+    ]
 
 
 def generated_networks() -> list[Network]:
@@ -55,14 +59,23 @@ def compare(network: Network) -> tuple[float, list[str]]:
     inputs = padded(network.random(network.kind.input, (64 * groups, network.widths[0]), 1))
     modules = [legalize(compile_glsl(network.source("coopvec"))), compile_glsl(network.source("tuned"))]
     bindings = [
-        {0: inputs, 1: weights, 2: network.biases, 3: np.zeros((64 * groups, network.result_stride), np.uint8)}
+        {
+            0: inputs,
+            1: weights,
+            2: network.biases,
+            3: np.zeros((64 * groups, network.result_stride), np.uint8),
+        }
         for weights in (network.laid_out, network.tuned_weights)
     ]
     creations = [[creation_seconds(*each) for each in zip(modules, bindings)] for _ in range(CREATIONS)]
     with Session() as session:
         pipelines = [session.pipeline(*each) for each in zip(modules, bindings)]
-        rounds = [[seconds_of(partial(each.execute, groups)) for each in pipelines] for _ in range(1 + ROUNDS)][1:]
-        ours, theirs = (session.read(each[3]).view(network.kind.result)[:, : network.widths[-1]] for each in bindings)
+        rounds = [
+            [seconds_of(partial(each.execute, groups)) for each in pipelines] for _ in range(1 + ROUNDS)
+        ][1:]
+        ours, theirs = (
+            session.read(each[3]).view(network.kind.result)[:, : network.widths[-1]] for each in bindings
+        )
     np.testing.assert_allclose(ours, theirs, rtol=0.01 * (network.type != "s8"), atol=0.01)
 
     ratio = statistics.median(lowered / tuned for lowered, tuned in rounds)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import ml_dtypes
 import numpy as np
+
 from harness import ROOT, SPV_COOPVEC_MATRIX, output_of
 
 LAYOUTS = ["row-major", "column-major", "inferencing-optimal", "training-optimal"]
@@ -67,7 +68,9 @@ def joined(parts: list[bytes], alignment: int) -> tuple[np.ndarray, list[int]]:
 class Network:
     """`name` is the weights' type and the layers' widths. Hidden layers end in a ReLU."""
 
-    def __init__(self, name: str, layout: int = 0, specialized: bool = False, transposed: bool = False) -> None:
+    def __init__(
+        self, name: str, layout: int = 0, specialized: bool = False, transposed: bool = False
+    ) -> None:
         self.name, self.layout, self.specialized, self.transposed = name, layout, specialized, transposed
         self.type, *widths = name.split("-")
         self.kind = KINDS[self.type]
@@ -77,13 +80,19 @@ class Network:
         self.weights = [self.random(self.kind.weight, shape, shape[1] ** -0.5) for shape in shapes]
         biases = [self.random(self.kind.result, (rows,), 0.1).tobytes() for rows, _ in shapes]
         self.biases, self.bias_offsets = joined(biases, 16)
-        self.tuned_weights, self.tuned_offsets = joined([padded(each, 4).tobytes() for each in self.weights], 64)
+        self.tuned_weights, self.tuned_offsets = joined(
+            [padded(each, 4).tobytes() for each in self.weights], 64
+        )
         self.laid_out, self.offsets = joined([self.lay_out(each) for each in self.weights], 64)
         self.input_stride = round_up(self.widths[0] * np.dtype(self.kind.input).itemsize, 16)
         self.result_stride = round_up(self.widths[-1] * np.dtype(self.kind.result).itemsize, 16)
 
     def title(self) -> str:
-        notes = {LAYOUTS[self.layout]: self.layout, "specialized": self.specialized, "transposed": self.transposed}
+        notes = {
+            LAYOUTS[self.layout]: self.layout,
+            "specialized": self.specialized,
+            "transposed": self.transposed,
+        }
         return ", ".join([self.name, *(note for note, applies in notes.items() if applies)])
 
     def random(self, dtype: type, shape: tuple[int, ...], scale: float) -> np.ndarray:
@@ -109,7 +118,9 @@ class Network:
     def cooperative(self) -> str:
         lines = [HEADER, "#extension GL_NV_cooperative_vector : require", BUFFERS.format(*["uint"] * 3)]
         for number, value in enumerate([*self.widths, self.layout]):
-            lines.append(f"layout(constant_id = {number}) " * self.specialized + f"const int c{number} = {value};")
+            lines.append(
+                f"layout(constant_id = {number}) " * self.specialized + f"const int c{number} = {value};"
+            )
         first, rest = {"f16": ("float16_t",) * 2, "f32": ("float",) * 2, "s8": ("int8_t", "int")}[self.type]
         code = self.kind.code
         lines.append("void main() { uint g = gl_GlobalInvocationID.x;")
@@ -117,7 +128,9 @@ class Network:
         for i, weights in enumerate(self.weights, 1):
             matrix = f"W, {self.offsets[i - 1]}, {code}"
             bias = f"B, {self.bias_offsets[i - 1]}, {5 if self.type == 's8' else code}"
-            shape = f"c{i}, c{i - 1}, c{len(self.widths)}, {str(self.transposed).lower()}, {self.stride(weights)}"
+            shape = (
+                f"c{i}, c{i - 1}, c{len(self.widths)}, {str(self.transposed).lower()}, {self.stride(weights)}"
+            )
             lines.append(f"coopvecNV<{rest}, c{i}> v{i};")
             lines.append(f"coopVecMatMulAddNV(v{i}, v{i - 1}, {code}, {matrix}, {bias}, {shape});")
             if i < len(self.weights):
@@ -132,7 +145,9 @@ class Network:
         lines = [HEADER, TUNED_FUNCTIONS, BUFFERS.format("uvec4", stored, stored)]
         lines.append("void main() { uint g = gl_GlobalInvocationID.x; uvec4 q;")
         for k in range(self.input_stride // 16 * len(groups)):
-            lines.append(f"q = X[g * {self.input_stride // 16} + {k // len(groups)}];" * (k % len(groups) == 0))
+            lines.append(
+                f"q = X[g * {self.input_stride // 16} + {k // len(groups)}];" * (k % len(groups) == 0)
+            )
             lines.append(f"{vector} x0_{k} = {groups[k % len(groups)]};")
         for i, weights in enumerate(self.weights):
             turns, inputs = (-(-extent // 4) for extent in weights.shape)

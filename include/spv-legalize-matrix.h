@@ -68,9 +68,9 @@ SPVL_API spvl_status spvl_matrix_size(uint32_t rows, uint32_t columns, const spv
  *
  * The source need not have padding after its last row or column. The two buffers must not overlap. */
 SPVL_API spvl_status spvl_matrix_convert(uint32_t rows, uint32_t columns, const spvl_matrix_format *from,
-                                         const void *source, size_t source_size,
-                                         const spvl_matrix_format *to, void *destination,
-                                         size_t *destination_size, spvl_matrix_error *error);
+                                         const void *source, size_t source_size, const spvl_matrix_format *to,
+                                         void *destination, size_t *destination_size,
+                                         spvl_matrix_error *error);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,6 @@
 #include "common/escape.h"
 #include "common/files.h"
 
-#include <spv-legalize-matrix.h>
 #include <spv-legalize.h>
 
 #include <errno.h>
@@ -199,7 +198,8 @@ static int read_matrix(const request *r, file_data *data)
     unpadded = size;
     if (r->from.stride && r->from.layout <= SPVL_MATRIX_COLUMN_MAJOR) {
         spvl_matrix_format tight = {SPVL_MATRIX_ROW_MAJOR, r->from.type, 0};
-        spvl_matrix_size(1, r->from.layout == SPVL_MATRIX_ROW_MAJOR ? r->columns : r->rows, &tight, &line, NULL);
+        spvl_matrix_size(1, r->from.layout == SPVL_MATRIX_ROW_MAJOR ? r->columns : r->rows, &tight, &line,
+                         NULL);
         unpadded = size - r->from.stride + line;
     }
 

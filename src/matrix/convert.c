@@ -143,7 +143,8 @@ static spvl_status check_buffers(const placement *in, const void *source, size_t
                                  spvl_matrix_error *error)
 {
     if (!source || source_size < in->least_size) {
-        explain(error, "the source", "has %zu bytes, but needs %zu", source ? source_size : 0, in->least_size);
+        explain(error, "the source", "has %zu bytes, but needs %zu", source ? source_size : 0,
+                in->least_size);
         return SPVL_ERROR_ARGUMENT;
     }
     if (room < out->size) {

@@ -4,6 +4,7 @@ import os
 import re
 
 import numpy as np
+
 from harness import Address, Buffer, compile_glsl, disassemble, legalize, run, validate
 
 # COOPVEC_SEEDS=100 makes a long run of the random tests.
@@ -75,12 +76,16 @@ class Shader:
             self.addresses.append((name, Address(buffer, 0)))
             array = f"push.{name}.data"
         elif kind == "descriptors":
-            self.declarations.append(f"layout(binding = {binding}) {qualifier} buffer B{name} {{ {members} }} {name}[2];")
+            self.declarations.append(
+                f"layout(binding = {binding}) {qualifier} buffer B{name} {{ {members} }} {name}[2];"
+            )
             self.bindings[binding] = [Buffer(np.zeros(4, np.uint32)), buffer]
             array = f"{name}[nonuniformEXT({self.at_run_time(1)})].data"
         else:
             array = f"{name}.data"
-            self.declarations.append(f"layout(binding = {binding}) {qualifier} buffer B{name} {{ {members} }} {name};")
+            self.declarations.append(
+                f"layout(binding = {binding}) {qualifier} buffer B{name} {{ {members} }} {name};"
+            )
             self.bindings[binding] = buffer
         return array, lambda results: results[buffer][skip:]
 
@@ -89,7 +94,9 @@ class Shader:
         if self.addresses:
             members = " ".join(f"B{name} {name};" for name, _ in self.addresses)
             lines.append(f"layout(push_constant) uniform Push {{ {members} }} push;")
-        return "\n".join([*lines, "void main() {", "uint id = gl_GlobalInvocationID.x;", *self.statements, "}"])
+        return "\n".join(
+            [*lines, "void main() {", "uint id = gl_GlobalInvocationID.x;", *self.statements, "}"]
+        )
 
     def run(self, *flags, env="vulkan1.3", frozen=False, debug=False):
         spec = self.spec

@@ -4,8 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import SPV_COOPVEC_MATRIX, output_of, spv_coopvec_matrix
 from matrices import COLUMN, DTYPES, INFERENCING, LAYOUTS, ROW, TRAINING, as_bytes, lay_out
+
+from harness import SPV_COOPVEC_MATRIX, output_of, spv_coopvec_matrix
 
 
 def flags(rows, columns, source, target):
@@ -41,7 +42,9 @@ def test_every_pair_of_layouts(name):
         rows, columns = rng.integers(1, 40, 2)
         matrix = rng.integers(0, 256, (rows, columns * size), np.uint8).view(DTYPES[name])
         strides = rng.choice([0, 41 * size, 64 * size], 2)
-        formats = [f"{LAYOUTS[each]}:{name}:{stride}" for each, stride in zip((source, target), strides, strict=True)]
+        formats = [
+            f"{LAYOUTS[each]}:{name}:{stride}" for each, stride in zip((source, target), strides, strict=True)
+        ]
         expected = lay_out(matrix, target, strides[1]).tobytes()
         assert convert(lay_out(matrix, source, strides[0], 0xA5), rows, columns, *formats) == expected
         assert int(output_of(SPV_COOPVEC_MATRIX, *flags(rows, columns, *formats), "--size")) == len(expected)
@@ -59,7 +62,11 @@ def interesting_values(name):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     ("source", "target"),
-    [pair for pair in itertools.permutations(["f32", "f16", "e4m3", "e5m2"], 2) if set(pair) != {"e4m3", "e5m2"}],
+    [
+        pair
+        for pair in itertools.permutations(["f32", "f16", "e4m3", "e5m2"], 2)
+        if set(pair) != {"e4m3", "e5m2"}
+    ],
 )
 def test_every_value_rounds_as_numpy_does(source, target):
     values = np.resize(interesting_values(source), (4, -(-len(interesting_values(source)) // 64) * 16))
@@ -73,7 +80,9 @@ def test_every_value_rounds_as_numpy_does(source, target):
 
 def test_the_last_row_needs_no_padding():
     matrix = np.arange(6, dtype=np.float16).reshape(2, 3)
-    assert convert(lay_out(matrix, ROW, 16)[:22], 2, 3, "row-major:f16:16", "row-major:f16") == matrix.tobytes()
+    assert (
+        convert(lay_out(matrix, ROW, 16)[:22], 2, 3, "row-major:f16:16", "row-major:f16") == matrix.tobytes()
+    )
 
 
 @pytest.mark.parametrize(

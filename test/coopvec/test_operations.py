@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from harness import disassemble
 from matrices import DTYPES, ROW, lay_out, round_up
 from shaders import GLSL, Shader
+
+from harness import disassemble
 
 LENGTHS = pytest.mark.parametrize(("length", "specialized"), [(5, False), (131, False), (7, True)])
 
@@ -43,7 +44,9 @@ class Vectors:
         self.name, self.length = name, length
         self.shader = Shader(1)
         self.stride = round_up(8 * length, 16)
-        values = np.r_[rng.integers(0 if name[0] == "u" else -12, 13, (2, length)), rng.integers(1, 5, (1, length))]
+        values = np.r_[
+            rng.integers(0 if name[0] == "u" else -12, 13, (2, length)), rng.integers(1, 5, (1, length))
+        ]
         self.inputs = values.astype(DTYPES[name])
         self.expected = []
         source, _ = self.shader.memory(lay_out(self.inputs, ROW, self.stride))
@@ -54,11 +57,14 @@ class Vectors:
             "#define V coopvecNV<T, N>",
         ]
         self.shader.statements += [
-            f"V {vector}; coopVecLoadNV({vector}, {source}, {i * self.stride});" for i, vector in enumerate("abc")
+            f"V {vector}; coopVecLoadNV({vector}, {source}, {i * self.stride});"
+            for i, vector in enumerate("abc")
         ]
 
     def expect(self, expression, values, name=None):
-        self.shader.statements.append(f"coopVecStoreNV({expression}, {self.target}, {len(self.expected) * self.stride});")
+        self.shader.statements.append(
+            f"coopVecStoreNV({expression}, {self.target}, {len(self.expected) * self.stride});"
+        )
         self.expected.append((expression, np.asarray(values).astype(DTYPES[name or self.name])))
 
     def check(self, *flags, **options):
@@ -71,7 +77,14 @@ class Vectors:
 
 @pytest.mark.parametrize(
     ("name", "length", "specialized"),
-    [("f16", 5, False), ("f16", 7, True), ("f32", 131, False), ("s8", 6, False), ("s32", 9, True), ("u16", 130, False)],
+    [
+        ("f16", 5, False),
+        ("f16", 7, True),
+        ("f32", 131, False),
+        ("s8", 6, False),
+        ("s32", 9, True),
+        ("u16", 130, False),
+    ],
 )
 def test_element_wise(name, length, specialized):
     vectors = Vectors(name, length, specialized)
@@ -111,7 +124,9 @@ def test_vectors_as_values(length, specialized, options):
     vectors.expect(f"({one} == 1 ? a : b)", a)
     vectors.expect(f"make(a, b).rest[{one}]", b)
     vectors.expect(f"V((a + b)[{one}] + c[3] + a.length())", np.full(length, (a + b)[1] + c[3] + length))
-    vectors.shader.statements.append(f"swap(a, b); c[{one}] = 50; for (int i = 0; i <= {one}; i++) kept = kept * c;")
+    vectors.shader.statements.append(
+        f"swap(a, b); c[{one}] = 50; for (int i = 0; i <= {one}; i++) kept = kept * c;"
+    )
     vectors.expect("a - b", b - a)
     vectors.expect("kept", 2 * np.where(np.arange(length) == 1, 50, c) ** 2)
     vectors.shader.statements.append("V old = a; a = V(4.0); b = old + a;")

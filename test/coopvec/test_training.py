@@ -2,15 +2,18 @@
 
 import numpy as np
 import pytest
-from harness import Image, compile_glsl, disassemble, run
 from matrices import CODES, COLUMN, DTYPES, ROW, TRAINING, as_bytes, lay_out, round_up
 from shaders import GLSL, HEADER, SEEDS, Shader, lower, pick, random_memory
+
+from harness import Image, compile_glsl, disassemble, run
 
 INVOCATIONS, GROUPS = 16, 4
 GUARD = 0x7E  # Repeated, an f16 NaN, whose bits would not survive an addition.
 
 
-def check_sums(vector_type, sum_type, rows, columns, *flags, layout=TRAINING, specialized=False, seed=None, **options):
+def check_sums(
+    vector_type, sum_type, rows, columns, *flags, layout=TRAINING, specialized=False, seed=None, **options
+):
     rng = np.random.default_rng(seed or 0)
     shader = Shader(INVOCATIONS, GROUPS)
 
@@ -21,7 +24,9 @@ def check_sums(vector_type, sum_type, rows, columns, *flags, layout=TRAINING, sp
         values = rng.integers(-3, 4, (INVOCATIONS * GROUPS, length)).astype(DTYPES[vector_type])
         stride = round_up(values[0].nbytes, 16)
         source, _ = shader.memory(lay_out(values, ROW, stride))
-        shader.statements.append(f"coopvecNV<{GLSL[vector_type]}, {shader.constant(length, specialized)}> {name};")
+        shader.statements.append(
+            f"coopvecNV<{GLSL[vector_type]}, {shader.constant(length, specialized)}> {name};"
+        )
         shader.statements.append(f"coopVecLoadNV({name}, {source}, id * {stride});")
         return values.astype(np.float64)
 
@@ -33,7 +38,9 @@ def check_sums(vector_type, sum_type, rows, columns, *flags, layout=TRAINING, sp
     matrix = rng.integers(-9, 9, (rows, columns)).astype(DTYPES[sum_type])
     vector = rng.integers(-9, 9, rows).astype(DTYPES[vector_type])
     matrix_name, read_matrix = shader.memory(padded(lay_out(matrix, layout, stride, GUARD)))
-    vector_name, read_vector = memory(padded(vector)) if vector_type == "f16" else shader.memory(padded(vector))
+    vector_name, read_vector = (
+        memory(padded(vector)) if vector_type == "f16" else shader.memory(padded(vector))
+    )
     operands = f"{shader.constant(layout, specialized, 0)}, {shader.constant(CODES[sum_type], specialized)}"
     shader.statements += [
         f"coopVecOuterProductAccumulateNV(a, b, {matrix_name}, {shader.at_run_time(64)}, {stride}, {operands});",
@@ -71,13 +78,17 @@ def test_device_scope_is_not_demanded_before_vulkan_1_3():
 def test_random_shapes(seed):
     rng = np.random.default_rng(seed)
     rows, columns = (int(rng.integers(1, pick(rng, 5, 30, 140))) for _ in range(2))
-    check_sums(pick(rng, "f16", "f32"), pick(rng, "f16", "f32"), rows, columns, specialized=seed % 3 == 0, seed=seed)
+    check_sums(
+        pick(rng, "f16", "f32"), pick(rng, "f16", "f32"), rows, columns, specialized=seed % 3 == 0, seed=seed
+    )
 
 
 def test_f16_sums_round_to_nearest_even():
     shader = Shader(1)
     sums, read = shader.memory(np.float16([2048, 2050, 2048, 65504]))
-    shader.statements.append(f"coopVecReduceSumAccumulateNV(coopvecNV<float16_t, 4>(1, 1, 1.5, 16), {sums}, 0);")
+    shader.statements.append(
+        f"coopVecReduceSumAccumulateNV(coopvecNV<float16_t, 4>(1, 1, 1.5, 16), {sums}, 0);"
+    )
     assert read(shader.run()).view(np.float16).tolist() == [2048, 2052, 2050, np.inf]
 
 

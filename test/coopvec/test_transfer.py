@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from harness import disassemble
 from matrices import DTYPES, ROW, lay_out, round_up
 from shaders import ELEMENT_SIZES, GLSL, SEEDS, Shader, pick, random_memory
+
+from harness import disassemble
 
 INVOCATIONS = 8
 
@@ -28,7 +29,9 @@ def add_copy(shader, rng, name, length, memory, alignment=16, specialized=False)
         f"coopVecLoadNV(v, {source}, id * {stride});",
         f"coopVecStoreNV(v, {target}, (id + 1) * {stride}); }}",
     ]
-    return lambda results: np.testing.assert_array_equal(read(results), expected.ravel(), f"{name} x {length}")
+    return lambda results: np.testing.assert_array_equal(
+        read(results), expected.ravel(), f"{name} x {length}"
+    )
 
 
 def check_copies(vectors, *flags, kind="buffer", element="uint", skip=0, alignment=16):
@@ -70,7 +73,9 @@ def test_random_buffers(seed):
         return random_memory(rng, shader, data, qualifier)
 
     checks = [
-        add_copy(shader, rng, pick(rng, *GLSL), int(rng.integers(1, most)), memory, alignment, rng.random() < 0.3)
+        add_copy(
+            shader, rng, pick(rng, *GLSL), int(rng.integers(1, most)), memory, alignment, rng.random() < 0.3
+        )
         for most in (8, 20, 200)
     ]
     results = shader.run(f"--coopvec-align={alignment}", env=pick(rng, "vulkan1.1", "vulkan1.3", "vulkan1.4"))
@@ -91,7 +96,9 @@ def add_workgroup_copy(shader, rng, name, length, element, explicit=False, speci
     whole, read_whole = shader.memory(before, element=element)
     extent = shader.constant(count, specialized, count)
     if explicit:
-        shader.declarations.append(f"shared S{number} {{ uvec4 other; {element} data[{extent}]; }} s{number};")
+        shader.declarations.append(
+            f"shared S{number} {{ uvec4 other; {element} data[{extent}]; }} s{number};"
+        )
     else:
         shader.declarations.append(f"shared {element} s{number}[{extent}];")
     array = f"s{number}.data" if explicit else f"s{number}"

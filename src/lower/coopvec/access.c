@@ -67,8 +67,8 @@ static uint32_t unit_size(const lowering *c, const view *v)
     return v->kind == VIEW_DECLARED ? ir_width(c->m, v->unit) / 8 : 4;
 }
 
-/* The size of the next piece, `done` bytes into the access: a power of two at which both it and its place among
- * the words are aligned. */
+/* The size of the next piece, `done` bytes into the access: a power of two at which both it and its place
+ * among the words are aligned. */
 static uint32_t piece_size(const lowering *c, const view *v, quantity at, uint32_t done, uint32_t left)
 {
     uint32_t size = cv_min(quantity_alignment(at), v->kind == VIEW_DECLARED ? unit_size(c, v) : v->alignment);

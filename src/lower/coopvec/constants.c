@@ -13,7 +13,8 @@ enum { MAX_LISTED_ELEMENTS = 1024 };
 static bool replicates_zero(const ir_module *m, const ir_inst *inst)
 {
     uint64_t bits;
-    return ir_op_of(m, inst->ops[0]) == SpvOpConstantNull || (ir_const_value(m, inst->ops[0], &bits) && !bits);
+    return ir_op_of(m, inst->ops[0]) == SpvOpConstantNull ||
+           (ir_const_value(m, inst->ops[0], &bits) && !bits);
 }
 
 static bool needs_instructions(const ir_module *m, const ir_inst *inst, bitset demoted)

@@ -26,8 +26,8 @@ static bool accumulates(const ir_inst *inst)
 static bool accesses_memory(const ir_inst *inst)
 {
     return inst->op == SpvOpCooperativeVectorLoadNV || inst->op == SpvOpCooperativeVectorStoreNV ||
-           inst->op == SpvOpCooperativeVectorMatrixMulNV || inst->op == SpvOpCooperativeVectorMatrixMulAddNV ||
-           accumulates(inst);
+           inst->op == SpvOpCooperativeVectorMatrixMulNV ||
+           inst->op == SpvOpCooperativeVectorMatrixMulAddNV || accumulates(inst);
 }
 
 static bool is_wanted(const lowering *c, const ir_inst *inst)
@@ -65,8 +65,8 @@ static void aim_at(lowering *c, ir_inst *inst)
     c->last_product.block = NULL;
 }
 
-/* Whether a pointer operand comes from a parameter or a choice, or is into Workgroup memory, which may have to
- * be retyped wherever its pointers go. */
+/* Whether a pointer operand comes from a parameter or a choice, or is into Workgroup memory, which may have
+ * to be retyped wherever its pointers go. */
 static bool needs_roots(const ir_module *m, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst) {

@@ -11,8 +11,8 @@
 #ifndef SPVL_LOWER_COOPVEC_COOPVEC_H
 #define SPVL_LOWER_COOPVEC_COOPVEC_H
 
-#include "ir/settings.h"
 #include "ir/edit.h"
+#include "ir/settings.h"
 
 ir_outcome lower_coopvec(ir_module *m, const ir_settings *settings);
 

@@ -1,4 +1,5 @@
-/* Finds a multiply whose result goes straight to a buffer, so that its loop can store each block as it is made.
+/* Finds a multiply whose result goes straight to a buffer, so that its loop can store each block as it is
+ * made.
  *
  * That moves the store up to the multiply, which is safe where nothing between them touches a buffer: the
  * matrix and the bias may not change while a shader runs. The result is still made for any other user. */
@@ -16,7 +17,8 @@ static bool copies_vector(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
         return false;
-    return ir_op_of(m, inst->ops[0]) == SpvOpVariable && cv_is_vector_type(m, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+    return ir_op_of(m, inst->ops[0]) == SpvOpVariable &&
+           cv_is_vector_type(m, ir_pointee(m, ir_type_of(m, inst->ops[0])));
 }
 
 /* Whether it gives the same value ahead of the multiply, of the copies and of the store. */

@@ -1,7 +1,7 @@
 /* Keeps a Private flag that says whether this is a fragment shader's helper invocation.
  *
- * There an atomic does nothing and returns anything, so a compare-exchange loop might never end. A flag, unlike
- * the built-in, can be read in a function that other stages call too. */
+ * There an atomic does nothing and returns anything, so a compare-exchange loop might never end. A flag,
+ * unlike the built-in, can be read in a function that other stages call too. */
 #include "lower/coopvec/steps.h"
 
 #include "analysis/interface.h"
@@ -55,6 +55,7 @@ void cv_track_helper_invocations(lowering *c)
             add_flag(c);
         ir_id built_in = built_in_for(c, entry_point);
         ir_builder b = ir_before(c->m, ir_body_of(c->m, function->first));
-        ir_store(&b, c->helper_flag, IR_EMIT(&b, SpvOpLoad, c->boolean, built_in, SpvMemoryAccessVolatileMask));
+        ir_store(&b, c->helper_flag,
+                 IR_EMIT(&b, SpvOpLoad, c->boolean, built_in, SpvMemoryAccessVolatileMask));
     }
 }

@@ -26,8 +26,8 @@ typedef struct {
     ir_id first_new_id;
     bool has_long_vectors; /* Then the vector type stays. */
 
-    ir_inst *inst; /* The one being lowered. */
-    ir_builder b;  /* Before it. */
+    ir_inst *inst;        /* The one being lowered. */
+    ir_builder b;         /* Before it. */
     ir_inst *fused_store; /* For the next multiply to do: see fusion.c. */
 
     /* The last product that quantity_emit made, which the next address usually needs again. */

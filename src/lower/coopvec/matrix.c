@@ -8,8 +8,8 @@ bool cv_check_constant_operand(lowering *c, ir_id operand, const char *role)
     return CV_REFUSE(c, "%s must be a 32-bit integer constant", role);
 }
 
-bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context, const char *role,
-                     const char *accepted, cases *formats)
+bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context,
+                     const char *role, const char *accepted, cases *formats)
 {
     if (!cv_check_constant_operand(c, operand, role))
         return false;
@@ -47,7 +47,8 @@ static bool read_orientation(lowering *c, ir_id transpose, matrix *w)
     }
 
     ir_id layout = quantity_emit(c, w->layout);
-    ir_id condition = cv_binary(c, SpvOpIEqual, c->boolean, layout, ir_const_u32(c->m, SPVL_MATRIX_COLUMN_MAJOR));
+    ir_id condition =
+        cv_binary(c, SpvOpIEqual, c->boolean, layout, ir_const_u32(c->m, SPVL_MATRIX_COLUMN_MAJOR));
     if (!is_fixed)
         condition = cv_binary(c, SpvOpLogicalNotEqual, c->boolean, condition, transpose);
     quantity selector = quantity_select(c, condition, quantity_fixed(1), quantity_fixed(0));
@@ -79,7 +80,8 @@ bool matrix_open(lowering *c, uint32_t first, ir_id layout, ir_id transpose, ir_
 
 matrix_steps matrix_steps_for(lowering *c, const matrix *w, quantity line_bytes)
 {
-    matrix_steps linear = {true, quantity_times(w->stride, BAND_LINES), w->stride, quantity_fixed(CHUNK_BYTES)};
+    matrix_steps linear = {true, quantity_times(w->stride, BAND_LINES), w->stride,
+                           quantity_fixed(CHUNK_BYTES)};
     if (!w->layout.id && !layout_is_optimal(w->layout.constant))
         return linear;
     quantity chunks = quantity_divide(c, quantity_plus(line_bytes, CHUNK_BYTES - 1), CHUNK_BYTES);
@@ -97,7 +99,8 @@ matrix_steps matrix_steps_for(lowering *c, const matrix *w, quantity line_bytes)
 }
 
 /* index / group * group_step + index % group * step */
-static quantity grouped_offset(lowering *c, quantity index, uint32_t group, quantity group_step, quantity step)
+static quantity grouped_offset(lowering *c, quantity index, uint32_t group, quantity group_step,
+                               quantity step)
 {
     quantity whole = quantity_multiply(c, quantity_divide(c, index, group), group_step);
     quantity part = quantity_multiply(c, quantity_remainder(c, index, group), step);
@@ -113,5 +116,6 @@ quantity matrix_line_offset(lowering *c, const matrix_steps *steps, quantity lin
 
 quantity matrix_byte_offset(lowering *c, const matrix_steps *steps, quantity byte)
 {
-    return steps->is_linear ? byte : grouped_offset(c, byte, CHUNK_BYTES, steps->chunk_step, quantity_fixed(1));
+    return steps->is_linear ? byte
+                            : grouped_offset(c, byte, CHUNK_BYTES, steps->chunk_step, quantity_fixed(1));
 }

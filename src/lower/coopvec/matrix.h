@@ -1,4 +1,5 @@
-/* The matrix operand of a multiply or an outer product: its layout, and code for matrix/layout.h's addresses. */
+/* The matrix operand of a multiply or an outer product: its layout, and code for matrix/layout.h's addresses.
+ */
 #ifndef SPVL_LOWER_COOPVEC_MATRIX_H
 #define SPVL_LOWER_COOPVEC_MATRIX_H
 
@@ -33,8 +34,8 @@ typedef bool format_filter(const void *context, const number_format *format);
 
 /* The formats that an interpretation operand may name: its own, or if it is specialized, each that is
  * accepted. `role` names the operand in a diagnostic, and `accepted` says what it may be. */
-bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context, const char *role,
-                     const char *accepted, cases *formats);
+bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context,
+                     const char *role, const char *accepted, cases *formats);
 bool cv_check_constant_operand(lowering *c, ir_id operand, const char *role);
 
 #endif

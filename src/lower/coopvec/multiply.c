@@ -1,7 +1,7 @@
 /* OpCooperativeVectorMatrixMulNV and MulAddNV: reads the operands, converts the input, and calls product.c.
  *
- * Each interpretation has a stage of its own, so where they are specialized the copies of code add up and do not
- * multiply. Sums are f32 for a float result, and wrapping u32 for an integer one. */
+ * Each interpretation has a stage of its own, so where they are specialized the copies of code add up and do
+ * not multiply. Sums are f32 for a float result, and wrapping u32 for an integer one. */
 #include "lower/coopvec/numbers.h"
 #include "lower/coopvec/product.h"
 #include "lower/coopvec/steps.h"
@@ -97,7 +97,8 @@ static bool read_formats(lowering *c, multiply *mul)
     const char *number = mul->has_float_result ? "a number of at most 32 bits, not packed" : integer;
     const char *input = mul->has_float_result ? "a number of at most 32 bits, or packed in 32-bit integers"
                                               : "an integer of at most 32 bits, or packed in 32-bit integers";
-    return cv_format_cases(c, ops[1], accepts_input, mul, "InputInterpretation", input, &mul->input_formats) &&
+    return cv_format_cases(c, ops[1], accepts_input, mul, "InputInterpretation", input,
+                           &mul->input_formats) &&
            cv_format_cases(c, ops[4], accepts_matrix, mul, "MatrixInterpretation",
                            mul->has_float_result ? "f16, f32, e4m3, e5m2, s8 or u8" : integer,
                            &mul->matrix_formats) &&
@@ -113,7 +114,8 @@ static bool read_operands(lowering *c, multiply *mul)
     uint32_t at = mul->has_bias ? 8 : 5; /* M, K, MemoryLayout, Transpose, MatrixStride and the operands. */
     mul->input_is_signed = ir_word(inst, at + 5) & SpvCooperativeMatrixOperandsMatrixBSignedComponentsKHRMask;
     matrix *w = &mul->p.w;
-    if (!check_vectors(c, mul) || !read_formats(c, mul) || !read_sizes(c, mul, inst->ops[at], inst->ops[at + 1]) ||
+    if (!check_vectors(c, mul) || !read_formats(c, mul) ||
+        !read_sizes(c, mul, inst->ops[at], inst->ops[at + 1]) ||
         !matrix_open(c, 2, inst->ops[at + 2], inst->ops[at + 3], ir_word(inst, at + 4), w) ||
         (mul->has_bias && !view_open(c, 5, &mul->p.y.bias)))
         return false;
@@ -163,7 +165,8 @@ static ir_id input_value(lowering *c, const multiply *mul, const elements *input
 }
 
 /* The `count` inputs from `first` on in one word, with zeros after them. */
-static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first, uint32_t count)
+static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first,
+                           uint32_t count)
 {
     if (mul->p.packed_input->is_packed && count == 4)
         return input_word(c, input, first);
@@ -182,7 +185,8 @@ static void convert_input(lowering *c, multiply *mul)
     span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : span_style_for(p->columns);
     elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
-    p->x = elements_make(c, mul->sum_type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
+    p->x =
+        elements_make(c, mul->sum_type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
     while (cases_next(c, &mul->input_formats)) {
         const number_format *format = number_format_of(mul->input_formats.value);
         for (span s = span_over(p->columns, p->packed_input ? 4 : 1, style); span_next(c, &s);) {

@@ -6,7 +6,8 @@
 
 static ir_id integer_as(lowering *c, ir_id value, bool is_signed, ir_id sum_type)
 {
-    return sum_type == c->u32 ? value : cv_unary(c, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, c->f32, value);
+    return sum_type == c->u32 ? value
+                              : cv_unary(c, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, c->f32, value);
 }
 
 ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type)
@@ -62,7 +63,8 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
         else if (format->is_float)
             numbers[i] = cv_bitcast(c, c->f32, words[i]);
         else
-            numbers[i] = cv_integer_field(c, words[byte / 4], ir_const_u32(c->m, byte % 4 * 8), format, sum_type);
+            numbers[i] =
+                cv_integer_field(c, words[byte / 4], ir_const_u32(c->m, byte % 4 * 8), format, sum_type);
     }
     return cv_gather(c, numbers, 4);
 }
@@ -103,7 +105,8 @@ static ir_id round_float(lowering *c, ir_id value, const number_format *format)
 {
     float largest = largest_of(format);
     if (number_is_fp8(format))
-        return unless_nan(c, value, round_to_step(c, clamp_float(c, value, -largest, largest), format), value);
+        return unless_nan(c, value, round_to_step(c, clamp_float(c, value, -largest, largest), format),
+                          value);
     ir_id rounded = round_to_step(c, value, format);
     ir_id magnitude = CV_GLSL(c, GLSLstd450FAbs, c->f32, rounded);
     ir_id overflows = cv_binary(c, SpvOpFOrdGreaterThan, c->boolean, magnitude, ir_const_f32(c->m, largest));
@@ -112,8 +115,9 @@ static ir_id round_float(lowering *c, ir_id value, const number_format *format)
     return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, infinity, rounded);
 }
 
-/* Adding a power of two whose last place is the f16's rounds the value, and leaves it in the low bits as a count
- * of such places. That count adds to the exponent field, so subnormals, carries and overflow all come out. */
+/* Adding a power of two whose last place is the f16's rounds the value, and leaves it in the low bits as a
+ * count of such places. That count adds to the exponent field, so subnormals, carries and overflow all come
+ * out. */
 static ir_id half_bits(lowering *c, ir_id value)
 {
     ir_id bits = cv_bitcast(c, c->u32, value);
@@ -140,7 +144,8 @@ ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count)
     ir_id low = half_bits(c, values[0]);
     if (count == 1)
         return low;
-    return cv_binary(c, SpvOpBitwiseOr, c->u32, low, cv_with(c, SpvOpShiftLeftLogical, half_bits(c, values[1]), 16));
+    return cv_binary(c, SpvOpBitwiseOr, c->u32, low,
+                     cv_with(c, SpvOpShiftLeftLogical, half_bits(c, values[1]), 16));
 }
 
 static uint32_t most_of(const number_format *format)
@@ -166,7 +171,8 @@ static ir_id saturate_float(lowering *c, ir_id value, const number_format *forma
 
 static ir_id saturate_integer(lowering *c, ir_id value, bool is_signed, const number_format *format)
 {
-    bool fits = is_signed == format->is_signed && ir_width(c->m, ir_type_of(c->m, value)) <= 8U * format->size;
+    bool fits =
+        is_signed == format->is_signed && ir_width(c->m, ir_type_of(c->m, value)) <= 8U * format->size;
     value = cv_to_u32(c, value, is_signed);
     if (fits)
         return value;

@@ -5,8 +5,8 @@
 #include "lower/coopvec/lowering.h"
 #include "matrix/number.h"
 
-/* The four numbers of group `group` in `words`, as a vector of `sum_type`, divided by cv_decode_scale. Only the
- * first `count` are read, and the others may be anything. */
+/* The four numbers of group `group` in `words`, as a vector of `sum_type`, divided by cv_decode_scale. Only
+ * the first `count` are read, and the others may be anything. */
 ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, uint32_t group, uint32_t count,
                 ir_id sum_type);
 /* Undoes that division, on a decoded number or on a sum of products. */

@@ -30,7 +30,8 @@ static bool is_element_wise(const ir_module *m, const ir_inst *inst)
     if (inst->op == SpvOpExtInst)
         return ir_ext_set_of(m, inst) == IR_SET_GLSL && is_element_wise_glsl(inst->ops[1]);
     if (inst->op == SpvOpBitcast)
-        return is_any_vector(m, inst->ops[0]) && ir_width(m, ir_type_of(m, inst->ops[0])) == ir_width(m, inst->type);
+        return is_any_vector(m, inst->ops[0]) &&
+               ir_width(m, ir_type_of(m, inst->ops[0])) == ir_width(m, inst->type);
     if (inst->op == SpvOpMatrixTimesVector || inst->op == SpvOpVectorTimesMatrix)
         return false;
     grammar_class class = ir_class(inst);
@@ -152,7 +153,8 @@ static bool flatten(lowering *c, ir_id value, u32_vec *scalars)
     }
     elements e = elements_of(c, value, false);
     if (e.length.id) {
-        CV_REFUSE(c, "%s has a specialized length, so its components cannot be listed", ir_id_text(c->m, value));
+        CV_REFUSE(c, "%s has a specialized length, so its components cannot be listed",
+                  ir_id_text(c->m, value));
         return diag_hint(c->m->diag, "Freeze the length with --spec-const.");
     }
     if (scalars->count > MAX_VECTOR_LENGTH)

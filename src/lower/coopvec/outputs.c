@@ -27,7 +27,8 @@ bool outputs_take_store(lowering *c, outputs *out)
     return is_open;
 }
 
-static void read_bias(lowering *c, const outputs *out, const number_format *format, const span *rows, ir_id *bias)
+static void read_bias(lowering *c, const outputs *out, const number_format *format, const span *rows,
+                      ir_id *bias)
 {
     ir_id words[BLOCK_OUTPUTS];
     quantity at = quantity_add(c, out->bias.start, quantity_times(rows->at, format->size));

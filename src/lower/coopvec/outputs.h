@@ -15,7 +15,7 @@ typedef struct {
     view bias;
     const number_format *bias_format; /* NULL where there is no bias, or it is staged. */
     elements staged_bias;             /* Where its format is specialized. */
-    view destination; /* Of a fused store. Its base is 0 where there is none. */
+    view destination;                 /* Of a fused store. Its base is 0 where there is none. */
 } outputs;
 
 /* Takes over the store that fusion.c left, if there is one. */

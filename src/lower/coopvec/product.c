@@ -1,10 +1,11 @@
 /* Each turn of the outer loop makes four outputs.
  *
- *   By rows:     a load holds 16 bytes of weights for one output, and adds a dot product to that output's sum.
- *   By columns:  a load holds the four weights for one input, and adds a scaled vector to the one vector sum.
+ *   By rows:     a load holds 16 bytes of weights for one output, and adds a dot product to that output's
+ * sum. By columns:  a load holds the four weights for one input, and adds a scaled vector to the one vector
+ * sum.
  *
- * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Loads come in batches
- * ahead of their arithmetic, so that their latencies overlap. */
+ * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Loads come in
+ * batches ahead of their arithmetic, so that their latencies overlap. */
 #include "lower/coopvec/product.h"
 
 #include "lower/coopvec/numbers.h"
@@ -36,7 +37,8 @@ void product_plan(product *p, const cases *formats)
     /* With a copy of the code for each format, keep each small. */
     bool is_straight = formats->count == 1 && span_style_for(p->columns) == SPAN_STRAIGHT;
     p->column_style = is_straight ? SPAN_STRAIGHT : SPAN_LOOP;
-    is_straight = is_straight && !p->rows.id && p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
+    is_straight =
+        is_straight && !p->rows.id && p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
     p->row_style = is_straight ? SPAN_STRAIGHT : SPAN_ROLLED;
 }
 
@@ -65,7 +67,8 @@ static ir_id packed_dot(lowering *c, const kernel *k, ir_id weights, ir_id input
     bool is_signed = k->format->is_signed;
     if (is_signed == k->p->packed_input->is_signed)
         return IR_EMIT(&c->b, is_signed ? SpvOpSDot : SpvOpUDot, c->u32, weights, inputs, packing);
-    return IR_EMIT(&c->b, SpvOpSUDot, c->u32, is_signed ? weights : inputs, is_signed ? inputs : weights, packing);
+    return IR_EMIT(&c->b, SpvOpSUDot, c->u32, is_signed ? weights : inputs, is_signed ? inputs : weights,
+                   packing);
 }
 
 /* Adds `count` inputs from `first` on, given the chunk of each row that covers them. */
@@ -88,7 +91,9 @@ static void add_row_chunks(lowering *c, kernel *k, quantity first, uint32_t coun
             if (p->packed_input)
                 add_to_sum(c, k, row, packed_dot(c, k, words[group], together));
             else
-                add_to_sum(c, k, row, dot(c, cv_decode(c, k->format, words, group, left, p->x.type), inputs, together, left));
+                add_to_sum(
+                    c, k, row,
+                    dot(c, cv_decode(c, k->format, words, group, left, p->x.type), inputs, together, left));
         }
     }
 }
@@ -101,8 +106,8 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
     for (uint32_t i = 0; i < count; i += step) {
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
-            view_read(c, &k->p->w.memory, quantity_add(c, k->starts[row], offset), cv_min(count - i, step) * size,
-                      chunks[i / step][row].words);
+            view_read(c, &k->p->w.memory, quantity_add(c, k->starts[row], offset),
+                      cv_min(count - i, step) * size, chunks[i / step][row].words);
     }
     for (uint32_t i = 0; i < count; i += step)
         add_row_chunks(c, k, quantity_plus(first, i), cv_min(count - i, step), chunks[i / step]);
@@ -113,7 +118,8 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
     const product *p = k->p;
     chunk chunks[BATCH_LOADS];
     for (uint32_t i = 0; i < count; i++) {
-        quantity at = quantity_add(c, k->starts[0], matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
+        quantity at =
+            quantity_add(c, k->starts[0], matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
         view_read(c, &p->w.memory, at, k->outputs * k->format->size, chunks[i].words);
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -127,7 +133,8 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
 
 static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
 {
-    uint32_t batch = k->by_columns ? BATCH_LOADS : BATCH_LOADS / BLOCK_OUTPUTS * CHUNK_BYTES / k->format->size;
+    uint32_t batch =
+        k->by_columns ? BATCH_LOADS : BATCH_LOADS / BLOCK_OUTPUTS * CHUNK_BYTES / k->format->size;
     for (uint32_t i = 0; i < count; i += batch) {
         if (k->by_columns)
             add_batch_by_columns(c, k, quantity_plus(first, i), cv_min(count - i, batch));
@@ -165,8 +172,9 @@ static void begin_block(lowering *c, kernel *k, quantity first, uint32_t count)
     for (uint32_t i = 0; i < BLOCK_OUTPUTS; i++)
         k->sums[i] = 0;
     for (uint32_t i = 0; i < k->sum_count; i++) {
-        quantity offset = k->by_columns ? matrix_byte_offset(c, &k->steps, quantity_times(first, k->format->size))
-                                        : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
+        quantity offset = k->by_columns
+                              ? matrix_byte_offset(c, &k->steps, quantity_times(first, k->format->size))
+                              : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
         k->starts[i] = quantity_add(c, k->p->w.memory.start, offset);
     }
 }

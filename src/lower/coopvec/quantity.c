@@ -44,7 +44,8 @@ quantity quantity_multiply(lowering *c, quantity a, quantity b)
         return a.id ? quantity_times(a, b.constant) : quantity_times(b, a.constant);
     ir_id x = emit_in_units(c, a, quantity_alignment(a));
     ir_id y = emit_in_units(c, b, quantity_alignment(b));
-    return (quantity){cv_binary(c, SpvOpIMul, c->u32, x, y), quantity_alignment(a) * quantity_alignment(b), 0};
+    return (quantity){cv_binary(c, SpvOpIMul, c->u32, x, y), quantity_alignment(a) * quantity_alignment(b),
+                      0};
 }
 
 static bool is_power_of_two(uint32_t value)

@@ -28,7 +28,8 @@ static SpvScope choose_scope(lowering *c)
 
 static ir_id choose_float_atomic(lowering *c, const view *memory, uint32_t size)
 {
-    SpvCapability capability = size == 2 ? SpvCapabilityAtomicFloat16AddEXT : SpvCapabilityAtomicFloat32AddEXT;
+    SpvCapability capability =
+        size == 2 ? SpvCapabilityAtomicFloat16AddEXT : SpvCapabilityAtomicFloat32AddEXT;
     if (!ir_may_use(c->m, c->settings, capability))
         return 0;
     if (size == 2 && (!ir_has_capability(c->m, SpvCapabilityFloat16) || !view_enable_narrow(c, memory, 2)))
@@ -62,10 +63,13 @@ static ir_id add_to_word(lowering *c, const accumulator *a, ir_id word, ir_id sh
     for (uint32_t i = 0; i < count; i++)
         sums[i] = cv_binary(c, SpvOpFAdd, c->f32, cv_extract(c, old, i), terms[i]);
     bits = cv_pack_halves(c, sums, count);
-    return count == 2 ? bits : IR_EMIT(&c->b, SpvOpBitFieldInsert, c->u32, word, bits, shift, ir_const_u32(c->m, 16));
+    return count == 2
+               ? bits
+               : IR_EMIT(&c->b, SpvOpBitFieldInsert, c->u32, word, bits, shift, ir_const_u32(c->m, 16));
 }
 
-static void add_by_exchange(lowering *c, const accumulator *a, quantity at, const ir_id *terms, uint32_t count)
+static void add_by_exchange(lowering *c, const accumulator *a, quantity at, const ir_id *terms,
+                            uint32_t count)
 {
     ir_id pointer = view_pointer(c, a->memory, c->u32, at);
     ir_id shift = a->format->size * count == 2 ? quantity_emit(c, view_shift(c, at, 4)) : 0;
@@ -74,13 +78,14 @@ static void add_by_exchange(lowering *c, const accumulator *a, quantity at, cons
     ir_begin_loop(&c->b, &loop, SpvLoopControlDontUnrollMask);
     ir_id expected = ir_loop_phi(&c->b, &loop, first);
     ir_id wanted = add_to_word(c, a, expected, shift, terms, count);
-    ir_id found = IR_EMIT(&c->b, SpvOpAtomicCompareExchange, c->u32, pointer, a->scope, a->relaxed, a->relaxed,
-                          wanted, expected);
+    ir_id found = IR_EMIT(&c->b, SpvOpAtomicCompareExchange, c->u32, pointer, a->scope, a->relaxed,
+                          a->relaxed, wanted, expected);
     ir_loop_next(&c->b, &loop, expected, found);
     ir_end_loop(&c->b, &loop, cv_binary(c, SpvOpINotEqual, c->boolean, found, expected));
 }
 
-/* Adds `factor` times each of `source`, or those themselves for no factor, to consecutive numbers of a line. */
+/* Adds `factor` times each of `source`, or those themselves for no factor, to consecutive numbers of a line.
+ */
 static void add_line(lowering *c, const accumulator *a, const matrix_steps *steps, quantity start,
                      const elements *source, ir_id factor)
 {
@@ -96,10 +101,12 @@ static void add_line(lowering *c, const accumulator *a, const matrix_steps *step
         }
         ir_choice choice;
         ir_begin_if(&c->b, &choice, matters);
-        quantity at = quantity_add(c, start, matrix_byte_offset(c, steps, quantity_times(s.at, a->format->size)));
+        quantity at =
+            quantity_add(c, start, matrix_byte_offset(c, steps, quantity_times(s.at, a->format->size)));
         if (a->atomic_type) {
             ir_id pointer = view_pointer(c, a->memory, a->atomic_type, at);
-            ir_id term = a->atomic_type == c->f32 ? terms[0] : cv_unary(c, SpvOpFConvert, a->atomic_type, terms[0]);
+            ir_id term =
+                a->atomic_type == c->f32 ? terms[0] : cv_unary(c, SpvOpFConvert, a->atomic_type, terms[0]);
             IR_EMIT(&c->b, SpvOpAtomicFAddEXT, a->atomic_type, pointer, a->scope, a->relaxed, term);
         } else {
             add_by_exchange(c, a, at, terms, s.count);
@@ -136,8 +143,8 @@ static bool check_offset(lowering *c, const view *memory, uint32_t size)
 {
     if (memory->start.id || memory->start.constant % size == 0)
         return true;
-    return CV_REFUSE(c, "the sums start at byte %u, but must start at a multiple of %u", memory->start.constant,
-                     size);
+    return CV_REFUSE(c, "the sums start at byte %u, but must start at a multiple of %u",
+                     memory->start.constant, size);
 }
 
 bool cv_lower_reduce_sum(lowering *c)
@@ -178,7 +185,8 @@ static void add_lines(lowering *c, const matrix *w, const number_format *format,
     matrix_steps steps = matrix_steps_for(c, w, quantity_times(line->length, format->size));
     for (span s = span_over(factors->length, 1, SPAN_ROLLED); span_next(c, &s);) {
         ir_id factor = cv_to_f32(c, elements_get(c, factors, s.at));
-        add_line(c, &a, &steps, quantity_add(c, w->memory.start, matrix_line_offset(c, &steps, s.at)), line, factor);
+        add_line(c, &a, &steps, quantity_add(c, w->memory.start, matrix_line_offset(c, &steps, s.at)), line,
+                 factor);
     }
 }
 
@@ -193,7 +201,8 @@ bool cv_lower_outer_product(lowering *c)
         return diag_hint(c->m->diag, "Name that layout, and convert the sums with spv-coopvec-matrix.");
     }
     if (!check_vector(c, inst->ops[2]) || !check_vector(c, inst->ops[3]) ||
-        !cv_format_cases(c, inst->ops[5], accepts_sums, NULL, "MatrixInterpretation", "f16 or f32", &formats) ||
+        !cv_format_cases(c, inst->ops[5], accepts_sums, NULL, "MatrixInterpretation", "f16 or f32",
+                         &formats) ||
         !matrix_open(c, 0, inst->ops[4], 0, ir_word(inst, 6), &w) ||
         !check_offset(c, &w.memory, number_format_of(formats.values[0])->size))
         return false;
@@ -205,7 +214,8 @@ bool cv_lower_outer_product(lowering *c)
     begin_unless_helper(c, &guard);
     while (cases_next(c, &formats))
         for (cases by_columns = w.by_columns; cases_next(c, &by_columns);)
-            add_lines(c, &w, number_format_of(formats.value), &vectors[by_columns.value], &vectors[!by_columns.value]);
+            add_lines(c, &w, number_format_of(formats.value), &vectors[by_columns.value],
+                      &vectors[!by_columns.value]);
     end_unless_helper(c, &guard);
     ir_remove(c->m, c->inst);
     return true;

@@ -9,10 +9,12 @@ static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 {
     SpvOp component = ir_op_of(m, type->ops[0]);
     if (!is_long && component != SpvOpTypeInt && component != SpvOpTypeFloat)
-        return ir_error(m, DIAG_ILLEGAL, type, "a cooperative vector's components must be integers or floats");
+        return ir_error(m, DIAG_ILLEGAL, type,
+                        "a cooperative vector's components must be integers or floats");
     const ir_inst *count = ir_def(m, type->ops[1]);
     if (!ir_is_constant(count) || ir_op_of(m, count->type) != SpvOpTypeInt || ir_width(m, count->type) != 32)
-        return ir_error(m, DIAG_MALFORMED, type, "a cooperative vector's length must be a 32-bit integer constant");
+        return ir_error(m, DIAG_MALFORMED, type,
+                        "a cooperative vector's length must be a 32-bit integer constant");
     quantity length = quantity_length(m, type->id);
     if (!length.id && length.constant == 0)
         return ir_error(m, DIAG_ILLEGAL, type, "a cooperative vector needs at least 1 component");
@@ -51,8 +53,10 @@ bool cv_check_types(lowering *c)
         } else if (inst->op == SpvOpVariable && !c->has_long_vectors &&
                    inst->ops[0] != SpvStorageClassPrivate &&
                    bitset_has(holds_vector, ir_pointee(m, inst->type))) {
-            ir_error(m, DIAG_ILLEGAL, inst, "cooperative vectors may be kept only in Function or Private memory");
-            return diag_hint(m->diag, "Declare an array of numbers, and use the vector load and store on it.");
+            ir_error(m, DIAG_ILLEGAL, inst,
+                     "cooperative vectors may be kept only in Function or Private memory");
+            return diag_hint(m->diag,
+                             "Declare an array of numbers, and use the vector load and store on it.");
         }
     }
     return true;
@@ -75,7 +79,8 @@ static bool describes_vector(const ir_module *m, const ir_inst *inst)
         return false;
     quantity length = quantity_of(m, inst->ops[3]);
     return inst->ops[1] == DEBUG_TYPE_VECTOR_ID ||
-           (inst->ops[1] == NonSemanticShaderDebugInfo100DebugTypeVector && (length.id || length.constant > 4));
+           (inst->ops[1] == NonSemanticShaderDebugInfo100DebugTypeVector &&
+            (length.id || length.constant > 4));
 }
 
 static void make_array(lowering *c, ir_inst *type)

@@ -185,12 +185,14 @@ bool view_open(lowering *c, uint32_t first, view *v)
         return open_physical(c, &origin, v);
     if (v->storage != SpvStorageClassStorageBuffer && v->storage != SpvStorageClassUniform &&
         v->storage != SpvStorageClassWorkgroup)
-        return CV_REFUSE(c, "%s points into %s memory, but must point into a storage buffer or Workgroup memory",
+        return CV_REFUSE(c,
+                         "%s points into %s memory, but must point into a storage buffer or Workgroup memory",
                          ir_id_text(m, pointer), grammar_value_name("StorageClass", v->storage));
     if (view_is_declared(m, pointer)) {
         v->kind = VIEW_DECLARED;
         v->unit = view_unit_of(m, array);
-        return v->unit || CV_REFUSE(c, "%s must point to an array of numbers or of vectors", ir_id_text(m, pointer));
+        return v->unit ||
+               CV_REFUSE(c, "%s must point to an array of numbers or of vectors", ir_id_text(m, pointer));
     }
     if (origin.root->op != SpvOpVariable) {
         CV_REFUSE(c, "the buffer that %s points into is not known", ir_id_text(m, pointer));
@@ -220,8 +222,8 @@ static ir_id block_of(lowering *c, const view *v, ir_id element)
     bool is_sized = v->storage == SpvStorageClassWorkgroup;
     uint32_t ops[] = {element, is_sized ? workgroup_length(c, v->size, size) : 0};
     ir_decoration stride = {IR_NO_MEMBER, SpvDecorationArrayStride, true, size};
-    ir_id array =
-        ir_intern_decorated(c->m, is_sized ? SpvOpTypeArray : SpvOpTypeRuntimeArray, ops, 1 + is_sized, &stride, 1);
+    ir_id array = ir_intern_decorated(c->m, is_sized ? SpvOpTypeArray : SpvOpTypeRuntimeArray, ops,
+                                      1 + is_sized, &stride, 1);
     bool is_old_style = v->storage == SpvStorageClassUniform;
     ir_decoration decorations[] = {
         {IR_NO_MEMBER, is_old_style ? SpvDecorationBufferBlock : SpvDecorationBlock, false, 0},

@@ -1,7 +1,8 @@
 /* Memory as bytes, whatever array the shader declared.
  *
- * A buffer is reached through extra variables on its binding, a physical pointer through a cast, and Workgroup
- * memory through the declared elements. Each access is the widest that the offset's alignment allows. */
+ * A buffer is reached through extra variables on its binding, a physical pointer through a cast, and
+ * Workgroup memory through the declared elements. Each access is the widest that the offset's alignment
+ * allows. */
 #ifndef SPVL_LOWER_COOPVEC_VIEW_H
 #define SPVL_LOWER_COOPVEC_VIEW_H
 

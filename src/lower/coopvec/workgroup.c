@@ -80,7 +80,8 @@ static bool convert_access(retyping *r, ir_inst *access)
             ir_set_operand(c->m, access, 1, value);
         return value;
     }
-    ir_id value = convert(r, ir_emit(&c->b, SpvOpLoad, stored_type, access->ops, access->count), access->type);
+    ir_id value =
+        convert(r, ir_emit(&c->b, SpvOpLoad, stored_type, access->ops, access->count), access->type);
     if (value)
         ir_rewrite(c->m, access, SpvOpCopyObject, access->type, &value, 1);
     return value;
@@ -112,8 +113,9 @@ static bool retype_user(retyping *r, ir_inst *user, ir_id pointer, ir_inst_vec *
 
 static bool refuse_retyping(lowering *c, const ir_inst *obstacle)
 {
-    CV_REFUSE(c, "this store can end inside an element of a Workgroup array, which cannot be given a narrower "
-                 "type");
+    CV_REFUSE(c,
+              "this store can end inside an element of a Workgroup array, which cannot be given a narrower "
+              "type");
     if (obstacle)
         ir_error_note(c->m, obstacle, "this needs the declared type");
     return diag_hint(c->m->diag, "Declare the array as uint, or with the vector's component type.");
