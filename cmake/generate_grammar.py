@@ -96,7 +96,9 @@ class Tables:
         self.kinds: list[str] = []
         capabilities = next(k for k in core["operand_kinds"] if k["kind"] == "Capability")
         self.capabilities = {
-            name: value_of(e) for e in capabilities["enumerants"] for name in [e["enumerant"], *e.get("aliases", [])]
+            name: value_of(e)
+            for e in capabilities["enumerants"]
+            for name in [e["enumerant"], *e.get("aliases", [])]
         }
 
     def string(self, text: str) -> int:
@@ -113,12 +115,14 @@ class Tables:
             for operand in listed
             if operand["kind"] not in ("IdResultType", "IdResult")
         ]
-        capabilities = [self.capabilities[name] for name in item.get("capabilities", []) if name in self.capabilities]
+        capabilities = [
+            self.capabilities[name] for name in item.get("capabilities", []) if name in self.capabilities
+        ]
         extensions = [self.string(name) for name in item.get("extensions", [])]
         self.aliases += [f"{{{self.string(alias)},{len(self.entries)}}}" for alias in item.get("aliases", [])]
-        fields = [
+        fields: list[int | str] = [
             f"{value_of(item)}u",
-            self.string(item.get("opname", item.get("enumerant"))),
+            self.string(item.get("opname") or item["enumerant"]),
             f"{version_of(item)}u",
             len(self.operands),
             len(self.numbers),
@@ -164,7 +168,10 @@ def generate(directory: Path) -> str:
         by_opcode[value_of(instruction)] = len(tables.entries) + 1
         tables.add_entry(instruction, kinds)
 
-    stems = [path.name[len("extinst.") : -len(".grammar.json")] for path in directory.glob("extinst.*.grammar.json")]
+    stems = [
+        path.name[len("extinst.") : -len(".grammar.json")]
+        for path in directory.glob("extinst.*.grammar.json")
+    ]
     for stem in sorted(stems):
         grammar = json.loads((directory / f"extinst.{stem}.grammar.json").read_bytes())
         name = IMPORT_NAMES.get(stem, stem.replace("spv-amd-", "SPV_AMD_").replace("-", "_"))

@@ -29,6 +29,11 @@ static bool take(parser *p, uint16_t kind)
     return true;
 }
 
+static bool take_pair(parser *p, uint16_t first, uint16_t second)
+{
+    return take(p, first) && take(p, second);
+}
+
 static bool take_rest(parser *p, uint16_t kind)
 {
     while (p->at < p->count)
@@ -88,8 +93,7 @@ static bool read_spec_op(parser *p, uint32_t op)
 static bool read_case(parser *p)
 {
     bool is_wide = p->op == SpvOpSwitch && ir_width(p->m, ir_type_of(p->m, p->words[0])) > 32;
-    return (!is_wide || take(p, GRAMMAR_KIND_LITERAL)) && take(p, GRAMMAR_KIND_LITERAL) &&
-           take(p, GRAMMAR_KIND_ID);
+    return (!is_wide || take(p, GRAMMAR_KIND_LITERAL)) && take_pair(p, GRAMMAR_KIND_LITERAL, GRAMMAR_KIND_ID);
 }
 
 /* This recurses only as deep as the grammar nests. */
@@ -111,9 +115,9 @@ static bool read_operand(parser *p, uint16_t index)
     case GRAMMAR_LITERAL_ID:
         return read_case(p);
     case GRAMMAR_ID_LITERAL:
-        return take(p, GRAMMAR_KIND_ID) && take(p, GRAMMAR_KIND_LITERAL);
+        return take_pair(p, GRAMMAR_KIND_ID, GRAMMAR_KIND_LITERAL);
     case GRAMMAR_ID_ID:
-        return take(p, GRAMMAR_KIND_ID) && take(p, GRAMMAR_KIND_ID);
+        return take_pair(p, GRAMMAR_KIND_ID, GRAMMAR_KIND_ID);
     case GRAMMAR_VALUE_ENUM:
         return take(p, index) && read_parameters(p, kind, p->words[p->at - 1]);
     case GRAMMAR_BIT_ENUM:

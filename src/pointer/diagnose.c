@@ -76,7 +76,7 @@ bool diagnose_recursion(ir_module *m, const ir_inst *inst, ir_id value)
 
 bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value)
 {
-    ir_error(m, DIAG_ILLEGAL, inst, "an imported function is given a %s that the target cannot pass",
+    ir_error(m, DIAG_ILLEGAL, inst, "an imported function takes or returns a %s that the target cannot pass",
              noun_for(m, value));
     return finish(m, value, "link the module first, or pass a whole local variable");
 }
@@ -92,4 +92,13 @@ bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value)
 {
     ir_error(m, DIAG_ILLEGAL, inst, "this writes through a pointer that always points to read-only memory");
     return finish(m, value, "copy the object to a local variable, and pass that");
+}
+
+bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element)
+{
+    ir_error(m, DIAG_ILLEGAL, chain, "without variable pointers, a pointer cannot step %s",
+             is_element ? "by another stride than its array's"
+                        : "from something that is not an element of an array");
+    return finish(m, chain->ops[0],
+                  "index the array that holds the objects, or keep the VariablePointers capability");
 }

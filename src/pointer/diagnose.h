@@ -11,6 +11,7 @@ bool diagnose_opaque(ir_module *m, const ir_inst *inst, ir_id value, const char 
 bool diagnose_recursion(ir_module *m, const ir_inst *inst, ir_id value);
 bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value);
 bool diagnose_never_set(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element);
 bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value);
 
 #endif

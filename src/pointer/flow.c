@@ -138,10 +138,16 @@ static void mark_live(flow *f, context *root)
 static bool check_signature(flow *f, const ir_function *function)
 {
     const ir_inst *fault = policy_leaves(f->policy, function->def->type) ? function->def : NULL;
-    IR_EACH_PARAM(param, function)
-        if (!fault && !policy_may_pass(f->policy, param->type))
+    IR_EACH_PARAM(param, function) {
+        /* Whether a plain pointer can be passed is a matter for the module that calls an exported function.
+         */
+        bool is_plain_pointer =
+            ir_is_pointer(f->m, param->type) &&
+            !policy_is_holder(f->policy, ir_storage_of(f->m, param->type), ir_pointee(f->m, param->type));
+        if (!fault && !policy_may_pass(f->policy, param->type) && (f->is_in_dead_code || !is_plain_pointer))
             fault = param;
-    if (!fault)
+    }
+    if (!fault || !function->first)
         return true;
     ir_error(f->m, DIAG_ILLEGAL, fault,
              "a function that is linked or is an entry point keeps its signature, but the target cannot pass "

@@ -209,11 +209,12 @@ static bool can_go_as_it_is(flow *f, const ir_inst *param, fact value)
            s->target == declared && s->storage == ir_storage_of(f->m, param->type);
 }
 
-static bool can_be_passed(const ir_module *m, const shape *root)
+static bool can_be_passed(const flow *f, const shape *root)
 {
-    SpvOp op = ir_op_of(m, root->word);
-    return root->op == SHAPE_PASSED || op == SpvOpVariable || op == SpvOpFunctionParameter ||
-           root->is_handle || root->storage == SpvStorageClassPhysicalStorageBuffer;
+    return root->op == SHAPE_PASSED || root->is_handle ||
+           root->storage == SpvStorageClassPhysicalStorageBuffer ||
+           ir_op_of(f->m, root->word) == SpvOpVariable ||
+           form_is_legal_argument(f->policy, root->word, root->type);
 }
 
 static void collect_root(call_site *site, shape_id id)
@@ -226,7 +227,7 @@ static void collect_root(call_site *site, shape_id id)
     f->work += site->shaped_roots.count;
     if (s->is_local || policy_may_pass(f->policy, s->type))
         VEC_PUSH(&f->round, &site->shaped_roots, root);
-    if (s->is_local && !can_be_passed(f->m, s))
+    if (s->is_local && !can_be_passed(f, s))
         diagnose_opaque(f->m, site->inst, s->word, "passed to a function");
     if (s->is_local)
         VEC_PUSH(&f->round, &site->call->roots, root);
@@ -386,6 +387,8 @@ static bool check_callee(call_site *site, const context *callee)
     VEC_EACH(i, &site->arguments)
         if (!callee->function->first && !site->arguments.items[i].goes_as_it_is)
             return diagnose_import(f->m, site->inst, site->arguments.items[i].value.id);
+    if (!callee->function->first && gives_back)
+        return diagnose_import(f->m, site->inst, site->inst->id);
     if (f->contexts.count <= (uint64_t)f->survey->calls.count + f->settings->max_clones)
         return true;
     ir_error(f->m, DIAG_LIMIT, site->inst, "the calls need more than the limit of %u clones of functions",

@@ -125,6 +125,14 @@ static shape_id derive(flow *f, const ir_inst *inst, shape_id base, shape_id oth
     return base;
 }
 
+static bool can_stay(const ir_module *m, const ir_inst *inst)
+{
+    const ir_inst *base = ir_def(m, ir_word(inst, 0));
+    if (inst->op == SpvOpImageTexelPointer)
+        return !ir_is_handle(m, base->type);
+    return !ir_is_ptr_access_chain(inst) && (base->op != SpvOpSampledImage || base->list == inst->list);
+}
+
 static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operand)
 {
     static const shape_id nothing = SHAPE_NULL;
@@ -155,9 +163,8 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
     f->work += f->found.count;
     fact *own = flow_define(f, c, inst);
     flow_grow(f, c, own->sets, set_from(&f->shapes, &f->found));
-    bool must_be_remade = ir_is_ptr_access_chain(inst) || (inst->op == SpvOpImageTexelPointer &&
-                                                           ir_is_handle(f->m, ir_type_of(f->m, base.id)));
-    own->is_direct = (base.is_direct || !has_base) && other.is_direct && !must_be_remade;
+
+    own->is_direct = (base.is_direct || !has_base) && other.is_direct && can_stay(f->m, inst);
 }
 
 static void add_operand(flow *f, context *c, const ir_inst *inst, uint32_t operand)

@@ -58,10 +58,24 @@ static void add_root_param(rewriter *r, ir_inst *param, bool is_that_root)
     VEC_PUSH(&r->arena, &r->roots, id);
 }
 
+/* A parameter may ask more of accesses than its argument's variable does. That must outlive the parameter. */
+static void pass_on_qualifiers(rewriter *r, const ir_inst *param, shape_set set)
+{
+    word_span members = set_members(r->shapes, set);
+    for (uint32_t i = 0; i < members.count && ir_has_decorations(r->m, param->id); i++) {
+        const shape *root = shape_at(r->shapes, shape_at(r->shapes, members.words[i])->root);
+        if (root->op != SHAPE_GLOBAL || !ir_find_decoration(r->m, root->word, SpvDecorationBinding))
+            continue;
+        ir_copy_decoration(r->m, param->id, root->word, SpvDecorationCoherent);
+        ir_copy_decoration(r->m, param->id, root->word, SpvDecorationVolatile);
+    }
+}
+
 static void rewrite_param(rewriter *r, ir_inst *param, shape_set set)
 {
     bool is_direct = fact_of(r, param)->is_direct;
     ir_id declared = param->type;
+    pass_on_qualifiers(r, param, set);
     for (uint32_t count = roots_needed(r, set, r->roots.count); r->roots.count < count;)
         add_root_param(r, param, is_direct && r->roots.count + 1 == count);
     u32_vec wire = {0};

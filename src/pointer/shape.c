@@ -5,6 +5,7 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "ir/verify.h"
+#include "pointer/diagnose.h"
 #include "pointer/parts.h"
 
 /* Newer than the oldest headers that we build with. */
@@ -268,12 +269,7 @@ static shape_id move_along_array(shape_table *t, const ir_inst *chain, shape_id 
         real = ir_width(m, array) / 8;
     if (is_element && (!own || !real || own == real))
         return s->op == SHAPE_INDEX && !s->site ? base : run_time_step(t, s->parent, chain, chain->ops[1]);
-    if (is_element)
-        ir_error(m, DIAG_ILLEGAL, chain, "this pointer steps by %u bytes through an array whose stride is %u",
-                 own, real);
-    else
-        ir_error(m, DIAG_ILLEGAL, chain,
-                 "this pointer steps from something that is not an element of an array");
+    diagnose_step(m, chain, is_element);
     return SHAPE_NULL;
 }
 
