@@ -1,4 +1,4 @@
-"""Legalizing DXC's output for a shader of 96 functions. The peer takes minutes, and runs once."""
+"""Legalizing DXC's output for a shader of 96 functions. The peer is slow, and runs once."""
 
 import tempfile
 from pathlib import Path
@@ -66,6 +66,7 @@ def measure() -> None:
 
     rows = [
         ("time", duration, ours.seconds, peer.seconds, 50),
+        ("CPU time", duration, ours.cpu_seconds, peer.cpu_seconds, 50),
         ("peak memory", size, ours.peak_bytes, peer.peak_bytes, 3),
         ("output", size, len(our_module), len(peer_module), 4),
     ]

@@ -1,77 +1,112 @@
 """Translators must take what the image and vector-element passes write. docs/consumers.md has their limits."""
 
-import os
+import importlib.util
 import re
 import shutil
 
+import naga
 import pytest
 
-from harness import ROOT, execute, legalize
+from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of
 from harness.case import Case
-from harness.config import vulkan_environment
+from image.test_image_kinds import KINDS, shader
 
-CASES = [
-    case
-    for name in ("image", "vector-element")
-    for case in map(Case, sorted((ROOT / "test" / "spv" / name).glob("*.spvasm")))
-    if case.outputs
-]
+needs_naga = pytest.mark.skipif(not importlib.util.find_spec("wgpu"), reason="wgpu is not installed")
 
-# What a translator lacks: a pattern in the module's source, and the complaint that it then makes.
-NAGA_LACKS = [
-    (r"OpAtomic", r"unsupported storage class %11"),
-]
-SPIRV_CROSS_LACKS = []
-
-
-def lowered(case, *flags):
-    return legalize(case.module(), *case.variants[0].flags, *flags, env=case.env)
-
-
-def check(case, complaint, lacks):
-    if complaint and any(re.search(cause, case.text) and re.search(said, complaint) for cause, said in lacks):
-        pytest.skip(f"the translator's own limit: {complaint}")
-    assert not complaint
-
-
-@pytest.fixture(scope="module")
-def naga():
-    """Returns naga's complaint about a module, if it has one."""
-    wgpu = pytest.importorskip("wgpu")
-    from wgpu.backends.wgpu_native.extras import set_instance_extras
-
-    os.environ.update(vulkan_environment())
-    set_instance_extras(backends=["Vulkan"])
-    adapter = wgpu.gpu.request_adapter_sync()
-    wanted = {"shader-f16", "shader-f64", "shader-int64", "push-constants", "texture-binding-array"}
-    device = adapter.request_device_sync(required_features=sorted(wanted & adapter.features))
-
-    def complaint(module):
-        try:
-            device.create_shader_module(code=module)
-        except wgpu.GPUError as error:
-            return " ".join(str(error).split())
-        return None
-
-    return complaint
-
-
-@pytest.mark.parametrize("flags", [[], ["-O"]], ids=["plain", "optimized"])
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.path.stem)
-class TestOutputs:
-    def test_spirv_cross_makes_msl(self, case, flags):
-        if not shutil.which("spirv-cross"):
-            pytest.skip("spirv-cross is not installed")
-        done = execute("spirv-cross", "--msl", "--msl-version", "20300", "-", input=lowered(case, *flags))
-        check(case, done.returncode and (done.stderr or "it crashed"), SPIRV_CROSS_LACKS)
-        assert b"kernel void" in done.stdout
-
-    def test_naga(self, naga, case, flags):
-        check(case, naga(lowered(case, *flags)), NAGA_LACKS)
+# What naga lacks: a pattern in our output, its complaint, and ordinary GLSL that draws the same complaint.
+IMAGE = "layout(binding = 0, r32ui) uniform u"
+NAGA_LACKS = {
+    "image atomics": (
+        r"OpImageTexelPointer",
+        r"unsupported storage class %11",
+        (f"{IMAGE}image2D i;", "imageAtomicAdd(i, ivec2(0), 1u);"),
+    ),
+    "modf and frexp": (
+        r"(Modf|Frexp)Struct",
+        r"Special type is not registered",
+        ("layout(binding = 0) buffer B { float f; };", "float whole; f = modf(f, whole);"),
+    ),
+    "images without a format": (
+        r"WithoutFormat",
+        r"unsupported capability StorageImage\w+WithoutFormat",
+        ("layout(binding = 0) writeonly uniform image2D i;", "imageStore(i, ivec2(0), vec4(0));"),
+    ),
+    "texel buffers": (
+        r"OpTypeImage \S+ Buffer",
+        r"unsupported capability \w+Buffer",
+        (f"{IMAGE}imageBuffer i;", "imageStore(i, 0, uvec4(0));"),
+    ),
+    "cube storage images": (
+        r"OpTypeImage \S+ Cube",
+        r"Cube|Index 3 is out of bounds",
+        (f"{IMAGE}imageCubeArray i;", "imageStore(i, ivec3(0), uvec4(0));"),
+    ),
+    "layers, in a module with no two-component vector": (
+        r"(?s)\A(?!.*OpTypeVector %u?int 2).*OpTypeImage \S+ 2D 0 1",
+        r"it panicked",
+        (f"{IMAGE}image2DArray i;", "imageStore(i, ivec3(0), uvec4(0));"),
+    ),
+    "multisampled storage images": (
+        r"OpTypeImage \S+ 2D 0 . 1 2",
+        r"Inappropriate sample|unsupported capability ImageMSArray",
+        (f"{IMAGE}image2DMS i;", "imageStore(i, ivec2(0), 0, imageLoad(i, ivec2(0), 1));"),
+    ),
+    "arrays of storage images": (
+        r"OpAccessChain %_ptr_UniformConstant",
+        r"invalid image",
+        (f"{IMAGE}image2D i[2];", "imageStore(i[1], ivec2(0), imageLoad(i[0], ivec2(0)));"),
+    ),
+}
 
 
+def in_one_image(kind):
+    """The shader of test/image, with one image for its array of two."""
+    text = re.sub(r"%(source|target) = .*\n", "", shader(kind, "rgba32f"))
+    text = re.sub(r"%(source|target)\b", "%images", text)
+    return text.replace("OpVariable %ptr_Images", "OpVariable %ptr_Image")
+
+
+def inputs():
+    for name in ("image", "vector-element"):
+        for case in map(Case, sorted((ROOT / "test" / "spv" / name).glob("*.spvasm"))):
+            if case.outputs:
+                yield pytest.param((case.text, case.env, case.variants[0].flags), id=case.path.stem)
+    for kind in KINDS:
+        yield pytest.param((in_one_image(kind), "vulkan1.3", []), id=kind)
+
+
+@pytest.fixture(scope="module", params=list(inputs()))
+def outputs(request):
+    text, env, flags = request.param
+    return [legalize(assemble(text, env), *flags, *more, env=env) for more in ([], ["-O"])]
+
+
+@pytest.mark.skipif(not shutil.which("spirv-cross"), reason="spirv-cross is not installed")
+def test_spirv_cross_makes_msl(outputs):
+    for module in outputs:
+        assert b"kernel void" in output_of("spirv-cross", "--msl", "--msl-version", "20300", "-", input=module)
+
+
+@needs_naga
+def test_naga_takes_all_but_what_it_lacks(outputs):
+    for module in outputs:
+        if complaint := naga.complaint(module):
+            text = disassemble(module)
+            lacks = (re.search(form, text) and re.search(said, complaint) for form, said, _ in NAGA_LACKS.values())
+            assert any(lacks), complaint
+
+
+@needs_naga
+@pytest.mark.parametrize("feature", NAGA_LACKS)
+def test_naga_lacks_it_in_any_module(feature):
+    _, said, (declaration, statement) = NAGA_LACKS[feature]
+    module = compile_glsl(f"#version 460\n{declaration}\nvoid main() {{ {statement} }}", env="vulkan1.1")
+    assert re.search(said, naga.complaint(module) or "it was accepted")
+
+
+@needs_naga
 @pytest.mark.parametrize("name", ["component-store-through-texel-pointer", "scalar-read"])
-def test_naga_needed_the_lowering(naga, name):
-    (case,) = (case for case in CASES if case.path.stem == name)
-    assert naga(case.module())
-    assert not naga(lowered(case))
+def test_naga_needed_the_lowering(name):
+    case = Case(ROOT / "test" / "spv" / "image" / f"{name}.spvasm")
+    assert naga.complaint(case.module())
+    assert not naga.complaint(legalize(case.module(), env=case.env))
