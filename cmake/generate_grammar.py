@@ -108,7 +108,7 @@ class Tables:
         return self.strings[text]
 
     def add_entry(self, item: Json, kinds: dict[str, int]) -> None:
-        listed = item.get("operands", item.get("parameters", []))
+        listed: list[Json] = item.get("operands") or item.get("parameters") or []
         names = [operand["kind"] for operand in listed]
         operands = [
             f"{{{kinds[operand['kind']]},{QUANTITIES[operand.get('quantifier')]}}}"

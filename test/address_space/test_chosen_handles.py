@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import Image, Sampler, disassemble, legalize, run
 from shader_text import bind, main, module
+
+from harness import Image, Sampler, disassemble, legalize, run
 
 ENV = "vulkan1.1"
 FRAGMENT = 'OpEntryPoint Fragment %main "main" %uv_in %color\nOpExecutionMode %main OriginUpperLeft'

@@ -3,8 +3,9 @@
 import re
 
 import numpy as np
-from harness import assemble, disassemble, legalize, refusal, run
 from shader_text import main, module
+
+from harness import assemble, disassemble, legalize, refusal, run
 
 ENV = "vulkan1.1"
 

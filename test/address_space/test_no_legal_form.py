@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import assemble, disassemble, legalize, refusal, run
 from shader_text import bind, main, module
+
+from harness import assemble, disassemble, legalize, refusal, run
 
 ENV = "vulkan1.1"
 HOLDER = "%holder = OpTypePointer Function %buffer_ptr\n"

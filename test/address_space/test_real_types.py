@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import Address, Buffer, disassemble, legalize, run
 from shader_text import bind, main, module
+
+from harness import Address, Buffer, disassemble, legalize, run
 
 
 @pytest.mark.parametrize("env", ["vulkan1.1", "vulkan1.2"])
