@@ -226,9 +226,9 @@ bool ir_verify(ir_module *m)
 {
     arena a = arena_make(m->pool);
     verifier v = {.m = m, .is_kernel = ir_is_kernel(m)};
-    v.types = ARENA_ARRAY(&a, type_facts, (size_t)m->bound + 1);
     v.defined = bitset_make(&a, m->bound);
     v.announced = bitset_make(&a, m->bound);
+    v.types = ARENA_ARRAY(&a, type_facts, (size_t)m->bound + 1);
     bool ok = verify_module(&v);
     arena_release(&a);
     return ok;

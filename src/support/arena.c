@@ -67,7 +67,7 @@ void arena_reset(arena *a)
 static void add_chunk(arena *a, size_t needed)
 {
     size_t size = a->chunks ? 2 * a->chunks->size : FIRST_CHUNK;
-    size = size > POOL_HUGE_PAGE / 2 ? POOL_HUGE_PAGE - sizeof(arena_chunk) : size;
+    size = size > POOL_HUGE_PAGE / 8 ? POOL_HUGE_PAGE - sizeof(arena_chunk) : size;
     size = size < needed ? needed : size;
     arena_chunk *chunk = pool_alloc(a->pool, 1, sizeof *chunk + size);
     *chunk = (arena_chunk){a->chunks, size};
