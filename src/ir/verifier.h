@@ -22,9 +22,11 @@ typedef struct {
 typedef struct {
     ir_module *m;
     bool is_kernel;
-    type_facts *types; /* By id. */
-    bitset defined;    /* So far. */
-    bitset announced;  /* By an OpTypeForwardPointer. */
+    arena arena;
+    VEC(type_facts) types;  /* The first stands for all that is no type. */
+    uint32_t *type_numbers; /* By id. */
+    bitset defined;         /* So far. */
+    bitset announced;       /* By an OpTypeForwardPointer. */
 } verifier;
 
 /* An instruction, or the one inside an OpSpecConstantOp or OpExtInst. */
@@ -38,9 +40,14 @@ typedef struct {
 
 #define MALFORMED(v, inst, ...) ir_error((v)->m, DIAG_MALFORMED, (inst), __VA_ARGS__)
 
+static inline const type_facts *facts_of(const verifier *v, ir_id type)
+{
+    return &v->types.items[v->type_numbers[type]];
+}
+
 static inline const type_facts *facts_of_value(const verifier *v, ir_id value)
 {
-    return &v->types[ir_type_of(v->m, value)];
+    return facts_of(v, ir_type_of(v->m, value));
 }
 
 static inline bool is_scalar(const type_facts *type)

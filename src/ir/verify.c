@@ -55,7 +55,7 @@ static bool verify_use(verifier *v, const ir_inst *user, ir_id id)
 
 static bool verify_ids(verifier *v, const ir_inst *inst)
 {
-    if (inst->type && !v->types[inst->type].op)
+    if (inst->type && !facts_of(v, inst->type)->op)
         return MALFORMED(v, inst, "the result type %s is not a type that is defined before it",
                          ir_id_text(v->m, inst->type));
     IR_EACH_ID_OPERAND(i, inst)
@@ -224,12 +224,13 @@ static bool verify_module(verifier *v)
 
 bool ir_verify(ir_module *m)
 {
-    arena a = arena_make(m->pool);
-    verifier v = {.m = m, .is_kernel = ir_is_kernel(m)};
-    v.defined = bitset_make(&a, m->bound);
-    v.announced = bitset_make(&a, m->bound);
-    v.types = ARENA_ARRAY(&a, type_facts, (size_t)m->bound + 1);
+    verifier v = {.m = m, .is_kernel = ir_is_kernel(m), .arena = arena_make(m->pool)};
+    VEC_PUSH(&v.arena, &v.types, (type_facts){0});
+    v.defined = bitset_make(&v.arena, m->bound);
+    v.announced = bitset_make(&v.arena, m->bound);
+    v.type_numbers = pool_alloc(m->pool, (size_t)m->bound + 1, sizeof *v.type_numbers);
     bool ok = verify_module(&v);
-    arena_release(&a);
+    pool_free(m->pool, v.type_numbers);
+    arena_release(&v.arena);
     return ok;
 }

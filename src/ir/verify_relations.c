@@ -55,7 +55,7 @@ static bool verify_chain(verifier *v, const operation *o, uint32_t first_index)
         type = inner;
     }
     ir_id pointee = ir_pointee(v->m, o->inst->type);
-    return v->types[pointee].shape == v->types[type].shape ||
+    return facts_of(v, pointee)->shape == facts_of(v, type)->shape ||
            expect(v, o, "the result's pointee", pointee, type);
 }
 
@@ -64,8 +64,8 @@ static bool verify_copy(verifier *v, const operation *o)
     ir_id target = operand_type(v, o, 0), source = operand_type(v, o, 1);
     return expect(v, o, "the source", source, target) &&
            require(v, o,
-                   is_data(&v->types[ir_pointee(v->m, target)]) ||
-                       is_data(&v->types[ir_pointee(v->m, source)]),
+                   is_data(facts_of(v, ir_pointee(v->m, target))) ||
+                       is_data(facts_of(v, ir_pointee(v->m, source))),
                    "neither pointer says what is copied");
 }
 
@@ -73,16 +73,16 @@ static bool verify_array_length(verifier *v, const operation *o)
 {
     const ir_inst *block = ir_def(v->m, ir_pointee(v->m, operand_type(v, o, 0)));
     bool is_array = block->op == SpvOpTypeStruct && o->ops[1] < block->count &&
-                    v->types[block->ops[o->ops[1]]].op == SpvOpTypeRuntimeArray;
+                    facts_of(v, block->ops[o->ops[1]])->op == SpvOpTypeRuntimeArray;
     return require(v, o, is_array, "the pointer is not to a struct that has a run-time array as this member");
 }
 
 static bool verify_texel_pointer(verifier *v, const operation *o)
 {
     ir_id image = ir_pointee(v->m, operand_type(v, o, 0));
-    return require(v, o, v->types[image].op == SpvOpTypeImage,
+    return require(v, o, facts_of(v, image)->op == SpvOpTypeImage,
                    "the first operand does not point to an image") &&
-           require(v, o, v->types[ir_pointee(v->m, o->inst->type)].scalar,
+           require(v, o, facts_of(v, ir_pointee(v->m, o->inst->type))->scalar,
                    "the result does not point to numbers");
 }
 
@@ -90,7 +90,7 @@ static bool verify_texel_pointer(verifier *v, const operation *o)
 
 static bool verify_constant(verifier *v, const operation *o)
 {
-    uint32_t words = (v->types[o->inst->type].width + 31) / 32;
+    uint32_t words = (facts_of(v, o->inst->type)->width + 31) / 32;
     return o->count == words ||
            MALFORMED(v, o->inst, "the value has %u words, but its type has %u", o->count, words);
 }
@@ -114,13 +114,13 @@ static bool verify_construct(verifier *v, const operation *o)
 {
     ir_module *m = v->m;
     ir_id type = o->inst->type;
-    const type_facts *whole = &v->types[type];
+    const type_facts *whole = facts_of(v, type);
     bool takes_vectors = whole->scalar && o->op == SpvOpCompositeConstruct;
     uint64_t given = 0;
     bool is_counted = true;
     for (uint32_t i = 0; i < o->count; i++) {
         ir_id part = operand_type(v, o, i), member = ir_member_type(m, type, i);
-        uint32_t lanes = takes_vectors ? v->types[part].lanes : 1;
+        uint32_t lanes = takes_vectors ? facts_of(v, part)->lanes : 1;
         if (!member)
             return MALFORMED(v, o->inst, "the type %s has no part %u", ir_id_text(m, type), i);
         if (!expect(v, o, "a constituent", takes_vectors ? ir_scalar_type(m, part) : part, member))
@@ -156,13 +156,13 @@ static bool verify_shuffle(verifier *v, const operation *o)
     ir_id a = operand_type(v, o, 0), b = operand_type(v, o, 1), result = o->inst->type;
     if (!expect_component(v, o, a, result) || !expect_component(v, o, b, result))
         return false;
-    uint32_t lanes = v->types[result].lanes;
+    uint32_t lanes = facts_of(v, result)->lanes;
     if (lanes != LANES_UNKNOWN && lanes != o->count - 2)
         return MALFORMED(v, o->inst, "the result has %u components, but %u are chosen", lanes, o->count - 2);
-    if (v->types[a].lanes == LANES_UNKNOWN || v->types[b].lanes == LANES_UNKNOWN)
+    if (facts_of(v, a)->lanes == LANES_UNKNOWN || facts_of(v, b)->lanes == LANES_UNKNOWN)
         return true;
     for (uint32_t i = 2; i < o->count; i++)
-        if (o->ops[i] != UINT32_MAX && o->ops[i] >= (uint64_t)v->types[a].lanes + v->types[b].lanes)
+        if (o->ops[i] != UINT32_MAX && o->ops[i] >= (uint64_t)facts_of(v, a)->lanes + facts_of(v, b)->lanes)
             return MALFORMED(v, o->inst, "neither vector has a component %u", o->ops[i]);
     return true;
 }
@@ -172,7 +172,7 @@ static bool verify_shuffle(verifier *v, const operation *o)
 static bool verify_bitcast(verifier *v, const operation *o)
 {
     ir_id from = operand_type(v, o, 0), to = o->inst->type;
-    const type_facts *a = &v->types[from], *b = &v->types[to];
+    const type_facts *a = facts_of(v, from), *b = facts_of(v, to);
     bool are_bits = (a->width || ir_is_pointer(v->m, from)) && (b->width || ir_is_pointer(v->m, to));
     uint64_t a_bits = (uint64_t)a->width * a->lanes, b_bits = (uint64_t)b->width * b->lanes;
     return require(v, o, are_bits, "only numbers and pointers can be cast") &&
@@ -181,7 +181,7 @@ static bool verify_bitcast(verifier *v, const operation *o)
 
 static bool verify_select(verifier *v, const operation *o)
 {
-    const type_facts *condition = facts_of_value(v, o->ops[0]), *result = &v->types[o->inst->type];
+    const type_facts *condition = facts_of_value(v, o->ops[0]), *result = facts_of(v, o->inst->type);
     bool fits = is_scalar(condition) || (result->scalar && have_same_lanes(condition, result));
     return require(v, o, condition->scalar == SpvOpTypeBool && fits,
                    "the condition is neither one Boolean nor one for each component");
@@ -195,7 +195,7 @@ typedef struct {
 static extent extent_of(const verifier *v, ir_id type)
 {
     const ir_inst *def = ir_def(v->m, type);
-    const type_facts *column = &v->types[def->op == SpvOpTypeMatrix ? def->ops[0] : type];
+    const type_facts *column = facts_of(v, def->op == SpvOpTypeMatrix ? def->ops[0] : type);
     return (extent){column->lanes, def->op == SpvOpTypeMatrix ? def->ops[1] : 1,
                     column->scalar == SpvOpTypeFloat ? column->width : 0};
 }
@@ -225,7 +225,7 @@ static bool verify_product(verifier *v, const operation *o)
 static bool verify_scaling(verifier *v, const operation *o)
 {
     ir_id part = ir_member_type(v->m, o->inst->type, 0);
-    return require(v, o, v->types[part].scalar, "the result is neither a vector nor a matrix") &&
+    return require(v, o, facts_of(v, part)->scalar, "the result is neither a vector nor a matrix") &&
            expect(v, o, "the scalar", operand_type(v, o, 1), ir_scalar_type(v->m, part));
 }
 
@@ -259,7 +259,7 @@ static bool verify_return(verifier *v, const operation *o)
     ir_id type = ir_function_of(o->inst)->def->type;
     if (o->op == SpvOpReturnValue)
         return expect(v, o, "the value", operand_type(v, o, 0), type);
-    return require(v, o, v->types[type].op == SpvOpTypeVoid, "the function must return a value");
+    return require(v, o, facts_of(v, type)->op == SpvOpTypeVoid, "the function must return a value");
 }
 
 bool verify_relations(verifier *v, const operation *o)

@@ -203,7 +203,7 @@ static const char *describe(char letter)
 
 static bool type_fits(const verifier *v, const operation *o, char letter, ir_id type)
 {
-    const type_facts *t = &v->types[type], *result = &v->types[o->inst->type];
+    const type_facts *t = facts_of(v, type), *result = facts_of(v, o->inst->type);
     bool is_numeric = t->scalar == SpvOpTypeInt || t->scalar == SpvOpTypeFloat;
     switch (letter) {
     case '.':
@@ -256,7 +256,7 @@ static bool operand_fits(const verifier *v, const operation *o, char letter, ir_
     case '.':
         return true;
     case 't':
-        return is_data(&v->types[id]);
+        return is_data(facts_of(v, id));
     case ':':
         return def->op == SpvOpLabel;
     case '(':
@@ -302,7 +302,7 @@ bool verify_extended(verifier *v, const ir_inst *inst)
     operation o = {inst, inst->ops[1], 2, inst->ops + 2, inst->count - 2U};
     ir_ext_set set = ir_ext_set_of(v->m, inst);
     if (set != IR_SET_GLSL && set != IR_SET_OPENCL) {
-        bool is_void = v->types[inst->type].op == SpvOpTypeVoid;
+        bool is_void = facts_of(v, inst->type)->op == SpvOpTypeVoid;
         return is_void || !ir_is_debug_info(v->m, inst) || MALFORMED(v, inst, "the result type must be void");
     }
     if (!ir_block_of(inst) || inst->list != &ir_block_of(inst)->insts)

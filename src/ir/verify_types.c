@@ -63,7 +63,7 @@ static bool verify_lanes(verifier *v, const ir_inst *inst, uint32_t *lanes)
 /* Cooperative matrices too, which take the same element-wise instructions. */
 static bool verify_vector(verifier *v, const ir_inst *inst, type_facts *t)
 {
-    const type_facts *component = &v->types[inst->ops[0]];
+    const type_facts *component = facts_of(v, inst->ops[0]);
     bool is_of_pointers = v->is_kernel && inst->op == SpvOpTypeVector && ir_is_pointer(v->m, inst->ops[0]);
     if (!is_scalar(component) && !is_of_pointers)
         return MALFORMED(v, inst, "the component type is not a number or Boolean");
@@ -77,7 +77,7 @@ static bool verify_vector(verifier *v, const ir_inst *inst, type_facts *t)
 
 static bool verify_matrix(verifier *v, const ir_inst *inst, type_facts *t)
 {
-    const type_facts *column = &v->types[inst->ops[0]];
+    const type_facts *column = facts_of(v, inst->ops[0]);
     if (column->op != SpvOpTypeVector || column->scalar != SpvOpTypeFloat || inst->ops[1] < 2 ||
         inst->ops[1] > 4)
         return MALFORMED(v, inst, "a matrix has 2, 3 or 4 columns, each a vector of floats");
@@ -91,9 +91,9 @@ static bool verify_parts(verifier *v, const ir_inst *inst, uint32_t first, uint3
     for (uint32_t i = first; i < end; i++) {
         ir_id part = inst->ops[i];
         bool is_announced = bitset_has(v->announced, part);
-        if (!is_data(&v->types[part]) && !is_announced)
+        if (!is_data(facts_of(v, part)) && !is_announced)
             return MALFORMED(v, inst, "%s is not a type that a value can have", ir_id_text(v->m, part));
-        t->shape = mix(t->shape, is_announced ? SpvOpTypePointer : v->types[part].shape);
+        t->shape = mix(t->shape, is_announced ? SpvOpTypePointer : facts_of(v, part)->shape);
     }
     return true;
 }
@@ -110,7 +110,7 @@ static bool verify_array(verifier *v, const ir_inst *inst, type_facts *t)
 static bool verify_image(verifier *v, const ir_inst *inst)
 {
     enum { DEPTH = 2, ARRAYED, MULTISAMPLED, SAMPLED };
-    const type_facts *texel = &v->types[inst->ops[0]];
+    const type_facts *texel = facts_of(v, inst->ops[0]);
     if (texel->op != SpvOpTypeVoid && texel->op != SpvOpTypeInt && texel->op != SpvOpTypeFloat)
         return MALFORMED(v, inst, "the sampled type is neither a number nor void");
     const uint32_t *ops = inst->ops;
@@ -137,7 +137,7 @@ static bool verify_forward_pointer(verifier *v, const ir_inst *inst)
 
 static bool verify_named_type(verifier *v, const ir_inst *inst, ir_id id)
 {
-    return v->types[id].op || bitset_has(v->announced, id) ||
+    return facts_of(v, id)->op || bitset_has(v->announced, id) ||
            MALFORMED(v, inst, "%s is not a type", ir_id_text(v->m, id));
 }
 
@@ -164,13 +164,13 @@ static bool verify_form(verifier *v, const ir_inst *inst, type_facts *t)
     case SpvOpTypeStruct:
         return verify_parts(v, inst, 0, inst->count, t);
     case SpvOpTypeFunction:
-        if (v->types[inst->ops[0]].op == SpvOpTypeFunction)
+        if (facts_of(v, inst->ops[0])->op == SpvOpTypeFunction)
             return MALFORMED(v, inst, "a function cannot return a function");
         return verify_named_type(v, inst, inst->ops[0]) && verify_parts(v, inst, 1, inst->count, t);
     case SpvOpTypeImage:
         return verify_image(v, inst);
     case SpvOpTypeSampledImage:
-        return v->types[inst->ops[0]].op == SpvOpTypeImage ||
+        return facts_of(v, inst->ops[0])->op == SpvOpTypeImage ||
                MALFORMED(v, inst, "%s is not an image type", ir_id_text(v->m, inst->ops[0]));
     case SpvOpTypePointer:
         return verify_named_type(v, inst, inst->ops[1]);
@@ -192,7 +192,7 @@ static bool verify_size(verifier *v, const ir_inst *inst, type_facts *t)
     bool is_pointer = inst->op == SpvOpTypePointer, is_function = inst->op == SpvOpTypeFunction;
     uint64_t parts = 1;
     IR_EACH_ID_OPERAND(i, inst) {
-        const type_facts *part = &v->types[inst->ops[i]];
+        const type_facts *part = facts_of(v, inst->ops[i]);
         if (!part->op || bitset_has(v->announced, inst->ops[i]))
             continue;
         t->pointer_depth = deeper(t->pointer_depth, part->pointer_depth);
@@ -218,7 +218,8 @@ bool verify_type(verifier *v, const ir_inst *inst)
     type_facts t = {.op = inst->op, .shape = inst->op};
     if (!verify_form(v, inst, &t) || !verify_size(v, inst, &t))
         return false;
-    v->types[inst->id] = t;
+    v->type_numbers[inst->id] = v->types.count;
+    VEC_PUSH(&v->arena, &v->types, t);
     return true;
 }
 
@@ -231,12 +232,12 @@ bool have_same_lanes(const type_facts *a, const type_facts *b)
 
 bool are_alike(const verifier *v, ir_id a, ir_id b)
 {
-    const type_facts *x = &v->types[a], *y = &v->types[b];
+    const type_facts *x = facts_of(v, a), *y = facts_of(v, b);
     if (a == b)
         return true;
     if (x->scalar || y->scalar)
         return x->scalar == y->scalar && x->width == y->width && have_same_lanes(x, y);
     if (x->op == SpvOpTypePointer && y->op == SpvOpTypePointer)
-        return v->types[ir_pointee(v->m, a)].shape == v->types[ir_pointee(v->m, b)].shape;
+        return facts_of(v, ir_pointee(v->m, a))->shape == facts_of(v, ir_pointee(v->m, b))->shape;
     return x->shape == y->shape;
 }
