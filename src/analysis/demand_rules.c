@@ -219,13 +219,18 @@ static void unformatted_rules(demand_finder *f, const ir_inst *inst, SpvCapabili
         demand(f, capability);
 }
 
-/* Ray flags are a value, so the grammar cannot see them. */
+/* Ray flags are a value, so the grammar cannot see them. DXC joins those of a query and of a call with an Or.
+ */
 static void ray_flag_rules(demand_finder *f, ir_id flags)
 {
-    uint32_t value = 0;
-    if (!ir_const_u32_value(f->m, flags, &value) ||
-        value & (SpvRayFlagsSkipTrianglesKHRMask | SpvRayFlagsSkipAABBsKHRMask))
-        demand(f, SpvCapabilityRayTraversalPrimitiveCullingKHR);
+    const uint32_t skips = SpvRayFlagsSkipTrianglesKHRMask | SpvRayFlagsSkipAABBsKHRMask;
+    const ir_inst *def = ir_def(f->m, flags);
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t value = 0;
+        if (!ir_const_u32_value(f->m, def->op == SpvOpBitwiseOr ? def->ops[i] : flags, &value) ||
+            value & skips)
+            demand(f, SpvCapabilityRayTraversalPrimitiveCullingKHR);
+    }
 }
 
 /* The grammar lets any of three capabilities enable the arithmetic, but the operation decides which. */
@@ -258,11 +263,14 @@ static void extended_rules(demand_finder *f, const ir_inst *inst)
     ir_ext_set set = ir_ext_set_of(f->m, inst);
     if (set == IR_SET_OPENCL)
         demand(f, SpvCapabilityKernel);
-    /* AMD's sets need these, and their grammars do not say so. */
-    if (set == IR_SET_OTHER) {
+    if (set != IR_SET_OTHER)
+        return;
+    /* Their grammars do not say so. */
+    const char *name = ir_string(ir_def(f->m, inst->ops[0]), 0);
+    if (strcmp(name, "SPV_AMD_shader_explicit_vertex_parameter") == 0)
         demand(f, SpvCapabilityInterpolationFunction);
+    if (strcmp(name, "SPV_AMD_shader_ballot") == 0)
         demand(f, SpvCapabilityGroups);
-    }
 }
 
 /* Returns whether the opcode has any. */
@@ -354,105 +362,4 @@ void apply_operand_rules(demand_finder *f, const char *kind, uint32_t word)
     } else if (strcmp(kind, "Decoration") == 0 && word == SpvDecorationFPRoundingMode) {
         demand_one(f, storage_16, COUNT_OF(storage_16));
     }
-}
-
-bool demands_are_known(uint32_t capability)
-{
-    static const uint32_t known[] = {
-        /* Numbers and their storage. */
-        SpvCapabilityFloat16,
-        SpvCapabilityFloat16Buffer,
-        SpvCapabilityFloat64,
-        SpvCapabilityInt8,
-        SpvCapabilityInt16,
-        SpvCapabilityInt64,
-        SpvCapabilityInt64Atomics,
-        SpvCapabilityVector16,
-        SpvCapabilityStorageBuffer16BitAccess,
-        SpvCapabilityUniformAndStorageBuffer16BitAccess,
-        SpvCapabilityStoragePushConstant16,
-        SpvCapabilityStorageInputOutput16,
-        SpvCapabilityStorageBuffer8BitAccess,
-        SpvCapabilityUniformAndStorageBuffer8BitAccess,
-        SpvCapabilityStoragePushConstant8,
-        SpvCapabilityAtomicFloat16AddEXT,
-        SpvCapabilityAtomicFloat32AddEXT,
-        SpvCapabilityAtomicFloat64AddEXT,
-        SpvCapabilityAtomicFloat16MinMaxEXT,
-        SpvCapabilityAtomicFloat32MinMaxEXT,
-        SpvCapabilityAtomicFloat64MinMaxEXT,
-        SpvCapabilityReplicatedCompositesEXT,
-        SpvCapabilityCooperativeVectorNV,
-        SpvCapabilityCooperativeVectorTrainingNV,
-        /* Pointers and memory. */
-        SpvCapabilityVariablePointers,
-        SpvCapabilityVariablePointersStorageBuffer,
-        SpvCapabilityGenericPointer,
-        SpvCapabilityAddresses,
-        SpvCapabilityPhysicalStorageBufferAddresses,
-        SpvCapabilityVulkanMemoryModelDeviceScope,
-        /* Images. */
-        SpvCapabilitySampled1D,
-        SpvCapabilityImage1D,
-        SpvCapabilitySampledRect,
-        SpvCapabilityImageRect,
-        SpvCapabilitySampledBuffer,
-        SpvCapabilityImageBuffer,
-        SpvCapabilitySampledCubeArray,
-        SpvCapabilityImageCubeArray,
-        SpvCapabilityImageMSArray,
-        SpvCapabilityStorageImageMultisample,
-        SpvCapabilityStorageImageExtendedFormats,
-        SpvCapabilityStorageImageReadWithoutFormat,
-        SpvCapabilityStorageImageWriteWithoutFormat,
-        SpvCapabilityInt64ImageEXT,
-        SpvCapabilityInputAttachment,
-        SpvCapabilityImageQuery,
-        SpvCapabilityImageGatherExtended,
-        SpvCapabilityMinLod,
-        SpvCapabilitySparseResidency,
-        /* Stages and their inputs and outputs. */
-        SpvCapabilityKernel,
-        SpvCapabilityLinkage,
-        SpvCapabilityGeometry,
-        SpvCapabilityTessellation,
-        SpvCapabilityClipDistance,
-        SpvCapabilityCullDistance,
-        SpvCapabilityDrawParameters,
-        SpvCapabilityMultiView,
-        SpvCapabilityTransformFeedback,
-        SpvCapabilityGeometryStreams,
-        SpvCapabilityDerivativeControl,
-        SpvCapabilityInterpolationFunction,
-        SpvCapabilityDemoteToHelperInvocation,
-        SpvCapabilityStencilExportEXT,
-        SpvCapabilityFragmentBarycentricKHR,
-        SpvCapabilityFragmentShadingRateKHR,
-        SpvCapabilityFragmentShaderPixelInterlockEXT,
-        SpvCapabilityFragmentShaderSampleInterlockEXT,
-        SpvCapabilityFragmentShaderShadingRateInterlockEXT,
-        SpvCapabilityComputeDerivativeGroupLinearKHR,
-        SpvCapabilityComputeDerivativeGroupQuadsKHR,
-        SpvCapabilityRayQueryKHR,
-        SpvCapabilityRayTracingKHR,
-        SpvCapabilityRayTraversalPrimitiveCullingKHR,
-        SpvCapabilityShaderClockKHR,
-        /* Groups. */
-        SpvCapabilityGroups,
-        SpvCapabilityGroupNonUniform,
-        SpvCapabilityGroupNonUniformVote,
-        SpvCapabilityGroupNonUniformArithmetic,
-        SpvCapabilityGroupNonUniformBallot,
-        SpvCapabilityGroupNonUniformShuffle,
-        SpvCapabilityGroupNonUniformShuffleRelative,
-        SpvCapabilityGroupNonUniformClustered,
-        SpvCapabilityGroupNonUniformQuad,
-        SpvCapabilityGroupNonUniformPartitionedNV,
-        SpvCapabilityGroupNonUniformRotateKHR,
-        SpvCapabilityQuadControlKHR,
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (known[i] == capability)
-            return true;
-    return false;
 }

@@ -7,6 +7,7 @@
 #include "analysis/derived.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
+#include "support/bitset.h"
 
 /* What is known of a block holds for the variable whose number it has, so nothing is cleared in between. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     arena *arena;
     const cfg *graph;
     block_marks *marks;
+    const uint32_t *earliest; /* By block: the least index of those that it can reach. */
     live_range *range;
     uint32_t number;
     ir_block_vec region; /* The blocks where it is accessed or needed. */
@@ -59,11 +61,34 @@ static bool mark(const solver *s, uint32_t *field)
     return is_new;
 }
 
+static uint32_t *find_earliest(const cfg *graph, arena *a)
+{
+    uint32_t *earliest = ARENA_ARRAY(a, uint32_t, graph->count);
+    bitset seen = bitset_make(a, graph->count);
+    u32_vec work = {0};
+    for (uint32_t target = 0; target < graph->count; target++) {
+        if (bitset_add(seen, target))
+            VEC_PUSH(a, &work, target);
+        while (work.count) {
+            uint32_t index = VEC_POP(&work);
+            const cfg_node *node = &graph->nodes[index];
+            earliest[index] = target;
+            for (uint32_t i = 0; i < node->pred_count; i++)
+                if (bitset_add(seen, node->preds[i]->index))
+                    VEC_PUSH(a, &work, node->preds[i]->index);
+        }
+    }
+    return earliest;
+}
+
+/* The search ends at blocks that no access can reach, since the variable is not touched there. */
 static void find_needed(solver *s, const ir_inst_vec *accesses)
 {
     ir_block_vec work = {0};
+    uint32_t earliest = UINT32_MAX;
     VEC_EACH(i, accesses) {
         ir_block *block = ir_block_of(accesses->items[i]);
+        earliest = s->earliest[block->index] < earliest ? s->earliest[block->index] : earliest;
         if (!mark(s, &s->marks[block->index].accessed))
             continue;
         VEC_PUSH(s->arena, &s->region, block);
@@ -77,8 +102,9 @@ static void find_needed(solver *s, const ir_inst_vec *accesses)
             if (!mark(s, &pred->needed_out) || pred->accessed == s->number)
                 continue;
             mark(s, &pred->needed_in);
-            VEC_PUSH(s->arena, &work, node->preds[i]);
             VEC_PUSH(s->arena, &s->region, node->preds[i]);
+            if (node->preds[i]->index >= earliest)
+                VEC_PUSH(s->arena, &work, node->preds[i]);
         }
     }
 }
@@ -177,6 +203,7 @@ live_range_vec liveness_of(ir_module *m, arena *a, ir_function *function)
     arena scratch = arena_make(m->pool);
     solver s = {.m = m, .graph = cfg_of(m, function)};
     s.marks = ARENA_ARRAY(a, block_marks, s.graph->count);
+    s.earliest = find_earliest(s.graph, a);
     VEC_EACH(i, &ranges) {
         s.range = &ranges.items[i];
         s.number = i + 1;

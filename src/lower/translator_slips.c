@@ -31,6 +31,23 @@ static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
     return true;
 }
 
+/* In a kernel it only carries a hint to unroll, so one that cannot stand before its block's branch may go. */
+static bool place_loop_merge(ir_module *m, ir_block *block)
+{
+    ir_inst *branch = ir_terminator(block);
+    bool suits = branch->op == SpvOpBranch || branch->op == SpvOpBranchConditional, changed = false;
+    IR_EACH_SAFE(inst, &block->insts) {
+        if (inst->op != SpvOpLoopMerge || (suits && inst->next == branch))
+            continue;
+        if (suits && !ir_merge_of(block))
+            ir_move(m, inst, &block->insts, branch);
+        else
+            ir_remove(m, inst);
+        changed = true;
+    }
+    return changed;
+}
+
 static bool remove_repeated_decoration(ir_module *m, ir_inst *note)
 {
     uint32_t decoration = note->op == SpvOpDecorate ? note->ops[1] : 0;
@@ -39,6 +56,18 @@ static bool remove_repeated_decoration(ir_module *m, ir_inst *note)
         return false;
     ir_remove(m, note);
     return true;
+}
+
+static bool make_composite_specializable(ir_module *m, ir_inst *inst)
+{
+    for (uint32_t i = 0; inst->op == SpvOpConstantComposite && i < inst->count; i++) {
+        SpvOp op = ir_op_of(m, inst->ops[i]);
+        if (op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite) {
+            ir_rewrite(m, inst, SpvOpSpecConstantComposite, inst->type, inst->ops, inst->count);
+            return true;
+        }
+    }
+    return false;
 }
 
 static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *function)
@@ -74,10 +103,14 @@ uint32_t mend_translator_slips(ir_module *m)
     bool is_debug_build = has_debug_info(m);
     IR_EACH_FUNCTION(function, m) {
         count += sort_blocks(m, &a, function);
+        IR_EACH_BLOCK(block, function)
+            count += place_loop_merge(m, block);
         count += is_debug_build ? remove_early_debug_values(m, &a, function) : 0;
     }
     arena_release(&a);
     IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS])
         count += remove_repeated_decoration(m, note);
+    IR_EACH(inst, &m->sections[IR_GLOBALS])
+        count += make_composite_specializable(m, inst);
     return count;
 }

@@ -1,10 +1,12 @@
 /* Mends what llvm-spirv gets wrong in ordinary kernels. Drivers take these modules and the validator does
- * not. The first two would break what the verifier promises to every pass, so this part of address-space runs
- * before it.
+ * not. The first three would break what the verifier promises to every pass, so this part of address-space
+ * runs before it.
  *
  *   - Blocks keep LLVM's order, in which one may stand before its dominator: they are sorted.
+ *   - An OpLoopMerge stands before the comparison that its branch tests: it moves.
  *   - A DebugValue may stand before the value that it describes: it goes.
  *   - An instruction that a phi names before its definition gets its NoSignedWrap twice: one goes.
+ *   - An OpConstantComposite holds cast pointers, which only an OpSpecConstantComposite may: it becomes one.
  *
  * Requires: only what the reader guarantees. */
 #ifndef SPVL_LOWER_TRANSLATOR_SLIPS_H

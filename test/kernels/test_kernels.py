@@ -37,6 +37,13 @@ def test_generic_pointers_become_concrete(device, name, level):
     assert device.run(output) == device.run(module)
 
 
+def test_cpp_for_opencl(device):
+    module = compiled("classes", "-cl-std=clc++", "-O1")
+    output = legalized(module, AVOID)
+    assert "Generic" not in disassemble(output)
+    assert device.run(output) == device.run(module)
+
+
 @pytest.mark.parametrize(("name", "level"), [("calls", "-O2"), ("chosen", "-O0")])
 def test_exports_and_choices_stay_generic_where_the_target_has_it(device, name, level):
     module = compiled(name, level)

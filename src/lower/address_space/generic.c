@@ -17,6 +17,26 @@ static bool mentions_generic(const ir_module *m)
     return false;
 }
 
+/* Through these, a pointer could be read or written where the inference would not see it. */
+static const ir_inst *find_unsupported_type(const ir_module *m)
+{
+    IR_EACH(inst, &m->sections[IR_GLOBALS])
+        if (inst->op == SpvOpTypeUntypedPointerKHR ||
+            (inst->op == SpvOpTypeVector && ir_is_pointer(m, inst->ops[0])))
+            return inst;
+    return NULL;
+}
+
+static bool leave_alone(generic_state *g, const ir_inst *type)
+{
+    if (g->target_has_generic || !mentions_generic(g->m))
+        return true;
+    ir_error(g->m, DIAG_ILLEGAL, type,
+             "the target has no Generic pointers, and they cannot be inferred in a module with this type");
+    generic_hint(g, "compile without untyped pointers and vectors of pointers");
+    return false;
+}
+
 /* Clang exports every function that is not static. On a target without Generic nothing could call one that
  * takes such a pointer, so in a program, as against a library, it is there for the kernels alone. */
 static void withdraw_exports(generic_state *g)
@@ -55,7 +75,7 @@ static bool check_signatures(generic_state *g)
         const char *kind = !function->first       ? "imported"
                            : node->is_recursive   ? "recursive"
                            : node->is_entry_point ? "an entry point"
-                                                  : "exported";
+                                                  : "exported or enqueued";
         ir_error(g->m, DIAG_ILLEGAL, function->def,
                  "the target has no Generic pointers, but this function takes or returns one and is %s",
                  kind);
@@ -129,6 +149,9 @@ bool generic_infer(ir_module *m, const ir_settings *settings)
     /* llvm-spirv leaves the constants that it makes for memset out of the interface. */
     if (m->version >= SPIRV_VERSION(1, 4) && m->sections[IR_ENTRY_POINTS].first)
         interface_update(m);
+    const ir_inst *unsupported = find_unsupported_type(m);
+    if (unsupported)
+        return leave_alone(&g, unsupported);
     generic_loosen(m);
     bool succeeded = !mentions_generic(m) || infer(&g);
     arena_release(&g.arena);

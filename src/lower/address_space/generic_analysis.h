@@ -68,6 +68,7 @@ struct class_flow {
     const call_node *node;
     uint32_t cell_count;
     VEC(flow_step) steps;
+    u32_vec *readers; /* By cell: the steps that read it. */
     VEC(flow_value) values;
     /* The cells of its Generic parameters, then those of the memory that it shares with its callers. */
     u32_vec ports;
@@ -84,8 +85,9 @@ typedef struct instance {
     const struct instance *caller;
     uint32_t caller_step;
     ir_function *function; /* NULL until it is known to be reached. */
+    /* Each step is run once in order, and again whenever a cell that it reads has grown since. */
     uint32_t next_step;
-    bool has_grown;
+    u32_vec stale_steps;
 } instance;
 
 typedef struct {

@@ -158,6 +158,7 @@ static void access(flow_builder *f, ir_id address, ir_id stored)
 static void declare_variable(flow_builder *f, ir_inst *variable)
 {
     memory_view(&f->memory, node_of(f, variable->id), pointee_of(f, variable->id));
+    flow_to_result(f, IN_FUNCTION, false);
     if (variable->count > 1) {
         access(f, variable->id, variable->ops[1]);
         return;

@@ -70,6 +70,14 @@ ir_id generic_concrete_constant(rewriter *r, ir_id constant)
     return constant;
 }
 
+static bool is_in_composite(const ir_module *m, ir_id id)
+{
+    IR_EACH_USE(use, m, id)
+        if (use->user->op == SpvOpSpecConstantComposite)
+            return true;
+    return false;
+}
+
 /* What is left of the casts stands in initializers, whose types now have the carrier. */
 static void replace_cast(rewriter *r, ir_inst *cast)
 {
@@ -78,7 +86,11 @@ static void replace_cast(rewriter *r, ir_inst *cast)
     if (generic_was_generic(r, source) && is_single_class(generic_classes(r, source)))
         source = generic_concrete_constant(r, source);
     ir_id type = ir_type_of(m, source);
-    if (type == cast->type) {
+    if (type == cast->type && ir_op_of(m, source) == SpvOpVariable && is_in_composite(m, cast->id)) {
+        /* A variable is no constant to the validator, but a chain from it is. */
+        ir_rewrite(m, cast, SpvOpSpecConstantOp, type,
+                   WORDS(SpvOpInBoundsPtrAccessChain, source, ir_const_u32(m, 0)));
+    } else if (type == cast->type) {
         ir_replace(m, cast, source);
     } else if (ir_storage_of(m, type) == ir_storage_of(m, cast->type)) {
         ir_rewrite(m, cast, SpvOpSpecConstantOp, cast->type, WORDS(SpvOpBitcast, source));

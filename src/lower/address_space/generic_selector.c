@@ -239,10 +239,10 @@ static void dispatch_on(rewriter *r, ir_inst *inst, ir_id pointer)
 {
     class_set singles[8];
     uint32_t cases[8], count = 0;
-    for (class_set single = 1; single < IN_UNKNOWN; single <<= 1)
+    for (uint32_t single = 1; single < IN_UNKNOWN; single <<= 1)
         if (generic_classes(r, pointer) & single) {
-            singles[count] = single;
-            cases[count++] = selector_value(single);
+            singles[count] = (class_set)single;
+            cases[count++] = selector_value((class_set)single);
         }
     ir_builder b = ir_before(r->m, inst);
     ir_choice choice;

@@ -25,8 +25,10 @@ static void add_classes(solver *s, instance *in, uint32_t cell, class_set classe
     if (joined == *set)
         return;
     *set = joined;
-    in->has_grown = true;
     s->pool_has_grown |= cell == CELL_POOL;
+    const u32_vec *readers = &in->flow->readers[cell];
+    for (uint32_t i = 0; i < readers->count && readers->items[i] < in->next_step; i++)
+        VEC_PUSH(&s->g->arena, &in->stale_steps, readers->items[i]);
 }
 
 static class_set read_cell(solver *s, const instance *in, uint32_t cell)
@@ -36,14 +38,14 @@ static class_set read_cell(solver *s, const instance *in, uint32_t cell)
 }
 
 /* The instance for `s->key`. A new one is put on the stack. */
-static instance *instance_for(solver *s, const class_flow *flow, const instance *caller)
+static instance *instance_for(solver *s, const class_flow *flow, const instance *caller, uint32_t step)
 {
     arena *a = &s->g->arena;
     uint32_t number = interner_add(a, &s->keys, s->key.items, s->key.count);
     if (number <= s->made.count)
         return s->made.items[number - 1];
     instance *in = ARENA_NEW(a, instance);
-    *in = (instance){.flow = flow, .caller = caller, .caller_step = caller ? caller->next_step : 0};
+    *in = (instance){.flow = flow, .caller = caller, .caller_step = step};
     in->cells = ARENA_ARRAY(a, class_set, flow->cell_count - CELL_RETURN);
     in->callees = ARENA_ARRAY(a, instance *, flow->steps.count);
     VEC_EACH(i, &flow->ports)
@@ -54,17 +56,18 @@ static instance *instance_for(solver *s, const class_flow *flow, const instance 
 }
 
 /* Returns false if the callee has to be solved first. */
-static bool run_call(solver *s, instance *in, const flow_step *step)
+static bool run_call(solver *s, instance *in, uint32_t index)
 {
+    const flow_step *step = &in->flow->steps.items[index];
     const class_flow *flow = step->callee;
     s->key.count = 0;
     VEC_PUSH(&s->g->arena, &s->key, flow->node->function->def->id);
     VEC_EACH(i, &flow->ports)
         VEC_PUSH(&s->g->arena, &s->key, read_cell(s, in, step->ports[i]));
-    instance *callee = instance_for(s, flow, in);
+    instance *callee = instance_for(s, flow, in, index);
     if (VEC_LAST(&s->stack) != in)
         return false;
-    in->callees[in->next_step] = callee;
+    in->callees[index] = callee;
     add_classes(s, in, step->to, generic_classes_in(s->g, callee, CELL_RETURN));
     for (uint32_t i = flow->param_count; i < flow->ports.count; i++)
         add_classes(s, in, step->ports[i], generic_classes_in(s->g, callee, flow->ports.items[i]));
@@ -73,18 +76,18 @@ static bool run_call(solver *s, instance *in, const flow_step *step)
 
 static void advance(solver *s, instance *in)
 {
-    for (; in->next_step < in->flow->steps.count; in->next_step++) {
-        const flow_step *step = &in->flow->steps.items[in->next_step];
-        if (step->callee && !run_call(s, in, step))
+    while (in->stale_steps.count || in->next_step < in->flow->steps.count) {
+        uint32_t index = in->stale_steps.count ? VEC_POP(&in->stale_steps) : in->next_step++;
+        const flow_step *step = &in->flow->steps.items[index];
+        if (step->callee && !run_call(s, in, index)) {
+            VEC_PUSH(&s->g->arena, &in->stale_steps, index);
             return;
+        }
         class_set classes = read_cell(s, in, step->from);
         add_classes(s, in, step->to,
                     classes | (step->drops_selector && is_mixed_class(classes) ? IN_UNKNOWN : 0));
     }
-    if (!in->has_grown)
-        s->stack.count--;
-    in->has_grown = false;
-    in->next_step = 0;
+    s->stack.count--;
 }
 
 static bool too_many(const generic_state *g, const instance *in)
@@ -106,7 +109,7 @@ static bool solve_root(solver *s, const class_flow *flow)
     VEC_PUSH(&g->arena, &s->key, def->id);
     VEC_EACH(i, &flow->ports)
         VEC_PUSH(&g->arena, &s->key, is_open ? IN_UNKNOWN : 0);
-    instance *in = instance_for(s, flow, NULL);
+    instance *in = instance_for(s, flow, NULL, 0);
     VEC_PUSH(&g->arena, &s->roots, in);
     if (is_open && generic_is_pointer(g->m, def->type))
         add_classes(s, in, CELL_RETURN, IN_UNKNOWN);
@@ -160,8 +163,23 @@ static bool collect_instances(solver *s)
     return g->instances.count - originals <= g->settings->max_clones || too_many(g, VEC_LAST(&g->instances));
 }
 
+static void find_readers(arena *a, class_flow *flow)
+{
+    flow->readers = ARENA_ARRAY(a, u32_vec, flow->cell_count);
+    VEC_EACH(i, &flow->steps) {
+        const flow_step *step = &flow->steps.items[i];
+        if (step->from >= CELL_FIRST)
+            VEC_PUSH(a, &flow->readers[step->from], i);
+        for (uint32_t j = 0; step->callee && j < step->callee->ports.count; j++)
+            if (step->ports[j] >= CELL_FIRST)
+                VEC_PUSH(a, &flow->readers[step->ports[j]], i);
+    }
+}
+
 bool generic_solve(generic_state *g)
 {
+    for (uint32_t i = 0; i < g->calls.count; i++)
+        find_readers(&g->arena, &g->flows[i]);
     /* Every instance may have read the pool, so each time that grows we start again. */
     for (;;) {
         solver s = {.g = g};

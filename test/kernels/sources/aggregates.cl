@@ -1,13 +1,37 @@
 // Structs, arrays and out-parameters hold pointers, with other classes for other callers.
 #define KEEP __attribute__((noinline))
-typedef struct { int *from; float weights[2]; int *to; } move;
-typedef struct node { int value; struct node *next; int *extra; } node;
+typedef struct {
+    int *from;
+    float weights[2];
+    int *to;
+} move;
+typedef struct node {
+    int value;
+    struct node *next;
+    int *extra;
+} node;
 
-KEEP static void set(move *m, int *from, int *to) { m->from = from; m->to = to; }
-KEEP static void apply(const move *m, int i) { *m->to = *m->from * (int)m->weights[i & 1]; }
-KEEP static void apply_copy(move m) { apply(&m, 0); }
-KEEP static move reversed(const move *m) { return (move){m->to, {5, 5}, m->from}; }
-KEEP static void next(int **cursor) { ++*cursor; }
+KEEP static void set(move *m, int *from, int *to)
+{
+    m->from = from;
+    m->to = to;
+}
+KEEP static void apply(const move *m, int i)
+{
+    *m->to = *m->from * (int)m->weights[i & 1];
+}
+KEEP static void apply_copy(move m)
+{
+    apply(&m, 0);
+}
+KEEP static move reversed(const move *m)
+{
+    return (move){m->to, {5, 5}, m->from};
+}
+KEEP static void next(int **cursor)
+{
+    ++*cursor;
+}
 KEEP static int total(const node *n)
 {
     int sum = 0;
@@ -15,7 +39,10 @@ KEEP static int total(const node *n)
         sum += n->value + (n->extra ? *n->extra : 0);
     return sum;
 }
-KEEP static int through_void(void *context) { return *((move *)context)->from; }
+KEEP static int through_void(void *context)
+{
+    return *((move *)context)->from;
+}
 
 kernel void run(global int *data, local int *shared)
 {

@@ -1,9 +1,22 @@
-// Atomics, vector loads and stores and math functions take Generic pointers, and addresses are aligned by hand.
+// Atomics, vector loads and stores and math functions take Generic pointers, and addresses are aligned by
+// hand.
 #define KEEP __attribute__((noinline))
-KEEP static int2 pair(const int *p) { return vload2(0, p); }
-KEEP static void put(int2 v, int *p) { vstore2(v, 0, p); }
-KEEP static float split(float x, float *whole) { return fract(x, whole); }
-KEEP static void count(atomic_int *p, int by) { atomic_fetch_add_explicit(p, by, memory_order_relaxed, memory_scope_work_group); }
+KEEP static int2 pair(const int *p)
+{
+    return vload2(0, p);
+}
+KEEP static void put(int2 v, int *p)
+{
+    vstore2(v, 0, p);
+}
+KEEP static float split(float x, float *whole)
+{
+    return fract(x, whole);
+}
+KEEP static void count(atomic_int *p, int by)
+{
+    atomic_fetch_add_explicit(p, by, memory_order_relaxed, memory_scope_work_group);
+}
 KEEP static int *aligned(int *p)
 {
     uintptr_t address = (uintptr_t)p;

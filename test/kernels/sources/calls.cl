@@ -1,7 +1,13 @@
 // One function serves every address space, directly and through others, and one returns its argument.
 #define KEEP __attribute__((noinline))
-KEEP void add(int *to, const int *from) { *to += *from; }
-KEEP static int *offset(int *p, int n) { return p + n; }
+KEEP void add(int *to, const int *from)
+{
+    *to += *from;
+}
+KEEP static int *offset(int *p, int n)
+{
+    return p + n;
+}
 KEEP static int sum(const int *p, const int *end)
 {
     int total = 0;
@@ -9,8 +15,15 @@ KEEP static int sum(const int *p, const int *end)
         total += *p++;
     return total + (int)(end - p);
 }
-KEEP static void add_twice(int *to, int *from) { add(to, from); add(offset(to, 0), from); }
-KEEP static int or_else(const int *p, int fallback) { return p ? *p : fallback; }
+KEEP static void add_twice(int *to, int *from)
+{
+    add(to, from);
+    add(offset(to, 0), from);
+}
+KEEP static int or_else(const int *p, int fallback)
+{
+    return p ? *p : fallback;
+}
 
 kernel void run(global int *data, local int *shared)
 {

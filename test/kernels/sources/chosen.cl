@@ -1,9 +1,20 @@
 // The class is chosen at run time: by selects, loops, variables, arrays, arguments and results.
 #define KEEP __attribute__((noinline))
-KEEP static int *pick(int which, int *a, int *b, int *c) { return which == 0 ? a : which == 1 ? b : c; }
-KEEP static void scale(int *p, int by) { p[0] *= by; }
-KEEP static int is_same(int *a, int *b) { return a == b; }
-typedef struct { int a[5]; } block;
+KEEP static int *pick(int which, int *a, int *b, int *c)
+{
+    return which == 0 ? a : which == 1 ? b : c;
+}
+KEEP static void scale(int *p, int by)
+{
+    p[0] *= by;
+}
+KEEP static int is_same(int *a, int *b)
+{
+    return a == b;
+}
+typedef struct {
+    int a[5];
+} block;
 
 kernel void run(global int *data, local int *shared)
 {

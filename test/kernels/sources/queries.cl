@@ -6,7 +6,10 @@ KEEP static int describe(int *p)
     local int *in_local = to_local(p);
     return (in_global ? *in_global : 0) + (in_local ? 100 * *in_local : 0) + 10000 * (to_private(p) != 0);
 }
-KEEP static int fence(int *p) { return get_fence(p); }
+KEEP static int fence(int *p)
+{
+    return get_fence(p);
+}
 
 kernel void run(global int *data, local int *shared)
 {
