@@ -11,7 +11,7 @@ from flows import random_flow
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
 
-from harness import Buffer, compile_glsl, legalize, run, validate
+from harness import Buffer, compile_glsl, is_valid, legalize, run, validate
 
 SEEDS = range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", "0:16").split(":")))
 INLINE = "--inline-entry-points-exhaustive"
@@ -54,6 +54,8 @@ def test_glsl(seed):
     env = ["vulkan1.0", "vulkan1.1", "vulkan1.3"][seed % 3]
     debug = [[], ["-g"], [], ["-gV"], []][seed % 5]
     module = with_aliased_bindings(compile_glsl(random_program(seed), "comp", env, *debug))
+    if not is_valid(module, env):
+        pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
     expected = results(module, seed)
     for output in optimized_two_ways(module, seed, env):
         assert results(output, seed) == expected
