@@ -121,7 +121,19 @@ bool inliner_defers(const inliner *in, const call_node *node)
     return plan_of(in, node)->is_wanted && node->callers.count == 1 && !node->is_external;
 }
 
-/* Lists the calls in the order of the blocks. Returns the depth of the deepest construct. */
+/* Calls are inlined from the last to the first, so that splitting a block moves each instruction once. But a
+ * split also searches back for the source position, and then it is quicker to halve the block again and
+ * again. */
+static void order_for_halving(inliner *in, call_site_vec *sites)
+{
+    const call_site *old = arena_copy(&in->arena, sites->items, sites->count, sizeof *old);
+    uint32_t next = 0;
+    for (uint64_t stride = 1; stride <= sites->count; stride *= 2)
+        for (uint64_t i = stride; i <= sites->count; i += 2 * stride)
+            sites->items[next++] = old[i - 1];
+}
+
+/* Returns the depth of the deepest construct. */
 static uint32_t find_sites(inliner *in, ir_function *function, call_site_vec *sites)
 {
     opt_begin_step(in->o);
@@ -136,6 +148,8 @@ static uint32_t find_sites(inliner *in, ir_function *function, call_site_vec *si
                 VEC_PUSH(&in->arena, sites,
                          (call_site){inst, n->depth + is_loop, n->in_continue || n->continues});
     }
+    if (in->o->has_debug_info || ir_may_hold(in->o->m, SpvOpLine))
+        order_for_halving(in, sites);
     return deepest;
 }
 
@@ -188,10 +202,9 @@ void inliner_expand(inliner *in, const call_node *node)
     if (!has_work || (!o->settings->optimize && !plan_of(in, node)->is_under_entry_point) ||
         !opt_prune_blocks(o, node->function))
         return;
-    plan_of(in, node)->is_ready = false;
     call_site_vec work = {0};
     find_sites(in, node->function, &work);
-    while (work.count) { /* From the last, so that splitting a block moves each instruction once. */
+    while (work.count) {
         call_site site = VEC_POP(&work);
         const call_node *callee = call_graph_node(&in->graph, site.call->ops[0]);
         const inline_plan *plan = plan_of(in, callee);
