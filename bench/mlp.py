@@ -28,7 +28,18 @@ def given_networks() -> list[Network]:
 
 def generated_networks() -> list[Network]:
     return [
-        *map(Network, ["f16-8-16-3", "f16-21-45-45-7", "f32-24-40-4", "s8-96-20", "f16-128-128"]),
+        *map(
+            Network,
+            [
+                "f16-8-16-3",
+                "f16-21-45-45-7",
+                "f32-24-40-4",
+                "s8-96-20",
+                "f16-32-256-8",
+                "f16-384-64",
+                "f16-128-128",
+            ],
+        ),
         Network("f16-128-128", INFERENCING),
         Network("f16-128-128", COLUMN),
         Network("f16-128-128", TRAINING, transposed=True),

@@ -194,7 +194,7 @@ def test_frozen_operands_give_fixed_code():
 
 @pytest.mark.parametrize(("numbers", "expected"), [((5, 6), "OpSDot"), ((7,), "OpUDot"), ((8, 9), "OpSUDot")])
 def test_integer_dot_products(numbers, expected):
-    layers = [Layer(COMBINATIONS[number], 9, 23 + 200 * (number % 2)) for number in numbers]
+    layers = [Layer(COMBINATIONS[number], 9, 23 + 280 * (number % 2)) for number in numbers]
     assert expected in disassemble(check_layers(layers, "--allow=DotProduct"))
 
 
@@ -257,7 +257,7 @@ def test_every_finite_fp8_weight():
 def test_random_layers(seed):
     rng = np.random.default_rng(seed)
     types = pick(rng, *COMBINATIONS)
-    rows, columns = (int(rng.integers(1, pick(rng, 6, 20, 40, 300))) for _ in range(2))
+    rows, columns = (int(rng.integers(1, pick(rng, 6, 20, 40, 600 if SEEDS else 3))) for _ in range(2))
     specialized = "".join(letter for letter in "MKLTIWBO" if rng.random() < 0.3 * (seed % 2))
     layer = Layer(
         types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized

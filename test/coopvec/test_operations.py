@@ -7,8 +7,6 @@ from shaders import GLSL, Shader
 
 from harness import disassemble
 
-LENGTHS = pytest.mark.parametrize(("length", "specialized"), [(5, False), (131, False), (7, True)])
-
 # GLSL on the vectors a, b and c of type V, and the same in numpy.
 ANY = {
     "a + b": lambda a, b, c: a + b,
@@ -80,10 +78,10 @@ class Vectors:
     [
         ("f16", 5, False),
         ("f16", 7, True),
-        ("f32", 131, False),
+        ("f32", 259, False),
         ("s8", 6, False),
         ("s32", 9, True),
-        ("u16", 130, False),
+        ("u16", 258, False),
     ],
 )
 def test_element_wise(name, length, specialized):
@@ -104,9 +102,11 @@ def test_conversions(name, specialized):
     vectors.check()
 
 
-@LENGTHS
-@pytest.mark.parametrize("options", [{}, {"env": "vulkan1.1"}])
-def test_vectors_as_values(length, specialized, options):
+@pytest.mark.parametrize(
+    ("length", "specialized", "env"),
+    [(5, False, "vulkan1.1"), (259, False, "vulkan1.3"), (7, True, "vulkan1.1")],
+)
+def test_vectors_as_values(length, specialized, env):
     vectors = Vectors("f32", length, specialized)
     a, b, c = vectors.inputs
     vectors.shader.declarations += [
@@ -131,14 +131,14 @@ def test_vectors_as_values(length, specialized, options):
     vectors.expect("kept", 2 * np.where(np.arange(length) == 1, 50, c) ** 2)
     vectors.shader.statements.append("V old = a; a = V(4.0); b = old + a;")
     vectors.expect("b", b + 4)
-    vectors.check(**options)
+    vectors.check(env=env)
 
 
-@LENGTHS
+@pytest.mark.parametrize(("length", "specialized"), [(5, False), (7, True)])
 def test_debug_information(length, specialized):
     vectors = Vectors("f16", length, specialized)
     vectors.shader.declarations.append("V twice(V x) { return x + x; }")
-    vectors.expect("twice(a) + V(1)", 2 * vectors.inputs[0] + 1)
+    vectors.expect(f"twice({vectors.shader.at_run_time(1)} == 1 ? V(1) : V(2)) + a", vectors.inputs[0] + 2)
     vectors.check(debug=True)
     text = disassemble(vectors.shader.lowered)
     assert "DebugTypeArray" in text

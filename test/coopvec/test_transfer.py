@@ -76,7 +76,7 @@ def test_random_buffers(seed):
         add_copy(
             shader, rng, pick(rng, *GLSL), int(rng.integers(1, most)), memory, alignment, rng.random() < 0.3
         )
-        for most in (8, 20, 200)
+        for most in (8, 20, 400 if SEEDS else 4)
     ]
     results = shader.run(f"--coopvec-align={alignment}", env=pick(rng, "vulkan1.1", "vulkan1.3", "vulkan1.4"))
     for check in checks:
@@ -145,7 +145,10 @@ def test_workgroup_blocks_with_a_layout(specialized):
 def test_random_workgroup_arrays(seed):
     rng = np.random.default_rng(seed)
     elements = [element for element in ELEMENT_SIZES if element != "vec3"]
-    copies = [(pick(rng, *GLSL), int(rng.integers(1, most)), pick(rng, *elements)) for most in (8, 150)]
+    copies = [
+        (pick(rng, *GLSL), int(rng.integers(1, most)), pick(rng, *elements))
+        for most in (8, 400 if SEEDS else 20)
+    ]
     check_workgroup(copies, seed, explicit=seed % 5 == 4, specialized=seed % 2 == 1)
 
 

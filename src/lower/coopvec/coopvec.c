@@ -1,10 +1,11 @@
 /* The order of the pass's steps. Its layers, each using only those above it:
  *
- *     lowering                       the state, and shorthands for emitting
- *     quantity, alignment            lengths and offsets that may be fixed, specialized or set at run time
- *     control, elements, numbers     loops over them, the elements of a vector, number formats
- *     view, access, matrix, product  memory as bytes, and as a matrix
- *     steps.h                        the instructions */
+ *     lowering                     the state, and shorthands for emitting
+ *     quantity, alignment          lengths and offsets that may be fixed, specialized or set at run time
+ *     control, elements, numbers   loops over them, the elements of a vector, number formats
+ *     view, access, matrix         memory as bytes, and as a matrix
+ *     outputs, product             the loops of a multiply
+ *     steps.h                      the instructions */
 #include "lower/coopvec/coopvec.h"
 
 #include "analysis/origin.h"
@@ -140,6 +141,19 @@ static bool lower_instructions(lowering *c, ir_inst_vec insts)
     return true;
 }
 
+/* It must be in the entry block, which a loop at the start of the function has split. */
+static void restore_debug_definitions(lowering *c)
+{
+    IR_EACH_FUNCTION(function, c->m) {
+        IR_EACH_USE(use, c->m, function->def->id) {
+            ir_inst *user = use->user;
+            if (ir_is_debug_op(c->m, user, NonSemanticShaderDebugInfo100DebugFunctionDefinition) &&
+                ir_function_of(user) == function && ir_block_of(user) != function->first)
+                ir_move(c->m, user, &function->first->insts, ir_body_of(c->m, function->first));
+        }
+    }
+}
+
 static void remove_declarations(lowering *c)
 {
     ir_module *m = c->m;
@@ -167,6 +181,7 @@ static bool lower_module(lowering *c)
         cv_expand_replicated_constants(c);
         cv_lower_types(c);
     }
+    restore_debug_definitions(c);
     remove_declarations(c);
     return true;
 }

@@ -14,7 +14,7 @@
 
 enum {
     MAX_VECTOR_LENGTH = 16384,
-    MAX_STRAIGHT_LENGTH = 128, /* An operation on a longer vector becomes a loop. */
+    MAX_STRAIGHT_LENGTH = 256, /* An operation on a longer vector becomes a loop. */
 };
 
 typedef struct {

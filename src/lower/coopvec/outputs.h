@@ -7,7 +7,8 @@
 #include "lower/coopvec/view.h"
 #include "matrix/number.h"
 
-enum { BLOCK_OUTPUTS = 4 };
+/* A block is what one turn of the outer loop makes: one or more groups. */
+enum { GROUP_OUTPUTS = 4, MAX_BLOCK_OUTPUTS = 16 };
 
 typedef struct {
     ir_id sum_type; /* f32 or u32. */
@@ -22,8 +23,8 @@ typedef struct {
 bool outputs_take_store(lowering *c, outputs *out);
 /* `formats` are the bias's. Call it before any block. */
 void outputs_prepare_bias(lowering *c, outputs *out, cases formats);
-/* Leaves `bias` as it is where there is none. */
-void outputs_read_bias(lowering *c, const outputs *out, const span *rows, ir_id *bias);
+/* For one group. Leaves `bias` as it is where there is none. */
+void outputs_read_bias(lowering *c, const outputs *out, quantity first, uint32_t count, ir_id *bias);
 /* `sums` are those of the current block of `rows`, with their bias, and are overwritten. */
 void outputs_add_block(lowering *c, const outputs *out, span *rows, ir_id *sums);
 

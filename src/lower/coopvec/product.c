@@ -1,11 +1,11 @@
-/* Each turn of the outer loop makes four outputs.
+/* Each turn of the outer loop makes a group of four outputs, in one of two ways.
  *
- *   By rows:     a load holds 16 bytes of weights for one output, and adds a dot product to that output's
- * sum. By columns:  a load holds the four weights for one input, and adds a scaled vector to the one vector
- * sum.
+ * By rows, a load holds 16 bytes of weights for one output, and adds a dot product to that output's sum.
+ * By columns, a load holds the four weights for one input, and adds a scaled vector to one vector sum.
  *
- * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Loads come in
- * batches ahead of their arithmetic, so that their latencies overlap. */
+ * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Past it they are
+ * an indexed local, and a turn makes four groups from each read of it. Loads of weights come in batches ahead
+ * of their arithmetic, so that their latencies overlap. */
 #include "lower/coopvec/product.h"
 
 #include "lower/coopvec/numbers.h"
@@ -13,29 +13,32 @@
 enum {
     BATCH_LOADS = 16,
     MAX_STRAIGHT_PRODUCTS = 64, /* In a whole multiply. */
-    LONG_TURN_INPUTS = 32,      /* In a turn of the inner loop, for a long input of fixed length. */
+    MAX_GROUPS = MAX_BLOCK_OUTPUTS / GROUP_OUTPUTS,
 };
 
 typedef struct {
     ir_id words[CHUNK_BYTES / 4];
 } chunk;
 
+/* Makes one group. */
 typedef struct {
     const product *p;
     const number_format *format;
     bool by_columns;
     matrix_steps steps;
 
-    /* Of the current block of outputs. */
     uint32_t outputs, sum_count;
-    quantity starts[BLOCK_OUTPUTS]; /* Of each row, or of the block within a column. */
-    ir_id sums[BLOCK_OUTPUTS];
+    quantity starts[GROUP_OUTPUTS]; /* Of each row, or of the group within a column. */
+    ir_id sums[GROUP_OUTPUTS], bias[GROUP_OUTPUTS];
+    elements kept; /* The sums, between turns of the inner loop. */
 } kernel;
 
 void product_plan(product *p, const cases *formats)
 {
     /* With a copy of the code for each format, keep each small. */
     bool is_straight = formats->count == 1 && span_style_for(p->columns) == SPAN_STRAIGHT;
+    bool is_long = p->columns.constant > MAX_STRAIGHT_LENGTH;
+    p->block = is_long && !p->rows.id && formats->count == 1 ? MAX_BLOCK_OUTPUTS : GROUP_OUTPUTS;
     p->column_style = is_straight ? SPAN_STRAIGHT : SPAN_LOOP;
     is_straight =
         is_straight && !p->rows.id && p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
@@ -102,7 +105,7 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
 {
     uint32_t size = k->format->size;
     uint32_t step = CHUNK_BYTES / size;
-    chunk chunks[BATCH_LOADS / BLOCK_OUTPUTS][BLOCK_OUTPUTS];
+    chunk chunks[BATCH_LOADS / GROUP_OUTPUTS][GROUP_OUTPUTS];
     for (uint32_t i = 0; i < count; i += step) {
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
@@ -134,7 +137,7 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
 static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
 {
     uint32_t batch =
-        k->by_columns ? BATCH_LOADS : BATCH_LOADS / BLOCK_OUTPUTS * CHUNK_BYTES / k->format->size;
+        k->by_columns ? BATCH_LOADS : BATCH_LOADS / GROUP_OUTPUTS * CHUNK_BYTES / k->format->size;
     for (uint32_t i = 0; i < count; i += batch) {
         if (k->by_columns)
             add_batch_by_columns(c, k, quantity_plus(first, i), cv_min(count - i, batch));
@@ -143,60 +146,76 @@ static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
     }
 }
 
-/* Sums cross the turns of a loop in a variable, whose fixed indices let the driver keep it in registers. */
-static void add_inputs_in_loop(lowering *c, kernel *k)
+static void keep_sums(lowering *c, const kernel *k)
 {
-    const product *p = k->p;
-    uint32_t block = LONG_TURN_INPUTS;
-    if (p->columns.id || p->columns.constant <= MAX_STRAIGHT_LENGTH)
-        block = k->by_columns ? BAND_LINES : CHUNK_BYTES / k->format->size;
-    ir_id type = ir_type_vector(c->m, p->x.type, k->by_columns ? 4 : 1);
-    elements kept = elements_make(c, type, quantity_fixed(k->sum_count), true);
     for (uint32_t i = 0; i < k->sum_count; i++)
-        elements_set(c, &kept, quantity_fixed(i), ir_const_null(c->m, type));
-    for (span s = span_over(p->columns, block, p->column_style); span_next(c, &s);) {
-        for (uint32_t i = 0; i < k->sum_count; i++)
-            k->sums[i] = elements_get(c, &kept, quantity_fixed(i));
-        add_inputs(c, k, s.at, s.count);
-        for (uint32_t i = 0; i < k->sum_count; i++)
-            elements_set(c, &kept, quantity_fixed(i), k->sums[i]);
-    }
-    for (uint32_t i = 0; i < k->sum_count; i++)
-        k->sums[i] = elements_get(c, &kept, quantity_fixed(i));
+        elements_set(c, &k->kept, quantity_fixed(i),
+                     k->sums[i] ? k->sums[i] : ir_const_null(c->m, k->kept.type));
 }
 
-static void begin_block(lowering *c, kernel *k, quantity first, uint32_t count)
+static void recall_sums(lowering *c, kernel *k)
+{
+    for (uint32_t i = 0; i < k->sum_count; i++)
+        k->sums[i] = elements_get(c, &k->kept, quantity_fixed(i));
+}
+
+/* Sums cross the turns in a variable, whose fixed indices let the driver keep it in registers. */
+static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
+{
+    const product *p = groups->p;
+    ir_id type = ir_type_vector(c->m, p->x.type, groups->by_columns ? GROUP_OUTPUTS : 1);
+    for (uint32_t g = 0; g < count; g++) {
+        groups[g].kept = elements_make(c, type, quantity_fixed(groups[g].sum_count), true);
+        keep_sums(c, &groups[g]);
+    }
+    uint32_t inputs = groups->by_columns ? BAND_LINES : CHUNK_BYTES / groups->format->size;
+    for (span s = span_over(p->columns, inputs, p->column_style); span_next(c, &s);) {
+        for (uint32_t g = 0; g < count; g++) {
+            recall_sums(c, &groups[g]);
+            add_inputs(c, &groups[g], s.at, s.count);
+            keep_sums(c, &groups[g]);
+        }
+    }
+    for (uint32_t g = 0; g < count; g++)
+        recall_sums(c, &groups[g]);
+}
+
+static void begin_group(lowering *c, kernel *k, quantity first, uint32_t count)
 {
     k->outputs = count;
     k->sum_count = k->by_columns ? 1 : count;
-    for (uint32_t i = 0; i < BLOCK_OUTPUTS; i++)
-        k->sums[i] = 0;
     for (uint32_t i = 0; i < k->sum_count; i++) {
         quantity offset = k->by_columns
                               ? matrix_byte_offset(c, &k->steps, quantity_times(first, k->format->size))
                               : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
         k->starts[i] = quantity_add(c, k->p->w.memory.start, offset);
     }
+    outputs_read_bias(c, &k->p->y, first, count, k->bias);
+}
+
+static ir_id finished_sum(lowering *c, const kernel *k, uint32_t i)
+{
+    ir_id sum = cv_decode_scale(c, k->format, k->by_columns ? cv_extract(c, k->sums[0], i) : k->sums[i]);
+    return k->bias[i] ? cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sum, k->bias[i]) : sum;
 }
 
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns)
 {
-    kernel k = {.p = p, .format = format, .by_columns = by_columns};
-    k.steps = matrix_steps_for(c, &p->w, quantity_times(by_columns ? p->rows : p->columns, format->size));
-    for (span s = span_over(p->rows, BLOCK_OUTPUTS, p->row_style); span_next(c, &s);) {
-        begin_block(c, &k, s.at, s.count);
-        ir_id bias[BLOCK_OUTPUTS] = {0};
-        outputs_read_bias(c, &p->y, &s, bias);
+    kernel blank = {.p = p, .format = format, .by_columns = by_columns};
+    blank.steps = matrix_steps_for(c, &p->w, quantity_times(by_columns ? p->rows : p->columns, format->size));
+    for (span s = span_over(p->rows, p->block, p->row_style); span_next(c, &s);) {
+        kernel groups[MAX_GROUPS] = {blank, blank, blank, blank};
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < s.count; i += GROUP_OUTPUTS)
+            begin_group(c, &groups[count++], quantity_plus(s.at, i), cv_min(s.count - i, GROUP_OUTPUTS));
         if (p->column_style == SPAN_STRAIGHT)
-            add_inputs(c, &k, quantity_fixed(0), p->columns.constant);
+            add_inputs(c, groups, quantity_fixed(0), p->columns.constant);
         else
-            add_inputs_in_loop(c, &k);
-        ir_id sums[BLOCK_OUTPUTS];
-        for (uint32_t i = 0; i < s.count; i++) {
-            sums[i] = cv_decode_scale(c, format, by_columns ? cv_extract(c, k.sums[0], i) : k.sums[i]);
-            if (bias[i])
-                sums[i] = cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sums[i], bias[i]);
-        }
+            add_inputs_in_loop(c, groups, count);
+
+        ir_id sums[MAX_BLOCK_OUTPUTS];
+        for (uint32_t i = 0; i < s.count; i++)
+            sums[i] = finished_sum(c, &groups[i / GROUP_OUTPUTS], i % GROUP_OUTPUTS);
         outputs_add_block(c, &p->y, &s, sums);
     }
 }

@@ -10,12 +10,13 @@ typedef struct {
     quantity rows, columns; /* M and K. */
     elements x;
     outputs y;
+    uint32_t block; /* Outputs in a turn of the outer loop. */
     span_style row_style, column_style;
     /* Not NULL where integer dot products are used. Then x holds four inputs of this format to a word. */
     const number_format *packed_input;
 } product;
 
-/* Sets the two styles. `formats` are the matrix's. */
+/* Sets the block and the two styles. `formats` are the matrix's. */
 void product_plan(product *p, const cases *formats);
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns);
 
