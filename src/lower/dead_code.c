@@ -4,6 +4,7 @@
 #include "analysis/interface.h"
 #include "analysis/origin.h"
 #include "ir/function.h"
+#include "ir/interpolation.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/outcome.h"
@@ -49,9 +50,7 @@ static ir_id quiet_target(const ir_module *m, const ir_inst *inst)
 
 static bool has_no_effect(const ir_module *m, const ir_inst *inst)
 {
-    return ir_is_removable(m, inst) || ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
+    return ir_is_removable(m, inst) || ir_is_interpolation(m, inst);
 }
 
 static void mark_returns(marker *k, ir_id function)

@@ -33,7 +33,12 @@ class Writer:
 
     def statement(self, depth):
         rng, x, value = self.rng, self.variable(), self.value()
-        options = [f"{x} = {value};", f"{x} = {value};", f"{x}.{rng.choice('xy')} = {value}.y;", f"add(USE({value}));"]
+        options = [
+            f"{x} = {value};",
+            f"{x} = {value};",
+            f"{x}.{rng.choice('xy')} = {value}.y;",
+            f"add(USE({value}));",
+        ]
         options.append(rng.choice(["pair = kept_pair;", "kept_pair = pair;"]))
         if self.functions:
             options += [f"local = f{rng.randrange(self.functions)}({value}, {x});"] * 2

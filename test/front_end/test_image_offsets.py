@@ -50,7 +50,9 @@ def body(statements, functions=""):
 
 def illegal(code, lookup, operand="ConstOffset"):
     lines, wanted = [], None
-    for line in disassemble(compile_glsl(SHADER.format(code=code, use=LOOKUPS[lookup][0]), "frag", ENV)).split("\n"):
+    for line in disassemble(
+        compile_glsl(SHADER.format(code=code, use=LOOKUPS[lookup][0]), "frag", ENV)
+    ).split("\n"):
         if found := re.search(r"OpStore %wanted\w* (%\w+)", line):
             wanted = found[1]
         if "ConstOffset" in line:
@@ -63,7 +65,9 @@ def illegal(code, lookup, operand="ConstOffset"):
 def draw(module, **options):
     texels = np.random.default_rng(1).random((16, 16, 4))
     target = Image(np.zeros((4, 4, 4)), "rgba32f")
-    return run(module, {0: Image(texels, "rgba32f", sampler=Sampler())}, push=[0], target=target, **options)[target]
+    return run(module, {0: Image(texels, "rgba32f", sampler=Sampler())}, push=[0], target=target, **options)[
+        target
+    ]
 
 
 def check(code, lookup, *flags, module=None, **options):

@@ -2,6 +2,7 @@
 
 GLSL cannot interpolate a copy, so a shader says `pow`, and the assembly is then changed."""
 
+import functools
 import re
 
 import numpy as np
@@ -48,16 +49,26 @@ def illegal(code, by_pointer=False):
     return assemble("OpCapability InterpolationFunction\n" + text.replace(" Pow ", " InterpolateAtOffset "))
 
 
+@functools.cache
+def vertex_shader():
+    return compile_glsl(VERTEX, "vert")
+
+
+@functools.cache
 def draw(module):
     target = Image(np.zeros((4, 4, 4)), "rgba32f")
-    return run(module, target=target, vertex=compile_glsl(VERTEX, "vert"))[target]
+    return run(module, target=target, vertex=vertex_shader())[target]
+
+
+@functools.cache
+def expected(code):
+    return draw(compile_glsl(SHADER.format(macros=EARLY, code=code), "frag"))
 
 
 def check(code, module):
     output = legalize(module)
     assert legalize(output) == output
-    expected = draw(compile_glsl(SHADER.format(macros=EARLY, code=code), "frag"))
-    np.testing.assert_allclose(draw(output), expected, rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(draw(output), expected(code), rtol=1e-4, atol=1e-4)
     return disassemble(output)
 
 
@@ -72,7 +83,10 @@ COPIED = "T copy[3] = T[](IN(list[0]), IN(list[1]), IN(list[2]));"
         pytest.param(body("T copy = IN(two).wx; sum = USE(copy);"), 1, id="swizzle"),
         pytest.param(body("T copy = IN(one); copy.x = IN(two).z; sum = USE(copy);"), 2, id="two inputs"),
         pytest.param(
-            body("S s = S(1, IN(one)); sum = USE(get(s));", "struct S { int n; T x; }; T get(S s) { return s.x; }"),
+            body(
+                "S s = S(1, IN(one)); sum = USE(get(s));",
+                "struct S { int n; T x; }; T get(S s) { return s.x; }",
+            ),
             1,
             id="struct and result",
         ),
@@ -80,10 +94,14 @@ COPIED = "T copy[3] = T[](IN(list[0]), IN(list[1]), IN(list[2]));"
             body("set(); sum = USE(kept);", "T kept; void set() { kept = IN(list[1]); }"), 1, id="private"
         ),
         pytest.param(
-            body("sum = at(IN(one)) - 2 * at(IN(list[2])) + 4 * at(IN(one));", AT), 2, id="a clone for each input"
+            body("sum = at(IN(one)) - 2 * at(IN(list[2])) + 4 * at(IN(one));", AT),
+            2,
+            id="a clone for each input",
         ),
         pytest.param(body(f"{COPIED} sum = USE(copy[choice % 3]);"), 3, id="run-time index"),
-        pytest.param(body(f"{COPIED} sum = at(copy[choice % 3]) - at(IN(one));", AT), 4, id="index in a caller"),
+        pytest.param(
+            body(f"{COPIED} sum = at(copy[choice % 3]) - at(IN(one));", AT), 4, id="index in a caller"
+        ),
     ],
 )
 @pytest.mark.parametrize("by_pointer", [False, True], ids=["value", "pointer"])
@@ -107,7 +125,10 @@ def test_clones_follow_the_inputs_and_not_the_call_tree():
         ("T copy = one; modf(list[0], copy); sum = USE(copy);", "is computed"),
         ("T copy = one; copy.y = 1; sum = USE(copy);", "is a constant"),
         ("T copy = one; if (choice > 3) copy = list[0]; sum = USE(copy);", "depends on the path"),
-        ("T copy = one; for (int i = 0; i < 2; i++) { sum += USE(copy); copy = two.xy; }", "depends on the path"),
+        (
+            "T copy = one; for (int i = 0; i < 2; i++) { sum += USE(copy); copy = two.xy; }",
+            "depends on the path",
+        ),
         ("T copy[2] = T[](one, one); copy[choice & 1] = list[0]; sum = USE(copy[0]);", "depends on the path"),
     ],
 )

@@ -2,8 +2,8 @@
  * docs/passes/front-end-forms.md describes each form.
  *
  * Requires:   each pointer comes from a variable, or from a parameter that stands for a whole one.
- * Guarantees: InterpolateAt* takes a pointer into an Input, and image offsets are constant where they must
- * be. Leaves:     valid code. */
+ * Guarantees: InterpolateAt* takes a pointer into an Input, and image offsets are constant where need be.
+ * Leaves:     code that Vulkan takes as it is. */
 #ifndef SPVL_LOWER_ADDRESS_SPACE_FRONT_END_H
 #define SPVL_LOWER_ADDRESS_SPACE_FRONT_END_H
 

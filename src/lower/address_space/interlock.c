@@ -103,9 +103,10 @@ static bool needs_placing(placer *p)
     for (uint32_t i = 0; i < p->calls.count; i++) {
         const call_node *node = &p->calls.nodes[i];
         summary *s = &p->summaries[i];
-        if (node->is_recursive)
-            return false;
         s->has_markers = find_sites(p, node->function).count > 0;
+        /* What an exported function's callers do is unknown. */
+        if (node->is_recursive || (s->has_markers && node->is_external && !node->is_entry_point))
+            return false;
         for (uint32_t state = 0; s->has_markers && state < STATE_COUNT; state++)
             s->leaves[state] = states_on_return(p, node->function, (uint8_t)(1U << state));
         is_wrong |= node->is_entry_point && (s->leaves[0] & ~AFTER);

@@ -10,7 +10,7 @@
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/function.h"
-#include "ir/kinds.h"
+#include "ir/interpolation.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "lower/address_space/trace.h"
@@ -38,10 +38,11 @@ typedef struct {
 
 bool interpolates_a_copy(const ir_module *m, const ir_inst *inst)
 {
-    uint32_t number = ir_word(inst, 1);
-    return number >= GLSLstd450InterpolateAtCentroid && number <= GLSLstd450InterpolateAtOffset &&
-           ir_ext_set_of(m, inst) == IR_SET_GLSL && ir_member_count(m, inst->type) <= MAX_COMPONENTS &&
-           ir_storage_of(m, ir_type_of(m, inst->ops[2])) != SpvStorageClassInput;
+    if (!ir_is_interpolation(m, inst) || ir_member_count(m, inst->type) > MAX_COMPONENTS)
+        return false;
+    ir_id type = ir_type_of(m, inst->ops[2]);
+    return type == inst->type ||
+           (ir_pointee(m, type) == inst->type && ir_storage_of(m, type) != SpvStorageClassInput);
 }
 
 static void add_site(interpolator *p, ir_inst *inst)
@@ -66,7 +67,7 @@ static bool trace_sites(interpolator *p)
         IR_EACH_BLOCK(block, function)
             IR_EACH(inst, &block->insts) {
                 p->trace.steps++;
-                if (inst->op == SpvOpExtInst && interpolates_a_copy(p->m, inst))
+                if (interpolates_a_copy(p->m, inst))
                     add_site(p, inst);
             }
     return trace_solve(&p->trace, p->sites.items[0].inst);

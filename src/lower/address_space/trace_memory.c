@@ -7,6 +7,7 @@
 #include "analysis/cfg.h"
 #include "analysis/derived.h"
 #include "analysis/origin.h"
+#include "ir/interpolation.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
 
@@ -60,9 +61,7 @@ static bool only_reads(const ir_module *m, const ir_inst *inst, uint32_t operand
 {
     return inst->op == SpvOpLoad || (inst->op == SpvOpCopyMemory && operand == 1) ||
            is_lifetime_marker(inst) || ir_is_access_chain(inst) || inst->op == SpvOpCopyObject ||
-           ir_is_debug(m, inst) || ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
+           ir_is_debug(m, inst) || ir_is_interpolation(m, inst);
 }
 
 static void add_arguments(tracer *t, ir_id variable, ir_inst_vec *names, const ir_inst *parameter)
@@ -121,6 +120,12 @@ typedef enum { APART, PERHAPS, SURELY } overlap;
 static bool is_local(const ir_module *m, ir_id id)
 {
     return ir_op_of(m, id) == SpvOpVariable && ir_function_of(ir_def(m, id));
+}
+
+/* An untyped pointer may see a variable as another type. */
+static bool is_typed(const ir_module *m, ir_id pointer)
+{
+    return ir_pointee(m, ir_type_of(m, pointer));
 }
 
 static overlap overlap_of(const tracer *t, trace_part part, const location *access)
@@ -207,14 +212,15 @@ static bool explain_by(tracer *t, trace_node *node, trace_question question, ir_
     IR_EACH_ID_OPERAND(i, inst) {
         location access;
         overlap how = touches(t, question, inst->ops[i], &access);
-        if (how == SURELY && inst->op == SpvOpLoad && access.indices.count <= question.part.path.count) {
+        if (how == SURELY && inst->op == SpvOpLoad && is_typed(t->m, inst->ops[0]) &&
+            access.indices.count <= question.part.path.count) {
             word_span path = trace_rest(question.part.path, access.indices.count);
             trace_add_child(t, node, trace_ask_value(t, inst->id, question.context, path, node->type));
             return true;
         }
         if (how == APART || only_reads(t->m, inst, i))
             continue;
-        if (i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory))
+        if (i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory) && is_typed(t->m, inst->ops[0]))
             explain_write(t, node, question, inst, how, access.indices.count);
         else
             node->obstacle = inst;
@@ -339,6 +345,10 @@ void trace_explain_load(tracer *t, trace_node *node, ir_inst *inst, trace_part p
 {
     const ir_module *m = t->m;
     location from = locate(t, pointer.id, pointer.context);
+    if (!is_typed(m, pointer.id) || !is_typed(m, from.variable.id)) {
+        node->obstacle = inst;
+        return;
+    }
     VEC(load_prefix) work = {0};
     VEC_PUSH(t->arena, &work,
              (load_prefix){.node = node, .type = ir_pointee(m, ir_type_of(m, from.variable.id))});
