@@ -4,17 +4,6 @@
 #include "ir/types.h"
 #include "pointer/parts.h"
 
-/* The index that a shape ends in, or 0. */
-static ir_id last_index(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts)
-{
-    const shape *s = shape_at(r->shapes, id);
-    if (s->op == SHAPE_MEMBER)
-        return ir_const_u32(r->m, s->word);
-    if (s->op == SHAPE_FIXED || s->op == SHAPE_INDEX)
-        return part_from_integer(b, s->op == SHAPE_FIXED ? s->word : parts[s->parts - 1]);
-    return 0;
-}
-
 /* Joins two conditions, of which the first may be missing. */
 static ir_id join(ir_builder *b, SpvOp op, ir_id left, ir_id right)
 {
@@ -44,9 +33,8 @@ static ir_id same_place(rewriter *r, ir_builder *b, candidate left, candidate ri
             while (i < x->parts)
                 same = join(b, SpvOpLogicalAnd, same, equal(b, left.parts[i++], right.parts[j++]));
         } else if (!are_members) {
-            ir_id index = last_index(r, b, left.shape, left.parts);
-            same =
-                join(b, SpvOpLogicalAnd, same, equal(b, index, last_index(r, b, right.shape, right.parts)));
+            ir_id index = last_index(r, b, left);
+            same = join(b, SpvOpLogicalAnd, same, equal(b, index, last_index(r, b, right)));
         }
     }
     return same;
@@ -71,7 +59,7 @@ static ir_id position_of(rewriter *r, ir_builder *b, const place *p)
 {
     ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
     for (uint32_t i = 0; i < p->count; i++)
-        values[i] = last_index(r, b, p->candidates[i].shape, p->candidates[i].parts);
+        values[i] = last_index(r, b, p->candidates[i]);
     return place_choose(b, p, values);
 }
 

@@ -97,8 +97,7 @@ bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value)
 bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element)
 {
     ir_error(m, DIAG_ILLEGAL, chain, "without variable pointers, a pointer cannot step %s",
-             is_element ? "by another stride than its array's"
-                        : "from something that is not an element of an array");
+             is_element ? "by part of an element" : "from something that is not an element of an array");
     return finish(m, chain->ops[0],
                   "index the array that holds the objects, or keep the VariablePointers capability");
 }

@@ -82,7 +82,11 @@ typedef struct {
     map derived;         /* From an instruction and its operand's shape to the result's shape. */
     uint64_t work;
     bool is_in_dead_code;
+
+    /* Scratch. */
     u32_vec key, found, offsets;
+    VEC(struct argument) arguments; /* Of the call in hand. */
+    u32_vec shaped_roots;           /* Of those of its pointers that go by shape, global ones too. */
 } flow;
 
 /* Runs rounds until Private holders stop growing or a variable must escape. False after a diagnostic. */

@@ -181,7 +181,7 @@ context *flow_root_context(flow *f, ir_function *function, uint32_t world)
 
 /* ---- Calls. */
 
-typedef struct {
+typedef struct argument {
     const ir_inst *param;
     fact value;
     bool goes_as_it_is;
@@ -192,8 +192,6 @@ typedef struct {
     context *caller;
     const ir_inst *inst;
     binding *call;
-    VEC(argument) arguments; /* One for each parameter. */
-    u32_vec shaped_roots;    /* Of the pointers that go by shape, global ones too. */
 } call_site;
 
 static bool can_go_as_it_is(flow *f, const ir_inst *param, fact value)
@@ -222,11 +220,11 @@ static void collect_root(call_site *site, shape_id id)
     flow *f = site->f;
     shape_id root = shape_at(&f->shapes, id)->root;
     const shape *s = shape_at(&f->shapes, root);
-    if (!id || find_root(&site->shaped_roots, root) < site->shaped_roots.count)
+    if (!id || find_root(&f->shaped_roots, root) < f->shaped_roots.count)
         return;
-    f->work += site->shaped_roots.count;
+    f->work += f->shaped_roots.count;
     if (s->is_local || policy_may_pass(f->policy, s->type))
-        VEC_PUSH(&f->round, &site->shaped_roots, root);
+        VEC_PUSH(f->arena, &f->shaped_roots, root);
     if (s->is_local && !can_be_passed(f, s))
         diagnose_opaque(f->m, site->inst, s->word, "passed to a function");
     if (s->is_local)
@@ -246,19 +244,19 @@ static void collect_roots(call_site *site, const argument *arg)
 static void choose_ways(call_site *site)
 {
     flow *f = site->f;
-    VEC_EACH(i, &site->arguments) {
-        argument *arg = &site->arguments.items[i];
+    VEC_EACH(i, &f->arguments) {
+        argument *arg = &f->arguments.items[i];
         arg->goes_as_it_is = !arg->value.count || can_go_as_it_is(f, arg->param, arg->value);
         if (!arg->goes_as_it_is && policy_is_leaf(f->policy, arg->param->type))
             collect_roots(site, arg);
     }
-    VEC_EACH(i, &site->arguments) {
-        argument *arg = &site->arguments.items[i];
+    VEC_EACH(i, &f->arguments) {
+        argument *arg = &f->arguments.items[i];
         if (!arg->value.count || !arg->goes_as_it_is)
             continue;
         const shape *s = shape_at(&f->shapes, set_members(&f->shapes, arg->value.sets[0]).words[0]);
         if (!s->is_handle && s->storage != SpvStorageClassUniformConstant)
-            arg->goes_as_it_is = find_root(&site->shaped_roots, s->root) == site->shaped_roots.count;
+            arg->goes_as_it_is = find_root(&f->shaped_roots, s->root) == f->shaped_roots.count;
     }
 }
 
@@ -277,7 +275,7 @@ static void add_set_to_key(call_site *site, shape_set set)
 static void add_argument_to_key(call_site *site, uint32_t i)
 {
     flow *f = site->f;
-    const argument *arg = &site->arguments.items[i];
+    const argument *arg = &f->arguments.items[i];
     if (arg->goes_as_it_is) {
         VEC_PUSH(f->arena, &f->key, AS_IT_IS);
     } else if (policy_is_leaf(f->policy, arg->param->type)) {
@@ -308,8 +306,8 @@ static context *find_callee(call_site *site, ir_function *callee)
 {
     flow *f = site->f;
     start_key(f, callee->def->id, site->caller->world);
-    VEC_EACH(i, &site->arguments)
-        if (site->arguments.items[i].value.count)
+    VEC_EACH(i, &f->arguments)
+        if (f->arguments.items[i].value.count)
             add_argument_to_key(site, i);
     VEC_EACH(root, &site->call->roots) {
         uint32_t count;
@@ -355,20 +353,20 @@ static void read_arguments(call_site *site, const ir_function *callee)
 {
     flow *f = site->f;
     IR_EACH_PARAM(param, callee) {
-        ir_id id = site->inst->ops[1 + site->arguments.count];
+        ir_id id = site->inst->ops[1 + f->arguments.count];
         uint32_t count = policy_leaves(f->policy, param->type);
         fact value = count ? flow_value(f, site->caller, id) : (fact){.id = id};
         if (value.count != count || (!count && policy_leaves(f->policy, ir_type_of(f->m, id))))
             diagnose_mismatch(f->m, site->inst, id);
-        VEC_PUSH(&f->round, &site->arguments, (argument){param, value, true});
+        VEC_PUSH(f->arena, &f->arguments, (argument){param, value, true});
     }
 }
 
 /* The first argument that the callee cannot take without a change to its signature, or 0. */
 static ir_id find_changed_argument(const call_site *site)
 {
-    VEC_EACH(i, &site->arguments) {
-        const argument *arg = &site->arguments.items[i];
+    VEC_EACH(i, &site->f->arguments) {
+        const argument *arg = &site->f->arguments.items[i];
         if (!arg->goes_as_it_is && !form_is_legal_argument(site->f->policy, arg->value.id, arg->param->type))
             return arg->value.id;
     }
@@ -384,9 +382,9 @@ static bool check_callee(call_site *site, const context *callee)
                        call_graph_node(&f->survey->calls, site->caller->function->def->id)->is_recursive;
     if ((is_in_cycle && changed) || (callee->status == CONTEXT_OPEN && gives_back))
         return diagnose_recursion(f->m, site->inst, changed ? changed : site->inst->id);
-    VEC_EACH(i, &site->arguments)
-        if (!callee->function->first && !site->arguments.items[i].goes_as_it_is)
-            return diagnose_import(f->m, site->inst, site->arguments.items[i].value.id);
+    VEC_EACH(i, &f->arguments)
+        if (!callee->function->first && !f->arguments.items[i].goes_as_it_is)
+            return diagnose_import(f->m, site->inst, f->arguments.items[i].value.id);
     if (!callee->function->first && gives_back)
         return diagnose_import(f->m, site->inst, site->inst->id);
     if (f->contexts.count <= (uint64_t)f->survey->calls.count + f->settings->max_clones)
@@ -401,7 +399,7 @@ context *flow_call(flow *f, context *c, const ir_inst *inst)
 {
     fact *own = flow_define(f, c, inst);
     own->call = own->call ? own->call : ARENA_NEW(&f->round, binding);
-    own->call->roots.count = 0;
+    own->call->roots.count = f->arguments.count = f->shaped_roots.count = 0;
     call_site site = {.f = f, .caller = c, .inst = inst, .call = own->call};
     ir_function *function = ir_function_at(f->m, inst->ops[0]);
     read_arguments(&site, function);

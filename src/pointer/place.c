@@ -41,6 +41,16 @@ const place *place_find(rewriter *r, ir_id id)
     return is_followed ? place_of(r, id) : NULL;
 }
 
+ir_id last_index(rewriter *r, ir_builder *b, candidate c)
+{
+    const shape *s = shape_at(r->shapes, c.shape);
+    if (s->op == SHAPE_MEMBER)
+        return ir_const_u32(r->m, s->word);
+    if (s->op == SHAPE_FIXED || s->op == SHAPE_INDEX)
+        return part_from_integer(b, s->op == SHAPE_FIXED ? s->word : c.parts[s->parts - 1]);
+    return 0;
+}
+
 ir_id place_test(ir_builder *b, const place *p, uint32_t i)
 {
     if (p->count == 1)

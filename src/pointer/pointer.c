@@ -52,6 +52,9 @@ bool pointer_localize(ir_module *m, const ir_settings *settings, unsigned demand
     bool is_demanded;
     policy p = target_policy(m, &a, settings, demands, &is_demanded);
     if (is_demanded || (demands & POINTER_ILLEGAL && survey_finds_illegal(&p))) {
+        IR_EACH(inst, &m->sections[IR_GLOBALS])
+            if (survey_is_spare_type(&p, inst))
+                ir_mark_orphan(m, inst->id);
         prepare_accesses(&p);
         if (!p.plain_handles)
             prepare_descriptor_arrays(m, &a);

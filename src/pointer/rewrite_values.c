@@ -36,15 +36,14 @@ static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
 
 /* ---- Derived pointers and handles. */
 
-static ir_id move_index(rewriter *r, ir_builder *b, const candidate *base, ir_id element)
+static ir_id move_index(rewriter *r, ir_builder *b, const ir_inst *chain, candidate base)
 {
-    const shape *s = shape_at(r->shapes, base->shape);
-    ir_id index = s->op == SHAPE_INDEX   ? base->parts[s->parts - 1]
-                  : s->op == SHAPE_FIXED ? s->word
-                                         : ir_const_u32(r->m, s->word);
-    index = part_from_integer(b, index);
-    element = part_from_integer(b, element);
-    return IR_EMIT(b, SpvOpIAdd, ir_type_of(r->m, index), index, element);
+    ir_id index = last_index(r, b, base), steps = part_from_integer(b, chain->ops[1]);
+    ir_id u32 = ir_type_of(r->m, index);
+    uint32_t size = map_get(&r->shapes->step_sizes, map_pair(input_id(r, chain->id), base.shape));
+    if (size > 1)
+        steps = IR_EMIT(b, SpvOpIMul, u32, steps, ir_const_u32(r->m, size));
+    return IR_EMIT(b, SpvOpIAdd, u32, index, steps);
 }
 
 /* The last steps of `id` are the indices of `chain` up to operand `last`. */
@@ -72,7 +71,7 @@ static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *ins
     uint64_t element;
     if (ir_is_ptr_access_chain(inst) && !(ir_const_value(r->m, inst->ops[1], &element) && !element)) {
         parts.count -= from->op == SHAPE_INDEX;
-        VEC_PUSH(&r->arena, &parts, move_index(r, b, &base, inst->ops[1]));
+        VEC_PUSH(&r->arena, &parts, move_index(r, b, inst, base));
     }
     if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst)) {
         add_indices(r, inst, ir_is_access_chain(inst) ? 1 : 2, inst->count - 1U, id, &parts);

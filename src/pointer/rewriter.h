@@ -77,6 +77,8 @@ void place_set(rewriter *r, ir_id id, place *p);
 const place *place_find(rewriter *r, ir_id id);
 /* Also for a plain pointer that is used where a followed one is expected. */
 const place *place_of(rewriter *r, ir_id id);
+/* The index that the candidate ends in, as a part; 0 if it ends in none. */
+ir_id last_index(rewriter *r, ir_builder *b, candidate c);
 /* Whether the place is candidate `i`. */
 ir_id place_test(ir_builder *b, const place *p, uint32_t i);
 /* `values[i]` where the place is candidate `i`. A value of 0 means that any will do. */

@@ -33,7 +33,7 @@ static void take_declared_type(const ir_module *m, shape *s)
 static void describe_root(const ir_module *m, shape *s)
 {
     take_declared_type(m, s);
-    s->is_descriptor_array = s->storage == SpvStorageClassUniformConstant ||
+    s->needs_uniform_index = s->storage == SpvStorageClassUniformConstant ||
                              (s->op == SHAPE_GLOBAL && (s->storage == SpvStorageClassUniform ||
                                                         s->storage == SpvStorageClassStorageBuffer));
     s->is_local = s->op != SHAPE_GLOBAL;
@@ -85,10 +85,12 @@ static void describe(const shape_table *t, shape *s)
         s->is_handle = false;
         s->storage = parent->storage;
         s->target = ir_member_type(m, parent->target, s->op == SHAPE_MEMBER ? s->word : 0);
-        s->is_descriptor_array = parent->is_descriptor_array || s->storage == SpvStorageClassUniformConstant;
+        s->needs_uniform_index = parent->needs_uniform_index ||
+                                 s->storage == SpvStorageClassUniformConstant ||
+                                 s->storage == SpvStorageClassPushConstant;
         s->parts += s->op == SHAPE_INDEX;
     }
-    s->is_descriptor_array &= is_array_type(m, s->target);
+    s->needs_uniform_index &= is_array_type(m, s->target);
 }
 
 shape_id shape_make(shape_table *t, shape description)
@@ -159,7 +161,7 @@ static bool is_non_uniform(const ir_module *m, const ir_inst *chain, ir_id index
 static shape_id run_time_step(shape_table *t, shape_id base, const ir_inst *chain, ir_id index)
 {
     shape step = {.op = SHAPE_INDEX, .parent = base};
-    if (shape_at(t, base)->is_descriptor_array) {
+    if (shape_at(t, base)->needs_uniform_index) {
         step.non_uniform = is_non_uniform(t->policy->m, chain, index);
         step.site = step.non_uniform ? 0 : chain->id;
     }
@@ -175,9 +177,9 @@ shape_id shape_step(shape_table *t, shape_id base, const ir_inst *chain, ir_id i
         bool has_own_cells = shape_is_holder(t, base) && is_array_type(m, s->target) &&
                              policy_is_spread(t->policy, s->target) &&
                              constant < ir_member_count(m, s->target);
-        if (ir_op_of(m, s->target) == SpvOpTypeStruct || s->is_descriptor_array || has_own_cells)
+        if (ir_op_of(m, s->target) == SpvOpTypeStruct || s->needs_uniform_index || has_own_cells)
             return shape_member(t, base, constant);
-    } else if (s->is_descriptor_array && ir_is_constant(ir_def(m, index))) {
+    } else if (s->needs_uniform_index && ir_is_constant(ir_def(m, index))) {
         return shape_make(t, (shape){.op = SHAPE_FIXED, .parent = base, .word = index});
     }
     return run_time_step(t, base, chain, index);
@@ -267,10 +269,12 @@ static shape_id move_along_array(shape_table *t, const ir_inst *chain, shape_id 
     uint32_t own = array_stride(m, ir_type_of(m, chain->ops[0])), real = array_stride(m, array);
     if (ir_op_of(m, array) == SpvOpTypeVector && real != own)
         real = ir_width(m, array) / 8;
-    if (is_element && (!own || !real || own == real))
-        return s->op == SHAPE_INDEX && !s->site ? base : run_time_step(t, s->parent, chain, chain->ops[1]);
-    diagnose_step(m, chain, is_element);
-    return SHAPE_NULL;
+    if (!is_element || (real && own % real)) {
+        diagnose_step(m, chain, is_element);
+        return SHAPE_NULL;
+    }
+    map_put(t->arena, &t->step_sizes, map_pair(chain->id, base), own && real ? own / real : 1);
+    return s->op == SHAPE_INDEX && !s->site ? base : run_time_step(t, s->parent, chain, chain->ops[1]);
 }
 
 static shape_id derive(shape_table *t, const ir_inst *inst, shape_id base, shape_id other)

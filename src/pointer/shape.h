@@ -40,9 +40,9 @@ typedef struct {
 
     /* What follows from that. */
     bool is_handle;
-    bool is_descriptor_array;
-    bool is_local;    /* It means something only in one function. */
-    bool is_fleeting; /* Its root is a value that may not dominate, or may be computed again. */
+    bool needs_uniform_index; /* An array of descriptors, or one in push constants. */
+    bool is_local;            /* It means something only in one function. */
+    bool is_fleeting;         /* Its root is a value that may not dominate, or may be computed again. */
     bool has_uniform_index;
     SpvStorageClass storage;
     ir_id target; /* The pointee, or the handle's type. */
@@ -56,6 +56,7 @@ typedef struct {
     interner shape_keys, sets, recipes;
     VEC(shape *) shapes;
     map unions;
+    map step_sizes; /* From an OpPtrAccessChain and its base's shape to the elements in one step. */
     u32_vec scratch;
 } shape_table;
 

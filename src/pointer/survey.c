@@ -17,10 +17,16 @@ static bool is_private_holder(const policy *p, const ir_inst *inst)
            policy_leaves(p, ir_pointee(p->m, inst->type));
 }
 
+bool survey_is_spare_type(const policy *p, const ir_inst *inst)
+{
+    ir_id held = inst->op == SpvOpTypePointer ? inst->ops[1] : inst->id;
+    return ir_op_of(p->m, held) == SpvOpTypeStruct && policy_leaves(p, held) && !ir_first_use(p->m, inst->id);
+}
+
 bool survey_finds_illegal(const policy *p)
 {
     IR_EACH(inst, &p->m->sections[IR_GLOBALS])
-        if (is_private_holder(p, inst))
+        if (is_private_holder(p, inst) || survey_is_spare_type(p, inst))
             return true;
     IR_EACH_FUNCTION(function, p->m) {
         if (list_has_illegal(p, &function->head))

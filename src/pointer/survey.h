@@ -19,6 +19,8 @@ typedef struct {
     bool compares_pointers;
 } survey;
 
+/* An unused struct with leaves, or pointer to one. Vulkan forbids even those. */
+bool survey_is_spare_type(const policy *p, const ir_inst *inst);
 bool survey_finds_illegal(const policy *p);
 survey survey_module(const policy *p, arena *a);
 

@@ -166,3 +166,18 @@ def test_a_coherent_parameter_makes_its_buffer_coherent():
     notes = 'OpName %a "a"\nOpDecorate %target Coherent'
     out = legalize(module(bump_each(("%a", 0)) + BUMP.format(""), FN_BUMP, notes), env=ENV)
     assert "OpDecorate %a Coherent" in disassemble(out)
+
+
+def test_a_function_too_large_to_follow_in_order():
+    """With a thousand holders in a thousand blocks, each holder may have all that is ever stored in it."""
+    body = "".join(f"%held{n} = OpVariable %holder Function %a\n" for n in range(1100))
+    body += "".join(f"OpBranch %block{n}\n%block{n} = OpLabel\n" for n in range(1100))
+    for n in range(2):
+        body += f"""%buffer{n} = OpLoad %buffer_ptr %held0
+        %word{n} = OpAccessChain %word_ptr %buffer{n} %u0 %u0
+        OpStore %word{n} %u{n + 3}
+        OpStore %held0 %b
+        """
+    out = legalize(module(main(body), "%holder = OpTypePointer Function %buffer_ptr"), env=ENV)
+    after = run(out, {0: np.zeros(1, np.uint32), 1: np.zeros(1, np.uint32)})
+    assert [after[0].item(), after[1].item()] == [3, 4]

@@ -191,3 +191,8 @@ def test_a_step_from_what_is_no_element():
     body = "%next = OpPtrAccessChain %shared_ptr %alone %u1\nOpStore %next %u1"
     text = module(main(body), declarations, preamble="OpCapability VariablePointers")
     assert "not an element of an array" in refusal(text, "--avoid=VariablePointers", env=ENV)
+
+
+def test_an_unused_struct_of_handles_goes():
+    declarations = "%Material = OpTypeStruct %image %float\n%material_ptr = OpTypePointer Function %Material"
+    assert disassemble(legalize(module(main(""), declarations), env=ENV)).count("OpTypeStruct") == 1

@@ -94,3 +94,35 @@ def test_an_atomic_becomes_plain_only_for_a_local():
     out = legalize(module(functions, "%fn_increment = OpTypeFunction %void %local_ptr"), env="vulkan1.1")
     assert disassemble(out).count("OpAtomicIIncrement") == 1
     assert run(out, {0: np.array([3, 0], np.uint32)})[0].tolist() == [4, 7]
+
+
+def test_a_pointer_may_step_over_several_elements():
+    declarations = "%pair_ptr = OpTypePointer StorageBuffer %uint"
+    body = "%first = OpAccessChain %pair_ptr %a %u0 %u1\n%later = OpPtrAccessChain %pair_ptr %first %u2\nOpStore %later %u7"
+    text = module(
+        main(body), declarations, "OpDecorate %pair_ptr ArrayStride 8", "OpCapability VariablePointers"
+    )
+    out = legalize(text, "--avoid=VariablePointers", env="vulkan1.1")
+    assert run(out, {0: np.zeros(6, np.uint32)})[0].tolist() == [0, 0, 0, 0, 0, 7]
+
+
+def test_indices_into_push_constants_stay_uniform():
+    notes = "OpDecorate %Push Block\nOpMemberDecorate %Push 0 Offset 0\nOpDecorate %pair ArrayStride 4"
+    declarations = """
+    %pair = OpTypeArray %uint %u2
+    %Push = OpTypeStruct %pair
+    %push_ptr = OpTypePointer PushConstant %Push
+    %pushed_ptr = OpTypePointer PushConstant %uint
+    %push = OpVariable %push_ptr PushConstant"""
+    body = """
+    %word = OpAccessChain %word_ptr %a %u0 %u0
+    %n = OpLoad %uint %word
+    %is_zero = OpIEqual %bool %n %u0
+    %first = OpAccessChain %pushed_ptr %push %u0 %u0
+    %second = OpAccessChain %pushed_ptr %push %u0 %u1
+    %chosen = OpSelect %pushed_ptr %is_zero %first %second
+    %x = OpLoad %uint %chosen
+    OpStore %word %x"""
+    out = legalize(module(main(body), declarations, notes), env="vulkan1.1")
+    assert disassemble(out).count("OpAccessChain %_ptr_PushConstant") == 2
+    assert run(out, {0: np.ones(1, np.uint32)}, push=[30, 40])[0].item() == 40
