@@ -1,8 +1,9 @@
 """Random GLSL that moves two-component vectors about, of a type T, and adds USE(some of them) to `sum`."""
 
+import functools
 import random
 
-from harness import output_of, program
+from harness import compile_glsl, output_of, program
 
 HEAD = """
 struct Pair { T first; T list[2]; };
@@ -81,3 +82,11 @@ def in_ssa_form(module):
     """With locals turned into phis and composite instructions, as other front ends have them."""
     passes = ["--scalar-replacement=0", "--convert-local-access-chains", "--ssa-rewrite"]
     return output_of(program("spirv-opt"), "--skip-validation", *passes, "-", "-o", "-", input=module)
+
+
+def body(statements, functions=""):
+    """A program written by hand, with the same `sum` and `run`."""
+    return f"vec4 sum = vec4(0); {functions} void run() {{ {statements} }}"
+
+
+compiled = functools.cache(compile_glsl)

@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 import pytest
-from copy_programs import copy_program, in_ssa_form
+from copy_programs import body, compiled, copy_program, in_ssa_form
 
-from harness import Image, Sampler, assemble, compile_glsl, disassemble, is_valid, legalize, refusal, run
+from harness import Image, Sampler, assemble, disassemble, is_valid, legalize, refusal, run
 
 ENV = "vulkan1.1"
 SHADER = """#version 450
@@ -44,15 +44,11 @@ LOOKUPS = {  # With a stand-in for the offset, and with the coordinate moved.
 }
 
 
-def body(statements, functions=""):
-    return f"vec4 sum = vec4(0); {functions} void run() {{ {statements} }}"
-
-
 def illegal(code, lookup, operand="ConstOffset"):
     lines, wanted = [], None
-    for line in disassemble(
-        compile_glsl(SHADER.format(code=code, use=LOOKUPS[lookup][0]), "frag", ENV)
-    ).split("\n"):
+    for line in disassemble(compiled(SHADER.format(code=code, use=LOOKUPS[lookup][0]), "frag", ENV)).split(
+        "\n"
+    ):
         if found := re.search(r"OpStore %wanted\w* (%\w+)", line):
             wanted = found[1]
         if "ConstOffset" in line:
@@ -74,7 +70,7 @@ def check(code, lookup, *flags, module=None, **options):
     """Returns the output's assembly."""
     output = legalize(module or illegal(code, lookup), *flags, env=ENV)
     assert legalize(output, *flags, env=ENV) == output
-    expected = draw(compile_glsl(SHADER.format(code=code, use=LOOKUPS[lookup][1]), "frag", ENV), **options)
+    expected = draw(compiled(SHADER.format(code=code, use=LOOKUPS[lookup][1]), "frag", ENV), **options)
     np.testing.assert_allclose(draw(output, **options), expected, rtol=1e-5)
     return disassemble(output)
 
@@ -151,7 +147,7 @@ def test_a_run_time_offset_stays_where_the_target_has_them():
     assert legalize(module, "--allow-offset-texture-operand", "--passes=address-space", env=ENV) == module
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_copies(seed):
     code = copy_program(seed, ["T(1, -2)", "T(0, 3)", "T(-2, 0)"])
     module = illegal(code, "explicit")

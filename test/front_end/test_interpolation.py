@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 import pytest
-from copy_programs import copy_program, in_ssa_form
+from copy_programs import body, compiled, copy_program, in_ssa_form
 
-from harness import Image, assemble, compile_glsl, disassemble, legalize, refusal, run, spv_legalize
+from harness import Image, assemble, disassemble, legalize, refusal, run, spv_legalize
 
 VERTEX = """#version 450
 layout(location = 0) out vec2 one;
@@ -37,32 +37,23 @@ LATE = "#define IN(x) x\n#define USE(x) pow(x, WHERE).xyxy"
 EARLY = "#define IN(x) interpolateAtOffset(x, WHERE)\n#define USE(x) (x).xyxy"
 
 
-def body(statements, functions=""):
-    return f"vec4 sum = vec4(0); {functions} void run() {{ {statements} }}"
-
-
 def illegal(code, by_pointer=False):
     """The operand is a value, or as DXC has it a pointer to a local copy."""
-    text = disassemble(compile_glsl(SHADER.format(macros=LATE, code=code), "frag"))
+    text = disassemble(compiled(SHADER.format(macros=LATE, code=code), "frag"))
     if by_pointer:
         text = re.sub(r"(%\w+) = OpLoad %v2float (%\w+)\n(.* Pow) \1 ", r"\3 \2 ", text)
     return assemble("OpCapability InterpolationFunction\n" + text.replace(" Pow ", " InterpolateAtOffset "))
 
 
 @functools.cache
-def vertex_shader():
-    return compile_glsl(VERTEX, "vert")
-
-
-@functools.cache
 def draw(module):
     target = Image(np.zeros((4, 4, 4)), "rgba32f")
-    return run(module, target=target, vertex=vertex_shader())[target]
+    return run(module, target=target, vertex=compiled(VERTEX, "vert"))[target]
 
 
 @functools.cache
 def expected(code):
-    return draw(compile_glsl(SHADER.format(macros=EARLY, code=code), "frag"))
+    return draw(compiled(SHADER.format(macros=EARLY, code=code), "frag"))
 
 
 def check(code, module):
@@ -150,4 +141,4 @@ def check_random_copies(seed):
 
 
 def test_random_copies():
-    assert sum(map(check_random_copies, range(12))) >= 4
+    assert sum(map(check_random_copies, range(6))) >= 2

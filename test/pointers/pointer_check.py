@@ -10,9 +10,9 @@ import numpy as np
 from pointer_generator import generate
 from pointer_interpreter import Interpreter
 from pointer_shrink import shrink
-from pointer_types import FLOAT, IMAGE, Array, offsets, scalars, size, stride
+from pointer_types import FLOAT, HANDLES, IMAGE, SAMPLER, TEXTURE, Array, offsets, scalars, size, stride
 
-from harness import Buffer, Image, Session, assemble, disassemble, legalize, validate
+from harness import Buffer, Image, Sampler, Session, assemble, disassemble, legalize, validate
 
 
 def words(t, contents):
@@ -33,8 +33,10 @@ def descriptors(variable, contents):
 
 
 def resource(variable, t, contents):
-    if t == IMAGE:
-        return Image(np.array(contents)[..., None], "r32ui")
+    if t == SAMPLER:
+        return Sampler(repeat=bool(contents))
+    if t in HANDLES:
+        return Image(np.array(contents)[..., None], "r32ui", sampled=t == TEXTURE)
     return Buffer(words(t, contents)[0], uniform=variable.type.storage == "Uniform" and t.block == "Block")
 
 
@@ -47,6 +49,8 @@ def check_results(program, module, expected):
             pipeline.execute(push=list(push))
         for v in bound:
             for each, (t, contents) in zip(bindings[v.binding], descriptors(v, expected[v.id])):
+                if t in (TEXTURE, SAMPLER):
+                    continue
                 wanted, used = (np.ravel(contents), ...) if t == IMAGE else words(t, contents)
                 got = session.read(each).ravel()
                 assert (got[used] == wanted[used]).all(), f"wrong values\n{v.id} holds {got}, not {wanted}"

@@ -8,6 +8,7 @@ from pointer_types import (
     BOOL,
     FLOAT,
     IMAGE,
+    SAMPLED,
     UINT,
     VOID,
     Leaf,
@@ -26,10 +27,10 @@ class Body(Expressions):
         super().__init__(world)
         self.signature = signature
         self.exits = []  # The labels that a break or a continue may go to.
-        self.may_return = signature.id != "%main"
+        self.may_return = not signature.is_entry_point
 
     def write(self):
-        signature, is_main = self.signature, self.signature.id == "%main"
+        signature, is_main = self.signature, self.signature.is_entry_point
         parameters = [Inst("OpFunctionParameter", t, self.world.fresh("p")) for t in signature.parameters]
         self.scope += [Value(each.id, each.type) for each in parameters]
         self.start(*self.labels(1))
@@ -74,7 +75,7 @@ class Body(Expressions):
 
     def lasting(self):
         """Mostly leaves out the function's own variables, since an access after they die is wasted."""
-        if self.signature.id == "%main" or self.chance(0.3):
+        if self.signature.is_entry_point or self.chance(0.3):
             return list(self.scope)
         return [
             each
@@ -127,6 +128,7 @@ class Body(Expressions):
                 (3 * self.has("copies"), self.copy),
                 (1.5 * self.has("compare"), self.compare),
                 (3 * self.has("images"), self.image),
+                (3 * self.has("textures"), self.sample),
                 (2 * nests, lambda: self.conditional(nesting - 1)),
                 (2.5 * nests * self.has("loops"), lambda: self.loop(nesting - 1)),
             )
@@ -193,7 +195,8 @@ class Body(Expressions):
             self.atomic(self.emit("OpImageTexelPointer", Pointer("Image", UINT), pointer, at, constant(0)))
             return
         image = self.value(IMAGE, 2)
-        if self.chance(0.2):
+        # Lavapipe crashes on the size of an array's element at an index that it cannot show to be uniform.
+        if self.chance(0.2) and not self.has("descriptor-arrays"):
             self.observe(self.emit("OpImageQuerySize", pair, image), every=True)
         elif self.chance(0.5):
             self.observe(self.emit("OpCompositeExtract", UINT, self.emit("OpImageRead", texel, image, at), 0))
@@ -205,6 +208,13 @@ class Body(Expressions):
                 at,
                 self.emit("OpCompositeConstruct", texel, *[self.number()] * 4),
             )
+
+    def sample(self):
+        at, level = constant((2, 0), Vector(FLOAT, 2)), constant(0, FLOAT)
+        texel = self.emit(
+            "OpImageSampleExplicitLod", Vector(UINT, 4), self.value(SAMPLED, 2), at, "Lod", level
+        )
+        self.observe(self.emit("OpCompositeExtract", UINT, texel, 0))
 
     def conditional(self, nesting):
         def arm():

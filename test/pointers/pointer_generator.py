@@ -11,6 +11,9 @@ from pointer_types import (
     BOOL,
     FLOAT,
     IMAGE,
+    SAMPLED,
+    SAMPLER,
+    TEXTURE,
     UINT,
     VOID,
     Array,
@@ -50,6 +53,7 @@ FEATURES = (
         "uniform",
     ),
 )
+FEATURES += ("textures", "lines", "entry-points")
 PUSH = Struct((Array(UINT, 4, "std430"),), "std430", "Block")
 WRITE, SHARED = frozenset({"write"}), frozenset({"write", "shared"})
 
@@ -64,8 +68,8 @@ class World:
         if version == "1.3":
             self.features -= {"compare"}
         if is_valid:
-            self.features -= {"images", "matrices", "indirect"}
-        self.program = Program(version, is_valid, self.has("steps"))
+            self.features -= {"images", "textures", "matrices", "indirect"}
+        self.program = Program(version, is_valid, self.has("steps"), self.has("lines"))
         self.program.pushes = [self.contents(PUSH) for _ in range(3)]
         self.numbers = itertools.count()
         self.roots, self.signatures = [], []
@@ -80,7 +84,9 @@ class World:
         return f"%{stem}{next(self.numbers)}"
 
     def contents(self, t):
-        if t == IMAGE:
+        if t == SAMPLER:
+            return self.rng.randrange(2)
+        if t in (IMAGE, TEXTURE):
             return self.contents(Array(Array(UINT, self.rng.randint(2, 4)), self.rng.randint(2, 4)))
         if isinstance(t, Array) and not t.count:
             return self.contents(Array(t.element, self.rng.randint(4, 9)))
@@ -125,9 +131,9 @@ class World:
             self.add_global("buffers", storage, Array(self.block, 3), SHARED, is_bound=True)
         if self.has("uniform") and not self.has("steps"):
             self.add_global("uniform", "Uniform", buffer(self.record, "std140", "Block"), frozenset(), True)
-        if self.has("images"):
-            for t in [IMAGE, IMAGE, *[Array(IMAGE, 3)] * self.has("descriptor-arrays")]:
-                self.add_global("images", "UniformConstant", t, frozenset(), is_bound=True)
+        for handle in [IMAGE] * self.has("images") + [TEXTURE, SAMPLER] * self.has("textures"):
+            for t in [handle, handle, *[Array(handle, 3)] * self.has("descriptor-arrays")]:
+                self.add_global(f"{handle.name}s", "UniformConstant", t, frozenset(), is_bound=True)
         self.add_global("shared", "Workgroup", Struct(self.record[::-1]), SHARED)
         for _ in range(rng.randint(0, 3)):
             stem, storage, traits = rng.choice(
@@ -148,7 +154,8 @@ class World:
         if self.is_valid:
             storage, traits = rng.choice(["StorageBuffer", "Workgroup"]), traits | SHARED
         elif self.has("lengths") and rng.random() < 0.4:
-            return Pointer(self.buffer_storage, self.block, SHARED)
+            is_array = self.has("descriptor-arrays") and rng.random() < 0.3
+            return Pointer(self.buffer_storage, Array(self.block, 3) if is_array else self.block, SHARED)
         else:
             storage = rng.choice(["Function"] * 4 + ["Private", "Workgroup", self.buffer_storage])
         is_buffer = storage in ("StorageBuffer", "Uniform")
@@ -158,6 +165,7 @@ class World:
         """The few types that parameters, results and variables have, so that values often meet."""
         rng = self.rng
         self.kinds = [self.pointer_kind() for _ in range(rng.randint(1, 3))] + [IMAGE] * self.has("images")
+        self.kinds += rng.sample([TEXTURE, SAMPLER, SAMPLED], 2) * self.has("textures")
         for _ in range(rng.randint(1, 3)):
             inner = rng.choice(self.kinds)
             if self.has("aggregates") and rng.random() < 0.7:
@@ -186,7 +194,8 @@ class World:
             signature = Signature(self.fresh("f"), result, parameters)
             self.program.functions[signature.id] = Body(self, signature).write()
             self.signatures.append(signature)
-        self.program.functions["%main"] = Body(self, Signature("%main", VOID, [])).write()
+        for name in ["%main", *["%other"] * self.has("entry-points")]:
+            self.program.functions[name] = Body(self, Signature(name, VOID, [], is_entry_point=True)).write()
 
 
 def without(inst):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pointer_program import NULL, Constant
-from pointer_types import FLOAT, IMAGE, UINT, Array, members
+from pointer_types import FLOAT, HANDLES, UINT, Array, members
 
 ARITHMETIC = {
     "OpIAdd": lambda a, b: (a + b) % 2**32,
@@ -85,6 +85,13 @@ def step(pointer, by, *indices):
     return cell, (*path[:-1], index, *indices)
 
 
+def sample(sampled, *_):
+    """Always right of the first row, where it matters whether the sampler repeats."""
+    texture, sampler = sampled or (None, None)
+    repeats = load(live(sampler and (sampler, ())))
+    return load(texel(texture, (0 if repeats else -1, 0))), 0, 0, 1
+
+
 def same(a, b):
     return (a if a == NULL else live(a)) == (b if b == NULL else live(b))
 
@@ -119,6 +126,8 @@ OTHERS = {
     "OpImageWrite": lambda image, at, value: store(texel(image, at), value[0]),
     "OpImageQuerySize": lambda image: (len(load(texel(image, (0,)))), len(image.value)),
     "OpImageTexelPointer": lambda pointer, at, sample: texel(load(pointer), at),
+    "OpSampledImage": lambda texture, sampler: (texture, sampler),
+    "OpImageSampleExplicitLod": sample,
     "OpSelectionMerge": lambda *_: None,
     "OpLoopMerge": lambda *_: None,
 }
@@ -153,7 +162,7 @@ class Interpreter:
     def opened(self, t, contents):
         if isinstance(t, Array):
             return tuple(self.opened(t.element, each) for each in contents)
-        return Cell(contents) if t == IMAGE else contents
+        return Cell(contents) if t in HANDLES else contents
 
     def closed(self, value):
         if value is None:

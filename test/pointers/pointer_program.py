@@ -6,6 +6,9 @@ from pointer_types import (
     BOOL,
     FLOAT,
     IMAGE,
+    SAMPLED,
+    SAMPLER,
+    TEXTURE,
     UINT,
     VOID,
     Array,
@@ -57,9 +60,15 @@ class Program:
     version: str
     is_valid: bool
     has_pointer_strides: bool
+    has_lines: bool
     globals: list = field(default_factory=list)
     functions: dict = field(default_factory=dict)  # From an id to its instructions, OpFunction first.
     pushes: list = field(default_factory=list)  # The push constants of each dispatch.
+
+    @property
+    def entry_points(self):
+        """Only %main is run."""
+        return [each for each in ("%main", "%other") if each in self.functions]
 
     @property
     def env(self):
@@ -91,8 +100,13 @@ class _Writer:
         return self.names[t]
 
     def spell(self, t):
-        if t == IMAGE:
-            return "image", f"OpTypeImage {self.type(UINT)} 2D 0 0 0 2 R32ui"
+        if t in (IMAGE, TEXTURE):
+            return (
+                t.name,
+                f"OpTypeImage {self.type(UINT)} 2D 0 0 0 {'2 R32ui' if t == IMAGE else '1 Unknown'}",
+            )
+        if t in (SAMPLER, SAMPLED):
+            return t.name, "OpTypeSampler" if t == SAMPLER else f"OpTypeSampledImage {self.type(TEXTURE)}"
         if isinstance(t, Leaf):
             texts = {VOID: "OpTypeVoid", BOOL: "OpTypeBool", UINT: "OpTypeInt 32 0", FLOAT: "OpTypeFloat 32"}
             return t.name, texts[t]
@@ -143,7 +157,9 @@ class _Writer:
     def line(self, inst):
         words = [inst.id, "="] if inst.id else []
         words += [inst.op, self.type(inst.type)] if inst.type else [inst.op]
-        return " ".join([*words, *map(self.operand, inst.operands)])
+        has_line = self.program.has_lines and inst.op in ("OpLoad", "OpStore", "OpPhi", "OpFunctionCall")
+        position = f"OpLine %file {len(self.declarations)} 1\n" if has_line else ""
+        return position + " ".join([*words, *map(self.operand, inst.operands)])
 
     def function(self, insts):
         parameters = [each for each in insts if each.op == "OpFunctionParameter"]
@@ -171,7 +187,9 @@ class _Writer:
             self.variable(each)
         code = [line for insts in program.functions.values() for line in self.function(insts)]
         capabilities = ["Shader", "ImageQuery"]
-        capabilities += [f"{kind}ArrayDynamicIndexing" for kind in ("StorageBuffer", "StorageImage")]
+        capabilities += [
+            f"{kind}ArrayDynamicIndexing" for kind in ("StorageBuffer", "StorageImage", "SampledImage")
+        ]
         capabilities += ["VariablePointers"] if program.is_valid else []
         interface = [each.id for each in program.globals if program.version >= "1.4"]
         head = [
@@ -179,8 +197,12 @@ class _Writer:
             "",
             *(f"OpCapability {each}" for each in capabilities),
             "OpMemoryModel Logical GLSL450",
-            " ".join(['OpEntryPoint GLCompute %main "main"', *interface]),
-            "OpExecutionMode %main LocalSize 1 1 1",
+            *(
+                " ".join([f'OpEntryPoint GLCompute {each} "{each[1:]}"', *interface])
+                for each in program.entry_points
+            ),
+            *(f"OpExecutionMode {each} LocalSize 1 1 1" for each in program.entry_points),
+            '%file = OpString "generated"',
             *(
                 f'OpName {name} "{name[1:]}"'
                 for name in [*program.functions, *(g.id for g in program.globals)]

@@ -13,7 +13,10 @@ EFFECTS = {"OpStore", "OpCopyMemory", "OpImageWrite", "OpFunctionCall", *ATOMICS
 def swept(program):
     """Without what nothing needs, or None if something that is needed has gone."""
     defined = {each.id: each for insts in program.functions.values() for each in insts}
-    needed, work = {each.id for each in program.globals if each.id.startswith("%result")}, ["%main"]
+    needed, work = (
+        {each.id for each in program.globals if each.id.startswith("%result")},
+        program.entry_points,
+    )
     variables = {each.id for each in program.globals}
 
     def stays(inst):

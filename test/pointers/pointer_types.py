@@ -8,7 +8,8 @@ class Leaf:
     name: str
 
 
-VOID, BOOL, UINT, FLOAT, IMAGE = map(Leaf, ("void", "bool", "uint", "float", "image"))
+VOID, BOOL, UINT, FLOAT = map(Leaf, ("void", "bool", "uint", "float"))
+HANDLES = IMAGE, TEXTURE, SAMPLER, SAMPLED = tuple(map(Leaf, ("image", "texture", "sampler", "sampled")))
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,11 @@ def plain(t):
 
 
 def is_resource(t):
-    return t == IMAGE or isinstance(t, Struct) and bool(t.block)
+    return t in HANDLES or isinstance(t, Struct) and bool(t.block)
 
 
 def holds_pointer(t):
-    return t == IMAGE or isinstance(t, Pointer) or any(map(holds_pointer, members(t)))
+    return t in HANDLES or isinstance(t, Pointer) or any(map(holds_pointer, members(t)))
 
 
 def routes(t, wanted):

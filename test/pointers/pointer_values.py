@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from pointer_program import NULL, Constant, Inst
 from pointer_types import (
     BOOL,
-    IMAGE,
+    HANDLES,
+    SAMPLED,
+    SAMPLER,
+    TEXTURE,
     UINT,
     Array,
     Pointer,
-    Struct,
     holds_pointer,
     is_resource,
     members,
@@ -33,6 +35,7 @@ class Signature:
     id: str
     result: object
     parameters: list
+    is_entry_point: bool = False
     inlined_size: int = 0
 
 
@@ -176,7 +179,9 @@ class Expressions(Emitter):
             return self.rng.choice(known[-3:])
         if isinstance(t, Pointer):
             return self.pointer(t, depth)
-        if t == IMAGE:
+        if t == SAMPLED:
+            return self.emit("OpSampledImage", t, self.value(TEXTURE, depth), self.value(SAMPLER, depth))
+        if t in HANDLES:
             return self.emit("OpLoad", t, self.chain(place(t), self.reachable(place(t), self.images())))
         return self.emit("OpCompositeConstruct", t, *[self.value(each, depth) for each in members(t)])
 
@@ -245,8 +250,8 @@ class Expressions(Emitter):
             base = self.value(self.rng.choice(kinds)[0].type, depth - (want in self.world.kinds))
             return self.chain(want, self.reachable(want, [base]))
         found = self.reachable(want, self.scope)
-        is_resource_type = isinstance(want.pointee, Struct) and want.pointee.block
-        may_be_local = want.traits <= {"write", "whole"} and not is_resource_type
+        is_buffer = routes(want.pointee, self.world.block)
+        may_be_local = want.traits <= {"write", "whole"} and not is_buffer
         may_be_local &= self.may_be(Pointer("Function", None), want)
         if not found or may_be_local and self.chance(0.1):
             return self.local(plain(want.pointee), depth - 1)

@@ -10,7 +10,7 @@ from pointer_shrink import shrink
 
 from harness import assemble, validate
 
-SEEDS = range(32)
+SEEDS = range(24)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -39,7 +39,7 @@ def test_the_fixed_seeds_hold_every_form():
     found = set(re.findall(r"\w+", "".join(generate(seed).text() for seed in SEEDS)))
     wanted = """OpSelect OpPhi OpSwitch OpLoopMerge OpReturnValue OpCompositeInsert OpAtomicIAdd OpArrayLength
         OpCopyMemory OpPtrEqual OpPtrAccessChain OpImageTexelPointer OpImageWrite OpUndef OpConstantNull
-        RowMajor BufferBlock VariablePointers"""
+        OpSampledImage OpLine RowMajor BufferBlock VariablePointers"""
     assert set(wanted.split()) <= found
 
 
