@@ -5,7 +5,7 @@ project(spv-legalize VERSION 0.1.0 LANGUAGES C
 option(SPV_LEGALIZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_LEGALIZE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_LEGALIZE_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
-option(SPV_LEGALIZE_LTO "Optimize across the library's files in a Release build with GCC" OFF)
+option(SPV_LEGALIZE_LTO "Optimize across the library's files in a Release build with GCC" ON)
 set(SPV_LEGALIZE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
