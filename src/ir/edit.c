@@ -143,10 +143,22 @@ static const uint16_t *classify(ir_module *m, SpvOp op, const uint32_t *ops, uin
     return kinds;
 }
 
+/* In runs, apart from their operands, so that a walk over opcodes touches little memory. */
+static ir_inst *new_inst(ir_module *m)
+{
+    enum { RUN = 128 };
+    if (!m->spare_inst_count) {
+        m->spare_insts = ARENA_ARRAY(&m->arena, ir_inst, RUN);
+        m->spare_inst_count = RUN;
+    }
+    m->spare_inst_count--;
+    return m->spare_insts++;
+}
+
 ir_inst *ir_insert_classified(ir_module *m, ir_list *list, ir_inst *before, SpvOp op, ir_id type, ir_id id,
                               const uint32_t *ops, const uint16_t *kinds, uint32_t count)
 {
-    ir_inst *inst = ARENA_NEW(&m->inst_arena, ir_inst);
+    ir_inst *inst = new_inst(m);
     inst->op = (uint16_t)op;
     inst->type = type;
     inst->id = id;

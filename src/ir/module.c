@@ -9,7 +9,6 @@ ir_module *ir_module_create(pool *p, diag *d, uint32_t max_bound)
     enum { LONGEST_FIXED_INSTRUCTION = 16 };
     ir_module *m = pool_alloc(p, 1, sizeof *m);
     *m = (ir_module){.pool = p, .arena = arena_make(p), .diag = d, .bound = 1, .max_bound = max_bound};
-    m->inst_arena = arena_make(p);
     m->nothing.ops = ARENA_ARRAY(&m->arena, uint32_t, LONGEST_FIXED_INSTRUCTION);
     return m;
 }

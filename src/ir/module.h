@@ -98,7 +98,8 @@ typedef struct {
     uint64_t rewrites; /* For the report: a pass adds one for each construct that it rewrites. */
 
     /* The rest is private to src/ir. */
-    arena inst_arena; /* Apart from their operands, so that a walk over opcodes touches little memory. */
+    ir_inst *spare_insts;
+    uint32_t spare_inst_count;
     ir_value *values;
     uint32_t value_capacity;
     u32_vec orphans;
