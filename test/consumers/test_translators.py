@@ -84,7 +84,9 @@ def outputs(request):
 @pytest.mark.skipif(not shutil.which("spirv-cross"), reason="spirv-cross is not installed")
 def test_spirv_cross_makes_msl(outputs):
     for module in outputs:
-        assert b"kernel void" in output_of("spirv-cross", "--msl", "--msl-version", "20300", "-", input=module)
+        assert b"kernel void" in output_of(
+            "spirv-cross", "--msl", "--msl-version", "20300", "-", input=module
+        )
 
 
 @needs_naga
@@ -92,7 +94,9 @@ def test_naga_takes_all_but_what_it_lacks(outputs):
     for module in outputs:
         if complaint := naga.complaint(module):
             text = disassemble(module)
-            lacks = (re.search(form, text) and re.search(said, complaint) for form, said, _ in NAGA_LACKS.values())
+            lacks = (
+                re.search(form, text) and re.search(said, complaint) for form, said, _ in NAGA_LACKS.values()
+            )
             assert any(lacks), complaint
 
 

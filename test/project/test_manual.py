@@ -35,7 +35,9 @@ def test_links_lead_to_files():
     broken = [
         f"{page.relative_to(ROOT)}: {target}"
         for page in pages
-        for target in re.findall(r"\]\(([^):#]+)[)#]", re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text()))
+        for target in re.findall(
+            r"\]\(([^):#]+)[)#]", re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+        )
         if not (page.parent / target).exists()
     ]
     assert broken == []
