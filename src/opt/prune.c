@@ -3,7 +3,8 @@
  * An unreachable block that a merge instruction names must stay. It becomes a stub: OpUnreachable for a merge
  * block, and the back edge for a continue target.
  *
- * Refuses: a function with an unreachable merge block in a continue construct, where no stub is valid. */
+ * Refuses: a shader's function with an unreachable merge block in a continue construct, where no stub is
+ * valid. */
 #include "opt/nesting.h"
 #include "opt/steps.h"
 
@@ -98,7 +99,7 @@ bool opt_prune_blocks(optimizer *o, ir_function *function)
     const cfg *graph = cfg_of(o->m, function);
     const nesting *nest = graph->reachable_count < graph->count ? nesting_of(o, graph) : NULL;
     for (uint32_t i = graph->reachable_count; i < graph->count; i++)
-        if (nest[i].merges && nest[i].in_continue)
+        if (o->is_structured && nest[i].merges && nest[i].in_continue)
             return false;
 
     for (uint32_t i = 0; i < graph->reachable_count; i++)
