@@ -1,5 +1,5 @@
 /* Simplifies the signature of a function whose callers are all in sight. A parameter that is unused, or
- * always the same constant, goes. Front ends pass arguments through locals, which keeps those from being
+ * always the same constant, goes, as does an unused result. Front ends pass arguments through locals, which keeps those from being
  * promoted:
  *
  *   Before:  OpStore %t %x                       After:  OpStore %t %x
@@ -169,6 +169,23 @@ static void change_call(const signature *s, ir_inst *call)
     opt_set_fact(s->o, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
 }
 
+static bool is_result_unused(const signature *s)
+{
+    VEC_EACH(i, &s->calls)
+        if (ir_first_use(s->o->m, s->calls.items[i]->id) || ir_has_decorations(s->o->m, s->calls.items[i]->id))
+            return false;
+    return ir_op_of(s->o->m, s->function->def->type) != SpvOpTypeVoid && !ir_has_decorations(s->o->m, s->function->def->id);
+}
+
+static void drop_result(signature *s)
+{
+    ir_module *m = s->o->m;
+    IR_EACH_BLOCK(block, s->function)
+        if (ir_terminator(block)->op == SpvOpReturnValue)
+            ir_rewrite(m, ir_terminator(block), SpvOpReturn, 0, NULL, 0);
+    ir_set_type(m, s->function->def, ir_type_void(m));
+}
+
 static bool find_calls(signature *s)
 {
     ir_module *m = s->o->m;
@@ -200,8 +217,10 @@ bool opt_simplify_signature(optimizer *o, ir_function *function)
     IR_EACH_PARAM(param, function)
         VEC_PUSH(&o->scratch, &s.params, param);
     s.ways = ARENA_ARRAY(&o->scratch, passing, s.params.count);
-    if (!s.params.count || !find_calls(&s) || !choose(&s))
-        return false;
+    if (!find_calls(&s)) return false;
+bool drops_result = is_result_unused(&s);
+if (drops_result) drop_result(&s);
+if (!choose(&s) && !drops_result) return false;
     VEC_EACH(i, &s.params)
         if (s.ways[i] != PASS_AS_IT_IS)
             change_parameter(&s, i);

@@ -69,11 +69,6 @@ void opt_bypass_empty_blocks(optimizer *o, ir_function *function)
     }
 }
 
-static bool branches_plainly(const ir_block *block)
-{
-    return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
-}
-
 /* The one conditional branch, directly in the switch, to which all of its breaks belong; or NULL. */
 static ir_block *only_fork(const cfg *graph, const nesting *nest, const ir_block *header,
                            const ir_block *exit)
@@ -81,7 +76,7 @@ static ir_block *only_fork(const cfg *graph, const nesting *nest, const ir_block
     const cfg_node *node = cfg_node_of(graph, exit);
     ir_block *fork = NULL;
     for (uint32_t i = 0; i < node->pred_count; i++) {
-        ir_block *from = node->preds[i], *owner = branches_plainly(from) ? nest[from->index].header : from;
+        ir_block *from = node->preds[i], *owner = opt_branches_plainly(from) ? nest[from->index].header : from;
         if (owner == header)
             continue;
         if (!owner || (fork && fork != owner))
@@ -107,7 +102,7 @@ static void unwrap(optimizer *o, const cfg *graph, const nesting *nest, ir_block
     if (inner) {
         const cfg_node *rest = cfg_node_of(graph, ir_block_at(m, inner->ops[0]));
         if (rest->pred_count > 1 ||
-            (rest->pred_count && rest->preds[0] != fork && !branches_plainly(rest->preds[0])))
+            (rest->pred_count && rest->preds[0] != fork && !opt_branches_plainly(rest->preds[0])))
             return;
         ir_set_operand(m, inner, 0, merge->ops[0]);
         ir_remove(m, merge);

@@ -46,8 +46,7 @@ static bool is_entered_plainly(const branch_site *s, const ir_block *target, con
         if (from == s->block || !cfg_is_reachable(s->graph, from) || cfg_dominates(s->graph, target, from) ||
             (except && cfg_dominates(s->graph, except, from)))
             continue;
-        if (s->nest[from->index].header != s->block || ir_terminator(from)->op != SpvOpBranch ||
-            ir_merge_of(from))
+        if (s->nest[from->index].header != s->block || !opt_branches_plainly(from))
             return false;
     }
     return true;

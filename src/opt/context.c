@@ -124,6 +124,7 @@ static uint32_t find_type_facts(optimizer *o, const ir_inst *type)
         return width >= 32 || ir_has_capability(m, SpvCapabilityFloat16) ? 0 : TYPE_IS_STORAGE;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
+case SpvOpTypeCooperativeMatrixKHR:
     case SpvOpTypeArray:
         return type_facts(o, type->ops[0]);
     case SpvOpTypeRuntimeArray:
@@ -209,6 +210,13 @@ void opt_remove(optimizer *o, ir_inst *inst)
     if (o->has_debug_info && inst->id)
         ir_detach(o->m, inst->id);
     ir_remove(o->m, inst);
+}
+
+void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to)
+{
+    IR_EACH_ID_OPERAND(i, branch)
+        if (branch->ops[i] == from)
+            ir_set_operand(m, branch, i, to);
 }
 
 void opt_trim_interfaces(optimizer *o, uint32_t mark)

@@ -122,6 +122,13 @@ static inline bool opt_is_local_variable(const ir_inst *inst)
     for (ir_inst *variable = ir_next_in_run(m, (function)->first->insts.first, SpvOpVariable); variable;     \
          variable = ir_next_in_run(m, variable->next, SpvOpVariable))
 
+/* The id that stands for `id` in a copy: itself, unless `ids` says otherwise. */
+static inline ir_id opt_renamed(const map *ids, ir_id id)
+{
+    ir_id other = map_get(ids, id);
+    return other ? other : id;
+}
+
 static inline bool opt_is_marker(const ir_inst *inst)
 {
     return inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
@@ -131,6 +138,8 @@ static inline bool opt_is_marker(const ir_inst *inst)
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 /* Removes an instruction that only dead code and debug information use. */
 void opt_remove(optimizer *o, ir_inst *inst);
+/* In every operand of a branch or merge instruction that names the label. */
+void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to);
 /* Takes the variables with that mark out of every interface list: one by one would shift the lists each time.
  */
 void opt_trim_interfaces(optimizer *o, uint32_t mark);

@@ -27,4 +27,9 @@ static inline ir_inst *opt_merge_of(const ir_block *block, SpvOp op)
     return merge && merge->op == op ? merge : NULL;
 }
 
+static inline bool opt_branches_plainly(const ir_block *block)
+{
+    return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
+}
+
 #endif

@@ -80,9 +80,7 @@ static void add_check(unifier *u, ir_block *loop)
         bool is_break = ir_is_terminator(user->op) && from->index < u->graph->count &&
                         u->nest[from->index].loop != after && from != after;
         if (user == merge || is_break)
-            IR_EACH_ID_OPERAND(k, user)
-                if (user->ops[k] == after->id)
-                    ir_set_operand(m, user, k, check->id);
+            opt_redirect(m, user, after->id, check->id);
     }
     ir_builder b = ir_at_end(m, check);
     ir_id is_done = ir_load(&b, u->done);

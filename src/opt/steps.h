@@ -14,6 +14,7 @@ void opt_remove_dead_code(optimizer *o, ir_function *function);
 void opt_flatten_selections(optimizer *o, ir_function *function);
 void opt_bypass_empty_blocks(optimizer *o, ir_function *function);
 void opt_unwrap_switches(optimizer *o, ir_function *function);
+void opt_unroll_loops(optimizer *o, ir_function *function);
 /* `into_continue` also joins a loop's last block to its continue target, where less can be inlined. */
 void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue);
 

@@ -25,7 +25,7 @@ class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.constancy = self.random.choice([0, 0.2, 0.5])
-        self.lines, self.callees = [], []
+        self.lines, self.callees, self.counters = [], [], []
         self.prefix, self.names = "", 0
 
     def chance(self, probability):
@@ -52,6 +52,8 @@ class Generator:
     def number(self):
         if self.chance(self.constancy):
             return f"%u{self.random.randrange(4)}"
+        if self.counters and self.chance(0.3):
+            return self.value(f"OpLoad %uint {self.counters[-1]}")
         word = self.value(f"OpLoad %uint {self.variable()}")
         return self.value(f"OpBitFieldUExtract %uint {word} %u{self.random.randrange(9)} %u2")
 
@@ -105,12 +107,14 @@ class Generator:
         counter, header, body, latch, merge = (self.name() for _ in range(5))
         self.emit(f"{counter} = OpVariable %to_local Function", f"OpStore {counter} %u0", f"OpBranch {header}")
         self.start(header)
-        trips = self.value(f"OpIAdd %uint {self.value(f'OpLoad %uint {counter}')} %u1")
+        self.counters.append(counter)
+        before = self.value(f"OpLoad %uint {counter}")
+        trips = self.value(f"OpIAdd %uint {before} %u1")
         self.emit(f"OpStore {counter} {trips}")
-        again = self.value(f"OpULessThan %bool {trips} %u3")
+        again = self.value(f"OpULessThan %bool {before} %u{self.random.choice([0, 2, 2, 3])}")
         self.random.choice([self.mix, self.call])(place)
-        shape = self.random.choice(["one block", "tests first", "tests in its body", "tests last", "runs once"])
-        declaration = f"OpLoopMerge {merge} {header if shape == 'one block' else latch} None"
+        shape = self.random.choice(["one block", *["tests first"] * 3, "tests in its body", "tests last", "runs once"])
+        declaration = f"OpLoopMerge {merge} {header if shape == 'one block' else latch} {self.random.choice(['None', 'Unroll'])}"
         if shape in ("one block", "tests first"):
             self.fork(again, header if shape == "one block" else body, merge, merge=declaration)
         elif shape != "tests in its body" and self.chance(0.3):
@@ -122,13 +126,14 @@ class Generator:
             if shape == "tests in its body":
                 self.fork(again, rest := self.name(), merge)
                 self.start(rest)
-            self.sequence(Place(place.depth + 1, (merge, latch), may_return=place.may_return), latch)
+            self.sequence(Place(place.depth + 1, (merge, latch) * self.chance(0.6), may_return=place.may_return), latch)
             self.start(latch)
             self.statements(Place(place.depth + 2, may_return=False), 0, 2)
             if shape in ("tests last", "runs once"):
                 self.fork(again if shape == "tests last" else "%false", header, merge)
             else:
                 self.emit(f"OpBranch {header}")
+        self.counters.pop()
         self.start(merge)
 
     def statements(self, place, least, most):

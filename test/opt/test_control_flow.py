@@ -57,6 +57,21 @@ def test_a_small_selection_becomes_a_select_unless_it_says_not_to(control, selec
     assert count(check(binary, [1, 2], [3, 2]), "OpSelect") == selects
 
 
+@pytest.mark.parametrize("hint, loops", [("[[unroll]]", 0), ("", 2)])
+def test_loops_that_ask_for_it_are_unrolled_to_free_a_local(hint, loops):
+    binary = glsl(f"""
+        #extension GL_EXT_control_flow_attributes : require
+        void main() {{
+            uint cells[2][3];
+            {hint} for (int i = 0; i < 2; i++)
+                {hint} for (int k = 2; k >= 0; k--) cells[i][k] = data[0]++;
+            data[1] = 10 * cells[0][1] + cells[1][0];
+        }}""")
+    text = check(binary, [1, 0], [7, 26])
+    assert count(text, "OpLoopMerge") == loops
+    assert ("_ptr_Function" in text) == bool(loops)
+
+
 SEARCH = """
     uint find(uint wanted) {
         for (uint i = 0; i < 2; i++)

@@ -1,0 +1,205 @@
+/* Unrolls a counted loop that asks for it, where a constant counter would free a local from memory or decide a
+ * branch. Other loops are smaller as they are, and the driver still sees their hint.
+ *
+ * Each trip is copied ahead of the header, which stays to make the last test. opt_prune_blocks must follow.
+ * Leaves: a loop with a break, a continue or a loop in it. */
+#include "ir/evaluate.h"
+#include "opt/constants.h"
+#include "opt/effects.h"
+#include "opt/nesting.h"
+#include "opt/steps.h"
+
+#include <stdlib.h>
+
+enum { MOST_TRIPS = 64, MOST_WORDS = 4096 }; /* The words are those of all trips. */
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    const nesting *nest;
+    ir_block *header, *after;
+    ir_block *entry, *latch; /* The header's predecessors. */
+    const ir_inst *counter;
+    ir_block_vec blocks; /* The header first. */
+    uint32_t trips;
+} counted_loop;
+
+static ir_id incoming(const ir_inst *phi, const ir_block *from)
+{
+    return phi->ops[phi->ops[1] == from->id ? 0 : 2];
+}
+
+static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
+{
+    const cfg_node *node = cfg_node_of(l->graph, l->header);
+    const cfg_node *next = cfg_node_of(l->graph, ir_block_at(l->o->m, merge->ops[1]));
+    const cfg_node *after = cfg_node_of(l->graph, l->after);
+    const nesting *where = &l->nest[l->header->index];
+    if (where->merges || where->continues || node->pred_count != 2 || after->pred_count != 1 ||
+        after->preds[0] != l->header || ir_terminator(l->header)->op != SpvOpBranchConditional || next->pred_count != 1)
+        return false;
+    bool is_first = node->preds[0]->index < l->header->index;
+    l->entry = node->preds[!is_first];
+    l->latch = node->preds[is_first];
+    const ir_block *last = next->preds[0];
+    return cfg_is_reachable(l->graph, l->latch) && opt_branches_plainly(l->latch) &&
+           (last == l->header || (l->nest[last->index].header == l->header && opt_branches_plainly(last)));
+}
+
+/* Of an integer instruction on the counter and a constant. */
+static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_t *result)
+{
+    const ir_inst *inst = opt_peek(l->o, id);
+    evaluation e = {.op = inst->op, .width = opt_number_type(l->o, l->counter->type).width, .a = count, .b = count};
+    if (inst->op < SpvOpIAdd || inst->op > SpvOpBitwiseAnd || inst->count != 2 ||
+        (inst->ops[0] != l->counter->id && !ir_const_value(l->o->m, inst->ops[0], &e.a)) ||
+        (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) || !evaluate_integer(&e, result))
+        return false;
+    *result &= opt_all_ones(e.width);
+    return true;
+}
+
+static bool count_trips(counted_loop *l)
+{
+    ir_module *m = l->o->m;
+    const ir_inst *branch = ir_terminator(l->header), *test = ir_def(m, branch->ops[0]);
+    l->counter = ir_def(m, ir_word(test, opt_is_constant(m, ir_word(test, 0))));
+    uint64_t count, holds;
+    if (l->counter->op != SpvOpPhi || ir_block_of(l->counter) != l->header ||
+        opt_number_type(l->o, l->counter->type).kind != SpvOpTypeInt ||
+        !ir_const_value(m, incoming(l->counter, l->entry), &count))
+        return false;
+    for (; l->trips <= MOST_TRIPS && evaluate_at(l, test->id, count, &holds); l->trips++) {
+        if (branch->ops[holds ? 1 : 2] == l->after->id)
+            return true;
+        if (!evaluate_at(l, incoming(l->counter, l->latch), count, &count))
+            break;
+    }
+    return false;
+}
+
+static void add_block(counted_loop *l, ir_block *block)
+{
+    if (block == l->after || opt_mark(l->o, block->id) == l->header->id)
+        return;
+    opt_set_mark(l->o, block->id, l->header->id);
+    VEC_PUSH(&l->o->scratch, &l->blocks, block);
+}
+
+static int by_index(const void *a, const void *b)
+{
+    uint32_t x = (*(ir_block *const *)a)->index, y = (*(ir_block *const *)b)->index;
+    return (x > y) - (x < y);
+}
+
+static bool find_blocks(counted_loop *l)
+{
+    uint64_t words = 0;
+    add_block(l, l->header);
+    VEC_EACH(i, &l->blocks) {
+        ir_block *block = l->blocks.items[i];
+        const ir_inst *merge = ir_merge_of(block);
+        IR_EACH(inst, &block->insts)
+            words += ir_is_debug(l->o->m, inst) ? 0 : opt_words(inst);
+        if (words * l->trips > MOST_WORDS || (i && (l->nest[block->index].loop != l->header || opt_merge_of(block, SpvOpLoopMerge))))
+            return false;
+        const cfg_node *node = cfg_node_of(l->graph, block);
+        for (uint32_t k = 0; k < node->succ_count; k++)
+            add_block(l, node->succs[k]);
+        if (merge)
+            add_block(l, ir_block_at(l->o->m, merge->ops[0]));
+    }
+    qsort((void *)l->blocks.items, l->blocks.count, sizeof(ir_block *), by_index);
+    return true;
+}
+
+/* Marks the values that follow from the counter and constants alone. */
+static bool is_worthwhile(counted_loop *l)
+{
+    optimizer *o = l->o;
+    opt_set_mark(o, l->counter->id, l->header->id);
+    VEC_EACH(i, &l->blocks) {
+        IR_EACH(inst, &l->blocks.items[i]->insts) {
+            bool some = false, all = true;
+            IR_EACH_ID_OPERAND(k, inst) {
+                bool is_known = opt_mark(o, inst->ops[k]) == l->header->id && ir_type_of(o->m, inst->ops[k]);
+                some |= is_known;
+                all &= is_known || opt_is_constant(o->m, inst->ops[k]) || !ir_type_of(o->m, inst->ops[k]);
+            }
+            bool decides = i && (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch);
+            if (some && (decides || (ir_is_access_chain(inst) && opt_is_local_variable(ir_def(o->m, inst->ops[0])))))
+                return true;
+            if (some && all && inst->id && opt_effect_of(o, inst) == EFFECT_NONE)
+                opt_set_mark(o, inst->id, l->header->id);
+        }
+    }
+    return l->trips <= 1;
+}
+
+/* Puts one trip between `entry` and the header, whose phis then start from its results. */
+static void peel(counted_loop *l)
+{
+    ir_module *m = l->o->m;
+    arena *a = &l->o->scratch;
+    map ids = {0};
+    VEC_EACH(i, &l->blocks) {
+        ir_block *block = l->blocks.items[i];
+        map_put(a, &ids, block->id, ir_add_block(m, block->function, l->header->prev)->id);
+        IR_EACH(inst, &block->insts)
+            if (inst->id)
+                map_put(a, &ids, inst->id, !i && inst->op == SpvOpPhi ? incoming(inst, l->entry) : ir_new_id(m));
+    }
+    VEC_EACH(i, &l->blocks) {
+        ir_block *copy = ir_block_at(m, opt_renamed(&ids, l->blocks.items[i]->id));
+        IR_EACH(inst, &l->blocks.items[i]->insts) {
+            if (!i && (inst->op == SpvOpPhi || inst->op == SpvOpLoopMerge))
+                continue;
+            ir_insert_copy(m, &copy->insts, NULL, inst, opt_renamed(&ids, inst->id), &ids);
+            if (inst->id)
+                ir_copy_decorations(m, inst->id, opt_renamed(&ids, inst->id));
+        }
+    }
+    ir_block *first = ir_block_at(m, opt_renamed(&ids, l->header->id)), *last = ir_block_at(m, opt_renamed(&ids, l->latch->id));
+    ir_inst *test = ir_terminator(first);
+    ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[test->ops[1] == l->after->id ? 2 : 1], 1);
+    opt_redirect(m, ir_terminator(l->entry), l->header->id, first->id);
+    opt_redirect(m, ir_terminator(last), first->id, l->header->id);
+    IR_EACH_PHI(phi, m, l->header) {
+        uint32_t pair = phi->ops[1] == l->entry->id ? 0 : 2;
+        ir_set_operand(m, phi, pair, opt_renamed(&ids, phi->ops[2 - pair]));
+        ir_set_operand(m, phi, pair + 1, last->id);
+    }
+    l->entry = last;
+}
+
+/* A trip uses a phi's value in place of the phi, and so would lose what the phi's decorations say. */
+static bool has_plain_phis(const counted_loop *l)
+{
+    IR_EACH_PHI(phi, l->o->m, l->header)
+        if (opt_decorations(l->o, phi->id) & ~(unsigned)DECOR_RELAXED)
+            return false;
+    return true;
+}
+
+void opt_unroll_loops(optimizer *o, ir_function *function)
+{
+    if (!o->is_structured || !ir_may_hold(o->m, SpvOpLoopMerge))
+        return;
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    const nesting *nest = NULL;
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        ir_block *header = graph->nodes[i].block;
+        ir_inst *merge = graph->nodes[i].pred_count == 2 ? opt_merge_of(header, SpvOpLoopMerge) : NULL;
+        if (!merge || !(merge->ops[2] & SpvLoopControlUnrollMask))
+            continue;
+        nest = nest ? nest : nesting_of(o, graph);
+        counted_loop l = {.o = o, .graph = graph, .nest = nest, .header = header, .after = ir_block_at(o->m, merge->ops[0])};
+        if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) || !is_worthwhile(&l))
+            continue;
+        for (uint32_t trip = 0; trip < l.trips; trip++)
+            peel(&l);
+        ir_remove(o->m, merge);
+        ir_rewrite(o->m, ir_terminator(header), SpvOpBranch, 0, &l.after->id, 1);
+    }
+}
