@@ -42,8 +42,14 @@ def hlsl(compiler: str | None, flags: str) -> Iterator[bytes]:
 
 def find_slangc() -> str | None:
     package = importlib.util.find_spec("slangtorch")
-    folders = [str(Path(folder, "bin")) for folder in package.submodule_search_locations or []] if package else []
-    return os.environ.get("SLANGC") or shutil.which("slangc") or shutil.which("slangc", path=os.pathsep.join(folders))
+    folders = (
+        [str(Path(folder, "bin")) for folder in package.submodule_search_locations or []] if package else []
+    )
+    return (
+        os.environ.get("SLANGC")
+        or shutil.which("slangc")
+        or shutil.which("slangc", path=os.pathsep.join(folders))
+    )
 
 
 def row(name: str, modules: Iterator[bytes]) -> list[str]:
@@ -55,7 +61,14 @@ def row(name: str, modules: Iterator[bytes]) -> list[str]:
     if not sizes:
         return [name, "skipped: not on hand", "", "", "", ""]
     before, ours, theirs = map(sum, zip(*sizes))
-    return [name, str(len(sizes)), size(before), size(ours), size(theirs), verdict(ours / theirs, at_most=1.1)]
+    return [
+        name,
+        str(len(sizes)),
+        size(before),
+        size(ours),
+        size(theirs),
+        verdict(ours / theirs, at_most=1.1),
+    ]
 
 
 def measure() -> None:

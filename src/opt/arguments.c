@@ -1,6 +1,6 @@
 /* Simplifies the signature of a function whose callers are all in sight. A parameter that is unused, or
- * always the same constant, goes, as does an unused result. Front ends pass arguments through locals, which keeps those from being
- * promoted:
+ * always the same constant, goes, as does an unused result. Front ends pass arguments through locals, which
+ * keeps those from being promoted:
  *
  *   Before:  OpStore %t %x                       After:  OpStore %t %x
  *            OpFunctionCall %void %f %t                  %a = OpLoad %t
@@ -172,9 +172,11 @@ static void change_call(const signature *s, ir_inst *call)
 static bool is_result_unused(const signature *s)
 {
     VEC_EACH(i, &s->calls)
-        if (ir_first_use(s->o->m, s->calls.items[i]->id) || ir_has_decorations(s->o->m, s->calls.items[i]->id))
+        if (ir_first_use(s->o->m, s->calls.items[i]->id) ||
+            ir_has_decorations(s->o->m, s->calls.items[i]->id))
             return false;
-    return ir_op_of(s->o->m, s->function->def->type) != SpvOpTypeVoid && !ir_has_decorations(s->o->m, s->function->def->id);
+    return ir_op_of(s->o->m, s->function->def->type) != SpvOpTypeVoid &&
+           !ir_has_decorations(s->o->m, s->function->def->id);
 }
 
 static void drop_result(signature *s)
@@ -217,10 +219,13 @@ bool opt_simplify_signature(optimizer *o, ir_function *function)
     IR_EACH_PARAM(param, function)
         VEC_PUSH(&o->scratch, &s.params, param);
     s.ways = ARENA_ARRAY(&o->scratch, passing, s.params.count);
-    if (!find_calls(&s)) return false;
-bool drops_result = is_result_unused(&s);
-if (drops_result) drop_result(&s);
-if (!choose(&s) && !drops_result) return false;
+    if (!find_calls(&s))
+        return false;
+    bool drops_result = is_result_unused(&s);
+    if (drops_result)
+        drop_result(&s);
+    if (!choose(&s) && !drops_result)
+        return false;
     VEC_EACH(i, &s.params)
         if (s.ways[i] != PASS_AS_IT_IS)
             change_parameter(&s, i);

@@ -76,7 +76,8 @@ static ir_block *only_fork(const cfg *graph, const nesting *nest, const ir_block
     const cfg_node *node = cfg_node_of(graph, exit);
     ir_block *fork = NULL;
     for (uint32_t i = 0; i < node->pred_count; i++) {
-        ir_block *from = node->preds[i], *owner = opt_branches_plainly(from) ? nest[from->index].header : from;
+        ir_block *from = node->preds[i],
+                 *owner = opt_branches_plainly(from) ? nest[from->index].header : from;
         if (owner == header)
             continue;
         if (!owner || (fork && fork != owner))

@@ -124,7 +124,7 @@ static uint32_t find_type_facts(optimizer *o, const ir_inst *type)
         return width >= 32 || ir_has_capability(m, SpvCapabilityFloat16) ? 0 : TYPE_IS_STORAGE;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
-case SpvOpTypeCooperativeMatrixKHR:
+    case SpvOpTypeCooperativeMatrixKHR:
     case SpvOpTypeArray:
         return type_facts(o, type->ops[0]);
     case SpvOpTypeRuntimeArray:

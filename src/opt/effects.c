@@ -90,10 +90,10 @@ opt_effect opt_effect_of(optimizer *o, const ir_inst *inst)
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
     case SpvOpArrayLength:
-case SpvOpPtrEqual:
-case SpvOpPtrNotEqual:
-case SpvOpPtrDiff:
-case SpvOpCooperativeMatrixLengthKHR:
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpPtrDiff:
+    case SpvOpCooperativeMatrixLengthKHR:
     case SpvOpImageTexelPointer:
         return EFFECT_NONE;
     case SpvOpLine:

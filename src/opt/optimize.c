@@ -43,7 +43,7 @@ static const function_step steps[] = {
     {opt_simplify, .cuts_edges = true},
     {opt_remove_dead_code, .cuts_edges = true},
     {opt_unroll_loops, .needs_branches = true, .cuts_edges = true},
-{opt_flatten_selections, .needs_branches = true},
+    {opt_flatten_selections, .needs_branches = true},
     {opt_bypass_empty_blocks, .needs_branches = true},
     {opt_unwrap_switches, .needs_branches = true, .cuts_edges = true},
 };

@@ -1,5 +1,5 @@
-/* Unrolls a counted loop that asks for it, where a constant counter would free a local from memory or decide a
- * branch. Other loops are smaller as they are, and the driver still sees their hint.
+/* Unrolls a counted loop that asks for it, where a constant counter would free a local from memory or decide
+ * a branch. Other loops are smaller as they are, and the driver still sees their hint.
  *
  * Each trip is copied ahead of the header, which stays to make the last test. opt_prune_blocks must follow.
  * Leaves: a loop with a break, a continue or a loop in it. */
@@ -36,7 +36,8 @@ static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
     const cfg_node *after = cfg_node_of(l->graph, l->after);
     const nesting *where = &l->nest[l->header->index];
     if (where->merges || where->continues || node->pred_count != 2 || after->pred_count != 1 ||
-        after->preds[0] != l->header || ir_terminator(l->header)->op != SpvOpBranchConditional || next->pred_count != 1)
+        after->preds[0] != l->header || ir_terminator(l->header)->op != SpvOpBranchConditional ||
+        next->pred_count != 1)
         return false;
     bool is_first = node->preds[0]->index < l->header->index;
     l->entry = node->preds[!is_first];
@@ -50,10 +51,12 @@ static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
 static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_t *result)
 {
     const ir_inst *inst = opt_peek(l->o, id);
-    evaluation e = {.op = inst->op, .width = opt_number_type(l->o, l->counter->type).width, .a = count, .b = count};
+    evaluation e = {
+        .op = inst->op, .width = opt_number_type(l->o, l->counter->type).width, .a = count, .b = count};
     if (inst->op < SpvOpIAdd || inst->op > SpvOpBitwiseAnd || inst->count != 2 ||
         (inst->ops[0] != l->counter->id && !ir_const_value(l->o->m, inst->ops[0], &e.a)) ||
-        (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) || !evaluate_integer(&e, result))
+        (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) ||
+        !evaluate_integer(&e, result))
         return false;
     *result &= opt_all_ones(e.width);
     return true;
@@ -101,7 +104,8 @@ static bool find_blocks(counted_loop *l)
         const ir_inst *merge = ir_merge_of(block);
         IR_EACH(inst, &block->insts)
             words += ir_is_debug(l->o->m, inst) ? 0 : opt_words(inst);
-        if (words * l->trips > MOST_WORDS || (i && (l->nest[block->index].loop != l->header || opt_merge_of(block, SpvOpLoopMerge))))
+        if (words * l->trips > MOST_WORDS ||
+            (i && (l->nest[block->index].loop != l->header || opt_merge_of(block, SpvOpLoopMerge))))
             return false;
         const cfg_node *node = cfg_node_of(l->graph, block);
         for (uint32_t k = 0; k < node->succ_count; k++)
@@ -127,7 +131,8 @@ static bool is_worthwhile(counted_loop *l)
                 all &= is_known || opt_is_constant(o->m, inst->ops[k]) || !ir_type_of(o->m, inst->ops[k]);
             }
             bool decides = i && (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch);
-            if (some && (decides || (ir_is_access_chain(inst) && opt_is_local_variable(ir_def(o->m, inst->ops[0])))))
+            if (some &&
+                (decides || (ir_is_access_chain(inst) && opt_is_local_variable(ir_def(o->m, inst->ops[0])))))
                 return true;
             if (some && all && inst->id && opt_effect_of(o, inst) == EFFECT_NONE)
                 opt_set_mark(o, inst->id, l->header->id);
@@ -147,7 +152,8 @@ static void peel(counted_loop *l)
         map_put(a, &ids, block->id, ir_add_block(m, block->function, l->header->prev)->id);
         IR_EACH(inst, &block->insts)
             if (inst->id)
-                map_put(a, &ids, inst->id, !i && inst->op == SpvOpPhi ? incoming(inst, l->entry) : ir_new_id(m));
+                map_put(a, &ids, inst->id,
+                        !i && inst->op == SpvOpPhi ? incoming(inst, l->entry) : ir_new_id(m));
     }
     VEC_EACH(i, &l->blocks) {
         ir_block *copy = ir_block_at(m, opt_renamed(&ids, l->blocks.items[i]->id));
@@ -159,7 +165,8 @@ static void peel(counted_loop *l)
                 ir_copy_decorations(m, inst->id, opt_renamed(&ids, inst->id));
         }
     }
-    ir_block *first = ir_block_at(m, opt_renamed(&ids, l->header->id)), *last = ir_block_at(m, opt_renamed(&ids, l->latch->id));
+    ir_block *first = ir_block_at(m, opt_renamed(&ids, l->header->id)),
+             *last = ir_block_at(m, opt_renamed(&ids, l->latch->id));
     ir_inst *test = ir_terminator(first);
     ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[test->ops[1] == l->after->id ? 2 : 1], 1);
     opt_redirect(m, ir_terminator(l->entry), l->header->id, first->id);
@@ -194,8 +201,13 @@ void opt_unroll_loops(optimizer *o, ir_function *function)
         if (!merge || !(merge->ops[2] & SpvLoopControlUnrollMask))
             continue;
         nest = nest ? nest : nesting_of(o, graph);
-        counted_loop l = {.o = o, .graph = graph, .nest = nest, .header = header, .after = ir_block_at(o->m, merge->ops[0])};
-        if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) || !is_worthwhile(&l))
+        counted_loop l = {.o = o,
+                          .graph = graph,
+                          .nest = nest,
+                          .header = header,
+                          .after = ir_block_at(o->m, merge->ops[0])};
+        if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) ||
+            !is_worthwhile(&l))
             continue;
         for (uint32_t trip = 0; trip < l.trips; trip++)
             peel(&l);

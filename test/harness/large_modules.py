@@ -74,7 +74,11 @@ def deep_calls(depth: int) -> str:
         %r{i} = OpLoad %uint %t{i}
         OpStore %p{i} %r{i}"""
 
-    return HEADER + main("%call = OpFunctionCall %void %f0 %x") + "".join(function(i, body(i)) for i in range(depth))
+    return (
+        HEADER
+        + main("%call = OpFunctionCall %void %f0 %x")
+        + "".join(function(i, body(i)) for i in range(depth))
+    )
 
 
 def many_blocks(count: int) -> str:
@@ -101,4 +105,8 @@ def many_blocks(count: int) -> str:
     return HEADER + main("".join(map(statement, range(count // 3))), variables)
 
 
-SHAPES = {"functions": (many_functions, 20_000), "blocks": (many_blocks, 60_000), "call depth": (deep_calls, 10_000)}
+SHAPES = {
+    "functions": (many_functions, 20_000),
+    "blocks": (many_blocks, 60_000),
+    "call depth": (deep_calls, 10_000),
+}

@@ -47,7 +47,9 @@ class Generator:
         self.emit(f"{label} = OpLabel")
 
     def variable(self):
-        return self.random.choice([*(local + self.prefix for local in LOCALS), "%kept", f"%trace{self.prefix}"])
+        return self.random.choice(
+            [*(local + self.prefix for local in LOCALS), "%kept", f"%trace{self.prefix}"]
+        )
 
     def number(self):
         if self.chance(self.constancy):
@@ -79,7 +81,9 @@ class Generator:
 
     def early_exit(self, place):
         if place.exits():
-            self.fork(self.condition(), *self.shuffled(self.random.choice(place.exits()), rest := self.name()))
+            self.fork(
+                self.condition(), *self.shuffled(self.random.choice(place.exits()), rest := self.name())
+            )
             self.start(rest)
 
     def selection(self, place):
@@ -105,7 +109,9 @@ class Generator:
 
     def loop(self, place):
         counter, header, body, latch, merge = (self.name() for _ in range(5))
-        self.emit(f"{counter} = OpVariable %to_local Function", f"OpStore {counter} %u0", f"OpBranch {header}")
+        self.emit(
+            f"{counter} = OpVariable %to_local Function", f"OpStore {counter} %u0", f"OpBranch {header}"
+        )
         self.start(header)
         self.counters.append(counter)
         before = self.value(f"OpLoad %uint {counter}")
@@ -113,7 +119,9 @@ class Generator:
         self.emit(f"OpStore {counter} {trips}")
         again = self.value(f"OpULessThan %bool {before} %u{self.random.choice([0, 2, 2, 3])}")
         self.random.choice([self.mix, self.call])(place)
-        shape = self.random.choice(["one block", *["tests first"] * 3, "tests in its body", "tests last", "runs once"])
+        shape = self.random.choice(
+            ["one block", *["tests first"] * 3, "tests in its body", "tests last", "runs once"]
+        )
         declaration = f"OpLoopMerge {merge} {header if shape == 'one block' else latch} {self.random.choice(['None', 'Unroll'])}"
         if shape in ("one block", "tests first"):
             self.fork(again, header if shape == "one block" else body, merge, merge=declaration)
@@ -126,7 +134,9 @@ class Generator:
             if shape == "tests in its body":
                 self.fork(again, rest := self.name(), merge)
                 self.start(rest)
-            self.sequence(Place(place.depth + 1, (merge, latch) * self.chance(0.6), may_return=place.may_return), latch)
+            self.sequence(
+                Place(place.depth + 1, (merge, latch) * self.chance(0.6), may_return=place.may_return), latch
+            )
             self.start(latch)
             self.statements(Place(place.depth + 2, may_return=False), 0, 2)
             if shape in ("tests last", "runs once"):
@@ -154,7 +164,10 @@ class Generator:
         self.emit(f"%trace{self.prefix} = OpAccessChain %to_word %data %u0 %u2")
         for local in LOCALS:
             first = self.random.choice([f"%given{self.prefix}", "%u1", self.value("OpLoad %uint %kept")])
-            self.emit(f"{local}{self.prefix} = OpVariable %to_local Function", f"OpStore {local}{self.prefix} {first}")
+            self.emit(
+                f"{local}{self.prefix} = OpVariable %to_local Function",
+                f"OpStore {local}{self.prefix} {first}",
+            )
         self.statements(Place(depth=self.random.randrange(2)), 1, 3)
         a, b = (self.value(f"OpLoad %uint {local}{self.prefix}") for local in LOCALS[:2])
         self.emit(f"OpReturnValue {self.value(f'OpIAdd %uint {a} {b}')}", "OpFunctionEnd")

@@ -85,7 +85,12 @@ class Generator:
         if kind.parts():
             return f"{kind.name}({', '.join(self.constant(part) for part in kind.parts())})"
         number = self.pick(*NUMBERS)
-        forms = {UINT: f"{number}u", INT: f"int({number}u)", BOOL: self.pick("true", "false"), FLOAT: f"{number % 5}.0"}
+        forms = {
+            UINT: f"{number}u",
+            INT: f"int({number}u)",
+            BOOL: self.pick("true", "false"),
+            FLOAT: f"{number % 5}.0",
+        }
         return forms[kind]
 
     def index(self, scope, count, depth):
@@ -125,15 +130,21 @@ class Generator:
         self.calls_left -= 1
         name, _, parameters = self.pick(*functions)
         arguments = [
-            self.value(scope, kind, depth - 1) if qualifier in ("in", "const in") else self.place(scope, kind, 0, True)
+            self.value(scope, kind, depth - 1)
+            if qualifier in ("in", "const in")
+            else self.place(scope, kind, 0, True)
             for qualifier, kind in parameters
         ]
         return f"{name}({', '.join(arguments)})" if all(arguments) else None
 
     def value(self, scope, kind, depth):
         if depth <= 0 or self.chance(0.2):
-            return (not self.chance(self.constancy) and self.place(scope, kind, depth, False)) or self.constant(kind)
-        if self.chance(0.25) and (call := self.call(scope, [f for f in self.functions if f[1] == kind], depth)):
+            return (
+                not self.chance(self.constancy) and self.place(scope, kind, depth, False)
+            ) or self.constant(kind)
+        if self.chance(0.25) and (
+            call := self.call(scope, [f for f in self.functions if f[1] == kind], depth)
+        ):
             return call
 
         def of(other):
@@ -267,7 +278,9 @@ class Generator:
     def function(self, outer):
         result = self.pick(None, UINT, UINT, BOOL, *self.types)
         qualifiers = ["in", "in", "const in", "inout", "inout", "out"]
-        parameters = [(self.pick(*qualifiers), self.pick(*self.types)) for _ in range(self.random.randint(0, 3))]
+        parameters = [
+            (self.pick(*qualifiers), self.pick(*self.types)) for _ in range(self.random.randint(0, 3))
+        ]
         scope = outer.inner(result=result, depth=self.pick(0, 0, 1, 4))
         declared, lines = [], []
         self.calls_left = 2
@@ -280,7 +293,11 @@ class Generator:
         lines += [f"return {self.value(scope, result, 2)};"] if result else []
         name = self.name("f")
         self.functions.append((name, result, parameters))
-        return f"{result.name if result else 'void'} {name}({', '.join(declared)}) {{\n" + "\n".join(lines) + "\n}"
+        return (
+            f"{result.name if result else 'void'} {name}({', '.join(declared)}) {{\n"
+            + "\n".join(lines)
+            + "\n}"
+        )
 
     def main(self, outer):
         scope = outer.inner(depth=0, may_return=False)
@@ -307,8 +324,12 @@ class Generator:
             if self.chance(0.4):
                 self.types.append(array(self.pick(*small), self.random.randint(1, 3)))
                 continue
-            kind = Type(self.name("S"), members=tuple(self.random.choices(small, k=self.random.randint(1, 3))))
-            parts.append(f"struct {kind.name} {{ {' '.join(f'{m.name} m{i};' for i, m in enumerate(kind.members))} }};")
+            kind = Type(
+                self.name("S"), members=tuple(self.random.choices(small, k=self.random.randint(1, 3)))
+            )
+            parts.append(
+                f"struct {kind.name} {{ {' '.join(f'{m.name} m{i};' for i, m in enumerate(kind.members))} }};"
+            )
             self.types.append(kind)
         for _ in range(self.random.randint(0, 3)):
             name, kind, is_writable = self.name("g"), self.pick(*self.types), self.chance(0.8)
@@ -325,7 +346,9 @@ def contains(whole, kind):
 
 
 def leaves(text, kind):
-    steps = [(f"{text}.m{i}" if kind.members else f"{text}[{i}]", part) for i, part in enumerate(kind.parts())]
+    steps = [
+        (f"{text}.m{i}" if kind.members else f"{text}[{i}]", part) for i, part in enumerate(kind.parts())
+    ]
     return [leaf for step in steps for leaf in leaves(*step)] if steps else [text]
 
 

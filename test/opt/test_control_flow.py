@@ -39,7 +39,11 @@ def test_derivatives_and_subgroup_operations_stay_where_they_are():
         )
     )
     found = [sorted(re.findall("OpDPdx|OpGroupNonUniformFAdd", block)) for block in text.split("OpLabel")]
-    assert [each for each in found if each] == [["OpDPdx", "OpGroupNonUniformFAdd"], ["OpGroupNonUniformFAdd"], ["OpDPdx"]]
+    assert [each for each in found if each] == [
+        ["OpDPdx", "OpGroupNonUniformFAdd"],
+        ["OpGroupNonUniformFAdd"],
+        ["OpDPdx"],
+    ]
 
 
 @pytest.mark.parametrize("control, selects", [("None", 1), ("DontFlatten", 0)])

@@ -32,7 +32,9 @@ def cases(operations, operand, result, values, arity=2, is_defined=lambda *_: Tr
 
 FAMILIES = {
     "integers": [
-        *cases(["IAdd", "ISub", "IMul", "BitwiseAnd", "BitwiseOr", "BitwiseXor"], "int", "int", INTEGERS[::2]),
+        *cases(
+            ["IAdd", "ISub", "IMul", "BitwiseAnd", "BitwiseOr", "BitwiseXor"], "int", "int", INTEGERS[::2]
+        ),
         *cases(["SNegate", "Not", "BitCount", "SAbs", "SSign"], "int", "int", INTEGERS, 1),
         *cases(["UMin", "UMax", "SMin", "SMax"], "uint", "uint", INTEGERS[::2]),
     ],
@@ -44,7 +46,9 @@ FAMILIES = {
         ),
     ],
     "comparisons": [
-        *cases(["IEqual", "INotEqual", *(s + c for s in "SU" for c in COMPARISONS)], "int", "bool", INTEGERS[::3]),
+        *cases(
+            ["IEqual", "INotEqual", *(s + c for s in "SU" for c in COMPARISONS)], "int", "bool", INTEGERS[::3]
+        ),
         *cases(["FOrd" + c for c in ["Equal", "NotEqual", *COMPARISONS]], "float", "bool", FLOATS[:4]),
     ],
     "floats": [
@@ -55,7 +59,21 @@ FAMILIES = {
         *cases(["ConvertSToF"], "int", "float", [0, 7, 0x80000000, 0xFFFFFFF9], 1),
     ],
 }
-EXTENDED = {"SAbs", "SSign", "UMin", "UMax", "SMin", "SMax", "FMin", "FMax", "Step", "FAbs", "Floor", "Ceil", "Trunc"}
+EXTENDED = {
+    "SAbs",
+    "SSign",
+    "UMin",
+    "UMax",
+    "SMin",
+    "SMax",
+    "FMin",
+    "FMax",
+    "Step",
+    "FAbs",
+    "Floor",
+    "Ceil",
+    "Trunc",
+}
 EXTENDED |= {"Sin", "Pow", "Log", "Sqrt"}
 
 
@@ -64,14 +82,19 @@ def table(family, is_constant):
     constants, body = [], []
     for i, (operation, operand, result, operands) in enumerate(family):
         for k, bits in enumerate(operands):
-            constants += [f"%at{i}_{k} = OpConstant %uint {2 * i + k}", f"%bits{i}_{k} = OpConstant %uint {bits}"]
+            constants += [
+                f"%at{i}_{k} = OpConstant %uint {2 * i + k}",
+                f"%bits{i}_{k} = OpConstant %uint {bits}",
+            ]
             source = f"OpCopyObject %uint %bits{i}_{k}" if is_constant else f"OpLoad %uint %word{i}_{k}"
             body += [
                 f"%word{i}_{k} = OpAccessChain %to_word %data %u0 %at{i}_{k}",
                 f"%raw{i}_{k} = {source}",
                 f"%in{i}_{k} = OpBitcast %{operand} %raw{i}_{k}",
             ]
-        opcode = f"OpExtInst %{result} %glsl {operation}" if operation in EXTENDED else f"Op{operation} %{result}"
+        opcode = (
+            f"OpExtInst %{result} %glsl {operation}" if operation in EXTENDED else f"Op{operation} %{result}"
+        )
         as_word = f"OpSelect %uint %r{i} %u1 %u0" if result == "bool" else f"OpBitcast %uint %r{i}"
         names = " ".join(f"%in{i}_{k}" for k in range(len(operands)))
         body += [f"%r{i} = {opcode} {names}", f"%out{i} = {as_word}", f"OpStore %word{i}_0 %out{i}"]
@@ -89,7 +112,10 @@ def test_folding_agrees_with_the_device(name):
 
 
 def test_functions_are_folded_to_the_nearest_float():
-    family = [(name, "float", "float", FLOATS[5:6] * n) for name, n in [("Sin", 1), ("Log", 1), ("Sqrt", 1), ("Pow", 2)]]
+    family = [
+        (name, "float", "float", FLOATS[5:6] * n)
+        for name, n in [("Sin", 1), ("Log", 1), ("Sqrt", 1), ("Pow", 2)]
+    ]
     got = np.array(computed(legalize(table(family, True), "-O"), [0] * 8)[::2], np.uint32).view(np.float32)
     assert got.tolist() == np.array([np.sin(3), np.log(3), np.sqrt(3), 27], np.float32).tolist()
 
@@ -121,7 +147,9 @@ def float_module(expression, **parts):
     )
 
 
-@pytest.mark.parametrize("expression", ["OpFAdd %float %a %f0", "OpFMul %float %a %f0", "OpFSub %float %a %a"])
+@pytest.mark.parametrize(
+    "expression", ["OpFAdd %float %a %f0", "OpFMul %float %a %f0", "OpFSub %float %a %a"]
+)
 def test_identities_that_fail_for_some_floats_are_not_used(expression):
     assert count(optimized(float_module(expression)), expression.split()[0]) == 1
 
@@ -133,7 +161,10 @@ def test_identities_that_fail_for_some_floats_are_not_used(expression):
         ("OpFMul %float %tenth %tenth", {"notes": "OpDecorate %r NoContraction"}),
         (
             "OpFMul %float %a %f1",
-            {"features": "OpCapability DenormFlushToZero", "modes": "OpExecutionMode %main DenormFlushToZero 32"},
+            {
+                "features": "OpCapability DenormFlushToZero",
+                "modes": "OpExecutionMode %main DenormFlushToZero 32",
+            },
         ),
         (
             "OpFMul %float %tenth %tenth",
@@ -157,6 +188,7 @@ def test_a_specialization_constant_is_not_taken_at_its_default():
 
 def test_regrouped_sums_lose_their_promise_not_to_wrap():
     binary = module(
-        "%a = OpISub %uint %x %u9\n%b = OpIAdd %uint %a %u2\nOpStore %p0 %b", notes="OpDecorate %b NoUnsignedWrap"
+        "%a = OpISub %uint %x %u9\n%b = OpIAdd %uint %a %u2\nOpStore %p0 %b",
+        notes="OpDecorate %b NoUnsignedWrap",
     )
     assert "NoUnsignedWrap" not in check(binary, [20, 0], [13, 0])

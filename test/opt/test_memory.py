@@ -9,7 +9,9 @@ from harness import legalize
 
 
 def test_a_store_is_forwarded_and_an_overwritten_one_goes():
-    binary = module("OpStore %p2 %x\nOpStore %p3 %y\n%a = OpLoad %uint %p2\n%b = OpIMul %uint %a %y\nOpStore %p2 %b")
+    binary = module(
+        "OpStore %p2 %x\nOpStore %p3 %y\n%a = OpLoad %uint %p2\n%b = OpIMul %uint %a %y\nOpStore %p2 %b"
+    )
     text = check(binary, [3, 4, 0, 0], [3, 4, 12, 4])
     assert (count(text, "OpLoad"), count(text, "OpStore")) == (2, 2)
 
