@@ -7,6 +7,7 @@ import numpy as np
 from measuring import compare_commands, duration, size, table, usage, verdict
 
 from harness import SPV_LEGALIZE, assemble, legalize, program, run, validate
+from harness.large_modules import HEADER, function, main
 
 INPUT = Path(__file__).parent / "inputs" / "material-graph.spv"
 ENV = "vulkan1.1"
@@ -20,39 +21,10 @@ def shade(module: bytes) -> np.ndarray:
 
 def call_tree(depth: int) -> bytes:
     """Each function passes a pointer into a buffer, typed as a local one, to the next function twice."""
-    text = f"""
-        OpCapability Shader
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute %main "main"
-        OpExecutionMode %main LocalSize 1 1 1
-        OpDecorate %block Block
-        OpMemberDecorate %block 0 Offset 0
-        OpDecorate %buffer DescriptorSet 0
-        OpDecorate %buffer Binding 0
-        %void = OpTypeVoid
-        %uint = OpTypeInt 32 0
-        %zero = OpConstant %uint 0
-        %block = OpTypeStruct %uint
-        %to_block = OpTypePointer StorageBuffer %block
-        %to_uint = OpTypePointer Function %uint
-        %buffer = OpVariable %to_block StorageBuffer
-        %main_type = OpTypeFunction %void
-        %node_type = OpTypeFunction %void %to_uint
-        %main = OpFunction %void None %main_type
-        %entry = OpLabel
-        %member = OpAccessChain %to_uint %buffer %zero
-        %call = OpFunctionCall %void %f{depth} %member
-        OpReturn
-        OpFunctionEnd"""
-    for i in range(depth + 1):
-        calls = "\n".join(f"%{side}{i} = OpFunctionCall %void %f{i - 1} %p{i}" for side in ("left", "right"))
-        text += f"""
-        %f{i} = OpFunction %void None %node_type
-        %p{i} = OpFunctionParameter %to_uint
-        %entry{i} = OpLabel
-        {calls if i else "OpStore %p0 %zero"}
-        OpReturn
-        OpFunctionEnd"""
+    text = HEADER + main(f"%call = OpFunctionCall %void %f{depth} %word") + function(0, "OpStore %p0 %three")
+    for i in range(1, depth + 1):
+        calls = (f"%{side}{i} = OpFunctionCall %void %f{i - 1} %p{i}" for side in ("left", "right"))
+        text += function(i, "\n".join(calls))
     return assemble(text, ENV)
 
 
@@ -79,6 +51,7 @@ def measure() -> None:
     growth = len(legalize(tree, env=ENV)) / len(tree)
     print(f"A call tree of 2^24 paths, output over input: {verdict(growth, at_most=3)}", flush=True)
 
+    print("Running both outputs. The driver inlines every call, which takes lavapipe minutes.", flush=True)
     validate(our_module, ENV)
     got, expected = shade(our_module), shade(peer_module)
     assert expected.all()
