@@ -18,8 +18,9 @@ typedef struct {
     demands found;
     ir_inst *inst; /* The one being read. */
     VEC(demand_choice) choices;
-    map seen;     /* From a grammar entry to what has been done with it. */
-    map contents; /* From a type to the widths of the narrow numbers in it, as a mask of 8 and 16. */
+    map seen;       /* From a grammar entry to what has been done with it. */
+    map enumerants; /* See repeats_enumerants. */
+    map contents;   /* From a type to the widths of the narrow numbers in it, as a mask of 8 and 16. */
     VEC(uint16_t) kinds;
     bitset settled; /* Opcodes that have been seen, and whose other instructions can add nothing. */
     bool is_logical;

@@ -129,8 +129,26 @@ static void read_operand(demand_finder *f, const grammar_kind *kind, uint32_t wo
         demand_entry(f, grammar_find_value(kind, mask & (0 - mask)), false);
 }
 
+/* The commonest instructions with enumerants repeat the same few, so each is taken apart once. */
+static bool repeats_enumerants(demand_finder *f, const ir_inst *inst)
+{
+    uint64_t key = 0;
+    if (inst->op == SpvOpVariable || inst->op == SpvOpFunction)
+        key = map_pair(inst->op, inst->ops[0]);
+    else if (inst->op == SpvOpDecorate && inst->ops[1] == SpvDecorationLinkageAttributes)
+        key = map_pair(inst->op, inst->ops[inst->count - 1]);
+    else if (inst->op == SpvOpDecorate && inst->count <= 3)
+        key = map_pair(inst->ops[1] << 16 | 1, ir_word(inst, 2));
+    if (!key || map_get(&f->enumerants, key))
+        return key != 0;
+    map_put(f->arena, &f->enumerants, key, 1);
+    return false;
+}
+
 static void read_operands(demand_finder *f, const ir_inst *inst)
 {
+    if (repeats_enumerants(f, inst))
+        return;
     while (f->kinds.count < inst->count)
         VEC_PUSH(f->arena, &f->kinds, 0);
     uint16_t *kinds = f->kinds.items;

@@ -52,7 +52,7 @@ class Generator:
 
     def trick(self):
         one, other = self.random.sample(BOXES, 2)
-        x, y = self.colours[".inner.x"], self.colours[".inner.y"]
+        x, y = self.colours[".inner.x"], self.colours[".inner.y"] ^ self.random.randrange(2)
         return self.random.choice(
             [
                 f"copy_bytes(&{one}.inner, &{other}.inner, sizeof(pair));",

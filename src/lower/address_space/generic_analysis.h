@@ -109,6 +109,8 @@ typedef struct {
 bool generic_is_pointer(const ir_module *m, ir_id type);
 /* Debug information that describes one. */
 bool generic_is_debug_pointer(const ir_module *m, const ir_inst *inst);
+/* A character or void, as which C lets any object be accessed. */
+bool generic_is_byte(const ir_module *m, ir_id type);
 /* Whether a value of the type has a pointer of any class in it. */
 bool generic_holds_pointer(generic_state *g, ir_id type);
 /* Whether the type is made of, or leads to, a Generic pointer. Function types too. */

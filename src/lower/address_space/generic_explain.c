@@ -12,6 +12,7 @@ typedef struct {
     generic_state *g;
     class_set wanted; /* One class. */
     VEC(spot) work;
+    const ir_inst *mixed_read; /* The first that took a pointer of several classes without its selector. */
     map seen;
     map numbers; /* Of instances, for `seen`. Only looked up, so their addresses decide nothing. */
 } search;
@@ -62,11 +63,9 @@ static bool search_steps(search *s, const instance *in, uint32_t cell)
         } else if (step->from < CELL_POOL && classes & s->wanted) {
             note_source(s, step->inst);
             return true;
-        } else if (s->wanted == IN_UNKNOWN && step->drops_selector && is_mixed_class(classes)) {
-            ir_error_note(s->g->m, step->inst,
-                          "it is read here, from a place that holds pointers of several classes");
-            return true;
         } else {
+            if (!s->mixed_read && step->drops_selector && is_mixed_class(classes & (IN_UNKNOWN - 1)))
+                s->mixed_read = step->inst;
             visit(s, in, step->from);
         }
     }
@@ -99,7 +98,10 @@ static void find_source(search *s)
             if (search_steps(s, s->g->instances.items[j], CELL_POOL))
                 return;
     }
-    if (s->wanted == IN_UNKNOWN)
+    if (s->wanted == IN_UNKNOWN && s->mixed_read)
+        ir_error_note(s->g->m, s->mixed_read,
+                      "it is read here, from a place that holds pointers of several classes");
+    else if (s->wanted == IN_UNKNOWN)
         ir_error_note(s->g->m, NULL,
                       "it is read from memory that the host can write, or that is also used as another type");
 }

@@ -190,12 +190,6 @@ static const ir_inst *before_casts(const ir_module *m, ir_id pointer)
     return def;
 }
 
-static bool is_byte(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeVoid ||
-           (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) == 8);
-}
-
 static void derive(flow_builder *f, const ir_inst *inst)
 {
     ir_module *m = f->m;
@@ -204,16 +198,18 @@ static void derive(flow_builder *f, const ir_inst *inst)
     uint64_t element = 0;
     if (ir_is_ptr_access_chain(inst) && (!ir_const_value(m, inst->ops[first++], &element) || element)) {
         memory_stride(&f->memory, node, type);
-        /* A byte offset into a struct may land on any member. */
-        if (is_byte(m, type) &&
-            generic_holds_pointer(f->g, ir_pointee(m, before_casts(m, inst->ops[0])->type)))
+        /* This is how code gets from a member back to its struct. */
+        if (generic_is_byte(m, type) && element >> (ir_width(m, ir_type_of(m, inst->ops[1])) - 1))
             memory_lose(&f->memory, node);
     }
     for (uint32_t i = first; i < inst->count; i++) {
         uint32_t member = 0;
-        ir_const_u32_value(m, inst->ops[i], &member);
+        bool is_in_range = ir_const_u32_value(m, inst->ops[i], &member) && member < ir_member_count(m, type);
         node = memory_member(&f->memory, node, type, member);
         type = ir_indexed_type(m, type, inst->ops[i]);
+        /* LLVM writes a byte offset from a struct as an index into the characters that it starts with. */
+        if (!is_in_range && generic_is_byte(m, type))
+            memory_stride(&f->memory, node, type);
     }
     pass_on(f, inst->ops[0], node);
 }
@@ -228,7 +224,7 @@ static bool view_copied(flow_builder *f, const ir_inst *copy, ir_id pointer, uin
         memory_view(&f->memory, node, type);
     else
         memory_stride(&f->memory, node, type);
-    return generic_holds_pointer(f->g, type) || is_byte(f->m, type);
+    return generic_holds_pointer(f->g, type) || generic_is_byte(f->m, type);
 }
 
 static void copy_memory(flow_builder *f, const ir_inst *copy)

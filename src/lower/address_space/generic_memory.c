@@ -117,14 +117,18 @@ void memory_stride(memory_graph *graph, uint32_t node, ir_id type)
     memory_node *n = node_at(graph, node);
     if (type && n->stride && !are_alike(graph->g, n->stride, type))
         memory_lose(graph, node);
-    n->stride = type ? type : n->stride;
+    if (type && !generic_is_byte(graph->g->m, n->stride))
+        n->stride = type;
 }
 
-/* Arithmetic must stay within an array, or within memory that holds no pointer. */
+/* Arithmetic must stay within an array, or within memory that holds no pointer. In bytes, it may
+ * cover the whole of what starts here. */
 static bool stride_fits(generic_state *g, const memory_node *n)
 {
     if (!n->stride || (!n->is_member && (!n->view || are_alike(g, n->view, n->stride))))
         return true;
+    if (generic_is_byte(g->m, n->stride) && generic_holds_pointer(g, n->view))
+        return false;
     for (ir_id type = n->view; first_part(g->m, type); type = first_part(g->m, type)) {
         bool is_array = ir_op_of(g->m, type) == SpvOpTypeArray;
         if (is_array ? are_alike(g, first_part(g->m, type), n->stride)

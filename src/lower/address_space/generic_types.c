@@ -36,6 +36,12 @@ bool generic_is_debug_pointer(const ir_module *m, const ir_inst *inst)
            ir_word(inst, 3) == SpvStorageClassGeneric;
 }
 
+bool generic_is_byte(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeVoid ||
+           (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) == 8);
+}
+
 bool generic_holds_pointer(generic_state *g, ir_id id)
 {
     const ir_inst *type = ir_def(g->m, id);
