@@ -38,8 +38,16 @@ def measure() -> None:
     rows = [
         ("spv-legalize -j1", one, ""),
         ("spv-legalize -j2", two, f"-j1 over this: {verdict(one.seconds / two.seconds, at_least=1.7)}"),
-        ("spirv-val on the folders", floor, f"-j1 over this: {verdict(one.seconds / floor.seconds, at_most=2)}"),
-        ("spirv-opt --legalize-hlsl for each", peer, f"over -j1: {verdict(peer.seconds / one.seconds, at_least=10)}"),
+        (
+            "spirv-val on the folders",
+            floor,
+            f"-j1 over this: {verdict(one.seconds / floor.seconds, at_most=2)}",
+        ),
+        (
+            "spirv-opt --legalize-hlsl for each",
+            peer,
+            f"over -j1: {verdict(peer.seconds / one.seconds, at_least=10)}",
+        ),
     ]
     table(
         [f"{len(files):,} modules", "time", "processor time", "ratio of times"],

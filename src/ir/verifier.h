@@ -27,6 +27,7 @@ typedef struct {
     uint32_t *type_numbers; /* By id. */
     bitset defined;         /* So far. */
     bitset announced;       /* By an OpTypeForwardPointer. */
+    uint32_t value_parts;   /* Of the large values so far. */
 } verifier;
 
 /* An instruction, or the one inside an OpSpecConstantOp or OpExtInst. */
@@ -63,6 +64,7 @@ static inline bool is_data(const type_facts *type)
 
 /* verify_types.c */
 bool verify_type(verifier *v, const ir_inst *inst);
+bool verify_value_size(verifier *v, const ir_inst *inst);
 bool have_same_lanes(const type_facts *a, const type_facts *b);
 /* Whether a value of one type may stand for one of the other until the passes have run. */
 bool are_alike(const verifier *v, ir_id a, ir_id b);

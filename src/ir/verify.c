@@ -86,7 +86,7 @@ static bool verify_list(verifier *v, const ir_list *list)
 {
     bool holds_types = list == &v->m->sections[IR_GLOBALS];
     IR_EACH(inst, list) {
-        if (!verify_ids(v, inst))
+        if (!verify_ids(v, inst) || !verify_value_size(v, inst))
             return false;
         bool is_type = holds_types && (ir_is_type(inst) || inst->op == SpvOpTypeForwardPointer);
         if (!(is_type ? verify_type(v, inst) : verify_operation(v, inst)))

@@ -223,6 +223,33 @@ bool verify_type(verifier *v, const ir_inst *inst)
     return true;
 }
 
+static bool verify_interface_length(verifier *v, const ir_inst *variable)
+{
+    ir_module *m = v->m;
+    for (ir_id type = ir_pointee(m, variable->type); ir_op_of(m, type) == SpvOpTypeArray;
+         type = ir_member_type(m, type, 0))
+        if (ir_member_count(m, type) > IR_MAX_INTERFACE_LENGTH)
+            return ir_error(m, DIAG_LIMIT, variable,
+                            "an input or output array is longer than the limit of %d",
+                            IR_MAX_INTERFACE_LENGTH);
+    return true;
+}
+
+bool verify_value_size(verifier *v, const ir_inst *inst)
+{
+    if (inst->op == SpvOpVariable &&
+        (inst->ops[0] == SpvStorageClassInput || inst->ops[0] == SpvStorageClassOutput))
+        return verify_interface_length(v, inst);
+    const type_facts *type = facts_of(v, inst->type);
+    if (type->parts <= IR_LARGE_VALUE_PARTS || type->op == SpvOpTypePointer)
+        return true;
+    v->value_parts += type->parts;
+    return v->value_parts <= IR_MAX_VALUE_PARTS ||
+           ir_error(v->m, DIAG_LIMIT, inst,
+                    "values of large structs have more nested members in all than the limit of %d",
+                    IR_MAX_VALUE_PARTS);
+}
+
 bool have_same_lanes(const type_facts *a, const type_facts *b)
 {
     if (a->lanes == LANES_UNKNOWN || b->lanes == LANES_UNKNOWN)

@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from harness import spv_legalize
 from modules import LEGAL, SPARE_CAPABILITY, on_terminal, pass_tests
+
+from harness import spv_legalize
 
 
 def make(folder, *names, data=SPARE_CAPABILITY):
@@ -22,7 +23,16 @@ def batch(folder, *arguments):
 
 
 def test_files_folders_and_lists(tmp_path):
-    make(tmp_path, "in/a.spv", "in/deep/er/b.spv", "in/deep/f.spv", "in/notes.txt", "x/c.bin", "x/d e.spv", "more/g.spv")
+    make(
+        tmp_path,
+        "in/a.spv",
+        "in/deep/er/b.spv",
+        "in/deep/f.spv",
+        "in/notes.txt",
+        "x/c.bin",
+        "x/d e.spv",
+        "more/g.spv",
+    )
     (tmp_path / "in" / "loop").symlink_to(".")
     (tmp_path / "list").write_bytes(b"\xef\xbb\xbfx/d e.spv\r\n\r\n  \r\nmore/")
     done = spv_legalize("--out-dir", "new/out/", "in", "x/c.bin", "@list", cwd=tmp_path)
@@ -45,7 +55,10 @@ def test_a_bad_input_does_not_stop_the_rest(tmp_path):
 def test_two_inputs_with_one_output(tmp_path):
     make(tmp_path, "x/a.spv", "y/a.spv", "y/b.spv")
     done = batch(tmp_path, "x/a.spv", "y")
-    assert done.returncode == 1 and "x/a.spv: error: its output out/a.spv is also the output of y/a.spv" in done.stderr
+    assert (
+        done.returncode == 1
+        and "x/a.spv: error: its output out/a.spv is also the output of y/a.spv" in done.stderr
+    )
     assert tree(tmp_path / "out") == {"b.spv": LEGAL}
 
 
@@ -81,7 +94,9 @@ def test_dots_do_not_lead_out(tmp_path):
     assert tree(tmp_path) == {**before, "here/out/a.spv": LEGAL, "here/out/b.spv": LEGAL}
 
 
-@pytest.mark.parametrize("link, target", [("x", "../outside"), ("b.spv", "../outside/a.spv"), ("b.spv", "../outside/new")])
+@pytest.mark.parametrize(
+    "link, target", [("x", "../outside"), ("b.spv", "../outside/a.spv"), ("b.spv", "../outside/new")]
+)
 def test_links_do_not_lead_out(link, target, tmp_path):
     make(tmp_path, "in/x/a.spv", "in/x/y/c.spv", "in/b.spv", "outside/a.spv")
     (tmp_path / "out").mkdir()
@@ -104,7 +119,11 @@ def test_check_and_report(tmp_path):
     make(tmp_path, "in/a.spv")
     make(tmp_path, "in/b.spv", data=LEGAL)
     done = batch(tmp_path, "--check", "--report=json", "in")
-    assert done.returncode == 3 and done.stdout.startswith(b"in/a.spv: would change\n") and b"b.spv" not in done.stdout
+    assert (
+        done.returncode == 3
+        and done.stdout.startswith(b"in/a.spv: would change\n")
+        and b"b.spv" not in done.stdout
+    )
     reports = [json.loads(line) for line in done.stderr.splitlines()]
     assert [(each["file"], each["changed"]) for each in reports] == [("in/a.spv", True), ("in/b.spv", False)]
     assert not (tmp_path / "out").exists()

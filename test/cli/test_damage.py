@@ -1,8 +1,9 @@
 """Damaged modules and failing allocations end in a valid output or a message. docs/limits.md has the long runs."""
 
 import pytest
-from harness import BUILD, ROOT, execute, output_of, program, spv_legalize
 from modules import pass_tests
+
+from harness import BUILD, ROOT, execute, output_of, program, spv_legalize
 
 MUTANTS = 2000
 
@@ -14,7 +15,9 @@ def mutants(tmp_path_factory):
         (texts / env).mkdir(exist_ok=True)
         (texts / env / f"{path.parent.name}-{path.stem}.spv").symlink_to(path)
     for env in texts.iterdir():  # Some are there to be refused.
-        spv_legalize("--passes=none", "--skip-validation", f"--target-env={env.name}", "--out-dir", seeds, env)
+        spv_legalize(
+            "--passes=none", "--skip-validation", f"--target-env={env.name}", "--out-dir", seeds, env
+        )
     modules = sorted(seeds.iterdir())
     output_of(BUILD / "fuzz" / "damage", MUTANTS // len(modules) + 1, folder, *modules)
     return folder

@@ -4,10 +4,12 @@ import json
 import re
 
 import pytest
-from harness import ROOT, assemble, disassemble, legalize, refusal, spv_legalize
 from modules import LEGAL, SPARE_CAPABILITY, shader
 
+from harness import ROOT, assemble, disassemble, legalize, refusal, spv_legalize
+
 PASSES = ["address-space", "lifetime", "image", "vector-element", "coopvec", "capabilities"]
+IN_ORDER = ["lifetime", "address-space", "image", "coopvec", "vector-element", "capabilities"]
 
 
 def on_stdin(module, *flags):
@@ -76,18 +78,17 @@ def test_a_build_rule_for_spirv_opt_works_as_it_is():
 @pytest.mark.parametrize(
     "flags, ran",
     [
-        ([], PASSES),
+        ([], IN_ORDER),
         (["--passes=none"], []),
         (["--passes=capabilities,image"], ["image", "capabilities"]),
         (["--passes=image", "--passes=coopvec", "--skip=image"], ["coopvec"]),
-        (["--skip=capabilities"], PASSES[:-1]),
+        (["--skip=capabilities"], IN_ORDER[:-1]),
     ],
 )
 def test_passes_are_chosen(flags, ran):
     done = on_stdin(SPARE_CAPABILITY, "--report=json", *flags)
     names = [each["name"] for each in json.loads(done.stderr)["passes"]]
-    assert [name for name in names if name != "lifetime"] == [name for name in ran if name != "lifetime"]
-    assert sorted(names) == sorted(ran)
+    assert names == ran
     assert done.stdout == (LEGAL if "capabilities" in ran else SPARE_CAPABILITY)
 
 
@@ -126,7 +127,9 @@ def test_validating_after_each_pass_lets_an_illegal_input_through():
 
 def test_avoid_holds_without_the_capabilities_pass():
     assert legalize(SPARE_CAPABILITY, "--avoid=Int64") == LEGAL
-    assert "capability Int64, which --avoid names" in refusal(SPARE_CAPABILITY, "--avoid=Int64", "--skip=capabilities")
+    assert "capability Int64, which --avoid names" in refusal(
+        SPARE_CAPABILITY, "--avoid=Int64", "--skip=capabilities"
+    )
 
 
 def test_decoration_groups_stay_in_a_module_that_nothing_changes():

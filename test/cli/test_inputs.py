@@ -7,8 +7,9 @@ import threading
 
 import numpy as np
 import pytest
-from harness import assemble, disassemble, legalize, refusal, spv_legalize
 from modules import LEGAL, SPARE_CAPABILITY, on_terminal, shader
+
+from harness import assemble, disassemble, legalize, refusal, spv_legalize
 
 TEXT = disassemble(SPARE_CAPABILITY, "--raw-id")
 NAMED = assemble(shader(notes='OpName %main "a name of several words"'))
@@ -87,13 +88,18 @@ def test_any_name_and_the_same_one_for_the_output(name, tmp_path):
 
 def test_a_named_pipe_with_more_than_one_buffer(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    writer = threading.Thread(target=(tmp_path / "pipe").write_text, args=[TEXT + "; padding\n" * 30000], daemon=True)
+    writer = threading.Thread(
+        target=(tmp_path / "pipe").write_text, args=[TEXT + "; padding\n" * 30000], daemon=True
+    )
     writer.start()
     assert spv_legalize(tmp_path / "pipe", "-o", "-").stdout == LEGAL
 
 
 def test_what_cannot_be_read(tmp_path):
-    assert "gone.spv: error: cannot read it: No such file" in spv_legalize("gone.spv", "-o", "-", cwd=tmp_path).stderr
+    assert (
+        "gone.spv: error: cannot read it: No such file"
+        in spv_legalize("gone.spv", "-o", "-", cwd=tmp_path).stderr
+    )
     assert "is a folder" in spv_legalize(tmp_path, "-o", "-").stderr
 
 

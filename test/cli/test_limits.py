@@ -4,10 +4,12 @@ import resource
 import struct
 
 import pytest
-from harness import SPV_LEGALIZE, assemble, spv_legalize
 from modules import LEGAL, shader
 
+from harness import SPV_LEGALIZE, assemble, spv_legalize
+
 IS_SANITIZED = b"__asan_init" in SPV_LEGALIZE.read_bytes() or b"__tsan_init" in SPV_LEGALIZE.read_bytes()
+HUGE = "%huge = OpConstant %uint 2147483648\n"
 
 
 def bounded(module, *flags, memory=2 << 30):
@@ -75,8 +77,28 @@ def test_types_that_double_at_each_level():
     assert "nested members" in refused(shader(chain("OpTypeStruct %uint", "OpTypeStruct {0} {0}", 60)))
 
 
+def test_many_values_of_a_large_type():
+    types = chain("OpTypeStruct %uint", "OpTypeStruct {0} {0}", 16)
+    assert "in all than the limit" in refused(
+        shader(types, "\n".join(f"%v{i} = OpUndef %t16" for i in range(1000)))
+    )
+
+
+def test_a_huge_output_array():
+    declarations = f"""{HUGE} %empty = OpTypeStruct
+        %array = OpTypeArray %empty %huge
+        %pointer = OpTypePointer Output %array
+        %out = OpVariable %pointer Output"""
+    assert "longer than the limit" in refused(
+        shader(declarations, notes="OpDecorate %out Location 0", interface="%out")
+    )
+
+
 def nested_ifs(depth):
-    opening = (f"OpSelectionMerge %m{i} None\nOpBranchConditional %true %b{i} %m{i}\n%b{i} = OpLabel" for i in range(depth))
+    opening = (
+        f"OpSelectionMerge %m{i} None\nOpBranchConditional %true %b{i} %m{i}\n%b{i} = OpLabel"
+        for i in range(depth)
+    )
     closing = (f"OpBranch %m{i}\n%m{i} = OpLabel" for i in reversed(range(depth)))
     return shader(body="\n".join([*opening, *closing]))
 
@@ -85,9 +107,6 @@ def test_control_flow_nesting():
     assert "--max-control-flow-nesting-depth" in refused(nested_ifs(20_000))
     assert "limit of 9" in refused(nested_ifs(10), "--max-control-flow-nesting-depth=9")
     assert bounded(nested_ifs(10), "--max-control-flow-nesting-depth=10").returncode == 0
-
-
-HUGE = "%huge = OpConstant %uint 2147483648\n"
 
 
 @pytest.mark.parametrize("flags", [[], ["-O"]])
@@ -110,7 +129,9 @@ def test_a_huge_array_is_not_split(flags):
 
 
 def assert_small_or_past_a_limit(done):
-    assert (done.returncode == 0 and len(done.stdout) < 100_000) or (done.returncode == 1 and "limit" in done.stderr), (
+    assert (done.returncode == 0 and len(done.stdout) < 100_000) or (
+        done.returncode == 1 and "limit" in done.stderr
+    ), (
         done.returncode,
         done.stderr,
     )
@@ -152,7 +173,9 @@ def test_a_huge_cooperative_vector(flags):
         %pointer = OpTypePointer Private %vector
         %out = OpVariable %pointer Private"""
     body = "%sum = OpIAdd %vector %ones %ones\nOpStore %out %sum"
-    assert_small_or_past_a_limit(bounded(shader(declarations, body, features=features, interface="%out"), *flags))
+    assert_small_or_past_a_limit(
+        bounded(shader(declarations, body, features=features, interface="%out"), *flags)
+    )
 
 
 def specializations(depth):
@@ -165,7 +188,10 @@ def specializations(depth):
     lines = []
     for level in range(depth + 1):
         pointers = [f"%p{level}_{i}" for i in range(depth)]
-        lines += [f"%f{level} = OpFunction %void None %takes", *(f"{p} = OpFunctionParameter %local" for p in pointers)]
+        lines += [
+            f"%f{level} = OpFunction %void None %takes",
+            *(f"{p} = OpFunctionParameter %local" for p in pointers),
+        ]
         lines += [f"%l{level} = OpLabel", *(f"OpStore {p} %one" for p in pointers if level == depth)]
         for root in "ab" if level < depth else "":
             arguments = " ".join([*pointers[:level], f"%{root}", *pointers[level + 1 :]])
@@ -178,6 +204,7 @@ def specializations(depth):
 def test_clones():
     assert_small_or_past_a_limit(bounded(specializations(24)))
     assert bounded(specializations(4)).returncode == 0
+    assert "--max-clones" in refused(specializations(4), "--max-clones=5")
 
 
 def calls(callees, length=1):
@@ -192,7 +219,9 @@ def calls(callees, length=1):
         %array = OpTypeArray %uint %length
         %shared = OpTypePointer Workgroup %array
         %out = OpVariable %shared Workgroup"""
-    return shader(declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%out")
+    return shader(
+        declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%out"
+    )
 
 
 def call_tree(depth, length=1):

@@ -1,8 +1,9 @@
 """What the verifier refuses, so that no pass has to think of it. Findings of the fuzzers are kept here."""
 
 import pytest
-from harness import refusal
 from modules import shader
+
+from harness import refusal
 
 TYPES = """%vec = OpTypeVector %uint 2
     %pair = OpTypeStruct %uint %float
@@ -56,14 +57,20 @@ def lines(text):
         ("OpBranch %entry; %more = OpLabel", "entry block"),
         ("%x = OpPhi %uint %one %entry", "entry block"),
         (f"{IF} %x = OpNot %uint %one; {END} %y = OpNot %uint %x", "not defined on every path"),
-        (f"{IF} %x = OpNot %uint %one; {END} %y = OpPhi %uint %x %entry %x %then", "not defined on every path"),
+        (
+            f"{IF} %x = OpNot %uint %one; {END} %y = OpPhi %uint %x %entry %x %then",
+            "not defined on every path",
+        ),
         (f"{IF} {END} %x = OpPhi %uint %one %then", "2 predecessors"),
         (f"{IF} {END} %x = OpPhi %uint %one %then %one %then", "named twice"),
         (f"{IF} {END} %x = OpPhi %uint %one %then %half %entry", "an incoming value"),
         (f"{IF} OpSelectionMerge %end None; OpSwitch %one %end; %end = OpLabel", "another role"),
         (f"OpSelectionMerge %end None; {END}", "a branch of its kind"),
         (f"{IF} OpBranch %then; %end = OpLabel", "not its loop's header"),
-        ("OpBranch %b; %a = OpLabel; OpReturn; %b = OpLabel; OpBranch %a; %c = OpLabel", "which dominates it"),
+        (
+            "OpBranch %b; %a = OpLabel; OpReturn; %b = OpLabel; OpBranch %a; %c = OpLabel",
+            "which dominates it",
+        ),
     ],
 )
 def test_instructions(body, said):
@@ -81,7 +88,10 @@ def test_instructions(body, said):
         ("%t = OpTypeInt 0 0", "0 bits wide"),
         ("%t = OpTypeVector %uint 1000000", "1000000 components"),
         ("%t = OpTypeMatrix %vec 2", "vector of floats"),
-        ("OpTypeForwardPointer %p Private; %t = OpTypeStruct %p; %p = OpTypePointer Private %t", "logical pointer"),
+        (
+            "OpTypeForwardPointer %p Private; %t = OpTypeStruct %p; %p = OpTypePointer Private %t",
+            "logical pointer",
+        ),
         ("%c = OpConstantComposite %pair %one %one", "a constituent"),
         ("%c = OpSpecConstantOp %uint IAdd %one %both", "of the result's type"),
         ("%c = OpUndef %void", "must be a value"),
@@ -98,7 +108,10 @@ def test_declarations(declaration, said):
         ({"notes": "OpMemberDecorate %pair 2 Offset 0"}, "with a member 2"),
         ({"notes": "OpGroupDecorate %one %pair"}, "not a decoration group"),
         ({"interface": "%one"}, "not a global variable"),
-        ({"functions": "%f = OpFunction %void None %fn; %p = OpFunctionParameter %uint; OpFunctionEnd"}, "1 parameters"),
+        (
+            {"functions": "%f = OpFunction %void None %fn; %p = OpFunctionParameter %uint; OpFunctionEnd"},
+            "1 parameters",
+        ),
         (
             {
                 "body": "%x = OpNot %uint %one",

@@ -9,8 +9,9 @@ import tempfile
 import time
 
 import pytest
-from harness import SPV_LEGALIZE, assemble, execute, spv_legalize
 from modules import LEGAL, SPARE_CAPABILITY, shader
+
+from harness import SPV_LEGALIZE, assemble, execute, spv_legalize
 
 
 def write(output, module=SPARE_CAPABILITY, **options):
@@ -26,7 +27,9 @@ def small_disk():
 
 
 @pytest.mark.parametrize("before", [{}, {"out.spv": b"old"}])
-@pytest.mark.parametrize("fault", [{"module": LEGAL[:-4]}, {"preexec_fn": small_disk}], ids=["bad-input", "no-room"])
+@pytest.mark.parametrize(
+    "fault", [{"module": LEGAL[:-4]}, {"preexec_fn": small_disk}], ids=["bad-input", "no-room"]
+)
 def test_a_failure_leaves_the_folder_as_it_was(before, fault, tmp_path):
     for name, data in before.items():
         (tmp_path / name).write_bytes(data)
@@ -133,7 +136,9 @@ def test_a_kill_in_mid_write(ending, tmp_path):
         (inputs / f"{number}.spv").symlink_to("../module")
         (outputs / f"{number}.spv").write_bytes(b"old")
     command = [SPV_LEGALIZE, "--skip-validation", "-j4", "--out-dir", outputs, inputs]
-    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         while process.poll() is None and len(os.listdir(outputs)) == 100:
             time.sleep(0.0001)
         process.send_signal(ending)
