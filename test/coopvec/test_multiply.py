@@ -241,16 +241,13 @@ def test_input_conversions_round_and_saturate(input_type, formats):
     check_layers(layers, invocations=64, groups=1024)
 
 
-def test_every_finite_fp8_weight():
+def test_every_fp8_weight():
     layers = []
     for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
-        weights = np.arange(256, dtype=np.uint8).view(DTYPES[name])
-        weights = np.resize(weights[np.isfinite(weights.astype(np.float32))], (64, 4))
+        weights = np.arange(256, dtype=np.uint8).view(DTYPES[name]).reshape(256, 1)
         types = ("f16", name, name, "f32", "f32")
-        layers.append(
-            Layer(types, 64, 4, INFERENCING, transpose, False, inputs=np.eye(4, dtype="f2"), weights=weights)
-        )
-    check_layers(layers, invocations=4)
+        layers.append(Layer(types, 256, 1, INFERENCING, transpose, False, inputs=np.float16([[1]]), weights=weights))
+    check_layers(layers, invocations=1)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 6))

@@ -95,9 +95,13 @@ elements elements_of_result(lowering *c, bool in_memory)
 
 void cv_replace(lowering *c, ir_id value)
 {
-    const char *name = ir_name(c->m, c->inst->id);
-    if (name && !ir_name(c->m, value))
-        ir_set_name(c->m, value, name);
+    if (value >= c->first_new_id && ir_block_of(ir_def(c->m, value))) {
+        const char *name = ir_name(c->m, c->inst->id);
+        if (name)
+            ir_set_name(c->m, value, name);
+        ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationNonUniform);
+        ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationRelaxedPrecision);
+    }
     ir_replace(c->m, c->inst, value);
 }
 

@@ -29,7 +29,7 @@ void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
 
 /* A pointer to memory that holds the operand at the instruction being lowered, or 0. */
 ir_id cv_memory_holding(const lowering *c, ir_id vector);
-/* Replaces the instruction being lowered, keeping its name. */
+/* Replaces the instruction being lowered, keeping its name and the decorations that any value may have. */
 void cv_replace(lowering *c, ir_id value);
 
 #endif

@@ -23,15 +23,36 @@ static ir_id unpack_halves(lowering *c, ir_id word)
     return CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
 }
 
-/* Bytes 1 and 3 of `word` as two f16. E5M2 is the high byte of one. E4M3 with a zero bit after its sign is an
- * f16 of 1/256 its value, subnormals included. */
-static ir_id widen_fp8(lowering *c, const number_format *format, ir_id word)
+/* Bytes 0 and 2 of `word`, or 1 and 3, as two f16. E5M2 is the high byte of one. */
+static ir_id widen_e5m2(lowering *c, ir_id word, bool is_odd)
 {
-    if (format->code == SPVL_MATRIX_E5M2)
-        return unpack_halves(c, cv_with(c, SpvOpBitwiseAnd, word, 0xff00ff00));
-    ir_id sign = cv_with(c, SpvOpBitwiseAnd, word, 0x80008000);
-    ir_id magnitude = cv_with(c, SpvOpShiftRightLogical, cv_with(c, SpvOpBitwiseAnd, word, 0x7f007f00), 1);
-    return unpack_halves(c, cv_binary(c, SpvOpBitwiseOr, c->u32, sign, magnitude));
+    word = is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8);
+    return unpack_halves(c, cv_with(c, SpvOpBitwiseAnd, word, 0xff00ff00));
+}
+
+/* E4M3 with one more bit after its sign is an f16 of 1/256 its value, subnormals included. That bit is set for
+ * NaN alone, the only magnitude that carries into it. */
+static ir_id e4m3_magnitudes(lowering *c, ir_id word)
+{
+    ir_id magnitudes = cv_with(c, SpvOpBitwiseAnd, word, 0x7f7f7f7f);
+    ir_id carries = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpIAdd, magnitudes, 0x01010101), 0x80808080);
+    return cv_binary(c, SpvOpBitwiseOr, c->u32, magnitudes, carries);
+}
+
+static ir_id widen_e4m3(lowering *c, ir_id word, ir_id magnitudes, bool is_odd)
+{
+    ir_id signs = cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8), 0x80008000);
+    magnitudes = cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, magnitudes, is_odd ? 1 : 7);
+    magnitudes = cv_with(c, SpvOpBitwiseAnd, magnitudes, 0x7f807f80);
+    return unpack_halves(c, cv_binary(c, SpvOpBitwiseOr, c->u32, signs, magnitudes));
+}
+
+static ir_id decode_fp8(lowering *c, const number_format *format, ir_id word)
+{
+    ir_id magnitudes = format->code == SPVL_MATRIX_E4M3 ? e4m3_magnitudes(c, word) : 0;
+    ir_id even = magnitudes ? widen_e4m3(c, word, magnitudes, false) : widen_e5m2(c, word, false);
+    ir_id odd = magnitudes ? widen_e4m3(c, word, magnitudes, true) : widen_e5m2(c, word, true);
+    return IR_EMIT(&c->b, SpvOpVectorShuffle, ir_type_vector(c->m, c->f32, 4), even, odd, 0, 2, 1, 3);
 }
 
 ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value)
@@ -45,13 +66,10 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
                 ir_id sum_type)
 {
     words += (size_t)group * format->size;
-    ir_id type = ir_type_vector(c->m, sum_type, 4);
-    if (number_is_fp8(format)) {
-        ir_id even = widen_fp8(c, format, cv_with(c, SpvOpShiftLeftLogical, words[0], 8));
-        ir_id odd = count > 1 ? widen_fp8(c, format, words[0]) : even;
-        return IR_EMIT(&c->b, SpvOpVectorShuffle, type, even, odd, 0, 2, 1, 3);
-    }
+    if (number_is_fp8(format))
+        return decode_fp8(c, format, words[0]);
     if (format->code == SPVL_MATRIX_F16) {
+        ir_id type = ir_type_vector(c->m, c->f32, 4);
         ir_id low = unpack_halves(c, words[0]);
         return cv_binary(c, SpvOpCompositeConstruct, type, low, count > 2 ? unpack_halves(c, words[1]) : low);
     }

@@ -1,5 +1,7 @@
 #include "lower/coopvec/quantity.h"
 
+#include "ir/evaluate.h"
+
 static ir_id emit_product(lowering *c, ir_id factor, uint32_t scale)
 {
     if (scale == 1)
@@ -81,26 +83,6 @@ quantity quantity_select(lowering *c, ir_id condition, quantity a, quantity b)
     return (quantity){IR_EMIT(&c->b, SpvOpSelect, c->u32, condition, x, y), unit, 0};
 }
 
-static bool fold(uint32_t op, uint32_t a, uint32_t b, uint32_t *value)
-{
-    switch (op) {
-    case SpvOpIAdd:
-        *value = a + b;
-        return true;
-    case SpvOpISub:
-        *value = a - b;
-        return true;
-    case SpvOpIMul:
-        *value = a * b;
-        return true;
-    case SpvOpShiftLeftLogical:
-        *value = a << b % 32;
-        return b < 32;
-    default:
-        return false;
-    }
-}
-
 static bool fixed_value_within(const ir_module *m, ir_id id, uint32_t depth, uint32_t *value)
 {
     uint64_t bits;
@@ -118,8 +100,12 @@ static bool fixed_value_within(const ir_module *m, ir_id id, uint32_t depth, uin
     if (op == SpvOpBitcast || op == SpvOpCopyObject)
         return true;
     uint32_t other;
-    return ir_is_id(def, first + 1) && fixed_value_within(m, def->ops[first + 1], depth - 1, &other) &&
-           fold(op, *value, other, value);
+    if (def->count != first + 2 || !ir_is_id(def, first + 1) ||
+        !fixed_value_within(m, def->ops[first + 1], depth - 1, &other) ||
+        !evaluate_integer(&(evaluation){op, 32, 32, .a = *value, .b = other}, &bits))
+        return false;
+    *value = (uint32_t)bits;
+    return true;
 }
 
 bool cv_fixed_value(const ir_module *m, ir_id id, uint32_t *value)
