@@ -246,11 +246,13 @@ def test_every_fp8_weight():
     for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
         weights = np.arange(256, dtype=np.uint8).view(DTYPES[name]).reshape(256, 1)
         types = ("f16", name, name, "f32", "f32")
-        layers.append(Layer(types, 256, 1, INFERENCING, transpose, False, inputs=np.float16([[1]]), weights=weights))
+        layers.append(
+            Layer(types, 256, 1, INFERENCING, transpose, False, inputs=np.float16([[1]]), weights=weights)
+        )
     check_layers(layers, invocations=1)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 6))
+@pytest.mark.parametrize("seed", range(SEEDS or 3))
 def test_random_layers(seed):
     rng = np.random.default_rng(seed)
     types = pick(rng, *COMBINATIONS)

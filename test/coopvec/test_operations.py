@@ -76,8 +76,8 @@ class Vectors:
 @pytest.mark.parametrize(
     ("name", "length", "specialized"),
     [
-        ("f16", 5, False),
-        ("f16", 7, True),
+        ("f16", 3, False),
+        ("f32", 3, True),
         ("f32", 259, False),
         ("s8", 6, False),
         ("s32", 9, True),

@@ -73,11 +73,10 @@ def test_device_scope_is_not_demanded_before_vulkan_1_3():
     assert "DeviceScope" not in check_sums("f16", "f16", 1, 2, env="vulkan1.2")
 
 
-@pytest.mark.skipif(not SEEDS, reason="only in a long run")
 @pytest.mark.parametrize("seed", range(1, SEEDS + 2))
 def test_random_shapes(seed):
     rng = np.random.default_rng(seed)
-    rows, columns = (int(rng.integers(1, pick(rng, 5, 30, 140))) for _ in range(2))
+    rows, columns = (int(rng.integers(1, pick(rng, 5, 12, 140 if SEEDS else 3))) for _ in range(2))
     check_sums(
         pick(rng, "f16", "f32"), pick(rng, "f16", "f32"), rows, columns, specialized=seed % 3 == 0, seed=seed
     )

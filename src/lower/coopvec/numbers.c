@@ -30,8 +30,8 @@ static ir_id widen_e5m2(lowering *c, ir_id word, bool is_odd)
     return unpack_halves(c, cv_with(c, SpvOpBitwiseAnd, word, 0xff00ff00));
 }
 
-/* E4M3 with one more bit after its sign is an f16 of 1/256 its value, subnormals included. That bit is set for
- * NaN alone, the only magnitude that carries into it. */
+/* E4M3 with one more bit after its sign is an f16 of 1/256 its value, subnormals included. That bit is set
+ * for NaN alone, the only magnitude that carries into it. */
 static ir_id e4m3_magnitudes(lowering *c, ir_id word)
 {
     ir_id magnitudes = cv_with(c, SpvOpBitwiseAnd, word, 0x7f7f7f7f);
@@ -41,8 +41,10 @@ static ir_id e4m3_magnitudes(lowering *c, ir_id word)
 
 static ir_id widen_e4m3(lowering *c, ir_id word, ir_id magnitudes, bool is_odd)
 {
-    ir_id signs = cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8), 0x80008000);
-    magnitudes = cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, magnitudes, is_odd ? 1 : 7);
+    ir_id signs =
+        cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8), 0x80008000);
+    magnitudes =
+        cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, magnitudes, is_odd ? 1 : 7);
     magnitudes = cv_with(c, SpvOpBitwiseAnd, magnitudes, 0x7f807f80);
     return unpack_halves(c, cv_binary(c, SpvOpBitwiseOr, c->u32, signs, magnitudes));
 }
