@@ -17,8 +17,10 @@ def check_sums(
     rng = np.random.default_rng(seed or 0)
     shader = Shader(INVOCATIONS, GROUPS)
 
+    elements = ["float16_t", "float"] if vector_type == "f16" else ["float"]
+
     def memory(data):
-        return shader.memory(data) if seed is None else random_memory(rng, shader, data)
+        return shader.memory(data) if seed is None else random_memory(rng, shader, data, "", elements)
 
     def vectors(name, length):
         values = rng.integers(-3, 4, (INVOCATIONS * GROUPS, length)).astype(DTYPES[vector_type])
@@ -38,9 +40,7 @@ def check_sums(
     matrix = rng.integers(-9, 9, (rows, columns)).astype(DTYPES[sum_type])
     vector = rng.integers(-9, 9, rows).astype(DTYPES[vector_type])
     matrix_name, read_matrix = shader.memory(padded(lay_out(matrix, layout, stride, GUARD)))
-    vector_name, read_vector = (
-        memory(padded(vector)) if vector_type == "f16" else shader.memory(padded(vector))
-    )
+    vector_name, read_vector = memory(padded(vector))
     operands = f"{shader.constant(layout, specialized, 0)}, {shader.constant(CODES[sum_type], specialized)}"
     shader.statements += [
         f"coopVecOuterProductAccumulateNV(a, b, {matrix_name}, {shader.at_run_time(64)}, {stride}, {operands});",
