@@ -252,8 +252,12 @@ static ir_id simplify_bitcast(optimizer *o, ir_inst *inst)
     if (inner->op != SpvOpBitcast)
         return 0;
     ir_id source = ir_type_of(o->m, inner->ops[0]);
-    bool are_numbers = opt_number_type(o, source).count && opt_number_type(o, inst->type).count;
-    return source == inst->type || are_numbers ? same_bits(o, inst, inner->ops[0]) : 0;
+    /* Between a pointer and a number, the widths need not agree. */
+    bool are_numbers = opt_number_type(o, source).count && opt_number_type(o, inner->type).count &&
+                       opt_number_type(o, inst->type).count;
+    bool is_same_pointer =
+        source == inst->type && ir_is_pointer(o->m, source) && ir_is_pointer(o->m, inner->type);
+    return are_numbers || is_same_pointer ? same_bits(o, inst, inner->ops[0]) : 0;
 }
 
 ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst)

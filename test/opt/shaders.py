@@ -9,7 +9,9 @@ from harness import assemble, compile_glsl, disassemble, legalize, run
 BUFFER = "layout(binding = 0) buffer Data { uint data[]; };"
 
 
-def module(body, *, functions="", globals="", notes="", modes="", features="", interface=""):
+def module(
+    body, *, functions="", globals="", notes="", modes="", features="", interface="", addressing="Logical"
+):
     """A compute shader whose `body` has %x and %y, the first two words of %data, and pointers %p0 to %p3 into it.
 
     Lines of the body that declare a local move to the top."""
@@ -22,7 +24,7 @@ def module(body, *, functions="", globals="", notes="", modes="", features="", i
         OpCapability Shader
         {features}
         %glsl = OpExtInstImport "GLSL.std.450"
-        OpMemoryModel Logical GLSL450
+        OpMemoryModel {addressing} GLSL450
         OpEntryPoint GLCompute %main "main" %data {interface}
         OpExecutionMode %main LocalSize 1 1 1
         {modes}

@@ -192,3 +192,17 @@ def test_regrouped_sums_lose_their_promise_not_to_wrap():
         notes="OpDecorate %b NoUnsignedWrap",
     )
     assert "NoUnsignedWrap" not in check(binary, [20, 0], [13, 0])
+
+
+def test_bitcasts_are_joined_but_not_through_a_pointer():
+    def bitcasts(middle):
+        body = f"%a = OpBitcast {middle} %x\n%b = OpBitcast %int %a\n%c = OpIMul %uint %b %b\nOpStore %p0 %c"
+        binary = module(
+            body,
+            features="OpCapability PhysicalStorageBufferAddresses",
+            globals="%address = OpTypePointer PhysicalStorageBuffer %uint",
+            addressing="PhysicalStorageBuffer64",
+        )
+        return count(optimized(binary), "OpBitcast")
+
+    assert (bitcasts("%float"), bitcasts("%address")) == (1, 2)
