@@ -50,6 +50,7 @@ static bool is_not_another_format(diag *d, text t)
          "translate it with llvm-spirv, or use dxc -spirv"},
         {"\xFF\xFE", "UTF-16 text", "save it as UTF-8; Windows PowerShell's > writes UTF-16"},
         {"\xFE\xFF", "UTF-16 text", "save it as UTF-8"},
+        {"\x1B[", "text with a terminal's colour codes", "disassemble with spirv-dis --no-color"},
         {"version https://git-lfs", "a Git LFS pointer, not the module itself", "run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)

@@ -34,7 +34,7 @@ def test_files_folders_and_lists(tmp_path):
         "more/g.spv",
     )
     (tmp_path / "in" / "loop").symlink_to(".")
-    (tmp_path / "list").write_bytes(b"\xef\xbb\xbfx/d e.spv\r\n\r\n  \r\nmore/")
+    (tmp_path / "list").write_bytes(b"\xef\xbb\xbfx/d e.spv \t\r\n\r\n  \r\nmore/")
     done = spv_legalize("--out-dir", "new/out/", "in", "x/c.bin", "@list", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", "")
     expected = ["a.spv", "deep/er/b.spv", "deep/f.spv", "c.bin", "d e.spv", "g.spv"]

@@ -61,6 +61,7 @@ def test_the_version_of_text():
         ("#version 450\nvoid main() {}\n", "shader source"),
         ("// Blur\n[numthreads(1, 1, 1)] void main() {}\n", "shader source"),
         ("OpaqueData data;\nvoid main() {}\n", "shader source"),
+        ("\x1b[1;30m" + TEXT, "--no-color"),
         (b"DXBC" + bytes(60), "DXIL"),
         (b"BC\xc0\xde" + bytes(60), "LLVM bitcode"),
         ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),

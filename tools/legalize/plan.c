@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     plan plan;
@@ -134,6 +135,18 @@ static void add_path(planner *p, const char *path)
     }
 }
 
+/* Blanks at the end of a line are a slip, unless a file has that very name. */
+static void add_line(planner *p, char *line)
+{
+    char *end = line + strlen(line);
+    while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    if (*end && access(line, F_OK) != 0)
+        *end = 0;
+    if (*line)
+        add_path(p, line);
+}
+
 static void add_list(planner *p, const char *list)
 {
     const size_t limit = (size_t)256 << 20;
@@ -146,8 +159,7 @@ static void add_list(planner *p, const char *list)
     } else {
         char *text = data.bytes + (strncmp(data.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0), *rest;
         for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
-            if (line[strspn(line, " \t")])
-                add_path(p, line);
+            add_line(p, line);
     }
     free(data.bytes);
 }
