@@ -20,14 +20,6 @@ typedef struct {
     ir_inst_vec work;
 } marker;
 
-bool is_from_hlsl(const ir_module *m)
-{
-    IR_EACH(inst, &m->sections[IR_SOURCES])
-        if (inst->op == SpvOpSource && inst->ops[0] == SpvSourceLanguageHLSL)
-            return true;
-    return false;
-}
-
 static bool is_exported(const ir_module *m, ir_id id)
 {
     return ir_find_decoration(m, id, SpvDecorationLinkageAttributes);

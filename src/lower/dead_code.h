@@ -8,10 +8,8 @@
 #define SPVL_LOWER_DEAD_CODE_H
 
 #include "ir/edit.h"
+#include "ir/language.h"
 #include "ir/settings.h"
-
-/* By its OpSource. */
-bool is_from_hlsl(const ir_module *m);
 
 ir_outcome lower_dead_code(ir_module *m, const ir_settings *settings);
 
