@@ -116,7 +116,7 @@ bool flow_points_to_descriptors(const flow *f, shape_set set);
 /* The context of a function that is passed nothing by shape. */
 context *flow_root_context(flow *f, ir_function *function, uint32_t world);
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
-context *flow_call(flow *f, context *c, const ir_inst *call);
+context *flow_call(flow *f, context *c, const ir_inst *inst);
 void flow_return(flow *f, context *c, const ir_inst *inst);
 /* The shapes that mean the same in every function. The roots of the others are made to, for the next attempt.
  */
