@@ -48,6 +48,23 @@ static bool place_loop_merge(ir_module *m, ir_block *block)
     return changed;
 }
 
+/* One with an initializer stays: at the top it would no longer be set each time that it is passed. */
+static uint32_t hoist_variables(ir_module *m, ir_function *function)
+{
+    uint32_t count = 0;
+    ir_inst *body = NULL; /* The first instruction that no variable may follow. */
+    IR_EACH_BLOCK(block, function)
+        IR_EACH_SAFE(inst, &block->insts) {
+            if (body && inst->op == SpvOpVariable && inst->count == 1) {
+                ir_move(m, inst, body->list, body);
+                count++;
+            } else if (!body && inst->op != SpvOpVariable && !ir_is_debug(m, inst)) {
+                body = inst;
+            }
+        }
+    return count;
+}
+
 static bool remove_repeated_decoration(ir_module *m, ir_inst *note)
 {
     uint32_t decoration = note->op == SpvOpDecorate ? note->ops[1] : 0;
@@ -103,8 +120,10 @@ uint32_t mend_translator_slips(ir_module *m)
     bool is_debug_build = has_debug_info(m);
     IR_EACH_FUNCTION(function, m) {
         count += sort_blocks(m, &a, function);
-        IR_EACH_BLOCK(block, function)
-            count += place_loop_merge(m, block);
+        count += hoist_variables(m, function);
+        if (ir_may_hold(m, SpvOpLoopMerge))
+            IR_EACH_BLOCK(block, function)
+                count += place_loop_merge(m, block);
         count += is_debug_build ? remove_early_debug_values(m, &a, function) : 0;
     }
     arena_release(&a);

@@ -1,8 +1,9 @@
-/* Mends what llvm-spirv gets wrong in ordinary kernels. Drivers take these modules and the validator does
- * not. The first three would break what the verifier promises to every pass, so this part of address-space
+/* Mends what llvm-spirv gets wrong in ordinary kernels. PoCL takes these modules and the validator does
+ * not. The first four would break what the verifier promises to every pass, so this part of address-space
  * runs before it.
  *
  *   - Blocks keep LLVM's order, in which one may stand before its dominator: they are sorted.
+ *   - A variable stands where LLVM had its alloca: it moves to the start of the function.
  *   - An OpLoopMerge stands before the comparison that its branch tests: it moves.
  *   - A DebugValue may stand before the value that it describes: it goes.
  *   - An instruction that a phi names before its definition gets its NoSignedWrap twice: one goes.
