@@ -125,6 +125,12 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     const validator_settings *strict = &j->options.validator;
     validator_fault ours = validate(j, strict, output, false);
     validator_fault theirs = validate(j, strict, j->input, false);
+    if (!theirs.message && j->options.passes.spec_const_count) {
+        ir_error_note(m, NULL,
+                      "the input passes the validator, which sees only the defaults of its constants");
+        diag_hint(&j->diag, "check the values of --spec-const; if they are right, " PLEASE_REPORT);
+        return;
+    }
     if (!theirs.message) {
         j->is_our_fault = true;
         diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);

@@ -179,3 +179,9 @@ def test_the_inputs_fault_is_found_behind_one_that_we_mend():
     body = f"%local = OpVariable %pointer Function\nOpLifetimeStart %local 0\n{BAD_BARRIER}"
     said = refusal(shader(declarations, body, notes=SOURCE))
     assert "most likely the input's" in said and "report" not in said
+
+
+def test_a_frozen_value_may_be_at_fault():
+    declarations = "%length = OpSpecConstant %uint 2\n%array = OpTypeArray %uint %length"
+    said = refusal(shader(declarations, notes="OpDecorate %length SpecId 0"), "--spec-const=0=0")
+    assert "--spec-const" in said and "the input is valid" not in said
