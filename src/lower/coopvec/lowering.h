@@ -66,6 +66,12 @@ static inline bool cv_is_ieee_float(const ir_module *m, ir_id type, uint32_t wid
     return def->op == SpvOpTypeFloat && def->count == 1 && def->ops[0] == width;
 }
 
+static inline bool cv_has_usual_width(const ir_module *m, ir_id type)
+{
+    uint32_t width = ir_width(m, type);
+    return width == 8 || width == 16 || width == 32 || width == 64;
+}
+
 static inline uint32_t cv_min(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;

@@ -8,8 +8,9 @@
 static bool open_transfer(lowering *c, ir_id type, uint32_t operands, view *v, uint32_t *size)
 {
     *size = ir_width(c->m, type) / 8;
-    if (!cv_is_vector_type(c->m, type) || *size == 0)
-        return CV_REFUSE(c, "what is loaded or stored must be a cooperative vector of numbers");
+    if (!cv_is_vector_type(c->m, type) || !cv_has_usual_width(c->m, type))
+        return CV_REFUSE(
+            c, "what is loaded or stored must be a cooperative vector of 8, 16, 32 or 64-bit numbers");
     if (!view_open(c, 0, v))
         return false;
     v->operands = (word_span){c->inst->ops + operands, c->inst->count - operands};

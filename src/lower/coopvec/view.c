@@ -40,8 +40,7 @@ ir_id view_unit_of(const ir_module *m, ir_id array_type)
         return 0;
     while (ir_member_type(m, type, 0))
         type = ir_member_type(m, type, 0);
-    uint32_t width = ir_width(m, type);
-    return width == 8 || width == 16 || width == 32 || width == 64 ? type : 0;
+    return cv_has_usual_width(m, type) ? type : 0;
 }
 
 /* The bytes that one step of an access chain adds: a member's offset, or an array's stride. */
