@@ -10,12 +10,12 @@
  *     spvl_result_destroy(result);
  *     spvl_options_destroy(options);
  *
- * Ownership:  the caller owns options and results, and frees each with its destroy function. No call keeps a
- *             pointer that it was given. What an accessor returns lives as long as the object that it came
- * from. Threads:    there is no global state. Any number of threads may share an object through const
- * pointers. Growth:     later versions add options, enumerators, and fields at the end of structs. So only
- * the library makes those structs, and it hands them out one at a time. Text:       messages quote names from
- * the module, which may hold any bytes. Escape them for display. */
+ * Ownership: the caller owns options and results, and frees each with its destroy function. No call keeps
+ *            a pointer that it was given. What an accessor returns lives as long as its object.
+ * Threads:   there is no global state. Any number of threads may share an object through const pointers.
+ * Growth:    later versions add options, enumerators, and fields at the end of structs. So only the
+ *            library makes those structs, and it hands them out one at a time.
+ * Text:      messages quote names from the module, which may hold any bytes. Escape them for display. */
 #ifndef SPV_LEGALIZE_H
 #define SPV_LEGALIZE_H
 

@@ -1,13 +1,13 @@
-/* Gives every pointer its real storage class, and removes the forms of pointers and handles that the target
- * forbids.
+/* Gives every pointer its real storage class, and removes illegal forms of pointers and handles.
  *
  *   Before:  %p = OpAccessChain %buffer %0 %i      After:  OpFunctionCall %f_for_buffer %i
  *            OpFunctionCall %f %p
  *
  * Requires:   nothing.
  * Guarantees: in a shader, each pointer and handle is used as Vulkan allows; in a kernel, no pointer is
- * Generic whose class can be known. Leaves:     legal forms, variable pointers among them where the module
- * declares those, and the signatures of linked functions. It inlines nothing. */
+ *             Generic whose class can be known.
+ * Leaves:     legal forms, variable pointers among them where the module declares those, and the
+ *             signatures of linked functions. It inlines nothing. */
 #ifndef SPVL_LOWER_ADDRESS_SPACE_H
 #define SPVL_LOWER_ADDRESS_SPACE_H
 

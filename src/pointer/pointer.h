@@ -3,8 +3,8 @@
  *
  * Requires:   nothing. It does nothing to a module with physical addressing.
  * Guarantees: every logical pointer has its root's storage class and pointee type. Each that was asked for
- * comes from a variable, or from a parameter that stands for a whole Function variable, or from a parameter
- * of a function that is exported, by access chains and OpImageTexelPointer alone. */
+ *             comes, by access chains and OpImageTexelPointer alone, from a variable or from a parameter
+ *             that stands for a whole one or belongs to an exported function. */
 #ifndef SPVL_POINTER_POINTER_H
 #define SPVL_POINTER_POINTER_H
 
