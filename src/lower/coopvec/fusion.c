@@ -1,5 +1,4 @@
-/* Finds a multiply whose result goes straight to a buffer, so that its loop can store each block as it is
- * made.
+/* Finds a multiply whose result goes straight to a buffer, so that its loop can store each block at once.
  *
  * That moves the store up to the multiply, which is safe where nothing between them touches a buffer: the
  * matrix and the bias may not change while a shader runs. The result is still made for any other user. */

@@ -1,5 +1,4 @@
-/* The matrix operand of a multiply or an outer product: its layout, and code for matrix/layout.h's addresses.
- */
+/* The matrix operand of a multiply or an outer product, and code for the addresses of matrix/layout.h. */
 #ifndef SPVL_LOWER_COOPVEC_MATRIX_H
 #define SPVL_LOWER_COOPVEC_MATRIX_H
 

@@ -84,8 +84,7 @@ static void add_by_exchange(lowering *c, const accumulator *a, quantity at, cons
     ir_end_loop(&c->b, &loop, cv_binary(c, SpvOpINotEqual, c->boolean, found, expected));
 }
 
-/* Adds `factor` times each of `source`, or those themselves for no factor, to consecutive numbers of a line.
- */
+/* Adds `source`, times `factor` if there is one, to consecutive numbers of a line. */
 static void add_line(lowering *c, const accumulator *a, const matrix_steps *steps, quantity start,
                      const elements *source, ir_id factor)
 {
