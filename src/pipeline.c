@@ -58,8 +58,8 @@ static const step steps[] = {
     {PASS_VECTOR_ELEMENT, lower_vector_element},
     /* Markers are inserted once the accesses are final. */
     {PASS_LIFETIME, lower_lifetime_late},
-    /* After lowering, whose errors quote names and lines; before the optimizer, which then has less to keep.
-     */
+    /* After lowering, whose errors quote names and lines; before the optimizer, which then has less to
+     * keep. */
     {PASS_STRIP, opt_strip},
     {PASS_OPTIMIZE, opt_optimize},
     /* Last, when the fewest instructions are left to need a capability. */
@@ -109,6 +109,21 @@ static double now(void)
 static bool verify(ir_module *m)
 {
     return ir_verify(m) && verify_flow(m);
+}
+
+/* Compilers make some slips that the verifier would refuse. */
+static bool mend_and_verify(ir_module *m, uint32_t *slips)
+{
+    *slips = ir_is_kernel(m) ? mend_translator_slips(m) : mend_type_slips(m);
+    if (verify(m))
+        return true;
+    /* Looking for these takes a walk over every function, so it waits for a sign that there are some. */
+    uint32_t misplaced = ir_is_kernel(m) ? mend_translator_order(m) : 0;
+    if (!misplaced)
+        return false;
+    *slips += misplaced;
+    *m->diag = (diag){.arena = m->diag->arena};
+    return verify(m);
 }
 
 static word_span words_of(ir_module *m, arena *a, bool compact_ids)
@@ -201,8 +216,8 @@ static bool run_step(pipeline *p, const step *s)
     return !(prints || validates) || inspect(p, s->pass, prints, validates);
 }
 
-/* --avoid is a promise about the output, so it holds even where the pass that drops capabilities is left out.
- */
+/* --avoid is a promise about the output, so it holds even where the pass that drops capabilities is left
+ * out. */
 static bool check_avoided(ir_module *m, word_span avoided)
 {
     for (uint32_t i = 0; i < avoided.count; i++)
@@ -232,9 +247,7 @@ word_span pipeline_run(job *j, ir_module *m)
     pipeline p = {.job = j, .m = m};
     if (!read_module(m, j->input.words, j->input.count))
         return failed;
-    if (is_wanted(options, PASS_ADDRESS_SPACE))
-        p.slips = ir_is_kernel(m) ? mend_translator_slips(m) : mend_type_slips(m);
-    if (!verify(m))
+    if (!(is_wanted(options, PASS_ADDRESS_SPACE) ? mend_and_verify(m, &p.slips) : verify(m)))
         return failed;
     j->may_drop_dead_code = is_wanted(options, PASS_ADDRESS_SPACE) && is_from_hlsl(m);
     if (j->drops_dead_code && !run_step(&p, &(step){PASS_ADDRESS_SPACE, lower_dead_code}))

@@ -1,5 +1,5 @@
-/* All that we ask of SPIRV-Tools: validating, assembling and disassembling. Results live in the given arena.
- */
+/* All that we ask of SPIRV-Tools: validating, assembling and disassembling. Results live in the given
+ * arena. */
 #ifndef SPVL_SPIRV_TOOLS_H
 #define SPVL_SPIRV_TOOLS_H
 

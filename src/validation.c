@@ -136,8 +136,8 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
         diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);
         return;
     }
-    /* The validator stops at the first fault, which may be one that we mended. Have it overlook those it can.
-     */
+    /* The validator stops at the first fault, which may be one that we mended. Have it overlook those it
+     * can. */
     validator_settings lenient = *strict;
     lenient.before_hlsl_legalization = true;
     if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate(j, &lenient, j->input, false))) {

@@ -219,8 +219,8 @@ static void unformatted_rules(demand_finder *f, const ir_inst *inst, SpvCapabili
         demand(f, capability);
 }
 
-/* Ray flags are a value, so the grammar cannot see them. DXC joins those of a query and of a call with an Or.
- */
+/* Ray flags are a value, so the grammar cannot see them. DXC joins those of a query and of a call with an
+ * Or. */
 static void ray_flag_rules(demand_finder *f, ir_id flags)
 {
     const uint32_t skips = SpvRayFlagsSkipTrianglesKHRMask | SpvRayFlagsSkipAABBsKHRMask;
@@ -341,8 +341,8 @@ bool apply_demand_rules(demand_finder *f)
     if (is_logical_pointer(f, inst->type))
         pointer_result_rules(f, inst);
     f->has_rules = opcode_rules(f, inst);
-    /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing model.
-     */
+    /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing
+     * model. */
     if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpPtrDiff)
         return is_logical_pointer(f, ir_type_of(f->m, inst->ops[0])) || inst->op == SpvOpPtrAccessChain;
     return group_arithmetic_rules(f, inst);

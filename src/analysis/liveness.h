@@ -5,8 +5,8 @@
 #include "ir/module.h"
 
 /* Every path to an access passes a start with no stop after it, and no value is read across either. A point
- * lies directly before the instruction that names it; where a stop and a start share one, the stop is first.
- */
+ * lies directly before the instruction that names it; where a stop and a start share one, the stop is
+ * first. */
 typedef struct {
     ir_inst *variable;
     ir_inst_vec starts, stops;

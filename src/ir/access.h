@@ -17,8 +17,8 @@ enum { IR_ACCESS_MAX_WORDS = 6 };
 ir_access ir_access_of(const ir_inst *inst);
 /* Returns the number of words, which is 0 for an empty mask. */
 uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS]);
-/* For the load that widening a store adds: it must see what others have made available at the store's scope.
- */
+/* For the load that widening a store adds: it must see what others have made available at the store's
+ * scope. */
 ir_access ir_access_before_store(ir_access store);
 
 ir_id ir_load_with(ir_builder *b, ir_id type, ir_id pointer, const ir_access *access);

@@ -52,8 +52,8 @@ typedef struct {
 
 /* ir_begin_if(b, &c, condition); ...; ir_end_arm(b, &c, x); ...; ir_end_arm(b, &c, y); r = ir_end_choice(b,
  * &c, type); The second arm of an if may be left out where no value is wanted. A switch has one arm for each
- * of `cases`, 32-bit literals in that order, and the last of them is the default too. Values are 0 for none.
- */
+ * of `cases`, 32-bit literals in that order, and the last of them is the default too. Values are 0 for
+ * none. */
 void ir_begin_if(ir_builder *b, ir_choice *choice, ir_id condition);
 void ir_begin_switch(ir_builder *b, ir_choice *choice, ir_id selector, const uint32_t *cases, uint32_t count);
 void ir_end_arm(ir_builder *b, ir_choice *choice, ir_id value);
@@ -69,8 +69,8 @@ typedef struct {
  *
  *     ir_begin_loop(b, &l, SpvLoopControlDontUnrollMask);
  *     i = ir_loop_phi(b, &l, start); ...; ir_loop_next(b, &l, i, i_plus_one);
- *     ir_end_loop(b, &l, again);
- */
+ *     ir_end_loop(b, &l,
+ * again); */
 void ir_begin_loop(ir_builder *b, ir_loop *loop, uint32_t control);
 ir_id ir_loop_phi(ir_builder *b, ir_loop *loop, ir_id initial);
 void ir_loop_next(ir_builder *b, ir_loop *loop, ir_id phi, ir_id next);

@@ -26,8 +26,8 @@ void ir_remove(ir_module *m, ir_inst *inst);
 /* For an id and a literal alike, provided that the new word does not change how the others are read. */
 void ir_set_operand(ir_module *m, ir_inst *inst, uint32_t i, uint32_t word);
 void ir_set_type(ir_module *m, ir_inst *inst, ir_id type);
-/* Makes it another instruction, with the same place, id, users and decorations. `ops` may point into its own.
- */
+/* Makes it another instruction, with the same place, id, users and decorations. `ops` may point into its
+ * own. */
 void ir_rewrite(ir_module *m, ir_inst *inst, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count);
 void ir_append_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, uint32_t count);
 void ir_erase_operands(ir_module *m, ir_inst *inst, uint32_t first, uint32_t count);

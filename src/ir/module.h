@@ -42,8 +42,8 @@ struct ir_inst {
 };
 
 /* OpLine, OpNoLine and debug instructions are ordinary members of these lists, and may stand anywhere, among
- * phis and variables too. So what is inserted before an instruction has that instruction's source position.
- */
+ * phis and variables too. So what is inserted before an instruction has that instruction's source
+ * position. */
 struct ir_block {
     ir_block *prev, *next;
     ir_function *function; /* NULL once removed. */

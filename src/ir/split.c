@@ -53,8 +53,8 @@ static bool can_be_made_again(const ir_module *m, const ir_inst *def)
     return def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject;
 }
 
-/* Makes again, before `user`, the images that it takes from `old_block`. Returns the first new instruction.
- */
+/* Makes again, before `user`, the images that it takes from `old_block`. Returns the first new
+ * instruction. */
 static ir_inst *remake_images(ir_module *m, ir_inst *user, const ir_block *old_block)
 {
     ir_inst *first = NULL;
@@ -127,8 +127,8 @@ void ir_leave_loop_header(ir_module *m, ir_inst *inst)
         structure_branch(m, body, merge);
         return;
     }
-    /* The header was its own continue target. In a loop of one block, the back edge gets a block to be that.
-     */
+    /* The header was its own continue target. In a loop of one block, the back edge gets a block to be
+     * that. */
     const ir_inst *branch = ir_terminator(body);
     IR_EACH_ID_OPERAND(i, branch)
         if (branch->ops[i] == header->id) {

@@ -23,8 +23,8 @@ enum {
     /* Of a type written out as a tree, an array's element once: a struct of two structs of two structs... is
      * short to declare, and takes the validator for ever. */
     IR_MAX_TYPE_PARTS = 1 << 18,
-    /* The validator walks that tree anew for each value, so there is a limit on the sum over the large ones.
-     */
+    /* The validator walks that tree anew for each value, so there is a limit on the sum over the large
+     * ones. */
     IR_LARGE_VALUE_PARTS = 1 << 12,
     IR_MAX_VALUE_PARTS = 1 << 25,
     /* It also visits each element of an array in a shader's inputs or outputs. */

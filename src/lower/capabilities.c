@@ -151,8 +151,8 @@ static bool is_needed_extension(const trimmer *t, const char *extension)
 
 static void trim_extensions(trimmer *t)
 {
-    /* Without its capabilities, this one is left to provide the StorageBuffer class, which asks less alone.
-     */
+    /* Without its capabilities, this one is left to provide the StorageBuffer class, which asks less
+     * alone. */
     if (ir_has_extension(t->m, "SPV_KHR_variable_pointers") &&
         !a_capability_needs(t, "SPV_KHR_variable_pointers") &&
         is_needed_extension(t, "SPV_KHR_variable_pointers"))

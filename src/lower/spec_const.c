@@ -34,8 +34,8 @@ static const char *parse_bool(const char *text, uint64_t *bits)
     return *bits || strcmp(text, "false") == 0 || strcmp(text, "0") == 0 ? NULL : "true or false";
 }
 
-/* Hexadecimal may spell the bits of a negative number. A kernel's integers have no sign, so they take either.
- */
+/* Hexadecimal may spell the bits of a negative number. A kernel's integers have no sign, so they take
+ * either. */
 static const char *parse_integer(ir_module *m, const ir_inst *type, const char *text, uint64_t *bits)
 {
     uint64_t all_ones = UINT64_MAX >> (64 - type->ops[0]), half = all_ones / 2 + 1;

@@ -113,7 +113,7 @@ static bool has_debug_info(const ir_module *m)
     return false;
 }
 
-uint32_t mend_translator_slips(ir_module *m)
+uint32_t mend_translator_order(ir_module *m)
 {
     uint32_t count = 0;
     arena a = arena_make(m->pool);
@@ -127,6 +127,12 @@ uint32_t mend_translator_slips(ir_module *m)
         count += is_debug_build ? remove_early_debug_values(m, &a, function) : 0;
     }
     arena_release(&a);
+    return count;
+}
+
+uint32_t mend_translator_slips(ir_module *m)
+{
+    uint32_t count = 0;
     IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS])
         count += remove_repeated_decoration(m, note);
     IR_EACH(inst, &m->sections[IR_GLOBALS])

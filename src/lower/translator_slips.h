@@ -15,7 +15,8 @@
 
 #include "ir/module.h"
 
-/* Returns how many it mended. */
+/* Each returns how many it mended. The first mends the first four, which the verifier would refuse. */
+uint32_t mend_translator_order(ir_module *m);
 uint32_t mend_translator_slips(ir_module *m);
 
 #endif

@@ -140,8 +140,8 @@ void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 void opt_remove(optimizer *o, ir_inst *inst);
 /* In every operand of a branch or merge instruction that names the label. */
 void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to);
-/* Takes the variables with that mark out of every interface list: one by one would shift the lists each time.
- */
+/* Takes the variables with that mark out of every interface list: one by one would shift the lists each
+ * time. */
 void opt_trim_interfaces(optimizer *o, uint32_t mark);
 ir_id opt_add_local(optimizer *o, ir_function *function, ir_id pointee);
 

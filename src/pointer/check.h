@@ -1,5 +1,5 @@
-/* Refuses the accesses that have no legal form, once all shapes are known and before anything is rewritten.
- */
+/* Refuses the accesses that have no legal form, once all shapes are known and before anything is
+ * rewritten. */
 #ifndef SPVL_POINTER_CHECK_H
 #define SPVL_POINTER_CHECK_H
 

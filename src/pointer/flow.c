@@ -139,8 +139,8 @@ static bool check_signature(flow *f, const ir_function *function)
 {
     const ir_inst *fault = policy_leaves(f->policy, function->def->type) ? function->def : NULL;
     IR_EACH_PARAM(param, function) {
-        /* Whether a plain pointer can be passed is a matter for the module that calls an exported function.
-         */
+        /* Whether a plain pointer can be passed is a matter for the module that calls an exported
+         * function. */
         bool is_plain_pointer =
             ir_is_pointer(f->m, param->type) &&
             !policy_is_holder(f->policy, ir_storage_of(f->m, param->type), ir_pointee(f->m, param->type));

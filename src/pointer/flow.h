@@ -27,8 +27,8 @@ typedef struct {
     binding *call;
 } fact;
 
-/* A function, with the shapes of its arguments and of what they hold. Each live context becomes a function.
- */
+/* A function, with the shapes of its arguments and of what they hold. Each live context becomes a
+ * function. */
 struct context {
     ir_function *function;
     const ir_inst *signature; /* Its type as the input has it. */
@@ -118,11 +118,11 @@ context *flow_root_context(flow *f, ir_function *function, uint32_t world);
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
 context *flow_call(flow *f, context *c, const ir_inst *inst);
 void flow_return(flow *f, context *c, const ir_inst *inst);
-/* The shapes that mean the same in every function. The roots of the others are made to, for the next attempt.
- */
+/* The shapes that mean the same in every function. The roots of the others are made to, for the next
+ * attempt. */
 shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set);
-/* The callee's name for a shape of argument `i`, which has the shapes `set`; and the caller's for a result.
- */
+/* The callee's name for a shape of argument `i`, which has the shapes `set`; and the caller's for a
+ * result. */
 shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id);
 shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id);
 

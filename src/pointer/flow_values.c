@@ -176,8 +176,8 @@ static void add_operand(flow *f, context *c, const ir_inst *inst, uint32_t opera
     flow_add(f, c, inst, own->sets, own->count, value);
 }
 
-/* The leaves that an OpCompositeExtract or OpCompositeInsert names, and whether they are that member's alone.
- */
+/* The leaves that an OpCompositeExtract or OpCompositeInsert names, and whether they are that member's
+ * alone. */
 static uint32_t find_member(flow *f, const ir_inst *inst, uint32_t first, ir_id *type, bool *is_exact)
 {
     uint32_t offset = 0;

@@ -158,8 +158,8 @@ static place *possible_candidates(rewriter *r, const ir_inst *inst, access_opera
     return p;
 }
 
-/* An index that is uniform only among the invocations that chose it is not uniform in a use by all of them.
- */
+/* An index that is uniform only among the invocations that chose it is not uniform in a use by all of
+ * them. */
 static void prepare_derivatives(rewriter *r, instance *at, const place *p, bool is_marked)
 {
     for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++) {

@@ -222,8 +222,8 @@ static void lower_operands(rewriter *r, ir_inst *inst)
         lower_operand(r, inst, i, policy_is_leaf(r->f->policy, member_type_at(r->m, inst, i)));
 }
 
-/* A load or an extraction of a leaf. Where one shape with no parts is all that it can give, it is not needed.
- */
+/* A load or an extraction of a leaf. Where one shape with no parts is all that it can give, it is not
+ * needed. */
 static void take_token(rewriter *r, ir_inst *inst, shape_set set)
 {
     ir_id type = inst->type;

@@ -42,8 +42,8 @@ typedef struct {
     flow *f;
     ir_module *m;
     shape_table *shapes;
-    /* A *token* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_parts` parts.
-     */
+    /* A *token* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_parts`
+     * parts. */
     uint32_t token_parts;
     map lowered_types, lowered_constants;
     map private_roots; /* From a Private holder to its shape, which its new type would no longer give. */

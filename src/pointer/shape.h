@@ -1,5 +1,5 @@
-/* Shapes: all that is known of a pointer or handle at compile time. The rest of it is a few 32-bit *parts*.
- */
+/* Shapes: all that is known of a pointer or handle at compile time. The rest of it is a few 32-bit
+ * *parts*. */
 #ifndef SPVL_POINTER_SHAPE_H
 #define SPVL_POINTER_SHAPE_H
 

@@ -1,5 +1,5 @@
-/* Reading a file whole, and writing one so that no fault leaves half of it. `-` is standard input or output.
- */
+/* Reading a file whole, and writing one so that no fault leaves half of it. `-` is standard input or
+ * output. */
 #ifndef SPVL_TOOLS_FILES_H
 #define SPVL_TOOLS_FILES_H
 

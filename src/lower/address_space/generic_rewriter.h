@@ -26,10 +26,10 @@ typedef struct {
     arena *arena;
     bool keeps_generic;
     VEC(pointer_facts) facts;
-    map index;            /* From an id to its index + 1 in `facts`. */
-    map generic_results;  /* The functions that returned a Generic pointer. */
-    map selector_outputs; /* From a function that returns a mixed pointer to the parameter for its selector.
-                           */
+    map index;               /* From an id to its index + 1 in `facts`. */
+    map generic_results;     /* The functions that returned a Generic pointer. */
+    map selector_outputs;    /* From a function that returns a mixed pointer to the parameter for its
+                              * selector. */
     ir_inst_vec to_dispatch; /* Accesses through a mixed pointer. */
     ir_inst_vec copies;      /* Instructions that have become an OpCopyObject, and go last. */
 } rewriter;
