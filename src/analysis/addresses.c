@@ -32,7 +32,7 @@ static ir_id trace_variable(address_search *s, const ir_inst *variable)
     for (const ir_use *use = ir_first_use(s->m, variable->id); use && is_known; use = use->next) {
         const ir_inst *user = use->user;
         is_known = --s->steps_left > 0;
-        if (user->op == SpvOpLoad || is_lifetime_marker(user) || ir_is_debug_info(s->m, user))
+        if (user->op == SpvOpLoad || ir_is_lifetime_marker(user) || ir_is_debug_info(s->m, user))
             continue;
         ir_id stored = user->op == SpvOpStore && ir_use_index(use) == 0 ? trace(s, user->ops[1]) : 0;
         is_known &= stored && (stored == variable->id || !source || stored == source);

@@ -25,11 +25,6 @@ static inline bool is_load_or_store(const pointer_use *use)
     return (use->user->op == SpvOpLoad || use->user->op == SpvOpStore) && use->operand == 0;
 }
 
-static inline bool is_lifetime_marker(const ir_inst *inst)
-{
-    return inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
-}
-
 /* Removes those of the pointers that nothing needs any more, and says whether there were any. */
 bool remove_unused_pointers(ir_module *m, const derived_pointers *derived);
 

@@ -85,7 +85,7 @@ static ir_access one_side(const ir_module *m, ir_access access, ir_id pointer, u
 {
     SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
     access.mask &= ~other_sides;
-    if (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate)
+    if (ir_is_private_class(storage))
         access.mask &=
             ~(uint32_t)(SpvMemoryAccessNonPrivatePointerMask | SpvMemoryAccessMakePointerVisibleMask |
                         SpvMemoryAccessMakePointerAvailableMask);

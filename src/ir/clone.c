@@ -55,9 +55,8 @@ static ir_inst *copy_inst(cloner *c, ir_list *list, const ir_inst *inst)
 
 static void copy_debug_function(cloner *c, const ir_function *function)
 {
-    IR_EACH(import, &c->m->sections[IR_IMPORTS])
-        if (ir_first_use(c->m, import->id) && ir_is_debug_info(c->m, ir_first_use(c->m, import->id)->user))
-            find_debug_function(c, function);
+    if (ir_has_debug_info(c->m))
+        find_debug_function(c, function);
     VEC_EACH(i, &c->scoped)
         IR_EACH_USE(use, c->m, c->scoped.items[i]->id)
             if (belongs_to_its_scope(c->m, use->user))

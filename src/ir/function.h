@@ -25,6 +25,10 @@ void ir_remove_function(ir_module *m, ir_function *function);
  * The time follows what is moved, so split a long block from its end backward. */
 ir_block *ir_split_block(ir_module *m, ir_inst *inst);
 
+/* Makes again, directly before `user`, the loaded and sampled images that it takes: those from the block
+ * `from`, or all of them if that is NULL. */
+void ir_remake_images(ir_module *m, ir_inst *user, const ir_block *from);
+
 /* Repeats at the top of `block` the source position and debug scope that hold just after `at`, which may be
  * NULL. */
 void ir_copy_position(ir_module *m, const ir_inst *at, ir_block *block);

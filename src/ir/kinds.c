@@ -108,6 +108,14 @@ bool ir_is_debug_info(const ir_module *m, const ir_inst *inst)
     return set == IR_SET_SHADER_DEBUG || set == IR_SET_OPENCL_DEBUG || set == IR_SET_OLD_DEBUG;
 }
 
+bool ir_has_debug_info(const ir_module *m)
+{
+    IR_EACH(import, &m->sections[IR_IMPORTS])
+        if (ir_first_use(m, import->id) && ir_is_debug_info(m, ir_first_use(m, import->id)->user))
+            return true;
+    return false;
+}
+
 bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
                     enum NonSemanticShaderDebugInfo100Instructions op)
 {
@@ -145,7 +153,7 @@ static bool may_be_volatile(const ir_module *m, ir_id pointer)
     return true;
 }
 
-static bool has_pointer_operand(const ir_module *m, const ir_inst *inst)
+bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst)
         if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
@@ -164,7 +172,7 @@ bool ir_is_removable(const ir_module *m, const ir_inst *inst)
     case SpvOpExtInst: {
         /* Those that write do so through a pointer. */
         ir_ext_set set = ir_ext_set_of(m, inst);
-        return (set == IR_SET_GLSL || set == IR_SET_OPENCL) && !has_pointer_operand(m, inst);
+        return (set == IR_SET_GLSL || set == IR_SET_OPENCL) && !ir_has_pointer_operand(m, inst);
     }
     case SpvOpUndef:
     case SpvOpPhi:

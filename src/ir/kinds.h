@@ -11,8 +11,14 @@ bool ir_is_terminator(uint32_t op);
 bool ir_is_variable(const ir_inst *inst);     /* Untyped ones too. */
 bool ir_is_access_chain(const ir_inst *inst); /* OpAccessChain and OpInBoundsAccessChain. */
 bool ir_is_ptr_access_chain(const ir_inst *inst);
+bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst);
 /* An instruction that names or decorates its first operand. */
 bool ir_is_note(uint32_t op);
+
+static inline bool ir_is_lifetime_marker(const ir_inst *inst)
+{
+    return inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
+}
 
 typedef enum {
     IR_SET_NONE, /* Not an extended instruction. */
@@ -32,6 +38,7 @@ bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op);
 bool ir_is_debug_info(const ir_module *m, const ir_inst *inst);
 bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
                     enum NonSemanticShaderDebugInfo100Instructions op);
+bool ir_has_debug_info(const ir_module *m);
 /* OpLine, OpNoLine or debug information. */
 bool ir_is_debug(const ir_module *m, const ir_inst *inst);
 

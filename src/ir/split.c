@@ -6,16 +6,6 @@
 #include "ir/sweep.h"
 #include "ir/types.h"
 
-static bool has_debug_import(const ir_module *m)
-{
-    IR_EACH(import, &m->sections[IR_IMPORTS]) {
-        uint32_t ops[] = {import->id, 0};
-        if (ir_is_debug_info(m, &(ir_inst){.op = SpvOpExtInst, .ops = ops, .count = 2}))
-            return true;
-    }
-    return false;
-}
-
 static void repeat_at_top(ir_module *m, const ir_inst *inst, ir_block *block)
 {
     if (inst)
@@ -24,7 +14,7 @@ static void repeat_at_top(ir_module *m, const ir_inst *inst, ir_block *block)
 
 void ir_copy_position(ir_module *m, const ir_inst *at, ir_block *block)
 {
-    bool seek_scope = has_debug_import(m);
+    bool seek_scope = ir_has_debug_info(m);
     bool seek_line = seek_scope || ir_may_hold(m, SpvOpLine);
     const ir_inst *line = NULL, *scope = NULL;
     for (; at && (seek_line || seek_scope); at = at->prev) {
@@ -53,21 +43,19 @@ static bool can_be_made_again(const ir_module *m, const ir_inst *def)
     return def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject;
 }
 
-/* Makes again, before `user`, the images that it takes from `old_block`. Returns the first new
- * instruction. */
-static ir_inst *remake_images(ir_module *m, ir_inst *user, const ir_block *old_block)
+void ir_remake_images(ir_module *m, ir_inst *user, const ir_block *from)
 {
-    ir_inst *first = NULL;
-    IR_EACH_ID_OPERAND(i, user) {
-        const ir_inst *def = ir_def(m, user->ops[i]);
-        if (ir_block_of(def) != old_block || !can_be_made_again(m, def) || ir_is_debug(m, user))
-            continue;
-        ir_inst *copy = ir_insert_copy(m, user->list, user, def, ir_new_id(m), NULL);
-        ir_copy_notes(m, def->id, copy->id);
-        ir_set_operand(m, user, i, copy->id);
-        first = first ? first : copy;
-    }
-    return first;
+    const ir_inst *done = user->prev;
+    /* Each copy goes directly before its user, and so is the next to be looked at. */
+    for (; user != done; user = user->prev)
+        IR_EACH_ID_OPERAND(i, user) {
+            const ir_inst *def = ir_def(m, user->ops[i]);
+            if ((from && ir_block_of(def) != from) || !can_be_made_again(m, def) || ir_is_debug(m, user))
+                continue;
+            ir_inst *copy = ir_insert_copy(m, user->list, user, def, ir_new_id(m), NULL);
+            ir_copy_notes(m, def->id, copy->id);
+            ir_set_operand(m, user, i, copy->id);
+        }
 }
 
 ir_block *ir_split_block(ir_module *m, ir_inst *inst)
@@ -78,10 +66,8 @@ ir_block *ir_split_block(ir_module *m, ir_inst *inst)
         next = inst->next;
         ir_move(m, inst, &block->insts, NULL);
     }
-    for (ir_inst *user = block->insts.first; user;) {
-        ir_inst *copy = remake_images(m, user, old_block);
-        user = copy ? copy : user->next;
-    }
+    IR_EACH(user, &block->insts)
+        ir_remake_images(m, user, old_block);
     ir_copy_position(m, old_block->insts.last, block);
 
     const ir_inst *terminator = ir_terminator(block);

@@ -66,4 +66,16 @@ uint32_t ir_member_count(const ir_module *m, ir_id type);
 /* An image, sampler, sampled image or acceleration structure. */
 bool ir_is_handle(const ir_module *m, ir_id type);
 
+/* Memory that only its own invocation sees. */
+static inline bool ir_is_private_class(SpvStorageClass storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
+}
+
+/* This takes a value. */
+static inline bool ir_points_to_private(const ir_module *m, ir_id pointer)
+{
+    return ir_is_private_class(ir_storage_of(m, ir_type_of(m, pointer)));
+}
+
 #endif

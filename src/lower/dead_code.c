@@ -28,7 +28,7 @@ static bool is_exported(const ir_module *m, ir_id id)
 static bool is_own_memory(const ir_module *m, const ir_inst *variable)
 {
     return variable->op == SpvOpVariable && !is_exported(m, variable->id) &&
-           (variable->ops[0] == SpvStorageClassFunction || variable->ops[0] == SpvStorageClassPrivate);
+           ir_is_private_class(variable->ops[0]);
 }
 
 /* The variable that the instruction writes, if the write matters only where something reads that. Else 0. */

@@ -20,7 +20,7 @@ static ir_inst_vec find_markers(const ir_module *m, arena *a)
     IR_EACH_FUNCTION(function, m)
         IR_EACH_BLOCK(block, function)
             IR_EACH(inst, &block->insts)
-                if (is_lifetime_marker(inst))
+                if (ir_is_lifetime_marker(inst))
                     VEC_PUSH(a, &markers, inst);
     return markers;
 }

@@ -105,19 +105,11 @@ static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *f
     return count;
 }
 
-static bool has_debug_info(const ir_module *m)
-{
-    IR_EACH(import, &m->sections[IR_IMPORTS])
-        if (ir_first_use(m, import->id) && ir_is_debug_info(m, ir_first_use(m, import->id)->user))
-            return true;
-    return false;
-}
-
 uint32_t mend_translator_order(ir_module *m)
 {
     uint32_t count = 0;
     arena a = arena_make(m->pool);
-    bool is_debug_build = has_debug_info(m);
+    bool is_debug_build = ir_has_debug_info(m);
     IR_EACH_FUNCTION(function, m) {
         count += sort_blocks(m, &a, function);
         count += hoist_variables(m, function);

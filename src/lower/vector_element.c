@@ -57,7 +57,7 @@ static bool is_logical(const ir_module *m, const component *c)
 
 static bool is_unshared(const component *c)
 {
-    return c->storage == SpvStorageClassFunction || c->storage == SpvStorageClassPrivate;
+    return ir_is_private_class(c->storage);
 }
 
 static bool is_interpolation(const ir_module *m, const ir_inst *inst)
@@ -73,7 +73,7 @@ static const ir_inst *find_escape(const ir_module *m, const derived_pointers *de
     VEC_EACH(i, &derived->uses) {
         const pointer_use *use = &derived->uses.items[i];
         if (!is_load_or_store(use) && !ir_is_indirect_access(m, use->user) &&
-            !is_interpolation(m, use->user) && !is_lifetime_marker(use->user) &&
+            !is_interpolation(m, use->user) && !ir_is_lifetime_marker(use->user) &&
             ir_class(use->user) != GRAMMAR_CLASS_ATOMIC)
             return use->user;
     }
@@ -227,7 +227,7 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
         allow_reads(m, origin);
     } else if (is_interpolation(m, user)) {
         widen_interpolation(m, c, user);
-    } else if (is_lifetime_marker(user)) {
+    } else if (ir_is_lifetime_marker(user)) {
         ir_remove(m, user); /* It must not grow to the other components. */
     } else {
         return;

@@ -129,11 +129,6 @@ static inline ir_id opt_renamed(const map *ids, ir_id id)
     return other ? other : id;
 }
 
-static inline bool opt_is_marker(const ir_inst *inst)
-{
-    return inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
-}
-
 /* Gives the users of `inst` the equal `value`, through a copy where NonUniform would be lost. */
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 /* Removes an instruction that only dead code and debug information use. */

@@ -127,7 +127,7 @@ static void seed_terminator(marker *k, ir_block *block)
 
 static ir_id written_local(optimizer *o, const ir_inst *inst, opt_effect effect)
 {
-    if (effect != EFFECT_STORE && !opt_is_marker(inst))
+    if (effect != EFFECT_STORE && !ir_is_lifetime_marker(inst))
         return 0;
     const ir_inst *root = origin_root(o->m, inst->ops[0]);
     return opt_is_local_variable(root) ? root->id : 0;

@@ -38,23 +38,15 @@ static bool is_ordinary_access(optimizer *o, const ir_inst *access)
            is_ordinary_memory(o, access->ops[0]);
 }
 
-static bool has_pointer_operand(const ir_module *m, const ir_inst *inst)
-{
-    IR_EACH_ID_OPERAND(i, inst)
-        if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
-            return true;
-    return false;
-}
-
 static opt_effect extended_effect(const ir_module *m, const ir_inst *inst)
 {
     switch (ir_ext_set_of(m, inst)) {
     case IR_SET_GLSL:
         if (inst->ops[1] >= GLSLstd450InterpolateAtCentroid && inst->ops[1] <= GLSLstd450InterpolateAtOffset)
             return EFFECT_PLACED;
-        return has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
+        return ir_has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
     case IR_SET_OPENCL:
-        return has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
+        return ir_has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
     default:
         return ir_is_debug_info(m, inst) ? EFFECT_DEBUG : EFFECT_UNKNOWN;
     }
@@ -145,7 +137,7 @@ pointer_usage opt_pointer_usage(optimizer *o, ir_id pointer, ir_inst_vec *users)
                 VEC_PUSH(&o->scratch, &chains, user->id);
             } else if (user->op == SpvOpEntryPoint || ir_is_debug_info(o->m, user)) {
                 continue;
-            } else if (!opt_is_marker(user)) {
+            } else if (!ir_is_lifetime_marker(user)) {
                 return (pointer_usage){true, true, true};
             }
             if (users)

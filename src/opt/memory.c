@@ -47,11 +47,6 @@ static bool paths_may_meet(const optimizer *o, const memory_event *a, const memo
     return true;
 }
 
-static bool is_own_variable(SpvStorageClass storage)
-{
-    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
-}
-
 static bool may_overlap(const optimizer *o, const memory_event *a, const memory_event *b)
 {
     if (!a->inst || !b->inst || a->storage == SpvStorageClassGeneric || b->storage == SpvStorageClassGeneric)
@@ -167,7 +162,7 @@ static void visit_store(memory_log *log, const memory_event *store)
 {
     ir_module *m = log->o->m;
     ir_id value = store->inst->ops[1];
-    if (is_own_variable(store->storage) &&
+    if (ir_is_private_class(store->storage) &&
         (ir_op_of(m, value) == SpvOpUndef || known_value(log, store) == value)) {
         ir_remove(m, store->inst);
         return;

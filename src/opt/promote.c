@@ -53,7 +53,7 @@ static void consider(promoter *p, ir_inst *variable)
     if (!opt_is_plain_type(o, l.type) || (l.value && ir_type_of(o->m, l.value) != l.type))
         return;
     IR_EACH_USE(use, o->m, variable->id) {
-        if (opt_is_simple_access(o, use) || opt_is_marker(use->user))
+        if (opt_is_simple_access(o, use) || ir_is_lifetime_marker(use->user))
             continue;
         if (!ir_is_debug_info(o->m, use->user))
             return;
@@ -67,7 +67,7 @@ static void consider(promoter *p, ir_inst *variable)
 
 static local *accessed_local(const promoter *p, const ir_inst *inst)
 {
-    if (inst->op != SpvOpLoad && inst->op != SpvOpStore && !opt_is_marker(inst))
+    if (inst->op != SpvOpLoad && inst->op != SpvOpStore && !ir_is_lifetime_marker(inst))
         return NULL;
     uint32_t number = opt_mark(p->o, inst->ops[0]);
     return number ? &p->locals.items[number - 1] : NULL;
@@ -82,7 +82,7 @@ static void find_accesses(promoter *p, ir_block *block)
 {
     IR_EACH(inst, &block->insts) {
         local *l = accessed_local(p, inst);
-        if (!l || opt_is_marker(inst))
+        if (!l || ir_is_lifetime_marker(inst))
             continue;
         if (!l->is_seen && inst->op == SpvOpStore)
             l->scope = block;

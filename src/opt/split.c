@@ -146,7 +146,7 @@ static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
         opt_pointer_usage(o, variable->id, &accesses).escapes)
         return;
     VEC_EACH(i, &accesses) {
-        if (opt_is_marker(accesses.items[i]))
+        if (ir_is_lifetime_marker(accesses.items[i]))
             ir_remove(m, accesses.items[i]);
         else if (!ir_is_access_chain(accesses.items[i]))
             drop_alignment(m, accesses.items[i]);

@@ -132,7 +132,7 @@ bool flow_points_to_descriptors(const flow *f, shape_set set)
 {
     word_span members = set_members(&f->shapes, set);
     for (uint32_t i = 0; i < members.count; i++)
-        if (is_private_memory(shape_at(&f->shapes, members.words[i])->storage))
+        if (ir_is_private_class(shape_at(&f->shapes, members.words[i])->storage))
             return false;
     return true;
 }
@@ -141,7 +141,7 @@ bool flow_points_to_descriptors(const flow *f, shape_set set)
 static bool fits(flow *f, const ir_inst *inst, shape_id pointer, uint32_t count)
 {
     const shape *s = shape_at(&f->shapes, pointer);
-    bool is_untyped = !s->target && !is_private_memory(s->storage);
+    bool is_untyped = !s->target && !ir_is_private_class(s->storage);
     if (!s->is_handle && (is_untyped || policy_leaves(f->policy, s->target) == count))
         return true;
     return diagnose_mismatch(f->m, inst, ir_word(inst, 0));
@@ -156,7 +156,7 @@ void flow_load(flow *f, context *c, const ir_inst *load)
         const shape *s = shape_at(&f->shapes, members.words[i]);
         if (!members.words[i] || !fits(f, load, members.words[i], own->count))
             continue;
-        if (is_private_memory(s->storage))
+        if (ir_is_private_class(s->storage))
             load_cells(f, c, load, members.words[i], own);
         else
             load_descriptors(f, c, load, members.words[i], s->target ? s->target : load->type, own->sets);
@@ -203,7 +203,7 @@ void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact val
         SpvStorageClass storage = shape_at(&f->shapes, members.words[i])->storage;
         if (!members.words[i])
             continue;
-        if (!is_private_memory(storage))
+        if (!ir_is_private_class(storage))
             diagnose_pointer_in_memory(f->m, inst, value.id, storage);
         else if (fits(f, inst, members.words[i], value.count))
             store_cells(f, c, inst, members.words[i], value, members.count == 1);

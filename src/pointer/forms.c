@@ -107,7 +107,7 @@ static bool is_illegal_source(const policy *p, const ir_inst *inst)
         return !policy_may_pass(p, inst->type);
     case SpvOpLoad:
         return !ir_is_handle(m, inst->type) ||
-               is_private_memory(ir_storage_of(m, ir_type_of(m, inst->ops[0])));
+               ir_is_private_class(ir_storage_of(m, ir_type_of(m, inst->ops[0])));
     case SpvOpSampledImage:
         return is_used_in_another_block(m, inst);
     case SpvOpUndef:

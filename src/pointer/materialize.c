@@ -53,7 +53,7 @@ ir_id type_of_shape(rewriter *r, shape_id id, ir_id declared)
         return s->target;
     if (s->type && !shape_is_holder(r->shapes, id))
         return s->type;
-    ir_id pointee = is_private_memory(s->storage) ? lowered_type(r, s->target) : s->target;
+    ir_id pointee = ir_is_private_class(s->storage) ? lowered_type(r, s->target) : s->target;
     if (ir_storage_of(r->m, declared) == s->storage && ir_pointee(r->m, declared) == pointee)
         return declared;
     return ir_type_pointer(r->m, s->storage, pointee);

@@ -71,7 +71,7 @@ void policy_count_leaves(policy *p, arena *a)
 
 bool policy_is_holder(const policy *p, SpvStorageClass storage, ir_id pointee)
 {
-    return is_private_memory(storage) && policy_leaves(p, pointee);
+    return ir_is_private_class(storage) && policy_leaves(p, pointee);
 }
 
 bool policy_may_pass(const policy *p, ir_id type)

@@ -82,7 +82,7 @@ static bool find_array_uses(const ir_module *m, arena *a, ir_id array, array_use
             VEC_PUSH(a, &uses->types, user);
         } else if (user->op != SpvOpTypePointer) {
             return false;
-        } else if (is_private_memory((SpvStorageClass)user->ops[0])) {
+        } else if (ir_is_private_class((SpvStorageClass)user->ops[0])) {
             VEC_PUSH(a, &uses->types, user);
             IR_EACH_USE(use, m, user->id)
                 if (use->user->op != SpvOpTypeFunction && !add_copy_pointer(m, a, use->user, uses))
@@ -101,7 +101,7 @@ static void point_to_array(ir_module *m, ir_id array, const array_uses *uses)
                 ir_set_operand(m, uses->types.items[i], operand, pointer);
     VEC_EACH(i, &uses->values) {
         ir_inst *value = uses->values.items[i];
-        if (value->op == SpvOpLoad && !is_private_memory(ir_storage_of(m, ir_type_of(m, value->ops[0]))))
+        if (value->op == SpvOpLoad && !ir_is_private_class(ir_storage_of(m, ir_type_of(m, value->ops[0]))))
             ir_rewrite(m, value, SpvOpCopyObject, pointer, value->ops, 1);
         else
             ir_set_type(m, value, pointer);
@@ -138,7 +138,7 @@ void prepare_private(ir_module *m, ir_inst *variable)
         ir_store(&b, variable->id, initializer);
     ir_inst_vec users = ir_users(m, &m->arena, variable->id);
     VEC_EACH(i, &users)
-        if (users.items[i]->op == SpvOpLifetimeStart || users.items[i]->op == SpvOpLifetimeStop)
+        if (ir_is_lifetime_marker(users.items[i]))
             ir_remove(m, users.items[i]);
     m->rewrites++;
 }

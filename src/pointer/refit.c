@@ -169,14 +169,13 @@ static void refit_copy(ir_module *m, ir_inst *copy)
 
 void refit_access(ir_module *m, ir_inst *inst)
 {
-    bool is_marker = inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
         refit_load_or_store(m, inst);
     else if (inst->op == SpvOpCopyMemory)
         refit_copy(m, inst);
-    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && is_private_memory(storage_at(m, inst, 0)))
+    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(storage_at(m, inst, 0)))
         make_plain(m, inst);
-    else if (is_marker && storage_at(m, inst, 0) != SpvStorageClassFunction)
+    else if (ir_is_lifetime_marker(inst) && storage_at(m, inst, 0) != SpvStorageClassFunction)
         ir_remove(m, inst);
 }
 

@@ -64,7 +64,7 @@ static void finish(rewriter *r, instance at)
     const access *a = at.access;
     ir_builder b = ir_before(r->m, at.inst);
     const shape *first = a->operands.count ? shape_at(r->shapes, at.chosen[0].shape) : NULL;
-    if (a->loaded_carrier && first && !is_private_memory(first->storage)) {
+    if (a->loaded_carrier && first && !ir_is_private_class(first->storage)) {
         ir_id value =
             load_descriptors(r, &b, at.chosen[0], first->target ? first->target : a->loaded_carrier);
         ir_replace(r->m, at.inst, refit_value(&b, at.inst, value, at.inst->type));

@@ -247,7 +247,7 @@ static void rewrite_load(rewriter *r, ir_inst *load, const fact *own)
     const place *pointer = place_of(r, load->ops[0]);
     bool is_loaded_again = ir_is_handle(r->m, load->type);
     for (uint32_t i = 0; i < pointer->count; i++)
-        is_loaded_again &= !is_private_memory(shape_at(r->shapes, pointer->candidates[i].shape)->storage);
+        is_loaded_again &= !ir_is_private_class(shape_at(r->shapes, pointer->candidates[i].shape)->storage);
     if (is_loaded_again)
         settle(r, load, own, derive(r, load, pointer));
     else

@@ -237,7 +237,7 @@ static bool links_handles(const ir_module *m)
         if (holds_handle(m, function->def->type))
             return true;
         IR_EACH_PARAM(param, function) {
-            bool is_in_variable = is_private_memory(ir_storage_of(m, param->type));
+            bool is_in_variable = ir_is_private_class(ir_storage_of(m, param->type));
             if (!ir_is_handle(m, param->type) &&
                 holds_handle(m, is_in_variable ? ir_pointee(m, param->type) : param->type))
                 return true;

@@ -1,6 +1,7 @@
 #include "lower/address_space/few_values.h"
 
 #include "ir/builder.h"
+#include "ir/function.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/derivatives.h"
@@ -78,29 +79,6 @@ static ir_id run_each_and_select(expansion *e)
     return result;
 }
 
-/* An image must be used in the block that makes it. */
-static void make_image_again(ir_module *m, ir_inst *user)
-{
-    ir_inst_vec work = {0};
-    VEC_PUSH(&m->arena, &work, user);
-    while (work.count) {
-        user = VEC_POP(&work);
-        for (uint32_t i = 0; i < user->count && i < 2; i++) {
-            const ir_inst *def = ir_def(m, ir_is_id(user, i) ? user->ops[i] : 0);
-            bool is_made = def->op == SpvOpLoad || def->op == SpvOpSampledImage || def->op == SpvOpImage ||
-                           def->op == SpvOpCopyObject;
-            bool is_steady = def->op != SpvOpLoad ||
-                             ir_storage_of(m, ir_type_of(m, def->ops[0])) == SpvStorageClassUniformConstant;
-            if (!is_made || !is_steady || !ir_is_handle(m, def->type))
-                continue;
-            ir_inst *copy = ir_insert_copy(m, user->list, user, def, ir_new_id(m), NULL);
-            ir_copy_notes(m, def->id, copy->id);
-            ir_set_operand(m, user, i, copy->id);
-            VEC_PUSH(&m->arena, &work, copy);
-        }
-    }
-}
-
 static ir_id run_one(expansion *e)
 {
     ir_module *m = e->b.m;
@@ -115,7 +93,7 @@ static ir_id run_one(expansion *e)
     ir_begin_switch(&e->b, &choice, selector, cases, e->constants.count);
     VEC_EACH(i, &e->constants) {
         ir_inst *copy = emit_copy(e, i);
-        make_image_again(m, copy);
+        ir_remake_images(m, copy, NULL);
         ir_end_arm(&e->b, &choice, copy->id);
     }
     return ir_end_choice(&e->b, &choice, e->inst->type);

@@ -174,7 +174,7 @@ static void declare_variable(flow_builder *f, ir_inst *variable)
         ir_id type = pointee_of(f, use->pointer);
         /* Nothing but a store of a pointer may change one, or its selector would go stale. */
         bool is_plain = generic_is_pointer(f->m, type) || (!is_cast && !generic_reaches(f->g, type));
-        if (!(is_load_or_store(use) && is_plain) && !is_lifetime_marker(use->user))
+        if (!(is_load_or_store(use) && is_plain) && !ir_is_lifetime_marker(use->user))
             return;
     }
     VEC_EACH(i, &derived.pointers)

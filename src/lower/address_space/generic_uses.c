@@ -66,7 +66,7 @@ static bool only_mentions(const rewriter *r, const ir_inst *inst)
 {
     ir_ext_set set = ir_ext_set_of(r->m, inst);
     return (set != IR_SET_NONE && (set != IR_SET_OPENCL || inst->ops[1] == OpenCLstd_Printf)) ||
-           is_lifetime_marker(inst);
+           ir_is_lifetime_marker(inst);
 }
 
 static void fit_accessed(rewriter *r, ir_inst *inst, uint32_t i)

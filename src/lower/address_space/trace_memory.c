@@ -60,7 +60,7 @@ static void add_writer(tracer *t, ir_id variable, ir_function_vec *writers, ir_f
 static bool only_reads(const ir_module *m, const ir_inst *inst, uint32_t operand)
 {
     return inst->op == SpvOpLoad || (inst->op == SpvOpCopyMemory && operand == 1) ||
-           is_lifetime_marker(inst) || ir_is_access_chain(inst) || inst->op == SpvOpCopyObject ||
+           ir_is_lifetime_marker(inst) || ir_is_access_chain(inst) || inst->op == SpvOpCopyObject ||
            ir_is_debug(m, inst) || ir_is_interpolation(m, inst);
 }
 
@@ -329,7 +329,7 @@ static void explain_place(tracer *t, trace_node *node, trace_question question)
     SpvStorageClass storage = ir_storage_of(t->m, variable->type);
     word_span path = question.part.path;
     bool is_named = variable->op == SpvOpVariable || variable->op == SpvOpFunctionParameter;
-    if (is_named && (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate)) {
+    if (is_named && ir_is_private_class(storage)) {
         trace_add_child(t, node, trace_ask(t, question, node->type));
     } else if (variable->op == SpvOpVariable && storage == SpvStorageClassInput && t->seeks_inputs &&
                !ir_member_count(t->m, node->type)) {

@@ -4,12 +4,6 @@
 
 enum { LOOK_AHEAD = 64 };
 
-static bool is_own_memory(const ir_module *m, ir_id pointer)
-{
-    SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
-    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
-}
-
 static ir_id add_local(lowering *c, ir_id type)
 {
     return ir_add_local(c->m, ir_function_of(c->inst), type);
@@ -30,7 +24,7 @@ elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory)
 ir_id cv_memory_holding(const lowering *c, ir_id vector)
 {
     const ir_inst *load = ir_def(c->m, vector);
-    if (load->op != SpvOpLoad || ir_word(load, 1) || !is_own_memory(c->m, load->ops[0]))
+    if (load->op != SpvOpLoad || ir_word(load, 1) || !ir_points_to_private(c->m, load->ops[0]))
         return 0;
     const ir_inst *inst = load->next;
     for (uint32_t i = 0; inst && inst != c->inst && i < LOOK_AHEAD; i++, inst = inst->next)
@@ -67,7 +61,7 @@ static ir_inst *store_of_result(const lowering *c)
         return NULL;
     ir_inst *store = use->user;
     ir_id pointer = store->ops[0];
-    if (store->list != c->inst->list || !is_own_memory(c->m, pointer) ||
+    if (store->list != c->inst->list || !ir_points_to_private(c->m, pointer) ||
         ir_pointee(c->m, ir_type_of(c->m, pointer)) != c->inst->type)
         return NULL;
     /* Nothing touches a variable that elements_of added, until its store. */

@@ -31,7 +31,7 @@ static bool can_move_up(const ir_module *m, const ir_inst *inst)
     if (inst->op == SpvOpLoad) {
         const ir_inst *pointer = ir_def(m, inst->ops[0]);
         SpvStorageClass storage = ir_storage_of(m, pointer->type);
-        bool is_own = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
+        bool is_own = ir_is_private_class(storage);
         return is_own ? pointer->op == SpvOpVariable
                       : storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant;
     }
