@@ -59,6 +59,7 @@ add_internal_program(operand-kinds corpus/operand_kinds.c)
 add_executable(usage ${PROJECT_SOURCE_DIR}/bench/usage.c)
 
 # Makes a test of each folder that holds a file matching `pattern`: the command, then that folder.
+# Most of their time would go to LLVM's optimizer within lavapipe, so GALLIVM_PERF turns that off.
 function(add_folder_tests pattern)
     file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
     list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
@@ -66,9 +67,12 @@ function(add_folder_tests pattern)
     foreach(folder IN LISTS folders)
         add_test(NAME ${folder} COMMAND ${ARGN} test/${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
         set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77
-            ENVIRONMENT "SPV_LEGALIZE_BUILD=${PROJECT_BINARY_DIR};OPENBLAS_NUM_THREADS=1")
+            ENVIRONMENT "SPV_LEGALIZE_BUILD=${PROJECT_BINARY_DIR};OPENBLAS_NUM_THREADS=1;GALLIVM_PERF=nopt")
     endforeach()
 endfunction()
 
 add_folder_tests(spv/*/*.spvasm ${TEST_LIT} --verbose --workers=1)
 add_folder_tests(*/test_*.py ${TEST_PYTHON} -m pytest)
+
+# The longest start first, so that no core waits at the end.
+set_tests_properties(package coopvec pointers PROPERTIES COST 100)

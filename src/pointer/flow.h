@@ -42,6 +42,7 @@ struct context {
     shape_set *on_entry, *on_return; /* The roots' cells. */
     shape_set *result;
     bool *root_escapes;
+    bool can_return;
 
     map fact_index;
     VEC(fact *) facts;

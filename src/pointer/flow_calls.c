@@ -1,6 +1,7 @@
 /* How shapes cross calls: which context a call goes to, and what comes back. */
 #include "pointer/flow.h"
 
+#include "analysis/cfg.h"
 #include "ir/error.h"
 #include "ir/types.h"
 #include "pointer/diagnose.h"
@@ -57,6 +58,7 @@ shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set)
 
 void flow_return(flow *f, context *c, const ir_inst *inst)
 {
+    c->can_return |= cfg_is_reachable(c->function->cfg, ir_block_of(inst));
     for (uint32_t i = 0; i < c->root_cells; i++)
         flow_grow(f, c, &c->on_return[i], flow_escape(f, c, inst, c->state[i]));
     ir_id type = c->function->def->type;
@@ -327,7 +329,7 @@ static void take_back(call_site *site, fact *own)
         uint32_t count;
         shape_set *cells = cells_of(site, root, &count);
         for (uint32_t i = 0; i < count; i++, returned++) {
-            if (site->caller->ignores_order)
+            if (site->caller->ignores_order || !callee->can_return)
                 flow_grow(f, site->caller, &cells[i], *returned);
             else
                 cells[i] = *returned;

@@ -196,3 +196,13 @@ def test_a_step_from_what_is_no_element():
 def test_an_unused_struct_of_handles_goes():
     declarations = "%Material = OpTypeStruct %image %float\n%material_ptr = OpTypePointer Function %Material"
     assert disassemble(legalize(module(main(""), declarations), env=ENV)).count("OpTypeStruct") == 1
+
+
+def test_a_pointer_stays_set_across_a_call_that_never_returns():
+    callee, signature = callee_of("%holder", "OpUnreachable\n%after = OpLabel")
+    body = (
+        "%held = OpVariable %holder Function %b\n%call = OpFunctionCall %void %callee %held"
+        + READ_HELD
+        + WRITE_X
+    )
+    assert "OpLoad" in disassemble(legalize(module(main(body) + callee, HOLDER + signature), env=ENV))
