@@ -165,6 +165,9 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
     flow_grow(f, c, own->sets, set_from(&f->shapes, &f->found));
 
     own->is_direct = (base.is_direct || !has_base) && other.is_direct && can_stay(f->m, inst);
+    /* The shape is that of the image which was sampled, and the sampled image may have named another type. */
+    if (own->is_direct && inst->op == SpvOpImage && shape_at(&f->shapes, bases.words[0])->op == SHAPE_SAMPLED)
+        own->is_direct = !shape_at(&f->shapes, bases.words[0])->type;
 }
 
 static void add_operand(flow *f, context *c, const ir_inst *inst, uint32_t operand)

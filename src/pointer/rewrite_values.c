@@ -123,13 +123,14 @@ static place *combine(rewriter *r, ir_inst *inst)
         u32_vec parts = {0};
         u32_vec_append(&r->arena, &parts, image.parts, shape_at(r->shapes, image.shape)->parts);
         u32_vec_append(&r->arena, &parts, sampler.parts, shape_at(r->shapes, sampler.shape)->parts);
-        shape both = {.op = SHAPE_SAMPLED, .parent = image.shape, .other = sampler.shape};
-        p->candidates[i] =
-            (candidate){image.shape && sampler.shape ? shape_make(r->shapes, both) : SHAPE_NULL,
-                        are_both_chosen     ? i
-                        : images->count > 1 ? image.tag
-                                            : sampler.tag,
-                        parts.items};
+        shape_id both = image.shape && sampler.shape
+                            ? shape_sampled(r->shapes, image.shape, sampler.shape, inst->type)
+                            : SHAPE_NULL;
+        p->candidates[i] = (candidate){both,
+                                       are_both_chosen     ? i
+                                       : images->count > 1 ? image.tag
+                                                           : sampler.tag,
+                                       parts.items};
     }
     return p;
 }

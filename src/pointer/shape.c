@@ -78,7 +78,7 @@ static void describe(const shape_table *t, shape *s)
     } else if (s->op == SHAPE_LOAD) {
         s->target = s->type ? s->type : parent->target;
     } else if (s->op == SHAPE_SAMPLED) {
-        s->target = ir_intern(m, SpvOpTypeSampledImage, 0, &parent->target, 1);
+        s->target = s->type ? s->type : ir_intern(m, SpvOpTypeSampledImage, 0, &parent->target, 1);
     } else if (s->op == SHAPE_IMAGE) {
         s->target = ir_word(ir_def(m, parent->target), 0);
     } else {
@@ -143,6 +143,19 @@ shape_id shape_load(shape_table *t, shape_id pointer, ir_id declared)
 {
     return shape_make(
         t, (shape){.op = SHAPE_LOAD, .parent = pointer, .type = shape_at(t, pointer)->target ? 0 : declared});
+}
+
+shape_id shape_sampled(shape_table *t, shape_id image, shape_id sampler, ir_id declared)
+{
+    enum { DEPTH = 2 };
+    const ir_module *m = t->policy->m;
+    const ir_inst *real = ir_def(m, shape_at(t, image)->target),
+                  *said = ir_def(m, ir_word(ir_def(m, declared), 0));
+    bool is_kept = said != real && said->op == SpvOpTypeImage && said->count == real->count;
+    for (uint32_t i = 0; is_kept && i < real->count; i++)
+        is_kept = i == DEPTH || said->ops[i] == real->ops[i];
+    return shape_make(
+        t, (shape){.op = SHAPE_SAMPLED, .parent = image, .other = sampler, .type = is_kept ? declared : 0});
 }
 
 /* Front ends decorate the index, the chain, or only what they load through it. */
@@ -287,7 +300,7 @@ static shape_id derive(shape_table *t, const ir_inst *inst, shape_id base, shape
     case SpvOpSampledImage:
         if (!s->is_handle || ir_op_of(m, s->target) != SpvOpTypeImage)
             return SHAPE_NULL;
-        return shape_make(t, (shape){.op = SHAPE_SAMPLED, .parent = base, .other = other});
+        return shape_sampled(t, base, other, inst->type);
     case SpvOpImage:
         if (!s->is_handle || ir_op_of(m, s->target) != SpvOpTypeSampledImage)
             return SHAPE_NULL;

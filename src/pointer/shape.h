@@ -74,6 +74,8 @@ shape_id shape_of_root(shape_table *t, const ir_inst *def);
 shape_id shape_member(shape_table *t, shape_id base, uint32_t member);
 /* The handle that `pointer` points to; `declared` counts only where the pointer is untyped. */
 shape_id shape_load(shape_table *t, shape_id pointer, ir_id declared);
+/* `declared` counts only where its image differs from the real one in Depth alone, as SPIR-V allows. */
+shape_id shape_sampled(shape_table *t, shape_id image, shape_id sampler, ir_id declared);
 /* One step of `chain`, by the id `index`. */
 shape_id shape_step(shape_table *t, shape_id base, const ir_inst *chain, ir_id index);
 /* The shape that a copy, OpSampledImage, OpImage, a recipe or the first step of an OpPtrAccessChain makes of

@@ -160,3 +160,30 @@ def test_a_sampled_image_is_made_again_in_the_block_that_uses_it():
     OpStore %color %sum"""
     text = module(main(body), DECLARATIONS + "%origin = OpConstantNull %v2uint", NOTES, entry=FRAGMENT)
     assert draw(legalize(text, env=ENV)) == [23, 23]
+
+
+def test_a_sampled_image_may_still_say_depth_where_its_image_does_not():
+    declarations = """
+    %depth = OpTypeImage %float 2D 1 0 0 1 Unknown
+    %shadow = OpTypeSampledImage %depth
+    %origin = OpConstantNull %v2uint"""
+    body = """
+    %held = OpVariable %image_holder Function
+    %first = OpAccessChain %image_ptr %images %u0
+    %loaded = OpLoad %image %first
+    OpStore %held %loaded
+    %again = OpLoad %image %held
+    %s = OpLoad %sampler %nearest
+    %both = OpSampledImage %shadow %again %s
+    %uv = OpLoad %v2float %uv_in
+    %lit = OpImageSampleDrefImplicitLod %float %both %uv %half
+    %direct = OpSampledImage %shadow %loaded %s
+    %alone = OpImage %depth %direct
+    %fetched = OpImageFetch %v4float %alone %origin Lod %u0
+    %shaded = OpVectorTimesScalar %v4float %fetched %lit
+    OpStore %color %shaded"""
+    text = disassemble(
+        legalize(module(main(body), DECLARATIONS + declarations, NOTES, entry=FRAGMENT), env=ENV)
+    )
+    assert "OpTypeImage %float 2D 1" in text
+    assert text.count("OpTypeSampledImage") == 2
