@@ -16,6 +16,7 @@ typedef struct {
     uint32_t *preorder;  /* By number; NONE if unreachable. */
     uint32_t *parent;    /* By and in preorder. */
     uint32_t *postorder; /* Numbers. */
+    uint32_t *index;     /* By number: denser than the blocks themselves. */
 } sketch;
 
 static void find_successors(const ir_module *m, ir_function *function, sketch *s)
@@ -68,23 +69,26 @@ static void search(sketch *s)
     }
 }
 
-static cfg *lay_out(ir_module *m, const sketch *s)
+static cfg *lay_out(ir_module *m, sketch *s)
 {
     size_t edges = s->succs.count;
     cfg *graph =
         pool_alloc(m->pool, 1, sizeof *graph + s->count * sizeof(cfg_node) + 2 * edges * sizeof(ir_block *));
     *graph = (cfg){(cfg_node *)(graph + 1), s->count, s->reached};
+    s->index = ARENA_ARRAY(&s->arena, uint32_t, s->count);
     for (uint32_t i = 0; i < s->reached; i++)
-        s->blocks[s->postorder[i]]->index = s->reached - 1 - i;
-    for (uint32_t i = 0, next = s->reached; i < s->count; i++)
+        s->index[s->postorder[i]] = s->reached - 1 - i;
+    for (uint32_t i = 0, next = s->reached; i < s->count; i++) {
         if (s->preorder[i] == NONE)
-            s->blocks[i]->index = next++;
+            s->index[i] = next++;
+        s->blocks[i]->index = s->index[i];
+    }
 
     VEC_EACH(i, &s->succs)
-        graph->nodes[s->blocks[s->succs.items[i]]->index].pred_count++;
+        graph->nodes[s->index[s->succs.items[i]]].pred_count++;
     ir_block **room = (ir_block **)(graph->nodes + s->count);
     for (uint32_t i = 0; i < s->count; i++) {
-        cfg_node *node = &graph->nodes[s->blocks[i]->index];
+        cfg_node *node = &graph->nodes[s->index[i]];
         node->block = s->blocks[i];
         node->succs = room;
         node->preds = room + (s->first_succ[i + 1] - s->first_succ[i]);
@@ -93,8 +97,8 @@ static cfg *lay_out(ir_module *m, const sketch *s)
     }
     for (uint32_t i = 0; i < s->count; i++)
         for (uint32_t edge = s->first_succ[i]; edge < s->first_succ[i + 1]; edge++) {
-            cfg_node *from = &graph->nodes[s->blocks[i]->index];
-            cfg_node *to = &graph->nodes[s->blocks[s->succs.items[edge]]->index];
+            cfg_node *from = &graph->nodes[s->index[i]];
+            cfg_node *to = &graph->nodes[s->index[s->succs.items[edge]]];
             from->succs[from->succ_count++] = to->block;
             to->preds[to->pred_count++] = from->block;
         }
@@ -129,9 +133,9 @@ static void find_dominators(sketch *s, cfg *graph)
     cfg_node **nodes = ARENA_ARRAY(&s->arena, cfg_node *, count);
     uint32_t *preorder = ARENA_ARRAY(&s->arena, uint32_t, s->count); /* By index. */
     for (uint32_t i = 0; i < s->count; i++) {
-        preorder[s->blocks[i]->index] = s->preorder[i];
+        preorder[s->index[i]] = s->preorder[i];
         if (s->preorder[i] != NONE)
-            nodes[s->preorder[i]] = &graph->nodes[s->blocks[i]->index];
+            nodes[s->preorder[i]] = &graph->nodes[s->index[i]];
     }
     forest f = {.ancestor = arena_copy(&s->arena, s->parent, count, sizeof(uint32_t))};
     f.least = ARENA_ARRAY(&s->arena, uint32_t, 3 * (size_t)count);

@@ -36,9 +36,21 @@ static void detach_block(ir_block *block)
     block->function = NULL;
 }
 
+/* In runs, so that a walk over a large function's blocks does not miss the cache at each. */
+static ir_block *new_block(ir_module *m)
+{
+    enum { RUN = 128 };
+    if (!m->spare_block_count) {
+        m->spare_blocks = ARENA_ARRAY(&m->arena, ir_block, RUN);
+        m->spare_block_count = RUN;
+    }
+    m->spare_block_count--;
+    return m->spare_blocks++;
+}
+
 ir_block *ir_link_block(ir_module *m, ir_function *function, ir_block *after)
 {
-    ir_block *block = ARENA_NEW(&m->arena, ir_block);
+    ir_block *block = new_block(m);
     block->head = block->insts = (ir_list){.block = block, .function = function};
     block->index = UINT32_MAX;
     attach_block(m, function, block, after);

@@ -99,6 +99,8 @@ typedef struct {
 
     /* The rest is private to src/ir. */
     ir_inst *spare_insts;
+    ir_block *spare_blocks;
+    uint32_t spare_block_count;
     uint32_t spare_inst_count;
     ir_value *values;
     uint32_t value_capacity;

@@ -115,6 +115,9 @@ static void unwrap(optimizer *o, const cfg *graph, const nesting *nest, ir_block
 
 void opt_unwrap_switches(optimizer *o, ir_function *function)
 {
+    if (!ir_may_hold(o->m, SpvOpSwitch))
+        return;
+
     opt_begin_step(o);
     const cfg *graph = cfg_of(o->m, function);
     const nesting *nest = nesting_of(o, graph);
