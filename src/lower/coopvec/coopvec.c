@@ -82,6 +82,7 @@ static bool needs_roots(const ir_module *m, const ir_inst *inst)
 
 static bool find_roots(lowering *c)
 {
+    cv_skip_temporaries(c);
     ir_inst_vec insts = collect(c);
     VEC_EACH(i, &insts) {
         if (accesses_memory(insts.items[i]) && needs_roots(c->m, insts.items[i]))

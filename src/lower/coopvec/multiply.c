@@ -179,11 +179,31 @@ static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *inp
     return word;
 }
 
+static bool has_result_in_memory(const multiply *mul)
+{
+    return mul->matrix_formats.count > 1 || mul->p.w.by_columns.count > 1 ||
+           span_style_for(mul->p.rows) != SPAN_STRAIGHT;
+}
+
+/* A long input that needs no rounding is read where it lies, unless the result could overwrite it there. */
+static bool can_read_in_place(const lowering *c, const multiply *mul, const elements *input)
+{
+    const number_format *format = number_format_of(mul->input_formats.values[0]);
+    return input->pointer && mul->input_formats.count == 1 && mul->has_float_result && format->is_float &&
+           cv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
+           !has_result_in_memory(mul);
+}
+
 static void convert_input(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
     span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : span_style_for(p->columns);
     elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
+    if (can_read_in_place(c, mul, &input)) {
+        p->x = input;
+        p->x.type = c->f32;
+        return;
+    }
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
     p->x =
         elements_make(c, mul->sum_type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
@@ -203,9 +223,9 @@ static void convert_input(lowering *c, multiply *mul)
 static void multiply_by_matrix(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
-    bool has_cases = mul->matrix_formats.count > 1 || p->w.by_columns.count > 1;
+
     p->y.sum_type = mul->sum_type;
-    p->y.result = elements_of_result(c, has_cases || span_style_for(p->rows) != SPAN_STRAIGHT);
+    p->y.result = elements_of_result(c, has_result_in_memory(mul));
     outputs_prepare_bias(c, &p->y, mul->bias_formats);
     while (cases_next(c, &mul->matrix_formats))
         for (cases orientation = p->w.by_columns; cases_next(c, &orientation);)

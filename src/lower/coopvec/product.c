@@ -45,6 +45,12 @@ void product_plan(product *p, const cases *formats)
     p->row_style = is_straight ? SPAN_STRAIGHT : SPAN_ROLLED;
 }
 
+static ir_id input_at(lowering *c, const product *p, quantity index)
+{
+    ir_id value = elements_get(c, &p->x, index);
+    return p->x.type == c->f32 ? cv_to_f32(c, value) : value;
+}
+
 static void add_to_sum(lowering *c, kernel *k, uint32_t sum, ir_id term)
 {
     k->sums[sum] = k->sums[sum] ? cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, k->sums[sum], term) : term;
@@ -82,7 +88,7 @@ static void add_row_chunks(lowering *c, kernel *k, quantity first, uint32_t coun
         uint32_t left = cv_min(count - 4 * group, 4);
         ir_id inputs[4] = {0};
         for (uint32_t i = 0; !p->packed_input && i < left; i++)
-            inputs[i] = elements_get(c, &p->x, quantity_plus(first, i));
+            inputs[i] = input_at(c, p, quantity_plus(first, i));
         ir_id together = 0;
         if (p->packed_input)
             together = elements_get(c, &p->x, quantity_divide(c, first, 4));
@@ -126,7 +132,7 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
         view_read(c, &p->w.memory, at, k->outputs * k->format->size, chunks[i].words);
     }
     for (uint32_t i = 0; i < count; i++) {
-        ir_id input = elements_get(c, &p->x, quantity_plus(first, i));
+        ir_id input = input_at(c, p, quantity_plus(first, i));
         if (p->x.type == c->u32)
             input = cv_gather(c, (const ir_id[]){input, input, input, input}, 4);
         ir_id weights = cv_decode(c, k->format, chunks[i].words, 0, k->outputs, p->x.type);

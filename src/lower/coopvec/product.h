@@ -8,7 +8,7 @@
 typedef struct {
     matrix w;
     quantity rows, columns; /* M and K. */
-    elements x;
+    elements x;             /* Of the sums' type, though one of f32 may be f16 in memory. */
     outputs y;
     uint32_t block; /* Outputs in a turn of the outer loop. */
     span_style row_style, column_style;

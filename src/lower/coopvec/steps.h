@@ -10,6 +10,8 @@ bool cv_check_types(lowering *c);
 bool cv_prepare_workgroup_store(lowering *c);
 /* constants.c: turns into instructions the constants that an array cannot express. */
 bool cv_demote_constants(lowering *c);
+/* temporaries.c */
+void cv_skip_temporaries(lowering *c);
 /* helpers.c: call it before any instruction is lowered, if the module accumulates. */
 void cv_track_helper_invocations(lowering *c);
 

@@ -1,0 +1,36 @@
+/* glslang returns each vector through a variable of its own. Where vectors live in memory, that is a loop of
+ * copies which no driver removes.
+ *
+ *   Before:  OpStore %temporary %result       After:  OpStore %v %result
+ *            %copy = OpLoad %temporary
+ *            OpStore %v %copy */
+#include "lower/coopvec/control.h"
+#include "lower/coopvec/steps.h"
+
+static bool has_two_uses(const ir_module *m, ir_id id)
+{
+    const ir_use *first = ir_first_use(m, id);
+    return first && first->next && !first->next->next;
+}
+
+static bool skip_temporary(ir_module *m, ir_inst *load, void *context)
+{
+    (void)context;
+    if (load->op != SpvOpLoad || load->count != 1 || !cv_is_vector_type(m, load->type) ||
+        span_style_for(quantity_length(m, load->type)) == SPAN_STRAIGHT)
+        return false;
+    const ir_inst *variable = ir_def(m, load->ops[0]);
+    ir_inst *store = load->prev;
+    if (variable->op != SpvOpVariable || !ir_block_of(variable) || !has_two_uses(m, variable->id) || !store ||
+        store->op != SpvOpStore || store->count != 2 || store->ops[0] != variable->id ||
+        ir_type_of(m, store->ops[1]) != load->type || ir_has_decorations(m, load->id))
+        return false;
+    ir_replace(m, load, store->ops[1]);
+    ir_remove(m, store);
+    return true;
+}
+
+void cv_skip_temporaries(lowering *c)
+{
+    ir_rewrite_insts(c->m, skip_temporary, NULL);
+}
