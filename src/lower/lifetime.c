@@ -260,6 +260,10 @@ ir_outcome lower_lifetime_late(ir_module *m, const ir_settings *settings)
 {
     uint64_t edits = m->edits;
     arena a = arena_make(m->pool);
+    /* Again, since address-space may have found that a marker's pointer has another class than it said. */
+    ir_inst_vec markers = find_markers(m, &a);
+    if (markers.count)
+        repair(m, &a, &markers, settings->lifetime);
     if (settings->lifetime == LIFETIME_UNDEF)
         replace_with_stores(m, settings, &a);
     if (settings->lifetime == LIFETIME_INSERT)
