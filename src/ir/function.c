@@ -57,18 +57,6 @@ ir_block *ir_link_block(ir_module *m, ir_function *function, ir_block *after)
     return block;
 }
 
-ir_function *ir_add_function(ir_module *m, ir_function *after, ir_id function_type, uint32_t control)
-{
-    const ir_inst *type = ir_def(m, function_type);
-    ir_function *function = ir_link_function(m, after);
-    function->def = ir_insert(m, &function->head, NULL, SpvOpFunction, type->ops[0], ir_new_id(m),
-                              WORDS(control, type->id));
-    for (uint32_t i = 1; i < type->count; i++)
-        ir_insert(m, &function->head, NULL, SpvOpFunctionParameter, type->ops[i], ir_new_id(m), NULL, 0);
-    ir_insert(m, &function->tail, NULL, SpvOpFunctionEnd, 0, 0, NULL, 0);
-    return function;
-}
-
 ir_block *ir_add_block(ir_module *m, ir_function *function, ir_block *after)
 {
     ir_block *block = ir_link_block(m, function, after);

@@ -9,8 +9,6 @@ ir_function *ir_link_function(ir_module *m, ir_function *after);
 /* With no instructions at all, for the reader. `after` may be NULL: last in the function. */
 ir_block *ir_link_block(ir_module *m, ir_function *function, ir_block *after);
 
-/* A function with a parameter for each of its type's, and no blocks. */
-ir_function *ir_add_function(ir_module *m, ir_function *after, ir_id function_type, uint32_t control);
 /* An empty block with a new label. A block must stand after those that dominate it. */
 ir_block *ir_add_block(ir_module *m, ir_function *function, ir_block *after);
 void ir_move_block(ir_module *m, ir_block *block, ir_block *after);
