@@ -72,13 +72,12 @@ static spvl_feature_change describe(spvl_result *result, word_span declaration, 
 /* Adds what `module` declares and `other` does not. */
 static void add_difference(spvl_result *result, word_span module, word_span other, bool added)
 {
-    enum { HEADER_WORDS = 5 };
     arena *a = &result->arena;
     interner seen = {0};
     word_span d;
-    for (uint32_t at = HEADER_WORDS; (d = declaration_at(other, at)).count; at += d.count)
+    for (uint32_t at = SPIRV_HEADER_WORDS; (d = declaration_at(other, at)).count; at += d.count)
         interner_add(a, &seen, d.words, d.count);
-    for (uint32_t at = HEADER_WORDS; (d = declaration_at(module, at)).count; at += d.count) {
+    for (uint32_t at = SPIRV_HEADER_WORDS; (d = declaration_at(module, at)).count; at += d.count) {
         uint32_t known = seen.spans.count;
         if (interner_add(a, &seen, d.words, d.count) > known)
             VEC_PUSH(a, &result->feature_changes, describe(result, d, added));

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 5 };
-
 #define PLEASE_REPORT "this is a bug in spv-legalize: please report it, with the input and the options"
 
 static const char *target_of(job *j)
@@ -94,7 +92,7 @@ static bool is_same_fault(job *j, validator_fault a, validator_fault b)
 /* Whether the input has, word for word, the output's instruction number `n`. */
 static bool input_has_instruction(const job *j, word_span output, size_t n)
 {
-    uint32_t at = HEADER_WORDS;
+    uint32_t at = SPIRV_HEADER_WORDS;
     while (n > 1 && at < output.count) {
         at += output.words[at] >> SpvWordCountShift;
         n--;
@@ -102,7 +100,7 @@ static bool input_has_instruction(const job *j, word_span output, size_t n)
     if (n == 0 || at >= output.count)
         return false;
     const uint32_t *wanted = &output.words[at];
-    for (at = HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
+    for (at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
         if (j->input.words[at] == *wanted &&
             memcmp(&j->input.words[at], wanted, (*wanted >> SpvWordCountShift) * sizeof *wanted) == 0)
             return true;

@@ -1,6 +1,5 @@
 #include "analysis/addresses.h"
 
-#include "analysis/derived.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
 

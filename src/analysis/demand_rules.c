@@ -195,7 +195,7 @@ static void type_rules(demand_finder *f, const ir_inst *type)
         return;
     case SpvOpTypeVector:
         if (type->ops[1] > 4)
-            demand_any(f, WORDS(SpvCapabilityVector16, SpvCapabilityLongVectorEXT));
+            demand_any(f, WORDS(SpvCapabilityVector16, CAPABILITY_LONG_VECTOR));
         break;
     default:
         break;
@@ -282,7 +282,7 @@ static bool opcode_rules(demand_finder *f, const ir_inst *inst)
         if (!m->sections[IR_ENTRY_POINTS].first)
             demand(f, SpvCapabilityLinkage);
         if (ir_has_capability(m, SpvCapabilityShaderInvocationReorderNV) ||
-            ir_has_capability(m, SpvCapabilityShaderInvocationReorderEXT))
+            ir_has_capability(m, CAPABILITY_INVOCATION_REORDER_EXT))
             demand(f, SpvCapabilityRayTraversalPrimitiveCullingKHR);
         break;
     case SpvOpVariable:

@@ -2,7 +2,6 @@
 #include "analysis/demand_rules.h"
 
 #include "ir/features.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
 #include "ir/types.h"
 

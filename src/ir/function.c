@@ -1,9 +1,6 @@
 #include "ir/function.h"
 
-#include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/sweep.h"
-#include "ir/types.h"
 
 ir_function *ir_link_function(ir_module *m, ir_function *after)
 {

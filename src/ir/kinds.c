@@ -20,9 +20,6 @@ bool ir_is_constant(const ir_inst *inst)
     return inst->id && ir_class(inst) == GRAMMAR_CLASS_CONSTANT;
 }
 
-/* Newer than the oldest headers that we build with. */
-enum { OP_ABORT_KHR = 5121, OP_MEMBER_DECORATE_ID_EXT = 5127 };
-
 bool ir_is_terminator(uint32_t op)
 {
     switch (op) {

@@ -1,7 +1,6 @@
 #include "ir/notes.h"
 
 #include "ir/edit.h"
-#include "ir/kinds.h"
 
 #include <string.h>
 

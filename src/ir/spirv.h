@@ -8,5 +8,18 @@
 #include <spirv/unified1/spirv.h>
 
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+enum { SPIRV_HEADER_WORDS = 5 };
+
+/* These are newer than SPIRV-Headers 1.4.309, the oldest that we build with. */
+#define OP_GRAPH_ARM ((SpvOp)4183)
+#define OP_BUFFER_POINTER_EXT ((SpvOp)5119)
+#define OP_ABORT_KHR ((SpvOp)5121)
+#define OP_MEMBER_DECORATE_ID_EXT ((SpvOp)5127)
+#define CAPABILITY_INT4 ((SpvCapability)5112)
+#define CAPABILITY_INVOCATION_REORDER_EXT ((SpvCapability)5388)
+#define CAPABILITY_LONG_VECTOR ((SpvCapability)5425)
+#define CAPABILITY_64_BIT_INDEXING ((SpvCapability)5426)
+#define CAPABILITY_ANY_INTEGER ((SpvCapability)5844)
+enum { DEBUG_TYPE_VECTOR_ID = 109 };
 
 #endif

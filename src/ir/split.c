@@ -3,7 +3,6 @@
 
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "ir/sweep.h"
 #include "ir/types.h"
 
 static void repeat_at_top(ir_module *m, const ir_inst *inst, ir_block *block)

@@ -3,7 +3,6 @@
 
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/types.h"
 
 #include <string.h>
 

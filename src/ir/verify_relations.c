@@ -1,7 +1,6 @@
 /* How the types of an instruction's operands and result must agree, beyond the kind of each. */
 #include "ir/verifier.h"
 
-#include "ir/kinds.h"
 #include "ir/types.h"
 
 static ir_id operand_type(const verifier *v, const operation *o, uint32_t i)

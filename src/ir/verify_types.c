@@ -5,17 +5,9 @@
 #include "ir/kinds.h"
 #include "ir/types.h"
 
-/* Newer than the oldest headers that we build with. */
-enum { CAPABILITY_INT4 = 5112, CAPABILITY_LONG_VECTOR = 5425, CAPABILITY_ANY_INTEGER = 5844 };
-
 static uint32_t mix(uint32_t shape, uint32_t word)
 {
     return (uint32_t)(map_pair(shape, word) * 0x9E3779B97F4A7C15 >> 32) + shape;
-}
-
-static bool has_capability(verifier *v, uint32_t capability)
-{
-    return ir_has_capability(v->m, (SpvCapability)capability);
 }
 
 static bool verify_number(verifier *v, const ir_inst *inst, type_facts *t)
@@ -23,8 +15,9 @@ static bool verify_number(verifier *v, const ir_inst *inst, type_facts *t)
     uint32_t width = inst->ops[0];
     bool is_int = inst->op == SpvOpTypeInt;
     bool is_usual = width == 16 || width == 32 || width == 64 || (is_int && width == 8);
-    bool may_be_odd = is_int ? has_capability(v, CAPABILITY_INT4) || has_capability(v, CAPABILITY_ANY_INTEGER)
-                             : inst->count > 1 && width < 16;
+    bool may_be_odd =
+        is_int ? ir_has_capability(v->m, CAPABILITY_INT4) || ir_has_capability(v->m, CAPABILITY_ANY_INTEGER)
+               : inst->count > 1 && width < 16;
     if (!is_usual && !(may_be_odd && width > 0 && width <= UINT16_MAX))
         return MALFORMED(v, inst, "no such number is %u bits wide", width);
     if (is_int && inst->ops[1] > 1)
@@ -54,8 +47,8 @@ static bool verify_lanes(verifier *v, const ir_inst *inst, uint32_t *lanes)
         return true;
     uint32_t count = *lanes = inst->ops[1];
     bool is_usual = (count >= 2 && count <= 4) || count == 8 || count == 16;
-    bool may_be_odd =
-        has_capability(v, CAPABILITY_LONG_VECTOR) || has_capability(v, SpvCapabilityVectorAnyINTEL);
+    bool may_be_odd = ir_has_capability(v->m, CAPABILITY_LONG_VECTOR) ||
+                      ir_has_capability(v->m, SpvCapabilityVectorAnyINTEL);
     return is_usual || (may_be_odd && count > 0) ||
            MALFORMED(v, inst, "a vector cannot have %u components", count);
 }

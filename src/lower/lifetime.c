@@ -1,7 +1,6 @@
 #include "lower/lifetime.h"
 
 #include "analysis/demands.h"
-#include "analysis/derived.h"
 #include "analysis/liveness.h"
 #include "analysis/sizes.h"
 #include "ir/builder.h"
@@ -182,7 +181,7 @@ static bool is_storable(const ir_module *m, arena *a, map *known, ir_id id)
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
     case SpvOpTypeVector:
-    case SpvOpTypeVectorIdEXT:
+    case SpvOpTypeCooperativeVectorNV:
     case SpvOpTypeMatrix:
         break;
     case SpvOpTypePointer:

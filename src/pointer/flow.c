@@ -3,7 +3,6 @@
 
 #include "analysis/cfg.h"
 #include "ir/error.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 #include <string.h>

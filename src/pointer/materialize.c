@@ -1,7 +1,6 @@
 /* The types and values that shapes become. */
 #include "pointer/rewriter.h"
 
-#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/parts.h"

@@ -6,9 +6,6 @@
 
 enum { LONGEST_VECTOR = 4 };
 
-/* Newer than the oldest headers that we build with. */
-enum { CAPABILITY_SHADER_64_BIT_INDEXING = 5426 };
-
 static uint32_t component_count(const ir_module *m, ir_id type)
 {
     return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
@@ -32,7 +29,7 @@ ir_id part_from_integer(ir_builder *b, ir_id integer)
     uint64_t bits;
     if (type == u32)
         return integer;
-    if (width > 32 && ir_has_capability(m, (SpvCapability)CAPABILITY_SHADER_64_BIT_INDEXING)) {
+    if (width > 32 && ir_has_capability(m, CAPABILITY_64_BIT_INDEXING)) {
         ir_error(m, DIAG_LIMIT, ir_def(m, integer),
                  "this 64-bit index is in a pointer that is passed or kept, where the limit is 32 bits");
         diag_hint(m->diag, "use the pointer where it is made, or a 32-bit index");

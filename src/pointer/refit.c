@@ -1,7 +1,6 @@
 #include "pointer/refit.h"
 
 #include "ir/access.h"
-#include "ir/error.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"

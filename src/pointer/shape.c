@@ -8,9 +8,6 @@
 #include "pointer/diagnose.h"
 #include "pointer/parts.h"
 
-/* Newer than the oldest headers that we build with. */
-enum { OP_BUFFER_POINTER_EXT = 5119 };
-
 /* So code may recurse on a shape's parents. */
 enum { MAX_SHAPE_DEPTH = 2 * IR_MAX_TYPE_DEPTH };
 

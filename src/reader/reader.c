@@ -4,8 +4,6 @@
 #include "ir/kinds.h"
 #include "ir/operands.h"
 
-enum { HEADER_WORDS = 5 };
-
 typedef struct {
     ir_module *m;
     const uint32_t *words;
@@ -35,7 +33,7 @@ static bool fail(reader *r, const char *fault)
 static bool read_header(reader *r)
 {
     ir_module *m = r->m;
-    if (r->count < HEADER_WORDS)
+    if (r->count < SPIRV_HEADER_WORDS)
         return diag_error(m->diag, DIAG_MALFORMED,
                           "the module is cut off: it has %zu words, and its header takes 5", r->count);
     if (r->words[0] != SpvMagicNumber)
@@ -199,8 +197,7 @@ static ir_list *place_outside_function(reader *r, SpvOp op)
         r->function = ir_link_function(r->m, NULL);
         return after_loose(r, &r->function->head);
     }
-    enum { OP_GRAPH_ARM = 4183 }; /* Newer than the oldest headers that we build with. */
-    if ((uint32_t)op == OP_GRAPH_ARM)
+    if (op == OP_GRAPH_ARM)
         r->section = IR_TRAILER;
     ir_section section = section_of(op);
     if (section == IR_SECTION_COUNT) {
@@ -295,7 +292,7 @@ bool read_module(ir_module *m, const uint32_t *words, size_t count)
     if (!read_header(r))
         return false;
     r->kinds = ARENA_ARRAY(&m->arena, uint16_t, count < UINT16_MAX ? count : UINT16_MAX);
-    for (r->at = HEADER_WORDS; r->at < count; r->at += words[r->at] >> SpvWordCountShift)
+    for (r->at = SPIRV_HEADER_WORDS; r->at < count; r->at += words[r->at] >> SpvWordCountShift)
         if (!read_inst(r))
             return false;
     after_loose(r, &m->sections[IR_TRAILER]);

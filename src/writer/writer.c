@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 5 };
-
 typedef struct {
     uint32_t *words;
     size_t count;
@@ -41,7 +39,7 @@ static void count_list(writer *w, const ir_list *list)
 
 size_t written_size(const ir_module *m)
 {
-    writer w = {.count = HEADER_WORDS};
+    writer w = {.count = SPIRV_HEADER_WORDS};
     visit_lists(m, &w, count_list);
     return w.count;
 }
@@ -71,11 +69,12 @@ static void write_list(writer *w, const ir_list *list)
 
 void write_module(ir_module *m, bool compact_ids, uint32_t *words)
 {
-    writer w = {.words = words, .count = HEADER_WORDS, .bound = compact_ids ? 1 : m->bound};
+    writer w = {.words = words, .count = SPIRV_HEADER_WORDS, .bound = compact_ids ? 1 : m->bound};
     if (compact_ids)
         w.renumbered = pool_alloc(m->pool, m->bound, sizeof(ir_id));
     visit_lists(m, &w, write_list);
     pool_free(m->pool, w.renumbered);
-    const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w.bound, m->schema};
+    const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w.bound,
+                                                 m->schema};
     memcpy(words, header, sizeof header);
 }

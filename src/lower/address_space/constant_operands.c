@@ -7,7 +7,6 @@
 #include "ir/features.h"
 #include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/types.h"
 #include "lower/address_space/few_values.h"
 
 typedef struct {

@@ -10,7 +10,6 @@
 #include "analysis/origin.h"
 #include "ir/builder.h"
 #include "ir/error.h"
-#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"

@@ -3,7 +3,6 @@
 #include "analysis/interface.h"
 #include "ir/error.h"
 #include "ir/features.h"
-#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"

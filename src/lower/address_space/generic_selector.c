@@ -2,7 +2,6 @@
 #include "lower/address_space/generic_rewriter.h"
 
 #include "analysis/cfg.h"
-#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 

@@ -3,7 +3,6 @@
 #include "lower/address_space/generic_analysis.h"
 
 #include "ir/error.h"
-#include "ir/types.h"
 
 typedef struct {
     generic_state *g;

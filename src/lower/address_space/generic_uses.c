@@ -1,7 +1,6 @@
 /* Fits the operands of an instruction to the types that pointers now have. */
 #include "lower/address_space/generic_rewriter.h"
 
-#include "analysis/derived.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
 #include "ir/types.h"

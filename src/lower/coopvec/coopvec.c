@@ -14,8 +14,6 @@
 
 #include <string.h>
 
-#define CAPABILITY_LONG_VECTOR ((SpvCapability)5425) /* Older headers lack it. */
-
 static const char extension[] = "SPV_NV_cooperative_vector";
 
 static bool accumulates(const ir_inst *inst)

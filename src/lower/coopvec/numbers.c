@@ -1,6 +1,6 @@
 #include "lower/coopvec/numbers.h"
 
-#include "matrix/layout.h"
+#include "spv-legalize-matrix.h"
 
 #include <math.h>
 

@@ -3,8 +3,6 @@
 #include "lower/coopvec/steps.h"
 #include "support/bitset.h"
 
-enum { DEBUG_TYPE_VECTOR_ID = 109 }; /* Older headers lack it. */
-
 static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 {
     SpvOp component = ir_op_of(m, type->ops[0]);
