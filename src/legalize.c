@@ -99,7 +99,7 @@ static bool attempt_without_dead_code(call *c)
     job *j = &c->job, first = *j;
     if (!j->may_drop_dead_code || j->diag.kind != DIAG_ILLEGAL || j->is_our_fault)
         return false;
-    j->diag = (diag){.arena = j->diag.arena};
+    diag_clear(&j->diag);
     j->drops_dead_code = true;
     j->result->passes.count = 0;
     if (attempt(c))

@@ -2,7 +2,6 @@
 
 #include "analysis/interface.h"
 #include "analysis/verify_flow.h"
-#include "ir/edit.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/notes.h"
@@ -122,7 +121,7 @@ static bool mend_and_verify(ir_module *m, uint32_t *slips)
     if (!misplaced)
         return false;
     *slips += misplaced;
-    *m->diag = (diag){.arena = m->diag->arena};
+    diag_clear(m->diag);
     return verify(m);
 }
 
@@ -249,7 +248,7 @@ word_span pipeline_run(job *j, ir_module *m)
         return failed;
     if (!(is_wanted(options, PASS_ADDRESS_SPACE) ? mend_and_verify(m, &p.slips) : verify(m)))
         return failed;
-    j->may_drop_dead_code = is_wanted(options, PASS_ADDRESS_SPACE) && is_from_hlsl(m);
+    j->may_drop_dead_code = is_wanted(options, PASS_ADDRESS_SPACE) && ir_is_from_hlsl(m);
     if (j->drops_dead_code && !run_step(&p, &(step){PASS_ADDRESS_SPACE, lower_dead_code}))
         return failed;
     for (size_t i = 0; i < COUNT_OF(steps); i++)

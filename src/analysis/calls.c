@@ -10,7 +10,7 @@ static void describe(const ir_module *m, arena *a, call_node *node)
         IR_EACH(inst, &block->insts)
             if (inst->op == SpvOpFunctionCall)
                 VEC_PUSH(a, &node->calls, inst);
-    node->is_external = ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+    node->is_external = ir_is_linked(m, id);
     IR_EACH_USE(use, m, id) {
         bool is_call = use->user->op == SpvOpFunctionCall && ir_use_index(use) == 0;
         node->is_entry_point |= use->user->op == SpvOpEntryPoint;

@@ -79,9 +79,7 @@ static void storage_rules(demand_finder *f, SpvStorageClass storage, uint32_t wi
 /* Only the variable shows whether Uniform memory is a storage buffer of the old kind. */
 static void uniform_variable_rules(demand_finder *f, const ir_inst *variable)
 {
-    ir_id type = ir_pointee(f->m, variable->type);
-    while (ir_op_of(f->m, type) == SpvOpTypeArray || ir_op_of(f->m, type) == SpvOpTypeRuntimeArray)
-        type = ir_member_type(f->m, type, 0);
+    ir_id type = ir_without_arrays(f->m, ir_pointee(f->m, variable->type));
     storage_rules(f, SpvStorageClassUniform, map_get(&f->contents, type),
                   ir_find_decoration(f->m, type, SpvDecorationBufferBlock));
 }

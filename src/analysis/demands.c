@@ -2,6 +2,7 @@
 #include "analysis/demand_rules.h"
 
 #include "ir/features.h"
+#include "ir/kinds.h"
 #include "ir/operands.h"
 #include "ir/types.h"
 
@@ -94,7 +95,7 @@ static void demand_entry(demand_finder *f, const grammar_entry *entry, bool one_
 /* An extended instruction's demands are among those of its set's kind, which reads like an enumeration. */
 static const grammar_entry *extended_entry(const demand_finder *f, const ir_inst *inst)
 {
-    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
+    if (!ir_is_extended(inst->op))
         return NULL;
     uint16_t set = ir_def(f->m, inst->ops[0])->ext_set;
     return set ? grammar_find_value(grammar_kind_at(set), inst->ops[1]) : NULL;
@@ -201,9 +202,8 @@ static void read_list(demand_finder *f, const ir_list *list)
 
 demands demands_of(ir_module *m, arena *a, const ir_settings *settings)
 {
-    SpvAddressingModel model = ir_addressing_model(m);
     demand_finder f = {.m = m, .arena = a, .settings = settings, .settled = bitset_make(a, CORE_OPCODES)};
-    f.is_logical = model != SpvAddressingModelPhysical32 && model != SpvAddressingModelPhysical64;
+    f.is_logical = !ir_is_physical(m);
     /* Functions come first, so that an error names a use and not the type that it has. */
     IR_EACH_FUNCTION(function, m) {
         read_list(&f, &function->head);

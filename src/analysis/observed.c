@@ -37,7 +37,7 @@ static bool shows(search *s, const ir_use *use)
     if (user->op == SpvOpReturnValue) {
         ir_id function = ir_function_of(user)->def->id;
         follow(s, function);
-        return ir_find_decoration(s->m, function, SpvDecorationLinkageAttributes);
+        return ir_is_linked(s->m, function);
     }
     if (user->op == SpvOpFunctionCall && operand > 0) {
         const ir_function *callee = ir_function_at(s->m, user->ops[0]);

@@ -67,23 +67,18 @@ void ir_store_with(ir_builder *b, ir_id pointer, ir_id value, const ir_access *a
     ir_emit(b, SpvOpStore, 0, ops, 2 + ir_access_words(access, ops + 2));
 }
 
-static ir_id pointee_of(const ir_module *m, ir_id pointer)
-{
-    return ir_pointee(m, ir_type_of(m, pointer));
-}
-
 bool ir_is_indirect_access(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op == SpvOpCopyMemory)
-        return pointee_of(m, inst->ops[0]) || pointee_of(m, inst->ops[1]);
+        return ir_pointee_of(m, inst->ops[0]) || ir_pointee_of(m, inst->ops[1]);
     return (ir_is_glsl(m, inst, GLSLstd450Modf) || ir_is_glsl(m, inst, GLSLstd450Frexp)) &&
-           pointee_of(m, ir_word(inst, 3));
+           ir_pointee_of(m, ir_word(inst, 3));
 }
 
 /* One set of operands serves both sides of a copy, but not all of it is legal on each. */
 static ir_access one_side(const ir_module *m, ir_access access, ir_id pointer, uint32_t other_sides)
 {
-    SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
+    SpvStorageClass storage = ir_storage_at(m, pointer);
     access.mask &= ~other_sides;
     if (ir_is_private_class(storage))
         access.mask &=
@@ -102,7 +97,7 @@ static void expand_copy(ir_module *m, ir_inst *copy)
     load = one_side(m, load, source, SpvMemoryAccessMakePointerAvailableMask);
 
     ir_builder b = ir_before(m, copy);
-    ir_id type = pointee_of(m, pointee_of(m, source) ? source : target);
+    ir_id type = ir_pointee_of(m, ir_pointee_of(m, source) ? source : target);
     ir_id value = ir_load_with(&b, type, source, &load);
     ir_store_with(&b, target, value, &store);
     ir_remove(m, copy);
@@ -111,7 +106,7 @@ static void expand_copy(ir_module *m, ir_inst *copy)
 /* %r = Modf %x %p   ->   %pair = ModfStruct %x;  OpStore %p (%pair.1);  %r = %pair.0 */
 static void expand_output(ir_module *m, ir_inst *inst)
 {
-    ir_id pointer = inst->ops[3], output_type = pointee_of(m, pointer);
+    ir_id pointer = inst->ops[3], output_type = ir_pointee_of(m, pointer);
     uint32_t op = inst->ops[1] == GLSLstd450Modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct;
     ir_id pair_type = ir_intern(m, SpvOpTypeStruct, 0, WORDS(inst->type, output_type));
 
@@ -119,7 +114,7 @@ static void expand_output(ir_module *m, ir_inst *inst)
     ir_id pair = IR_EMIT(&b, SpvOpExtInst, pair_type, inst->ops[0], op, inst->ops[2]);
     ir_id output = IR_EMIT(&b, SpvOpCompositeExtract, output_type, pair, 1);
     ir_access access = {0};
-    if (ir_storage_of(m, ir_type_of(m, pointer)) == SpvStorageClassPhysicalStorageBuffer)
+    if (ir_storage_at(m, pointer) == SpvStorageClassPhysicalStorageBuffer)
         access = (ir_access){.mask = SpvMemoryAccessAlignedMask, .alignment = ir_width(m, output_type) / 8};
     ir_store_with(&b, pointer, output, &access);
     ir_rewrite(m, inst, SpvOpCompositeExtract, inst->type, WORDS(pair, 0));

@@ -52,7 +52,7 @@ ir_id ir_emit_glsl(ir_builder *b, enum GLSLstd450 op, ir_id type, const uint32_t
 
 ir_id ir_load(ir_builder *b, ir_id pointer)
 {
-    return IR_EMIT(b, SpvOpLoad, ir_pointee(b->m, ir_type_of(b->m, pointer)), pointer);
+    return IR_EMIT(b, SpvOpLoad, ir_pointee_of(b->m, pointer), pointer);
 }
 
 void ir_store(ir_builder *b, ir_id pointer, ir_id value)
@@ -76,9 +76,7 @@ ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32
 {
     if (!count)
         return composite;
-    ir_id type = ir_type_of(b->m, composite);
-    for (uint32_t i = 0; i < count; i++)
-        type = ir_member_type(b->m, type, indices[i]);
+    ir_id type = ir_type_at(b->m, ir_type_of(b->m, composite), indices, count);
     return emit_joined(b, SpvOpCompositeExtract, type, &composite, 1, indices, count);
 }
 

@@ -4,8 +4,6 @@
 
 #include "ir/module.h"
 
-typedef enum { IR_UNCHANGED, IR_CHANGED, IR_FAILED } ir_outcome;
-
 /* An id may be used before the instruction that defines it is made. */
 ir_id ir_new_id(ir_module *m);
 

@@ -15,21 +15,16 @@ typedef struct {
     uint64_t decorations; /* The sum of their hashes, so that their order does not matter. */
 } global_key;
 
-static uint64_t hash_decoration(uint32_t op, const uint32_t *words, uint32_t count)
-{
-    return hash_words(op, words, count);
-}
-
 static uint64_t hash_decorations(const ir_module *m, const ir_inst *inst)
 {
     /* The other types may be declared only once, however they are decorated. */
-    bool may_repeat = !ir_is_type(inst) || inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray ||
-                      inst->op == SpvOpTypeRuntimeArray || ir_is_pointer(m, inst->id);
+    bool may_repeat = !ir_is_type(inst) || inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id) ||
+                      ir_is_pointer(m, inst->id);
     uint64_t sum = 0;
     IR_EACH_NOTE(note, m, inst->id) {
         const ir_inst *user = note->user;
         if (may_repeat && ir_class(user) == GRAMMAR_CLASS_ANNOTATION)
-            sum += hash_decoration(user->op, user->ops + 1, user->count - 1U);
+            sum += hash_words(user->op, user->ops + 1, user->count - 1U);
     }
     return sum;
 }
@@ -101,8 +96,8 @@ ir_id ir_intern_decorated(ir_module *m, SpvOp op, const uint32_t *ops, uint32_t 
         const ir_decoration *d = &decorations[i];
         uint32_t words[] = {d->member, d->decoration, d->value};
         key.decorations += d->member == IR_NO_MEMBER
-                               ? hash_decoration(SpvOpDecorate, words + 1, 1U + d->has_value)
-                               : hash_decoration(SpvOpMemberDecorate, words, 2U + d->has_value);
+                               ? hash_words(SpvOpDecorate, words + 1, 1U + d->has_value)
+                               : hash_words(SpvOpMemberDecorate, words, 2U + d->has_value);
     }
     ir_id id = look_up(m, &key);
     if (id)

@@ -56,6 +56,18 @@ bool ir_is_ptr_access_chain(const ir_inst *inst)
     return inst->op == SpvOpPtrAccessChain || inst->op == SpvOpInBoundsPtrAccessChain;
 }
 
+uint32_t ir_first_index(const ir_inst *inst)
+{
+    return ir_is_access_chain(inst) ? 1 : ir_is_ptr_access_chain(inst) ? 2 : inst->count;
+}
+
+bool ir_is_replicate(const ir_inst *inst)
+{
+    return inst->op == SpvOpConstantCompositeReplicateEXT ||
+           inst->op == SpvOpSpecConstantCompositeReplicateEXT ||
+           inst->op == SpvOpCompositeConstructReplicateEXT;
+}
+
 bool ir_is_note(uint32_t op)
 {
     switch (op) {
@@ -80,7 +92,7 @@ static bool starts_with(const char *text, const char *prefix)
 
 ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)
 {
-    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
+    if (!ir_is_extended(inst->op))
         return IR_SET_NONE;
     const char *name = ir_string(ir_def(m, inst->ops[0]), 0);
     if (starts_with(name, "NonSemantic."))
@@ -97,6 +109,12 @@ ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)
 bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op)
 {
     return ir_word(inst, 1) == (uint32_t)op && ir_ext_set_of(m, inst) == IR_SET_GLSL;
+}
+
+bool ir_is_interpolation(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpExtInst && inst->ops[1] >= GLSLstd450InterpolateAtCentroid &&
+           inst->ops[1] <= GLSLstd450InterpolateAtOffset && ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
 bool ir_is_debug_info(const ir_module *m, const ir_inst *inst)
@@ -126,9 +144,7 @@ bool ir_is_debug(const ir_module *m, const ir_inst *inst)
 
 static bool has_volatile_member(const ir_module *m, ir_id type)
 {
-    while (ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray)
-        type = ir_member_type(m, type, 0);
-    IR_EACH_NOTE(note, m, type)
+    IR_EACH_NOTE(note, m, ir_without_arrays(m, type))
         if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationVolatile)
             return true;
     return false;

@@ -1,6 +1,7 @@
 #include "ir/notes.h"
 
 #include "ir/edit.h"
+#include "ir/kinds.h"
 
 #include <string.h>
 
@@ -41,6 +42,18 @@ bool ir_has_decorations(const ir_module *m, ir_id id)
     return false;
 }
 
+bool ir_is_linked(const ir_module *m, ir_id id)
+{
+    return ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+}
+
+SpvDecoration ir_decoration_in(const ir_inst *note)
+{
+    if (!ir_is_note(note->op) || !is_decoration(note))
+        return SpvDecorationMax;
+    return (SpvDecoration)note->ops[decorates_whole(note) ? 1 : 2];
+}
+
 static void add_decoration(ir_module *m, SpvOp op, const uint32_t *head, uint32_t head_count,
                            const uint32_t *params, uint32_t count)
 {
@@ -67,9 +80,8 @@ void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration)
 {
     for (const ir_use *note = ir_first_note(m, id), *next; note; note = next) {
         next = note->next;
-        ir_inst *user = note->user;
-        if (is_decoration(user) && user->ops[decorates_whole(user) ? 1 : 2] == (uint32_t)decoration)
-            ir_remove(m, user);
+        if (ir_decoration_in(note->user) == decoration)
+            ir_remove(m, note->user);
     }
 }
 

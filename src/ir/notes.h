@@ -9,6 +9,10 @@
 ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decoration);
 ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration);
 bool ir_has_decorations(const ir_module *m, ir_id id);
+/* Imported or exported. */
+bool ir_is_linked(const ir_module *m, ir_id id);
+/* The one that an instruction applies, to its target or to a member. SpvDecorationMax for any other. */
+SpvDecoration ir_decoration_in(const ir_inst *note);
 
 /* These do nothing where the decoration is there already. `params` are literals. */
 void ir_decorate(ir_module *m, ir_id id, SpvDecoration decoration, const uint32_t *params, uint32_t count);

@@ -1,5 +1,6 @@
 #include "ir/operands.h"
 
+#include "ir/kinds.h"
 #include "ir/types.h"
 
 #include <string.h>
@@ -84,8 +85,7 @@ static bool read_ext_inst(parser *p)
 static bool read_spec_op(parser *p, uint32_t op)
 {
     const grammar_entry *inner = grammar_opcode(op);
-    if (!inner || !inner->has_type || op == SpvOpSpecConstantOp || op == SpvOpExtInst ||
-        op == SpvOpExtInstWithForwardRefsKHR)
+    if (!inner || !inner->has_type || op == SpvOpSpecConstantOp || ir_is_extended(op))
         return fail(p, arena_printf(&p->m->arena, "names opcode %u, which cannot make a constant", op));
     return read_operands(p, inner);
 }

@@ -38,7 +38,7 @@ static bool can_be_made_again(const ir_module *m, const ir_inst *def)
     if (!ir_is_handle(m, def->type))
         return false;
     if (def->op == SpvOpLoad)
-        return ir_storage_of(m, ir_type_of(m, def->ops[0])) == SpvStorageClassUniformConstant;
+        return ir_storage_at(m, def->ops[0]) == SpvStorageClassUniformConstant;
     return def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject;
 }
 

@@ -51,8 +51,7 @@ void ir_detach(ir_module *m, ir_id id)
 
 static bool is_pinned(const ir_module *m, ir_id id)
 {
-    return ir_first_note(m, id) && (ir_find_decoration(m, id, SpvDecorationLinkageAttributes) ||
-                                    ir_find_decoration(m, id, SpvDecorationBuiltIn) ||
+    return ir_first_note(m, id) && (ir_is_linked(m, id) || ir_find_decoration(m, id, SpvDecorationBuiltIn) ||
                                     ir_find_decoration(m, id, SpvDecorationSpecId));
 }
 

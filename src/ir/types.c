@@ -1,5 +1,7 @@
 #include "ir/types.h"
 
+#include "ir/kinds.h"
+
 #include <string.h>
 
 ir_id ir_type_void(ir_module *m)
@@ -59,16 +61,11 @@ ir_id ir_const_f32(ir_module *m, float value)
     return ir_intern(m, SpvOpConstant, ir_type_float(m, 32), &bits, 1);
 }
 
-static uint64_t low_bits(uint64_t bits, uint32_t width)
-{
-    return width < 64 ? bits & (((uint64_t)1 << width) - 1) : bits;
-}
-
 static ir_id scalar_constant(ir_module *m, ir_id type, uint64_t bits)
 {
     const ir_inst *def = ir_def(m, type);
     uint32_t width = ir_width(m, type);
-    bits = low_bits(bits, width);
+    bits &= ir_all_ones(width);
     /* A narrow signed integer fills its word with its sign. */
     if (def->op == SpvOpTypeInt && def->ops[1] && width > 0 && width < 32 && bits >> (width - 1))
         bits |= UINT64_MAX << width;
@@ -104,7 +101,7 @@ bool ir_const_value(const ir_module *m, ir_id id, uint64_t *bits)
     const ir_inst *def = ir_def(m, id);
     SpvOp type = ir_op_of(m, def->type);
     if (def->op == SpvOpConstant)
-        *bits = low_bits(map_pair(ir_word(def, 1), def->ops[0]), ir_width(m, def->type));
+        *bits = map_pair(ir_word(def, 1), def->ops[0]) & ir_all_ones(ir_width(m, def->type));
     else if (def->op == SpvOpConstantTrue)
         *bits = 1;
     else if (def->op == SpvOpConstantFalse ||
@@ -206,4 +203,44 @@ bool ir_is_handle(const ir_module *m, ir_id type)
     SpvOp op = ir_op_of(m, type);
     return op == SpvOpTypeImage || op == SpvOpTypeSampler || op == SpvOpTypeSampledImage ||
            op == SpvOpTypeAccelerationStructureKHR;
+}
+
+bool ir_is_array(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray;
+}
+
+ir_id ir_without_arrays(const ir_module *m, ir_id type)
+{
+    while (ir_is_array(m, type))
+        type = ir_member_type(m, type, 0);
+    return type;
+}
+
+uint32_t ir_component_count(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
+}
+
+ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        type = ir_member_type(m, type, path[i]);
+    return type;
+}
+
+ir_id ir_indexed_vector(const ir_module *m, const ir_inst *chain)
+{
+    uint32_t first = ir_first_index(chain);
+    if (first >= chain->count)
+        return 0;
+    ir_id type = ir_pointee_of(m, chain->ops[0]);
+    for (uint32_t i = first; i + 1 < chain->count; i++)
+        type = ir_indexed_type(m, type, chain->ops[i]);
+    return ir_op_of(m, type) == SpvOpTypeVector ? type : 0;
+}
+
+bool ir_has_value(const ir_module *m, const ir_inst *inst)
+{
+    return inst->type && ir_op_of(m, inst->type) != SpvOpTypeVoid;
 }

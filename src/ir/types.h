@@ -65,6 +65,23 @@ ir_id ir_indexed_type(const ir_module *m, ir_id type, ir_id index);
 uint32_t ir_member_count(const ir_module *m, ir_id type);
 /* An image, sampler, sampled image or acceleration structure. */
 bool ir_is_handle(const ir_module *m, ir_id type);
+/* Of fixed length or not. */
+bool ir_is_array(const ir_module *m, ir_id type);
+/* The type inside all its arrays, or the type itself. */
+ir_id ir_without_arrays(const ir_module *m, ir_id type);
+/* Of an ordinary vector; 1 for any other type. */
+uint32_t ir_component_count(const ir_module *m, ir_id type);
+/* The type that literal indices lead to. */
+ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count);
+/* The ordinary vector whose component an access chain of any typed kind points to. */
+ir_id ir_indexed_vector(const ir_module *m, const ir_inst *chain);
+/* Whether it has a result, and that is not void. */
+bool ir_has_value(const ir_module *m, const ir_inst *inst);
+
+static inline uint64_t ir_all_ones(uint32_t width)
+{
+    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
+}
 
 /* Memory that only its own invocation sees. */
 static inline bool ir_is_private_class(SpvStorageClass storage)
@@ -72,10 +89,20 @@ static inline bool ir_is_private_class(SpvStorageClass storage)
     return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
 }
 
-/* This takes a value. */
+/* These three take a value, and give what the above do of its type. */
+static inline ir_id ir_pointee_of(const ir_module *m, ir_id pointer)
+{
+    return ir_pointee(m, ir_type_of(m, pointer));
+}
+
+static inline SpvStorageClass ir_storage_at(const ir_module *m, ir_id pointer)
+{
+    return ir_storage_of(m, ir_type_of(m, pointer));
+}
+
 static inline bool ir_points_to_private(const ir_module *m, ir_id pointer)
 {
-    return ir_is_private_class(ir_storage_of(m, ir_type_of(m, pointer)));
+    return ir_is_private_class(ir_storage_at(m, pointer));
 }
 
 #endif

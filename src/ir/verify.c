@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static bool is_extended(const ir_inst *inst)
-{
-    return inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR;
-}
-
 static bool may_refer_forward(const verifier *v, const ir_inst *user, const ir_inst *def)
 {
     const ir_list *globals = &v->m->sections[IR_GLOBALS];
@@ -20,7 +15,8 @@ static bool may_refer_forward(const verifier *v, const ir_inst *user, const ir_i
         return !ir_function_of(user);
     if (ir_is_type(user))
         return bitset_has(v->announced, def->id) && def != user;
-    return user->op == SpvOpTypeForwardPointer || (is_extended(user) && def->list == globals && def != user);
+    return user->op == SpvOpTypeForwardPointer ||
+           (ir_is_extended(user->op) && def->list == globals && def != user);
 }
 
 static bool names_labels(const ir_inst *inst)
@@ -45,7 +41,7 @@ static bool verify_use(verifier *v, const ir_inst *user, ir_id id)
         return true;
     if (def->op == SpvOpLabel && !names_labels(user))
         return MALFORMED(v, user, "%s is a label, which this instruction cannot take", ir_id_text(m, id));
-    bool is_between_functions = is_extended(def) && def->list == &home->head;
+    bool is_between_functions = ir_is_extended(def->op) && def->list == &home->head;
     if (home == user->list->function || is_between_functions ||
         (!user->list->function && user->list != &m->sections[IR_GLOBALS]))
         return true;
@@ -65,7 +61,7 @@ static bool verify_ids(verifier *v, const ir_inst *inst)
 
 static bool verify_operation(verifier *v, const ir_inst *inst)
 {
-    if (is_extended(inst))
+    if (ir_is_extended(inst->op))
         return verify_extended(v, inst);
     operation o = {inst, inst->op, 0, inst->ops, inst->count};
     if (inst->op == SpvOpSpecConstantOp) {

@@ -292,7 +292,7 @@ bool verify_signature(verifier *v, const operation *o)
 
 static bool verify_output_pointer(verifier *v, const operation *o)
 {
-    ir_id pointee = ir_pointee(v->m, ir_type_of(v->m, o->ops[1]));
+    ir_id pointee = ir_pointee_of(v->m, o->ops[1]);
     return !pointee || type_fits(v, o, o->op == GLSLstd450Modf ? '=' : 'i', pointee) ||
            MALFORMED(v, o->inst, "the pointer's type does not go with the result's");
 }

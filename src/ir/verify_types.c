@@ -120,9 +120,7 @@ static bool verify_forward_pointer(verifier *v, const ir_inst *inst)
         (is_typed && ir_op_of(v->m, pointer->ops[1]) != SpvOpTypeStruct))
         return MALFORMED(v, inst, "%s is not a pointer of this storage class to a struct",
                          ir_id_text(v->m, pointer->id));
-    if (ir_addressing_model(v->m) != SpvAddressingModelPhysical32 &&
-        ir_addressing_model(v->m) != SpvAddressingModelPhysical64 &&
-        inst->ops[1] != SpvStorageClassPhysicalStorageBuffer)
+    if (!ir_is_physical(v->m) && inst->ops[1] != SpvStorageClassPhysicalStorageBuffer)
         return MALFORMED(v, inst, "a logical pointer cannot be declared forward");
     bitset_add(v->announced, pointer->id);
     return true;

@@ -1,7 +1,6 @@
 #include "lower/address_space.h"
 
 #include "ir/features.h"
-#include "ir/outcome.h"
 #include "lower/address_space/front_end.h"
 #include "lower/address_space/generic.h"
 #include "pointer/pointer.h"
@@ -9,8 +8,7 @@
 ir_outcome lower_address_space(ir_module *m, const ir_settings *settings)
 {
     uint64_t edits = m->edits;
-    SpvAddressingModel model = ir_addressing_model(m);
-    if (model == SpvAddressingModelPhysical32 || model == SpvAddressingModelPhysical64)
+    if (ir_is_physical(m))
         generic_infer(m, settings);
     else if (pointer_localize(m, settings, POINTER_ILLEGAL))
         mend_front_end_forms(m, settings);

@@ -11,7 +11,7 @@
 #ifndef SPVL_LOWER_ADDRESS_SPACE_H
 #define SPVL_LOWER_ADDRESS_SPACE_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_address_space(ir_module *m, const ir_settings *settings);

@@ -1,10 +1,10 @@
 #include "lower/capabilities.h"
 
 #include "analysis/demands.h"
+#include "ir/edit.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/outcome.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 

@@ -9,7 +9,7 @@
 #ifndef SPVL_LOWER_CAPABILITIES_H
 #define SPVL_LOWER_CAPABILITIES_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_capabilities(ir_module *m, const ir_settings *settings);

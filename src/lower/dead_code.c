@@ -4,10 +4,8 @@
 #include "analysis/interface.h"
 #include "analysis/origin.h"
 #include "ir/function.h"
-#include "ir/interpolation.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "ir/outcome.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 #include "support/bitset.h"
@@ -20,14 +18,9 @@ typedef struct {
     ir_inst_vec work;
 } marker;
 
-static bool is_exported(const ir_module *m, ir_id id)
-{
-    return ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
-}
-
 static bool is_own_memory(const ir_module *m, const ir_inst *variable)
 {
-    return variable->op == SpvOpVariable && !is_exported(m, variable->id) &&
+    return variable->op == SpvOpVariable && !ir_is_linked(m, variable->id) &&
            ir_is_private_class(variable->ops[0]);
 }
 
@@ -77,7 +70,7 @@ static void mark_live(marker *k)
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         mark(k, entry_point->ops[1]);
     IR_EACH_FUNCTION(function, m)
-        if (is_exported(m, function->def->id)) {
+        if (ir_is_linked(m, function->def->id)) {
             mark(k, function->def->id);
             mark_returns(k, function->def->id);
         }
@@ -134,7 +127,7 @@ static void remove_unused_globals(ir_module *m, const ir_settings *settings)
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (inst->op != SpvOpVariable)
             ir_mark_orphan(m, inst->id);
-        else if (!is_input_or_output(inst) && !ir_is_needed(m, inst->id) && !is_exported(m, inst->id) &&
+        else if (!is_input_or_output(inst) && !ir_is_needed(m, inst->id) && !ir_is_linked(m, inst->id) &&
                  !settings->preserve_interface &&
                  !(settings->preserve_bindings && ir_find_decoration(m, inst->id, SpvDecorationBinding)))
             VEC_PUSH(&m->arena, &unused, inst);

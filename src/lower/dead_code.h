@@ -7,8 +7,7 @@
 #ifndef SPVL_LOWER_DEAD_CODE_H
 #define SPVL_LOWER_DEAD_CODE_H
 
-#include "ir/edit.h"
-#include "ir/language.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_dead_code(ir_module *m, const ir_settings *settings);

@@ -8,20 +8,14 @@
 #include "ir/image.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "ir/outcome.h"
 #include "ir/types.h"
 #include "pointer/pointer.h"
 
 /* ---- Channels */
 
-static uint32_t channels_of(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
-}
-
 static bool is_narrow(const ir_module *m, ir_id type)
 {
-    return ir_width(m, type) && channels_of(m, type) < 4;
+    return ir_width(m, type) && ir_component_count(m, type) < 4;
 }
 
 static ir_id four_of(ir_module *m, ir_id type)
@@ -36,12 +30,13 @@ static ir_id pad(ir_builder *b, ir_id value)
         return value;
     ir_id zero = ir_const_bits(b->m, ir_scalar_type(b->m, type), 0);
     uint32_t parts[] = {value, zero, zero, zero};
-    return ir_emit(b, SpvOpCompositeConstruct, four_of(b->m, type), parts, 5 - channels_of(b->m, type));
+    return ir_emit(b, SpvOpCompositeConstruct, four_of(b->m, type), parts,
+                   5 - ir_component_count(b->m, type));
 }
 
 static ir_id first_channels(ir_builder *b, ir_id texel, ir_id type)
 {
-    uint32_t count = channels_of(b->m, type);
+    uint32_t count = ir_component_count(b->m, type);
     if (count == 1)
         return IR_EMIT(b, SpvOpCompositeExtract, type, texel, 0);
     if (count == 4)
@@ -66,7 +61,7 @@ static bool make_coordinate_integer(ir_module *m, ir_inst *inst)
     ir_id integer = ir_type_int(m, 32, !ir_has_capability(m, SpvCapabilityKernel));
     ir_builder b = ir_before(m, inst);
     ir_id converted =
-        IR_EMIT(&b, SpvOpConvertFToS, ir_type_vector(m, integer, channels_of(m, type)), inst->ops[1]);
+        IR_EMIT(&b, SpvOpConvertFToS, ir_type_vector(m, integer, ir_component_count(m, type)), inst->ops[1]);
     ir_set_operand(m, inst, 1, converted);
     return true;
 }
@@ -225,7 +220,7 @@ static ir_id convert_channels(ir_builder *b, ir_id value, ir_id scalar)
     ir_id from = ir_scalar_type(m, ir_type_of(m, value));
     if (from == scalar)
         return value;
-    ir_id type = ir_type_vector(m, scalar, channels_of(m, ir_type_of(m, value)));
+    ir_id type = ir_type_vector(m, scalar, ir_component_count(m, ir_type_of(m, value)));
     if (ir_width(m, from) == ir_width(m, scalar))
         return IR_EMIT(b, SpvOpBitcast, type, value);
     if (ir_op_of(m, scalar) == SpvOpTypeFloat)
@@ -253,7 +248,7 @@ static void lower_load(const texel *t, ir_inst *load, ir_id channel)
     ir_id scalar = t->image.sampled_type;
     uint32_t index = 0;
     if (!channel)
-        value = first_channels(&b, value, ir_type_vector(m, scalar, channels_of(m, t->pointee)));
+        value = first_channels(&b, value, ir_type_vector(m, scalar, ir_component_count(m, t->pointee)));
     else if (ir_const_u32_value(m, channel, &index) && index < 4)
         value = IR_EMIT(&b, SpvOpCompositeExtract, scalar, value, index);
     else
@@ -264,7 +259,7 @@ static void lower_load(const texel *t, ir_inst *load, ir_id channel)
 static ir_id insert_channels(ir_builder *b, ir_id old, ir_id value, ir_id channel)
 {
     ir_id type = ir_type_of(b->m, old);
-    uint32_t count = channels_of(b->m, ir_type_of(b->m, value)), index = 0;
+    uint32_t count = ir_component_count(b->m, ir_type_of(b->m, value)), index = 0;
     if (count > 1) /* The old channels are 0 to 3, and the new ones follow. */
         return IR_EMIT(b, SpvOpVectorShuffle, type, old, value, 4, 5, count > 2 ? 6 : 2, 3);
     if (!channel || (ir_const_u32_value(b->m, channel, &index) && index < 4))
@@ -281,7 +276,7 @@ static bool is_first_channel(const ir_module *m, ir_id channel)
 static void lower_store(const texel *t, ir_inst *store, ir_id channel)
 {
     ir_module *m = t->m;
-    uint32_t stored = channel ? 1 : channels_of(m, t->pointee);
+    uint32_t stored = channel ? 1 : ir_component_count(m, t->pointee);
     bool is_whole = is_first_channel(m, channel) && stored >= ir_format_channels(t->image.format);
     if ((!is_whole && !require_unformatted(t, store, true)) || !require_unformatted(t, store, false))
         return;
@@ -322,8 +317,8 @@ static bool check_plain_access(const texel *t, const pointer_use *use, ir_id cha
                       "declare a storage image, whose Sampled operand is 2");
     ir_id scalar = ir_scalar_type(m, t->pointee);
     ir_id value = use->user->op == SpvOpLoad ? use->user->type : ir_type_of(m, use->user->ops[1]);
-    if (!ir_width(m, scalar) || channels_of(m, t->pointee) > 4 || value != (channel ? scalar : t->pointee) ||
-        ir_op_of(m, scalar) != ir_op_of(m, t->image.sampled_type))
+    if (!ir_width(m, scalar) || ir_component_count(m, t->pointee) > 4 ||
+        value != (channel ? scalar : t->pointee) || ir_op_of(m, scalar) != ir_op_of(m, t->image.sampled_type))
         return refuse(t, use->user, "the type of this access is not that of the image's texels",
                       "access one to four channels of the image's Sampled Type");
     return true;
@@ -352,7 +347,7 @@ static void lower_texel_pointer(ir_module *m, const ir_settings *settings, arena
 {
     pointer_origin origin = origin_of(m, a, pointer->ops[0]);
     bool non_uniform = origin.non_uniform || ir_find_decoration(m, pointer->id, SpvDecorationNonUniform);
-    ir_image image = ir_image_of(m, ir_pointee(m, ir_type_of(m, pointer->ops[0])));
+    ir_image image = ir_image_of(m, ir_pointee_of(m, pointer->ops[0]));
     texel t = {m, settings, pointer, ir_pointee(m, pointer->type), image, origin.root->id, false};
     m->rewrites += make_coordinate_integer(m, pointer);
 

@@ -13,7 +13,7 @@
 #ifndef SPVL_LOWER_IMAGE_H
 #define SPVL_LOWER_IMAGE_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_image(ir_module *m, const ir_settings *settings);

@@ -7,7 +7,6 @@
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/outcome.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 
@@ -207,7 +206,7 @@ static void replace_with_stores(ir_module *m, const ir_settings *settings, arena
     map known = {0};
     VEC_EACH(i, &markers) {
         ir_inst *marker = markers.items[i];
-        ir_id type = ir_pointee(m, ir_type_of(m, marker->ops[0]));
+        ir_id type = ir_pointee_of(m, marker->ops[0]);
         if (is_storable(m, a, &known, type)) {
             ir_builder b = ir_before(m, marker);
             ir_store(&b, marker->ops[0], ir_undef(m, type));

@@ -10,7 +10,7 @@
 #ifndef SPVL_LOWER_LIFETIME_H
 #define SPVL_LOWER_LIFETIME_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 /* Strips or repairs, before any pass can meet a cast that only a marker needed. */

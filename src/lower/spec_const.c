@@ -1,9 +1,9 @@
 #include "lower/spec_const.h"
 
+#include "ir/edit.h"
 #include "ir/evaluate.h"
 #include "ir/features.h"
 #include "ir/notes.h"
-#include "ir/outcome.h"
 #include "ir/types.h"
 #include "matrix/number.h"
 
@@ -38,7 +38,7 @@ static const char *parse_bool(const char *text, uint64_t *bits)
  * either. */
 static const char *parse_integer(ir_module *m, const ir_inst *type, const char *text, uint64_t *bits)
 {
-    uint64_t all_ones = UINT64_MAX >> (64 - type->ops[0]), half = all_ones / 2 + 1;
+    uint64_t all_ones = ir_all_ones(type->ops[0]), half = all_ones / 2 + 1;
     bool is_negative = *text == '-', is_signed = type->ops[1], has_negatives = is_signed || ir_is_kernel(m);
     const char *digits = text + (is_negative || *text == '+');
     bool is_hex = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';

@@ -9,7 +9,7 @@
 #ifndef SPVL_LOWER_SPEC_CONST_H
 #define SPVL_LOWER_SPEC_CONST_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_spec_const(ir_module *m, const ir_settings *settings);

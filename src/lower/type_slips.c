@@ -7,16 +7,15 @@
 /* Of two pointer types. */
 static bool points_to_array_of(const ir_module *m, ir_id whole, ir_id one)
 {
-    const ir_inst *array = ir_def(m, ir_pointee(m, whole));
-    return (array->op == SpvOpTypeArray || array->op == SpvOpTypeRuntimeArray) &&
-           array->ops[0] == ir_pointee(m, one);
+    ir_id array = ir_pointee(m, whole);
+    return ir_is_array(m, array) && ir_member_type(m, array, 0) == ir_pointee(m, one);
 }
 
 static bool mend_load(ir_module *m, ir_inst *load)
 {
     if (ir_op_of(m, load->type) != SpvOpTypePointer)
         return false;
-    ir_id held = ir_pointee(m, ir_type_of(m, load->ops[0]));
+    ir_id held = ir_pointee_of(m, load->ops[0]);
     if (!points_to_array_of(m, held, load->type))
         return false;
     ir_set_type(m, load, held);
@@ -44,7 +43,7 @@ static bool mend_store(ir_module *m, ir_inst *store)
 static bool has_pointer_for_pointee(const ir_module *m, const ir_inst *construct)
 {
     for (uint32_t i = 0; i < construct->count; i++) {
-        ir_id pointee = ir_pointee(m, ir_type_of(m, construct->ops[i]));
+        ir_id pointee = ir_pointee_of(m, construct->ops[i]);
         if (pointee && pointee == ir_member_type(m, construct->type, i))
             return true;
     }

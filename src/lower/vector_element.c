@@ -7,7 +7,6 @@
 #include "ir/features.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "ir/outcome.h"
 #include "ir/types.h"
 #include "pointer/pointer.h"
 
@@ -22,49 +21,27 @@ typedef VEC(component) component_vec;
 
 /* ---- Finding */
 
-static ir_id vector_indexed_by(const ir_module *m, const ir_inst *chain)
-{
-    uint32_t first = ir_is_access_chain(chain) ? 1 : 2;
-    if (chain->count <= first)
-        return 0;
-    ir_id type = ir_pointee(m, ir_type_of(m, chain->ops[0]));
-    for (uint32_t i = first; i + 1 < chain->count; i++)
-        type = ir_indexed_type(m, type, chain->ops[i]);
-    return ir_op_of(m, type) == SpvOpTypeVector ? type : 0;
-}
-
 static component_vec find_components(const ir_module *m, arena *a)
 {
     component_vec found = {0};
     IR_EACH_FUNCTION(function, m)
         IR_EACH_BLOCK(block, function)
             IR_EACH(inst, &block->insts) {
-                bool is_chain = ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst);
-                ir_id vector = is_chain ? vector_indexed_by(m, inst) : 0;
+                ir_id vector = ir_indexed_vector(m, inst);
                 if (vector)
-                    VEC_PUSH(a, &found,
-                             (component){inst, vector, ir_storage_of(m, ir_type_of(m, inst->ops[0])), 0});
+                    VEC_PUSH(a, &found, (component){inst, vector, ir_storage_at(m, inst->ops[0]), 0});
             }
     return found;
 }
 
 static bool is_logical(const ir_module *m, const component *c)
 {
-    SpvAddressingModel model = ir_addressing_model(m);
-    return model != SpvAddressingModelPhysical32 && model != SpvAddressingModelPhysical64 &&
-           c->storage != SpvStorageClassPhysicalStorageBuffer;
+    return !ir_is_physical(m) && c->storage != SpvStorageClassPhysicalStorageBuffer;
 }
 
 static bool is_unshared(const component *c)
 {
     return ir_is_private_class(c->storage);
-}
-
-static bool is_interpolation(const ir_module *m, const ir_inst *inst)
-{
-    return ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
 }
 
 /* A use that takes the pointer out of sight, or that we cannot express on the whole vector. */
@@ -73,7 +50,7 @@ static const ir_inst *find_escape(const ir_module *m, const derived_pointers *de
     VEC_EACH(i, &derived->uses) {
         const pointer_use *use = &derived->uses.items[i];
         if (!is_load_or_store(use) && !ir_is_indirect_access(m, use->user) &&
-            !is_interpolation(m, use->user) && !ir_is_lifetime_marker(use->user) &&
+            !ir_is_interpolation(m, use->user) && !ir_is_lifetime_marker(use->user) &&
             ir_class(use->user) != GRAMMAR_CLASS_ATOMIC)
             return use->user;
     }
@@ -225,7 +202,7 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
     } else if (user->op == SpvOpStore) {
         widen_store(m, c, user);
         allow_reads(m, origin);
-    } else if (is_interpolation(m, user)) {
+    } else if (ir_is_interpolation(m, user)) {
         widen_interpolation(m, c, user);
     } else if (ir_is_lifetime_marker(user)) {
         ir_remove(m, user); /* It must not grow to the other components. */

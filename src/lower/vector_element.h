@@ -13,7 +13,7 @@
 #ifndef SPVL_LOWER_VECTOR_ELEMENT_H
 #define SPVL_LOWER_VECTOR_ELEMENT_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 ir_outcome lower_vector_element(ir_module *m, const ir_settings *settings);

@@ -81,7 +81,7 @@ static bool is_float_identity(optimizer *o, const ir_inst *inst, uint64_t k, uin
 static ir_id with_splat(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
 {
     uint32_t width = opt_number_type(o, inst->type).width;
-    uint64_t ones = opt_all_ones(width);
+    uint64_t ones = ir_all_ones(width);
     switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpISub:

@@ -40,7 +40,7 @@ static uint64_t count_scalars(const ir_module *m, ir_id type)
 
 static bool is_local_pointer(const ir_module *m, ir_id id)
 {
-    return ir_storage_of(m, ir_type_of(m, id)) == SpvStorageClassFunction;
+    return ir_storage_at(m, id) == SpvStorageClassFunction;
 }
 
 /* Whether each call's pointers to locals are to different variables. Two parameters might be to one. */
@@ -88,7 +88,7 @@ static passing choose_for_pointer(signature *s, const ir_inst *param)
                 return PASS_AS_IT_IS;
     if (!usage.writes)
         return PASS_VALUE;
-    if (s->returned || ir_op_of(o->m, s->function->def->type) != SpvOpTypeVoid)
+    if (s->returned || ir_has_value(o->m, s->function->def))
         return PASS_AS_IT_IS;
     s->returned = type;
     return PASS_AND_RETURN_VALUE;
@@ -175,8 +175,7 @@ static bool is_result_unused(const signature *s)
         if (ir_first_use(s->o->m, s->calls.items[i]->id) ||
             ir_has_decorations(s->o->m, s->calls.items[i]->id))
             return false;
-    return ir_op_of(s->o->m, s->function->def->type) != SpvOpTypeVoid &&
-           !ir_has_decorations(s->o->m, s->function->def->id);
+    return ir_has_value(s->o->m, s->function->def) && !ir_has_decorations(s->o->m, s->function->def->id);
 }
 
 static void drop_result(signature *s)

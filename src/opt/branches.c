@@ -1,7 +1,5 @@
 #include "opt/branches.h"
 
-#include "opt/constants.h"
-
 typedef struct {
     optimizer *o;
     const cfg *graph;
@@ -16,7 +14,7 @@ static ir_id switch_target(optimizer *o, const ir_inst *branch)
     bool is_known = ir_const_value(o->m, branch->ops[0], &selector);
     for (uint32_t i = 2; i + words < branch->count; i += words + 1) {
         uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
-        if (is_known && !((literal ^ selector) & opt_all_ones(width)))
+        if (is_known && !((literal ^ selector) & ir_all_ones(width)))
             return branch->ops[i + words];
         if (!is_known && branch->ops[i + words] != branch->ops[1])
             return 0;

@@ -46,13 +46,13 @@ void opt_mend_negative_indices(optimizer *o)
         const ir_inst *type = ir_def(m, constant->type);
         uint64_t bits;
         if (type->op != SpvOpTypeInt || !type->ops[1] || !ir_const_value(m, constant->id, &bits) ||
-            bits <= opt_all_ones(type->ops[0]) >> 1)
+            bits <= ir_all_ones(type->ops[0]) >> 1)
             continue;
         ir_inst_vec users = ir_users(m, &o->scratch, constant->id);
         VEC_EACH(k, &users) {
             ir_inst *chain = users.items[k];
-            uint32_t first = ir_is_access_chain(chain) ? 1 : ir_is_ptr_access_chain(chain) ? 2 : chain->count;
-            for (uint32_t i = first; i < chain->count && opt_type_has(o, chain->type, TYPE_IS_OPAQUE); i++)
+            for (uint32_t i = ir_first_index(chain);
+                 i < chain->count && opt_type_has(o, chain->type, TYPE_IS_OPAQUE); i++)
                 if (chain->ops[i] == constant->id)
                     ir_set_operand(m, chain, i, ir_const_bits(m, ir_type_int(m, type->ops[0], false), bits));
         }

@@ -29,7 +29,7 @@ bool opt_read_number(optimizer *o, ir_id id, number *out)
         ir_id component = def->op == SpvOpConstantComposite ? def->ops[i] : id;
         if (def->op != SpvOpConstantNull && !ir_const_value(o->m, component, &out->bits[i]))
             return false;
-        out->bits[i] &= opt_all_ones(out->type.width);
+        out->bits[i] &= ir_all_ones(out->type.width);
     }
     return out->type.count;
 }
@@ -55,7 +55,7 @@ ir_id opt_make_number(optimizer *o, ir_id type, const uint64_t *bits)
             components[i] =
                 ir_intern(o->m, bits[i] & 1 ? SpvOpConstantTrue : SpvOpConstantFalse, t.scalar, NULL, 0);
         else
-            components[i] = ir_const_bits(o->m, t.scalar, bits[i] & opt_all_ones(t.width));
+            components[i] = ir_const_bits(o->m, t.scalar, bits[i] & ir_all_ones(t.width));
     }
     return type == t.scalar ? components[0]
                             : ir_intern(o->m, SpvOpConstantComposite, type, components, t.count);

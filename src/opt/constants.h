@@ -20,11 +20,6 @@ typedef struct {
 
 number_type opt_number_type(optimizer *o, ir_id type);
 
-static inline uint64_t opt_all_ones(uint32_t width)
-{
-    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
-}
-
 static inline bool opt_is_constant(const ir_module *m, ir_id id)
 {
     SpvOp op = ir_op_of(m, id);

@@ -39,8 +39,7 @@ static void read_execution_modes(optimizer *o)
 
 static opt_decor decor_of(const ir_inst *note)
 {
-    bool is_member = note->op == SpvOpMemberDecorate || note->op == SpvOpMemberDecorateString;
-    switch (ir_word(note, is_member ? 2 : 1)) {
+    switch (ir_decoration_in(note)) {
     case SpvDecorationRelaxedPrecision:
         return DECOR_RELAXED;
     case SpvDecorationNoContraction:
@@ -74,10 +73,8 @@ optimizer optimizer_make(ir_module *m, const ir_settings *settings)
 void optimizer_release(optimizer *o)
 {
     arena_release(&o->scratch);
-    if (o->marks.slots)
-        pool_free(o->m->pool, o->marks.slots);
-    if (o->facts.slots)
-        pool_free(o->m->pool, o->facts.slots);
+    pool_free(o->m->pool, o->marks.slots);
+    pool_free(o->m->pool, o->facts.slots);
 }
 
 void opt_begin_step(optimizer *o)
@@ -131,12 +128,8 @@ static uint32_t find_type_facts(optimizer *o, const ir_inst *type)
         return type_facts(o, type->ops[0]) | TYPE_IS_OPAQUE;
     case SpvOpTypeStruct:
         return struct_facts(o, type);
-    case SpvOpTypePointer: {
-        SpvAddressingModel model = ir_addressing_model(m);
-        bool is_physical = model == SpvAddressingModelPhysical32 || model == SpvAddressingModelPhysical64 ||
-                           type->ops[0] == SpvStorageClassPhysicalStorageBuffer;
-        return is_physical ? 0 : TYPE_IS_OPAQUE;
-    }
+    case SpvOpTypePointer:
+        return ir_is_physical(m) || type->ops[0] == SpvStorageClassPhysicalStorageBuffer ? 0 : TYPE_IS_OPAQUE;
     default:
         return TYPE_IS_OPAQUE;
     }
@@ -235,9 +228,7 @@ void opt_trim_interfaces(optimizer *o, uint32_t mark)
 ir_id opt_add_local(optimizer *o, ir_function *function, ir_id pointee)
 {
     ir_id variable = ir_add_local(o->m, function, pointee);
-    while (ir_op_of(o->m, pointee) == SpvOpTypeArray)
-        pointee = ir_def(o->m, pointee)->ops[0];
-    if (ir_storage_of(o->m, pointee) == SpvStorageClassPhysicalStorageBuffer)
+    if (ir_storage_of(o->m, ir_without_arrays(o->m, pointee)) == SpvStorageClassPhysicalStorageBuffer)
         ir_decorate(o->m, variable, SpvDecorationAliasedPointer, NULL, 0);
     return variable;
 }

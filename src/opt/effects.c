@@ -17,7 +17,7 @@ static bool is_changing_built_in(const optimizer *o, ir_id variable)
 
 static bool is_ordinary_memory(optimizer *o, ir_id pointer)
 {
-    SpvStorageClass storage = ir_storage_of(o->m, ir_type_of(o->m, pointer));
+    SpvStorageClass storage = ir_storage_at(o->m, pointer);
     if (!o->has_coherent && storage != SpvStorageClassInput)
         return storage != SpvStorageClassImage && storage != SpvStorageClassMax;
     if (storage == SpvStorageClassUniformConstant) /* Coherent there is about the texels. */
@@ -42,7 +42,7 @@ static opt_effect extended_effect(const ir_module *m, const ir_inst *inst)
 {
     switch (ir_ext_set_of(m, inst)) {
     case IR_SET_GLSL:
-        if (inst->ops[1] >= GLSLstd450InterpolateAtCentroid && inst->ops[1] <= GLSLstd450InterpolateAtOffset)
+        if (ir_is_interpolation(m, inst))
             return EFFECT_PLACED;
         return ir_has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
     case IR_SET_OPENCL:
@@ -121,7 +121,7 @@ bool opt_is_simple_access(optimizer *o, const ir_use *use)
     if ((user->op != SpvOpLoad && user->op != SpvOpStore) || ir_use_index(use) != 0)
         return false;
     ir_id value_type = user->op == SpvOpLoad ? user->type : ir_type_of(o->m, user->ops[1]);
-    return value_type == ir_pointee(o->m, ir_type_of(o->m, user->ops[0])) && is_ordinary_access(o, user);
+    return value_type == ir_pointee_of(o->m, user->ops[0]) && is_ordinary_access(o, user);
 }
 
 pointer_usage opt_pointer_usage(optimizer *o, ir_id pointer, ir_inst_vec *users)

@@ -117,10 +117,7 @@ static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
     const ir_inst *built_in = ir_find_decoration(m, input->id, SpvDecorationBuiltIn);
     if (built_in)
         return ir_word(built_in, 2) == SpvBuiltInSampleId || ir_word(built_in, 2) == SpvBuiltInSamplePosition;
-    ir_id type = ir_pointee(m, input->type);
-    while (ir_op_of(m, type) == SpvOpTypeArray)
-        type = ir_def(m, type)->ops[0];
-    IR_EACH_NOTE(note, m, type)
+    IR_EACH_NOTE(note, m, ir_without_arrays(m, ir_pointee(m, input->type)))
         if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationSample)
             return true;
     return ir_find_decoration(m, input->id, SpvDecorationSample);

@@ -165,11 +165,8 @@ static bool make_ready(inliner *in, const call_node *node)
     if (edits != o->m->edits)
         opt_set_fact(o, function->def->id, FUNCTION_IS_SETTLED, false);
     plan->depth = find_sites(in, function, &plan->sites);
-    IR_EACH_BLOCK(block, function) {
-        uint32_t op = ir_terminator(block)->op;
-        plan->aborts |=
-            op != SpvOpReturn && op != SpvOpReturnValue && !cfg_node_of(function->cfg, block)->succ_count;
-    }
+    IR_EACH_BLOCK(block, function)
+        plan->aborts |= !ir_is_return(ir_terminator(block)) && !cfg_node_of(function->cfg, block)->succ_count;
     plan->has_handles = ir_is_handle(o->m, function->def->type);
     IR_EACH_PARAM(param, function)
         plan->has_handles |= ir_is_handle(o->m, param->type);
@@ -260,7 +257,7 @@ void inliner_judge(inliner *in, const call_node *node)
         IR_EACH(inst, &block->insts) {
             uint32_t words = ir_is_debug(m, inst) ? 0 : opt_words(inst);
             kept += words;
-            if (inst->op == SpvOpReturn || inst->op == SpvOpReturnValue)
+            if (ir_is_return(inst))
                 copied += EARLY_RETURN;
             else if (!is_promotable_access(m, inst))
                 copied += words;

@@ -183,7 +183,7 @@ void memory_visit(memory_log *log, ir_inst *inst, opt_effect effect)
         uint32_t mask = effect == EFFECT_LOAD ? 1 : 2;
         if (inst->count == mask + 1 && inst->ops[mask] == SpvMemoryAccessMaskNone)
             ir_erase_operands(m, inst, mask, 1);
-        memory_event e = {inst, effect == EFFECT_STORE, ir_storage_of(m, ir_type_of(m, inst->ops[0])),
+        memory_event e = {inst, effect == EFFECT_STORE, ir_storage_at(m, inst->ops[0]),
                           origin_of(m, &log->o->scratch, inst->ops[0])};
         (e.writes ? visit_store : visit_load)(log, &e);
     } else if (effect == EFFECT_READS || effect == EFFECT_UNKNOWN) {

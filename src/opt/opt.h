@@ -2,7 +2,7 @@
 #ifndef SPVL_OPT_OPT_H
 #define SPVL_OPT_OPT_H
 
-#include "ir/edit.h"
+#include "ir/outcome.h"
 #include "ir/settings.h"
 
 /* Does what `settings->optimize` and `settings->inline_all` ask for.

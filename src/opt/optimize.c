@@ -4,7 +4,6 @@
 #include "opt/opt.h"
 
 #include "analysis/origin.h"
-#include "ir/error.h"
 #include "opt/effects.h"
 #include "opt/inline.h"
 #include "opt/steps.h"
@@ -117,8 +116,7 @@ static void visit_functions(optimizer *o)
         opt_set_fact(o, id, FUNCTION_IS_RECURSIVE, node->is_recursive);
         opt_set_fact(o, id, FUNCTION_HAD_CALLERS, node->callers.count > 1);
         opt_set_fact(o, id, FUNCTION_RUNS_ONCE,
-                     node->is_entry_point && !node->callers.count &&
-                         !ir_find_decoration(o->m, id, SpvDecorationLinkageAttributes));
+                     node->is_entry_point && !node->callers.count && !ir_is_linked(o->m, id));
         if (!inliner_defers(&in, node))
             visit_function(&in, node);
     }
@@ -169,5 +167,5 @@ ir_outcome opt_optimize(ir_module *m, const ir_settings *settings)
         opt_mend_negative_indices(&o);
     }
     optimizer_release(&o);
-    return ir_failed(m) ? IR_FAILED : m->edits != edits ? IR_CHANGED : IR_UNCHANGED;
+    return ir_outcome_since(m, edits);
 }

@@ -137,8 +137,8 @@ void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too
     ir_block_vec returns = {0};
     bool in_switch = false;
     IR_EACH_BLOCK(block, function) {
-        uint32_t op = ir_terminator(block)->op;
-        if (op == SpvOpReturn || op == SpvOpReturnValue || (unreachable_too && op == SpvOpUnreachable)) {
+        const ir_inst *last = ir_terminator(block);
+        if (ir_is_return(last) || (unreachable_too && last->op == SpvOpUnreachable)) {
             VEC_PUSH(&o->scratch, &returns, block);
             in_switch |= u.nest[block->index].in_switch;
         }

@@ -151,7 +151,7 @@ static bool number_value(simplifier *s, ir_inst *inst, unsigned decorations, ir_
 
 static bool is_own_memory(const ir_module *m, ir_id pointer)
 {
-    SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, pointer));
+    SpvStorageClass storage = ir_storage_at(m, pointer);
     return storage == SpvStorageClassPrivate || opt_is_local_variable(origin_root(m, pointer));
 }
 
@@ -160,9 +160,9 @@ static bool is_own_memory(const ir_module *m, ir_id pointer)
 static ir_inst *expand_copy(optimizer *o, ir_inst *copy)
 {
     ir_module *m = o->m;
-    ir_id type = ir_pointee(m, ir_type_of(m, copy->ops[0]));
-    if (copy->count > 2 || type != ir_pointee(m, ir_type_of(m, copy->ops[1])) ||
-        !opt_is_plain_type(o, type) || !(is_own_memory(m, copy->ops[0]) || is_own_memory(m, copy->ops[1])))
+    ir_id type = ir_pointee_of(m, copy->ops[0]);
+    if (copy->count > 2 || type != ir_pointee_of(m, copy->ops[1]) || !opt_is_plain_type(o, type) ||
+        !(is_own_memory(m, copy->ops[0]) || is_own_memory(m, copy->ops[1])))
         return NULL;
     ir_builder b = ir_before(m, copy);
     ir_id value = ir_load(&b, copy->ops[1]);

@@ -140,7 +140,7 @@ void opt_splice_call(optimizer *o, ir_inst *call, map *ids)
         IR_EACH(inst, &block->insts) {
             if (inst->op == SpvOpReturnValue)
                 result = opt_renamed(ids, inst->ops[0]);
-            if (inst->op == SpvOpReturnValue || inst->op == SpvOpReturn)
+            if (ir_is_return(inst))
                 ir_insert(m, &copy->insts, NULL, SpvOpBranch, 0, 0, &rest->id, 1);
             else
                 copy_inst(&s, inst, copy, &start);

@@ -2,8 +2,10 @@
  * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
 #include "opt/opt.h"
 
+#include "ir/edit.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
+#include "ir/notes.h"
 
 #include <string.h>
 
@@ -53,8 +55,7 @@ static void strip_reflection(ir_module *m)
 {
     bool needs_strings = false;
     IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS]) {
-        bool is_member = note->op == SpvOpMemberDecorate || note->op == SpvOpMemberDecorateString;
-        uint32_t decoration = ir_word(note, is_member ? 2 : 1);
+        SpvDecoration decoration = ir_decoration_in(note);
         if (decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
             decoration == SpvDecorationCounterBuffer)
             ir_remove(m, note);
@@ -95,5 +96,5 @@ ir_outcome opt_strip(ir_module *m, const ir_settings *settings)
         strip_reflection(m);
     strip_imports(m, settings);
     m->rewrites += m->edits - edits;
-    return m->edits != edits ? IR_CHANGED : IR_UNCHANGED;
+    return ir_outcome_since(m, edits);
 }

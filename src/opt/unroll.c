@@ -58,7 +58,7 @@ static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_
         (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) ||
         !evaluate_integer(&e, result))
         return false;
-    *result &= opt_all_ones(e.width);
+    *result &= ir_all_ones(e.width);
     return true;
 }
 

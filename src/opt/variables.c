@@ -59,7 +59,7 @@ static void simplify_variable(optimizer *o, ir_inst *variable)
         return;
     ir_inst_vec accesses = {0};
     pointer_usage usage = opt_pointer_usage(o, variable->id, &accesses);
-    if (usage.escapes || ir_find_decoration(m, variable->id, SpvDecorationLinkageAttributes))
+    if (usage.escapes || ir_is_linked(m, variable->id))
         return;
     VEC_EACH(i, &accesses)
         if (!ir_block_of(accesses.items[i]))

@@ -14,9 +14,7 @@ static bool is_read_only(const flow *f, const shape *s)
     if (s->storage != SpvStorageClassUniform)
         return s->storage == SpvStorageClassInput || s->storage == SpvStorageClassPushConstant ||
                s->storage == SpvStorageClassUniformConstant;
-    ir_id block = shape_at(&f->shapes, s->root)->target;
-    while (is_array_type(f->m, block))
-        block = ir_member_type(f->m, block, 0);
+    ir_id block = ir_without_arrays(f->m, shape_at(&f->shapes, s->root)->target);
     return ir_find_decoration(f->m, block, SpvDecorationBlock);
 }
 

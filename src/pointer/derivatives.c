@@ -34,9 +34,7 @@ bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst)
            (is_gather && ir_word(inst, 3) & SpvImageOperandsBiasMask) ||
            (inst->op == SpvOpImageSampleFootprintNV &&
             !(ir_word(inst, 4) & (SpvImageOperandsLodMask | SpvImageOperandsGradMask))) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtCentroid) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtSample) ||
-           ir_is_glsl(m, inst, GLSLstd450InterpolateAtOffset);
+           ir_is_interpolation(m, inst);
 }
 
 bool derivatives_allow_non_uniform(ir_module *m, const ir_settings *settings)
@@ -82,8 +80,7 @@ void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_imag
     const sampling *kind = find_sampling(sample);
     uint32_t dimensions = dimensions_of(m, sampled_image_type);
     ir_id coordinate_type = ir_type_of(m, ir_word(sample, 1));
-    uint32_t given =
-        ir_op_of(m, coordinate_type) == SpvOpTypeVector ? ir_member_count(m, coordinate_type) : 1;
+    uint32_t given = ir_component_count(m, coordinate_type);
     if (!kind || ir_width(m, coordinate_type) != 32 || given < dimensions + kind->is_projective) {
         ir_error(m, DIAG_ILLEGAL, sample,
                  "this takes derivatives of an image that is chosen at run time among elements of a "

@@ -169,9 +169,8 @@ void flow_load(flow *f, context *c, const ir_inst *load)
 
 bool flow_stores_carrier(const flow *f, const ir_inst *inst)
 {
-    return inst->op == SpvOpStore &&
-           (policy_leaves(f->policy, ir_type_of(f->m, inst->ops[1])) ||
-            policy_leaves(f->policy, ir_pointee(f->m, ir_type_of(f->m, inst->ops[0]))));
+    return inst->op == SpvOpStore && (policy_leaves(f->policy, ir_type_of(f->m, inst->ops[1])) ||
+                                      policy_leaves(f->policy, ir_pointee_of(f->m, inst->ops[0])));
 }
 
 static void store_cells(flow *f, context *c, const ir_inst *inst, shape_id pointer, fact value,

@@ -57,9 +57,7 @@ void flow_add(flow *f, context *c, const ir_inst *inst, shape_set *sets, uint32_
 
 static void add_constituents(flow *f, context *c, const ir_inst *inst, fact *own)
 {
-    bool is_replicated = inst->op == SpvOpCompositeConstructReplicateEXT ||
-                         inst->op == SpvOpConstantCompositeReplicateEXT ||
-                         inst->op == SpvOpSpecConstantCompositeReplicateEXT;
+    bool is_replicated = ir_is_replicate(inst);
     bool is_struct = ir_op_of(f->m, inst->type) == SpvOpTypeStruct;
     uint32_t count = is_replicated && (is_struct || policy_is_spread(f->policy, inst->type))
                          ? ir_member_count(f->m, inst->type)
@@ -113,10 +111,10 @@ void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory)
 /* The shapes that `inst` makes of one shape of its first operand and one of its second. */
 static shape_id derive(flow *f, const ir_inst *inst, shape_id base, shape_id other)
 {
-    uint32_t first = ir_is_access_chain(inst) ? 1 : ir_is_ptr_access_chain(inst) ? 2 : inst->count;
+
     if (!ir_is_access_chain(inst))
         base = shape_derive(&f->shapes, inst, base, other);
-    for (uint32_t i = first; i < inst->count && base; i++) {
+    for (uint32_t i = ir_first_index(inst); i < inst->count && base; i++) {
         const shape *s = shape_at(&f->shapes, base);
         if (s->is_handle || !ir_indexed_type(f->m, s->target, inst->ops[i]))
             return diagnose_mismatch(f->m, inst, inst->ops[0]);
@@ -187,7 +185,7 @@ static uint32_t find_member(flow *f, const ir_inst *inst, uint32_t first, ir_id 
     *type = ir_type_of(f->m, inst->ops[first - 1]);
     *is_exact = true;
     for (uint32_t i = first; i < inst->count && policy_leaves(f->policy, *type); i++) {
-        *is_exact &= !is_array_type(f->m, *type) || policy_is_spread(f->policy, *type);
+        *is_exact &= !ir_is_array(f->m, *type) || policy_is_spread(f->policy, *type);
         offset += policy_leaf_offset(f->policy, *type, inst->ops[i]);
         *type = ir_member_type(f->m, *type, inst->ops[i]);
     }
@@ -302,7 +300,7 @@ void flow_instruction(flow *f, context *c, ir_inst *inst)
     } else if (flow_stores_carrier(f, inst)) {
         fact pointer = flow_value(f, c, inst->ops[0]);
         flow_store(f, c, inst, pointer, flow_value(f, c, inst->ops[1]));
-    } else if (inst->op == SpvOpReturn || inst->op == SpvOpReturnValue) {
+    } else if (ir_is_return(inst)) {
         flow_return(f, c, inst);
     }
 }

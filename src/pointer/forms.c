@@ -3,18 +3,13 @@
 #include "ir/kinds.h"
 #include "ir/types.h"
 
-static ir_id pointee_of(const ir_module *m, ir_id pointer)
-{
-    return ir_pointee(m, ir_type_of(m, pointer));
-}
-
 static bool chain_is_mistyped(const ir_module *m, const ir_inst *chain)
 {
-    ir_id type = pointee_of(m, chain->ops[0]);
-    for (uint32_t i = ir_is_ptr_access_chain(chain) ? 2 : 1; i < chain->count; i++)
+    ir_id type = ir_pointee_of(m, chain->ops[0]);
+    for (uint32_t i = ir_first_index(chain); i < chain->count; i++)
         type = ir_indexed_type(m, type, chain->ops[i]);
     return type != ir_pointee(m, chain->type) ||
-           ir_storage_of(m, chain->type) != ir_storage_of(m, ir_type_of(m, chain->ops[0]));
+           ir_storage_of(m, chain->type) != ir_storage_at(m, chain->ops[0]);
 }
 
 static bool differ(ir_id pointee, ir_id other)
@@ -42,11 +37,11 @@ bool form_is_mistyped(const ir_module *m, const ir_inst *inst)
                 return true;
         return false;
     case SpvOpLoad:
-        return differ(pointee_of(m, inst->ops[0]), inst->type);
+        return differ(ir_pointee_of(m, inst->ops[0]), inst->type);
     case SpvOpStore:
-        return differ(pointee_of(m, inst->ops[0]), ir_type_of(m, inst->ops[1]));
+        return differ(ir_pointee_of(m, inst->ops[0]), ir_type_of(m, inst->ops[1]));
     case SpvOpCopyMemory:
-        return differ(pointee_of(m, inst->ops[0]), pointee_of(m, inst->ops[1]));
+        return differ(ir_pointee_of(m, inst->ops[0]), ir_pointee_of(m, inst->ops[1]));
     case SpvOpReturnValue:
         return ir_type_of(m, inst->ops[0]) != ir_function_of(inst)->def->type;
     case SpvOpFunctionCall:
@@ -106,8 +101,7 @@ static bool is_illegal_source(const policy *p, const ir_inst *inst)
     case SpvOpFunctionParameter:
         return !policy_may_pass(p, inst->type);
     case SpvOpLoad:
-        return !ir_is_handle(m, inst->type) ||
-               ir_is_private_class(ir_storage_of(m, ir_type_of(m, inst->ops[0])));
+        return !ir_is_handle(m, inst->type) || ir_points_to_private(m, inst->ops[0]);
     case SpvOpSampledImage:
         return is_used_in_another_block(m, inst);
     case SpvOpUndef:
@@ -129,7 +123,7 @@ static bool is_illegal_atomic(const policy *p, const ir_inst *inst)
 {
     if (ir_class(inst) != GRAMMAR_CLASS_ATOMIC)
         return false;
-    SpvStorageClass storage = ir_storage_of(p->m, ir_type_of(p->m, inst->ops[0]));
+    SpvStorageClass storage = ir_storage_at(p->m, inst->ops[0]);
     return storage == SpvStorageClassFunction ||
            (storage == SpvStorageClassPrivate && p->forbids_private_atomics);
 }
@@ -143,7 +137,7 @@ bool form_is_illegal(const policy *p, const ir_inst *inst)
     case SpvOpStore:
         return policy_leaves(p, ir_type_of(m, inst->ops[1])) || form_is_mistyped(m, inst);
     case SpvOpCopyMemory:
-        return policy_leaves(p, pointee_of(m, inst->ops[0])) || form_is_mistyped(m, inst);
+        return policy_leaves(p, ir_pointee_of(m, inst->ops[0])) || form_is_mistyped(m, inst);
     case SpvOpFunctionCall:
         return has_illegal_argument(p, inst) || form_is_mistyped(m, inst);
     case SpvOpReturnValue:

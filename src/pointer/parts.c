@@ -6,14 +6,9 @@
 
 enum { LONGEST_VECTOR = 4 };
 
-static uint32_t component_count(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
-}
-
 uint32_t parts_in_type(const ir_module *m, ir_id type)
 {
-    uint32_t width = ir_width(m, type), count = component_count(m, type);
+    uint32_t width = ir_width(m, type), count = ir_component_count(m, type);
     bool is_narrow_float = width < 32 && ir_op_of(m, ir_scalar_type(m, type)) == SpvOpTypeFloat;
     if (!width || is_narrow_float || count > LONGEST_VECTOR ||
         ir_op_of(m, type) == SpvOpTypeCooperativeVectorNV)
@@ -52,7 +47,7 @@ void parts_split(ir_builder *b, arena *a, ir_id value, u32_vec *parts)
 {
     ir_module *m = b->m;
     ir_id type = ir_type_of(m, value);
-    for (uint32_t i = 0; i < component_count(m, type); i++) {
+    for (uint32_t i = 0; i < ir_component_count(m, type); i++) {
         ir_id scalar = ir_extract(b, value, &i, ir_op_of(m, type) == SpvOpTypeVector);
         if (ir_width(m, type) <= 32) {
             VEC_PUSH(a, parts, part_from_integer(b, scalar));
@@ -68,7 +63,7 @@ ir_id parts_join(ir_builder *b, ir_id type, const ir_id *parts)
 {
     ir_module *m = b->m;
     ir_id scalar = ir_scalar_type(m, type), components[LONGEST_VECTOR] = {0};
-    uint32_t count = component_count(m, type);
+    uint32_t count = ir_component_count(m, type);
     for (size_t i = 0; i < count; i++)
         components[i] = ir_width(m, type) <= 32
                             ? part_to_integer(b, scalar, parts[i])

@@ -30,7 +30,7 @@ static bool attempt(ir_module *m, arena *a, const ir_settings *settings, const p
     if (!flow_analyze(&f)) {
         is_done = !f.is_in_dead_code || !remove_dead_illegal_functions(m, &s);
         if (!is_done)
-            *m->diag = (diag){.arena = m->diag->arena};
+            diag_clear(m->diag);
     } else if (f.escaping.count) {
         VEC_EACH(i, &f.escaping)
             prepare_private(m, ir_def(m, f.escaping.items[i]));
@@ -45,8 +45,7 @@ static bool attempt(ir_module *m, arena *a, const ir_settings *settings, const p
 
 bool pointer_localize(ir_module *m, const ir_settings *settings, unsigned demands)
 {
-    SpvAddressingModel model = ir_addressing_model(m);
-    if (model == SpvAddressingModelPhysical32 || model == SpvAddressingModelPhysical64)
+    if (ir_is_physical(m))
         return true;
     arena a = arena_make(m->pool);
     bool is_demanded;

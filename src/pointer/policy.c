@@ -48,7 +48,7 @@ static uint32_t count_leaves(const policy *p, const ir_inst *type)
         uint32_t count = policy_leaf_offset(p, type->id, type->count);
         return count > POLICY_MAX_LEAVES ? POLICY_MAX_LEAVES + 1 : count;
     }
-    if (!is_array_type(p->m, type->id))
+    if (!ir_is_array(p->m, type->id))
         return policy_is_leaf(p, type->id);
     uint32_t each = policy_leaves(p, type->ops[0]);
     return policy_is_spread(p, type->id) ? each * ir_member_count(p->m, type->id) : each;

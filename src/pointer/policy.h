@@ -40,9 +40,4 @@ uint32_t policy_leaf_offset(const policy *p, ir_id type, uint32_t index);
 /* Whether a parameter may have the type. */
 bool policy_may_pass(const policy *p, ir_id type);
 
-static inline bool is_array_type(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray;
-}
-
 #endif

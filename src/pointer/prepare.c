@@ -14,7 +14,7 @@ static bool prepare_access(ir_module *m, ir_inst *inst, void *context)
         return true;
     }
 
-    if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee(m, ir_type_of(m, inst->ops[1]))))
+    if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee_of(m, inst->ops[1])))
         return false;
     ir_expand_access(m, inst);
     return true;
@@ -101,7 +101,7 @@ static void point_to_array(ir_module *m, ir_id array, const array_uses *uses)
                 ir_set_operand(m, uses->types.items[i], operand, pointer);
     VEC_EACH(i, &uses->values) {
         ir_inst *value = uses->values.items[i];
-        if (value->op == SpvOpLoad && !ir_is_private_class(ir_storage_of(m, ir_type_of(m, value->ops[0]))))
+        if (value->op == SpvOpLoad && !ir_points_to_private(m, value->ops[0]))
             ir_rewrite(m, value, SpvOpCopyObject, pointer, value->ops, 1);
         else
             ir_set_type(m, value, pointer);
@@ -116,7 +116,7 @@ void prepare_descriptor_arrays(ir_module *m, arena *a)
 {
     enum { LONGEST_BY_ELEMENT = 16 };
     IR_EACH(type, &m->sections[IR_GLOBALS]) {
-        if (!is_array_type(m, type->id) || !ir_is_handle(m, type->ops[0]))
+        if (!ir_is_array(m, type->id) || !ir_is_handle(m, type->ops[0]))
             continue;
         uint32_t length = ir_member_count(m, type->id);
         array_uses uses = {0};

@@ -6,11 +6,6 @@
 #include "ir/types.h"
 #include "pointer/forms.h"
 
-static SpvStorageClass storage_at(const ir_module *m, const ir_inst *inst, uint32_t operand)
-{
-    return ir_storage_of(m, ir_type_of(m, ir_word(inst, operand)));
-}
-
 /* ---- Atomics, which Vulkan forbids on memory that no other invocation sees. */
 
 static SpvOp plain_operation(SpvOp atomic)
@@ -103,7 +98,7 @@ static void fit_memory_operands(ir_module *m, ir_inst *inst)
 {
     ir_access access = ir_access_of(inst);
     uint32_t old_mask = access.mask;
-    SpvStorageClass storage = storage_at(m, inst, 0);
+    SpvStorageClass storage = ir_storage_at(m, inst->ops[0]);
     bool is_shared = storage == SpvStorageClassUniform || storage == SpvStorageClassWorkgroup ||
                      storage == SpvStorageClassImage || storage == SpvStorageClassStorageBuffer ||
                      storage == SpvStorageClassPhysicalStorageBuffer ||
@@ -114,7 +109,7 @@ static void fit_memory_operands(ir_module *m, ir_inst *inst)
                         SpvMemoryAccessMakePointerVisibleMask);
     if (storage == SpvStorageClassPhysicalStorageBuffer && !(access.mask & SpvMemoryAccessAlignedMask)) {
         access.mask |= SpvMemoryAccessAlignedMask;
-        access.alignment = largest_scalar(m, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+        access.alignment = largest_scalar(m, ir_pointee_of(m, inst->ops[0]));
     }
     if (access.mask == old_mask)
         return;
@@ -145,7 +140,7 @@ static void refit_result(ir_module *m, ir_inst *inst, ir_id real)
 
 static void refit_load_or_store(ir_module *m, ir_inst *inst)
 {
-    ir_id pointee = ir_pointee(m, ir_type_of(m, inst->ops[0]));
+    ir_id pointee = ir_pointee_of(m, inst->ops[0]);
     fit_memory_operands(m, inst);
     if (inst->op == SpvOpLoad)
         refit_result(m, inst, pointee);
@@ -155,8 +150,8 @@ static void refit_load_or_store(ir_module *m, ir_inst *inst)
 
 static void refit_copy(ir_module *m, ir_inst *copy)
 {
-    bool has_address = storage_at(m, copy, 0) == SpvStorageClassPhysicalStorageBuffer ||
-                       storage_at(m, copy, 1) == SpvStorageClassPhysicalStorageBuffer;
+    bool has_address = ir_storage_at(m, copy->ops[0]) == SpvStorageClassPhysicalStorageBuffer ||
+                       ir_storage_at(m, copy->ops[1]) == SpvStorageClassPhysicalStorageBuffer;
     if (!form_is_mistyped(m, copy) && copy->count == 2 && !has_address)
         return;
     const ir_inst *next = copy->next;
@@ -172,9 +167,9 @@ void refit_access(ir_module *m, ir_inst *inst)
         refit_load_or_store(m, inst);
     else if (inst->op == SpvOpCopyMemory)
         refit_copy(m, inst);
-    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(storage_at(m, inst, 0)))
+    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(ir_storage_at(m, inst->ops[0])))
         make_plain(m, inst);
-    else if (ir_is_lifetime_marker(inst) && storage_at(m, inst, 0) != SpvStorageClassFunction)
+    else if (ir_is_lifetime_marker(inst) && ir_storage_at(m, inst->ops[0]) != SpvStorageClassFunction)
         ir_remove(m, inst);
 }
 

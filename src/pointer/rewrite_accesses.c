@@ -91,11 +91,6 @@ static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
     return copy;
 }
 
-static bool has_value(const ir_module *m, const ir_inst *inst)
-{
-    return inst->type && ir_op_of(m, inst->type) != SpvOpTypeVoid;
-}
-
 static void replace_by_merged(ir_module *m, ir_inst *inst, ir_id merged)
 {
     if (!merged) {
@@ -123,7 +118,7 @@ static void branch(rewriter *r, ir_inst *inst, const place *p, ir_inst **copies)
         copies[i] = copy_at(&b, inst);
         ir_end_arm(&b, &choice, copies[i]->id);
     }
-    replace_by_merged(r->m, inst, ir_end_choice(&b, &choice, has_value(r->m, inst) ? inst->type : 0));
+    replace_by_merged(r->m, inst, ir_end_choice(&b, &choice, ir_has_value(r->m, inst) ? inst->type : 0));
 }
 
 /* Derivatives are undefined under a divergent branch, so every candidate is used, with indices that are in
@@ -185,7 +180,7 @@ static void resolve(rewriter *r, instance at)
     if (!p->count) {
         if (ir_is_terminator(at.inst->op))
             ir_rewrite(r->m, at.inst, SpvOpUnreachable, 0, NULL, 0);
-        else if (has_value(r->m, at.inst))
+        else if (ir_has_value(r->m, at.inst))
             ir_replace(r->m, at.inst, ir_undef(r->m, at.inst->type));
         else
             ir_remove(r->m, at.inst);

@@ -74,7 +74,7 @@ static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *ins
         VEC_PUSH(&r->arena, &parts, move_index(r, b, inst, base));
     }
     if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst)) {
-        add_indices(r, inst, ir_is_access_chain(inst) ? 1 : 2, inst->count - 1U, id, &parts);
+        add_indices(r, inst, ir_first_index(inst), inst->count - 1U, id, &parts);
     } else {
         word_span recipe = interner_get(&r->shapes->recipes, to->word);
         for (uint32_t i = 0; i < inst->count; i++)
@@ -211,10 +211,9 @@ static ir_id member_type_at(const ir_module *m, const ir_inst *inst, uint32_t i)
 {
     if (inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeConstructReplicateEXT)
         return ir_member_type(m, inst->type, i);
-    ir_id type = inst->op == SpvOpCompositeInsert && i == 0 ? inst->type : 0;
-    for (uint32_t index = 2; type && index < inst->count; index++)
-        type = ir_member_type(m, type, inst->ops[index]);
-    return type;
+    return inst->op == SpvOpCompositeInsert && i == 0
+               ? ir_type_at(m, inst->type, inst->ops + 2, inst->count - 2U)
+               : 0;
 }
 
 static void lower_operands(rewriter *r, ir_inst *inst)

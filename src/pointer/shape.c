@@ -87,7 +87,7 @@ static void describe(const shape_table *t, shape *s)
                                  s->storage == SpvStorageClassPushConstant;
         s->parts += s->op == SHAPE_INDEX;
     }
-    s->needs_uniform_index &= is_array_type(m, s->target);
+    s->needs_uniform_index &= ir_is_array(m, s->target);
 }
 
 shape_id shape_make(shape_table *t, shape description)
@@ -184,7 +184,7 @@ shape_id shape_step(shape_table *t, shape_id base, const ir_inst *chain, ir_id i
     const shape *s = shape_at(t, base);
     uint32_t constant;
     if (ir_const_u32_value(m, index, &constant)) {
-        bool has_own_cells = shape_is_holder(t, base) && is_array_type(m, s->target) &&
+        bool has_own_cells = shape_is_holder(t, base) && ir_is_array(m, s->target) &&
                              policy_is_spread(t->policy, s->target) &&
                              constant < ir_member_count(m, s->target);
         if (ir_op_of(m, s->target) == SpvOpTypeStruct || s->needs_uniform_index || has_own_cells)
@@ -212,7 +212,7 @@ bool shape_has_recipe(const ir_module *m, const ir_inst *inst)
     case SpvOpUntypedAccessChainKHR:
     case SpvOpUntypedInBoundsAccessChainKHR:
     case OP_BUFFER_POINTER_EXT:
-        if (ir_pointee(m, ir_type_of(m, ir_word(inst, shape_recipe_base(m, inst)))))
+        if (ir_pointee_of(m, ir_word(inst, shape_recipe_base(m, inst))))
             return false;
         break;
     case SpvOpImageTexelPointer:

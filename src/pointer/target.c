@@ -33,7 +33,7 @@ static void lower_classes_in(chooser *c, const ir_inst *inst)
     if (inst->op == SpvOpReturnValue)
         lower_class_of(c, ir_function_of(inst)->def->type);
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
-        lower_class_of(c, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+        lower_class_of(c, ir_pointee_of(m, inst->ops[0]));
     for (uint32_t i = 1; inst->op == SpvOpFunctionCall && i < inst->count; i++)
         lower_class_of(c, callee_param_type(m, inst, i - 1));
 }
@@ -57,25 +57,31 @@ static bool hands_on(const ir_inst *inst, uint32_t i)
     }
 }
 
-static bool contains_matrix(const ir_module *m, ir_id type)
+/* Whether the type is such a one, or a struct or array with one in it. */
+static bool contains(const ir_module *m, ir_id type, bool (*is_such)(const ir_module *m, ir_id type))
 {
-    const ir_inst *def = ir_def(m, type);
+    const ir_inst *def = ir_def(m, ir_without_arrays(m, type));
     for (uint32_t i = 0; def->op == SpvOpTypeStruct && i < def->count; i++)
-        if (contains_matrix(m, def->ops[i]))
+        if (contains(m, def->ops[i], is_such))
             return true;
-    return def->op == SpvOpTypeMatrix || (is_array_type(m, type) && contains_matrix(m, def->ops[0]));
+    return is_such(m, def->id);
+}
+
+static bool is_matrix(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeMatrix;
 }
 
 static bool is_block_array(const ir_module *m, ir_id type)
 {
-    return is_array_type(m, type) && ir_find_decoration(m, ir_member_type(m, type, 0), SpvDecorationBlock);
+    return ir_is_array(m, type) && ir_find_decoration(m, ir_member_type(m, type, 0), SpvDecorationBlock);
 }
 
 static void note_matrix_steps(chooser *c, const ir_inst *inst)
 {
     const ir_module *m = c->policy.m;
     bool is_inside = map_get(&c->in_matrix, inst->ops[0]);
-    ir_id type = ir_pointee(m, ir_type_of(m, inst->ops[0]));
+    ir_id type = ir_pointee_of(m, inst->ops[0]);
     for (uint32_t i = 1; i < inst->count; i++) {
         is_inside |= ir_op_of(m, type) == SpvOpTypeMatrix;
         type = ir_indexed_type(m, type, inst->ops[i]);
@@ -102,7 +108,7 @@ static bool cannot_vary(const chooser *c, ir_id pointer)
     ir_id type = ir_type_of(m, pointer), pointee = ir_pointee(m, type);
     SpvStorageClass storage = ir_storage_of(m, type);
     return (storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassWorkgroup) &&
-           (map_get(&c->in_matrix, pointer) || is_block_array(m, pointee) || contains_matrix(m, pointee));
+           (map_get(&c->in_matrix, pointer) || is_block_array(m, pointee) || contains(m, pointee, is_matrix));
 }
 
 static bool is_mistyped_pointer(const ir_module *m, const ir_inst *inst)
@@ -148,13 +154,8 @@ static bool is_demanded_source(const chooser *c, const ir_inst *inst)
     const ir_module *m = c->policy.m;
     if (inst->op == SpvOpImageTexelPointer)
         return c->demands & POINTER_TEXELS;
-    if (!(c->demands & POINTER_COMPONENTS) || !ir_is_access_chain(inst) || inst->count < 2 ||
-        ir_storage_of(m, inst->type) == SpvStorageClassPhysicalStorageBuffer)
-        return false;
-    ir_id type = ir_pointee(m, ir_type_of(m, inst->ops[0]));
-    for (uint32_t i = 1; i + 1 < inst->count; i++)
-        type = ir_indexed_type(m, type, inst->ops[i]);
-    return ir_op_of(m, type) == SpvOpTypeVector;
+    return c->demands & POINTER_COMPONENTS && ir_is_access_chain(inst) &&
+           ir_storage_of(m, inst->type) != SpvStorageClassPhysicalStorageBuffer && ir_indexed_vector(m, inst);
 }
 
 static void check_demanded_source(chooser *c, const ir_inst *source)
@@ -218,28 +219,19 @@ static void inspect(chooser *c, const ir_inst *inst)
         lower_classes_in(c, inst);
 }
 
-static bool holds_handle(const ir_module *m, ir_id type)
-{
-    const ir_inst *def = ir_def(m, type);
-    for (uint32_t i = 0; def->op == SpvOpTypeStruct && i < def->count; i++)
-        if (holds_handle(m, def->ops[i]))
-            return true;
-    return ir_is_handle(m, type) || (is_array_type(m, type) && holds_handle(m, def->ops[0]));
-}
-
 /* A library that trades handles with other modules in variables or results must keep them so until it is
  * linked. */
 static bool links_handles(const ir_module *m)
 {
     IR_EACH_FUNCTION(function, m) {
-        if (!ir_find_decoration(m, function->def->id, SpvDecorationLinkageAttributes))
+        if (!ir_is_linked(m, function->def->id))
             continue;
-        if (holds_handle(m, function->def->type))
+        if (contains(m, function->def->type, ir_is_handle))
             return true;
         IR_EACH_PARAM(param, function) {
             bool is_in_variable = ir_is_private_class(ir_storage_of(m, param->type));
             if (!ir_is_handle(m, param->type) &&
-                holds_handle(m, is_in_variable ? ir_pointee(m, param->type) : param->type))
+                contains(m, is_in_variable ? ir_pointee(m, param->type) : param->type, ir_is_handle))
                 return true;
         }
     }

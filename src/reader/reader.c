@@ -161,17 +161,12 @@ static bool is_line(SpvOp op)
     return op == SpvOpLine || op == SpvOpNoLine;
 }
 
-static bool is_ext_inst(SpvOp op)
-{
-    return op == SpvOpExtInst || op == SpvOpExtInstWithForwardRefsKHR;
-}
-
 /* Vendors' instructions, of which the grammar does not say where they stand, are given the benefit of the
  * doubt. */
 static bool may_be_global(SpvOp op)
 {
     enum { FIRST_VENDOR_OPCODE = 4096 };
-    if (is_line(op) || is_ext_inst(op) || op == SpvOpVariable || op == SpvOpUntypedVariableKHR ||
+    if (is_line(op) || ir_is_extended(op) || op == SpvOpVariable || op == SpvOpUntypedVariableKHR ||
         op == SpvOpUndef)
         return true;
     return (uint32_t)op >= FIRST_VENDOR_OPCODE && grammar_opcode(op)->class == GRAMMAR_CLASS_OTHER &&
@@ -207,7 +202,7 @@ static ir_list *place_outside_function(reader *r, SpvOp op)
             return &r->loose;
         if (!may_be_global(op))
             return misplaced(r, "stands outside a function");
-        section = is_line(op) || is_ext_inst(op) || is_variable ? IR_GLOBALS : r->section;
+        section = is_line(op) || ir_is_extended(op) || is_variable ? IR_GLOBALS : r->section;
     }
     r->section = section;
     return &r->m->sections[section];
@@ -216,7 +211,7 @@ static ir_list *place_outside_function(reader *r, SpvOp op)
 static ir_list *place_between_blocks(reader *r, SpvOp op)
 {
     ir_function *function = r->function;
-    if (is_line(op) || is_ext_inst(op))
+    if (is_line(op) || ir_is_extended(op))
         return &r->loose;
     if (op == SpvOpFunctionParameter && !function->first)
         return after_loose(r, &function->head);

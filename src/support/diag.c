@@ -23,3 +23,8 @@ bool diag_hint(diag *d, const char *format, ...)
     va_end(args);
     return false;
 }
+
+void diag_clear(diag *d)
+{
+    *d = (diag){.arena = d->arena};
+}

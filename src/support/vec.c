@@ -4,8 +4,7 @@
 
 void *vec_grow(arena *a, void *items, uint32_t count, uint32_t *capacity, size_t size)
 {
-    if (count < *capacity)
-        return items;
+
     if (count > UINT32_MAX / 2)
         pool_unwind(a->pool, POOL_MEMORY_LIMIT);
     *capacity = count < 2 ? 4 : 2 * count;

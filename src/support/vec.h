@@ -14,7 +14,7 @@
 
 typedef VEC(uint32_t) u32_vec;
 
-/* Returns `items`, or a larger copy of them where there is no room for one more. */
+/* Returns a copy of `items` with room for more. */
 void *vec_grow(arena *a, void *items, uint32_t count, uint32_t *capacity, size_t size);
 
 /* `value` is evaluated once, and must not itself push to `v`. */

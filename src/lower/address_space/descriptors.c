@@ -16,21 +16,9 @@
 
 enum { MAX_PARTS = 1 << 16 };
 
-static bool is_array(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray;
-}
-
-static ir_id innermost(const ir_module *m, ir_id type)
-{
-    while (is_array(m, type))
-        type = ir_member_type(m, type, 0);
-    return type;
-}
-
 static bool holds_structs(const ir_module *m, ir_id type)
 {
-    return ir_op_of(m, innermost(m, type)) == SpvOpTypeStruct;
+    return ir_op_of(m, ir_without_arrays(m, type)) == SpvOpTypeStruct;
 }
 
 /* Replaces the use's pointer by a chain from `variable`. */
@@ -70,7 +58,7 @@ static void flatten(ir_module *m, arena *a, ir_inst *variable)
     bool is_unbounded = ir_op_of(m, outer) == SpvOpTypeRuntimeArray;
     u32_vec lengths = {0};
     uint64_t total = 1;
-    for (; is_array(m, element); element = ir_member_type(m, element, 0)) {
+    for (; ir_is_array(m, element); element = ir_member_type(m, element, 0)) {
         VEC_PUSH(a, &lengths, is_unbounded && element == outer ? 1 : ir_member_count(m, element));
         total *= VEC_LAST(&lengths);
         if (!total || total > UINT32_MAX)
@@ -117,7 +105,7 @@ typedef VEC(part) part_vec;
 
 static const char *member_name(const ir_module *m, arena *a, const part *whole, uint32_t member)
 {
-    if (is_array(m, whole->type))
+    if (ir_is_array(m, whole->type))
         return arena_printf(a, "%.200s[%u]", whole->name, member);
     IR_EACH_NOTE(note, m, whole->type)
         if (note->user->op == SpvOpMemberName && note->user->ops[1] == member)
@@ -133,7 +121,7 @@ static part_vec parts_of(const ir_module *m, arena *a, const ir_inst *variable)
     VEC_PUSH(a, &parts, (part){.type = ir_pointee(m, variable->type), .name = name ? name : ""});
     VEC_EACH(i, &parts) {
         part whole = parts.items[i];
-        if (ir_is_handle(m, innermost(m, whole.type)))
+        if (ir_is_handle(m, ir_without_arrays(m, whole.type)))
             continue;
         uint32_t count = ir_member_count(m, whole.type);
         if (!holds_structs(m, whole.type) || !count || count > MAX_PARTS - parts.count)
@@ -214,8 +202,8 @@ static bool split(ir_module *m, arena *a, ir_inst *variable)
         ir_remove(m, derived.pointers.items[i]);
     }
     VEC_EACH(i, &parts)
-        if (is_array(m, parts.items[i].type) && parts.items[i].variable &&
-            is_array(m, ir_member_type(m, parts.items[i].type, 0)))
+        if (ir_is_array(m, parts.items[i].type) && parts.items[i].variable &&
+            ir_is_array(m, ir_member_type(m, parts.items[i].type, 0)))
             flatten(m, a, ir_def(m, parts.items[i].variable));
     m->rewrites++;
     return true;
@@ -231,7 +219,7 @@ bool mend_descriptors(ir_module *m, arena *a)
         ir_id type = ir_pointee(m, inst->type);
         if (inst->ops[0] == SpvStorageClassUniformConstant && holds_structs(m, type))
             VEC_PUSH(a, &structs, inst);
-        else if (is_array(m, type) && is_array(m, ir_member_type(m, type, 0)))
+        else if (ir_is_array(m, type) && ir_is_array(m, ir_member_type(m, type, 0)))
             VEC_PUSH(a, &nested, inst);
     }
     VEC_EACH(i, &nested)

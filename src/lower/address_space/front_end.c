@@ -1,7 +1,7 @@
 #include "lower/address_space/front_end.h"
 
 #include "ir/error.h"
-#include "ir/language.h"
+#include "ir/features.h"
 #include "ir/types.h"
 #include "lower/address_space/front_end_forms.h"
 #include "pointer/refit.h"
@@ -56,7 +56,7 @@ static bool mend(ir_module *m, const ir_settings *settings, arena *a)
 {
     needs found = survey(m, settings, a);
     mend_debug_order(m, a);
-    if (found.interlock && is_from_hlsl(m))
+    if (found.interlock && ir_is_from_hlsl(m))
         mend_interlock(m, a);
     return convert_members(m, &found.constructs) && mend_descriptors(m, a) &&
            mend_constant_operands(m, a, &found.with_constants) &&

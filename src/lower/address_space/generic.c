@@ -109,7 +109,7 @@ static void read_globals(generic_state *g)
             IR_EACH_ID_OPERAND(i, inst)
                 g->stored_constants |= (class_set)map_get(&g->constants, inst->ops[i]);
         if (g->target_has_generic && inst->op == SpvOpVariable && generic_reaches(g, inst->type) &&
-            ir_find_decoration(g->m, inst->id, SpvDecorationLinkageAttributes))
+            ir_is_linked(g->m, inst->id))
             g->pool = IN_UNKNOWN;
         g->needs_generic |= (g->pool | map_get(&g->constants, inst->id)) & IN_UNKNOWN;
     }

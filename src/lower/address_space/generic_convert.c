@@ -21,7 +21,7 @@ class_set generic_classes(const rewriter *r, ir_id pointer)
 {
     if (generic_was_generic(r, pointer))
         return generic_facts(r, pointer)->classes;
-    return class_set_of(ir_storage_of(r->m, ir_type_of(r->m, pointer)));
+    return class_set_of(ir_storage_at(r->m, pointer));
 }
 
 static ir_id in_class(ir_module *m, ir_id type, SpvStorageClass storage)
@@ -92,7 +92,7 @@ ir_id generic_convert(rewriter *r, ir_builder *b, ir_id pointer, ir_id type)
         return pointer;
     if (ir_op_of(m, pointer) == SpvOpUndef)
         return ir_undef(m, type);
-    bool keeps_class = ir_storage_of(m, ir_type_of(m, pointer)) == ir_storage_of(m, type);
+    bool keeps_class = ir_storage_at(m, pointer) == ir_storage_of(m, type);
     if (ir_op_of(m, pointer) == SpvOpConstantNull || (!keeps_class && !generic_classes(r, pointer)))
         return ir_const_null(m, type);
     return change_class(b, pointer, type);

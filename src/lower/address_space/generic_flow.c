@@ -38,7 +38,7 @@ static bool is_generic(const flow_builder *f, ir_id id)
 static uint32_t cell_of(flow_builder *f, ir_id pointer)
 {
     if (!is_generic(f, pointer))
-        return class_set_of(ir_storage_of(f->m, ir_type_of(f->m, pointer)));
+        return class_set_of(ir_storage_at(f->m, pointer));
     if (ir_op_of(f->m, pointer) == SpvOpUndef || !ir_function_of(ir_def(f->m, pointer)))
         return map_get(&f->g->constants, pointer);
     flow_value *value = value_of(f, pointer);
@@ -132,14 +132,9 @@ static void write_to(flow_builder *f, uint32_t node, ir_id type, ir_id value)
     }
 }
 
-static ir_id pointee_of(const flow_builder *f, ir_id pointer)
-{
-    return ir_pointee(f->m, ir_type_of(f->m, pointer));
-}
-
 static void access(flow_builder *f, ir_id address, ir_id stored)
 {
-    ir_id type = pointee_of(f, address);
+    ir_id type = ir_pointee_of(f->m, address);
     uint32_t node = node_of(f, address);
     bool is_shadowed = false;
     if (generic_is_pointer(f->m, type)) {
@@ -157,7 +152,7 @@ static void access(flow_builder *f, ir_id address, ir_id stored)
 
 static void declare_variable(flow_builder *f, ir_inst *variable)
 {
-    memory_view(&f->memory, node_of(f, variable->id), pointee_of(f, variable->id));
+    memory_view(&f->memory, node_of(f, variable->id), ir_pointee_of(f->m, variable->id));
     flow_to_result(f, IN_FUNCTION, false);
     if (variable->count > 1) {
         access(f, variable->id, variable->ops[1]);
@@ -171,7 +166,7 @@ static void declare_variable(flow_builder *f, ir_inst *variable)
         is_cast |= derived.pointers.items[i]->op == SpvOpBitcast;
     VEC_EACH(i, &derived.uses) {
         const pointer_use *use = &derived.uses.items[i];
-        ir_id type = pointee_of(f, use->pointer);
+        ir_id type = ir_pointee_of(f->m, use->pointer);
         /* Nothing but a store of a pointer may change one, or its selector would go stale. */
         bool is_plain = generic_is_pointer(f->m, type) || (!is_cast && !generic_reaches(f->g, type));
         if (!(is_load_or_store(use) && is_plain) && !ir_is_lifetime_marker(use->user))
@@ -194,7 +189,7 @@ static void derive(flow_builder *f, const ir_inst *inst)
 {
     ir_module *m = f->m;
     uint32_t node = node_of(f, inst->ops[0]), first = 1;
-    ir_id type = pointee_of(f, inst->ops[0]);
+    ir_id type = ir_pointee_of(f->m, inst->ops[0]);
     uint64_t element = 0;
     if (ir_is_ptr_access_chain(inst) && (!ir_const_value(m, inst->ops[first++], &element) || element)) {
         memory_stride(&f->memory, node, type);
@@ -301,7 +296,7 @@ static void from_integer(flow_builder *f, const ir_inst *inst)
     ir_id source = address_source(f->m, inst->ops[0]);
     lose(f, inst->id);
     flow_to_result(f, source ? cell_of(f, source) : IN_UNKNOWN, true);
-    if (!source && generic_reaches(f->g, pointee_of(f, inst->id)))
+    if (!source && generic_reaches(f->g, ir_pointee_of(f->m, inst->id)))
         add_step(f, CELL_POOL, IN_UNKNOWN, false);
 }
 
@@ -327,7 +322,7 @@ static void view_operands(flow_builder *f, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst)
         if (ir_is_pointer(f->m, ir_type_of(f->m, inst->ops[i])))
-            memory_view(&f->memory, node_of(f, inst->ops[i]), pointee_of(f, inst->ops[i]));
+            memory_view(&f->memory, node_of(f, inst->ops[i]), ir_pointee_of(f->m, inst->ops[i]));
 }
 
 /* ---- Calls and the function */

@@ -29,8 +29,7 @@ static ir_id as_generic(ir_module *m, ir_id type)
 
 static bool keeps_signature(const ir_module *m, const ir_function *function)
 {
-    return !function->first || generic_is_entry_point(m, function) ||
-           ir_find_decoration(m, function->def->id, SpvDecorationLinkageAttributes);
+    return !function->first || generic_is_entry_point(m, function) || ir_is_linked(m, function->def->id);
 }
 
 static void check(loosener *l, ir_inst *inst, ir_id actual)
@@ -82,7 +81,7 @@ static void check_inst(loosener *l, ir_inst *inst)
     } else if (!ir_is_pointer(m, inst->type)) {
         return;
     } else if (inst->op == SpvOpLoad) {
-        check(l, inst, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+        check(l, inst, ir_pointee_of(m, inst->ops[0]));
     } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
         IR_EACH_ID_OPERAND(i, inst)
             check(l, inst, ir_type_of(m, inst->ops[i]));

@@ -113,17 +113,12 @@ static void retype_signature(rewriter *r, const instance *in)
         generic_update_signature(r->m, r->arena, function);
 }
 
-static ir_id pointee_of(const rewriter *r, ir_id pointer)
-{
-    return ir_pointee(r->m, ir_type_of(r->m, pointer));
-}
-
 ir_id generic_stored_type(const rewriter *r, ir_id address)
 {
     const pointer_facts *facts = generic_facts(r, address);
     if (!facts || !facts->value.has_slot || r->keeps_generic)
-        return pointee_of(r, address);
-    return generic_type_for(r, facts->slot_classes, pointee_of(r, address));
+        return ir_pointee_of(r->m, address);
+    return generic_type_for(r, facts->slot_classes, ir_pointee_of(r->m, address));
 }
 
 /* A variable that is one pointer, and is only loaded and stored, can simply have the right type. */
@@ -133,8 +128,8 @@ static void retype_variable(rewriter *r, ir_inst *variable)
     if (!facts || !facts->value.has_slot || !facts->value.is_shadowed ||
         derived_from(r->m, r->arena, variable, true).pointers.count > 1)
         return;
-    ir_id type = generic_type_for(r, facts->slot_classes, pointee_of(r, variable->id));
-    if (type != pointee_of(r, variable->id))
+    ir_id type = generic_type_for(r, facts->slot_classes, ir_pointee_of(r->m, variable->id));
+    if (type != ir_pointee_of(r->m, variable->id))
         set_type(r, variable, ir_type_pointer(r->m, SpvStorageClassFunction, type));
 }
 

@@ -248,8 +248,7 @@ static void dispatch_on(rewriter *r, ir_inst *inst, ir_id pointer)
     ir_begin_switch(&b, &choice, selector_of(r, pointer), cases, count);
     for (uint32_t i = 0; i < count; i++)
         ir_end_arm(&b, &choice, emit_arm(r, &b, inst, pointer, singles[i]));
-    bool has_value = inst->type && ir_op_of(r->m, inst->type) != SpvOpTypeVoid;
-    ir_id result = ir_end_choice(&b, &choice, has_value ? inst->type : 0);
+    ir_id result = ir_end_choice(&b, &choice, ir_has_value(r->m, inst) ? inst->type : 0);
     if (result)
         ir_replace(r->m, inst, result);
     else

@@ -97,11 +97,10 @@ static void fit_load_or_store(rewriter *r, ir_inst *inst)
         (facts && facts->value.has_slot ? fit : fit_declared)(r, inst, 1, type);
     fit_accessed(r, inst, 0);
     ir_id address = inst->ops[0];
-    if (type == ir_pointee(m, ir_type_of(m, address)))
+    if (type == ir_pointee_of(m, address))
         return;
     ir_builder b = ir_before(m, inst);
-    ir_id cast = IR_EMIT(&b, SpvOpBitcast, ir_type_pointer(m, ir_storage_of(m, ir_type_of(m, address)), type),
-                         address);
+    ir_id cast = IR_EMIT(&b, SpvOpBitcast, ir_type_pointer(m, ir_storage_at(m, address), type), address);
     map_put(r->arena, &r->index, cast, map_get(&r->index, address));
     ir_set_operand(m, inst, 0, cast);
 }
@@ -121,9 +120,7 @@ static void fit_members(rewriter *r, ir_inst *inst)
             fit(r, inst, i, ir_member_type(r->m, type, i));
         return;
     }
-    for (uint32_t i = 2; i < inst->count; i++)
-        type = ir_member_type(r->m, type, inst->ops[i]);
-    fit(r, inst, 0, type);
+    fit(r, inst, 0, ir_type_at(r->m, type, inst->ops + 2, inst->count - 2U));
 }
 
 static void fit_comparison(rewriter *r, ir_inst *inst)

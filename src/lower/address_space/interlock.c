@@ -12,6 +12,7 @@
 #include "analysis/calls.h"
 #include "analysis/cfg.h"
 #include "ir/builder.h"
+#include "ir/kinds.h"
 
 /* Where an invocation may be, as a set. */
 enum { BEFORE = 1, INSIDE = 2, AFTER = 4, BROKEN = 8, STATE_COUNT = 3 };
@@ -44,11 +45,6 @@ static bool involves_markers(const placer *p, const ir_inst *inst)
            (inst->op == SpvOpFunctionCall && summary_of(p, inst->ops[0])->has_markers);
 }
 
-static bool is_return(const ir_inst *inst)
-{
-    return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
-}
-
 /* ---- Whether the markers are right as they stand. */
 
 static uint8_t states_after(const placer *p, const ir_inst *inst, uint8_t states)
@@ -75,7 +71,7 @@ static uint8_t states_on_return(const placer *p, ir_function *function, uint8_t 
         uint8_t states = entering[block->index];
         IR_EACH(inst, &block->insts)
             states = involves_markers(p, inst) ? states_after(p, inst, states) : states;
-        result |= is_return(ir_terminator(block)) ? states : states & BROKEN;
+        result |= ir_is_return(ir_terminator(block)) ? states : states & BROKEN;
         const cfg_node *node = cfg_node_of(graph, block);
         for (uint32_t i = 0; i < node->succ_count; i++)
             if (states & ~entering[node->succs[i]->index]) {
@@ -202,7 +198,7 @@ static ir_function *place(const placer *p, ir_function *function)
     spine s = spine_of(p, function);
     ir_inst_vec sites = find_sites(p, function), returns = {0};
     IR_EACH_BLOCK(block, function)
-        if (is_return(ir_terminator(block)) && cfg_is_reachable(cfg_of(p->m, function), block))
+        if (ir_is_return(ir_terminator(block)) && cfg_is_reachable(cfg_of(p->m, function), block))
             VEC_PUSH(p->arena, &returns, ir_terminator(block));
     position begin = find_begin(&s, &sites, &returns), end = find_end(p->m, &s, &sites);
     if (sites.count == 1 && begin.before->op == SpvOpFunctionCall) {

@@ -10,7 +10,7 @@
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/function.h"
-#include "ir/interpolation.h"
+#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 #include "lower/address_space/trace.h"
@@ -164,7 +164,7 @@ static ir_id interpolate_vector(interpolator *p, ir_id variable, word_span path)
             indices[i] = ir_const_u32(p->m, path.words[i]);
         ir_id pointer = ir_access_chain(&p->b, variable, indices, path.count);
         ir_id ops[] = {p->inst->ops[0], p->inst->ops[1], pointer, ir_word(p->inst, 3)};
-        ir_id type = ir_pointee(p->m, ir_type_of(p->m, pointer));
+        ir_id type = ir_pointee_of(p->m, pointer);
         ir_id result = ir_emit(&p->b, SpvOpExtInst, type, ops, p->inst->count);
         ir_copy_decorations(p->m, p->inst->id, result);
         map_put(p->arena, &p->interpolated, key, result);
@@ -177,9 +177,8 @@ static ir_id interpolate_scalar(interpolator *p, trace_scalar scalar)
     if (ir_op_of(p->m, scalar.source) != SpvOpVariable)
         return refuse(p, "is a constant", NULL, NULL);
     word_span path = interner_get(&p->trace.paths, scalar.bits);
-    ir_id parent = ir_pointee(p->m, ir_type_of(p->m, scalar.source));
-    for (uint32_t i = 0; i + 1 < path.count; i++)
-        parent = ir_member_type(p->m, parent, path.words[i]);
+    ir_id parent =
+        ir_type_at(p->m, ir_pointee_of(p->m, scalar.source), path.words, path.count ? path.count - 1 : 0);
     if (ir_op_of(p->m, parent) != SpvOpTypeVector)
         return interpolate_vector(p, scalar.source, path);
     path.count--;

@@ -70,22 +70,15 @@ uint32_t trace_enter(tracer *t, ir_inst *call, uint32_t context)
     return map_get(&t->frame_numbers, key);
 }
 
-static ir_id type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        type = ir_member_type(m, type, path[i]);
-    return type;
-}
-
 trace_node *trace_value(tracer *t, ir_id value, const uint32_t *path, uint32_t count)
 {
-    ir_id type = type_at(t->m, ir_type_of(t->m, value), path, count);
+    ir_id type = ir_type_at(t->m, ir_type_of(t->m, value), path, count);
     return trace_ask_value(t, value, 0, (word_span){path, count}, type);
 }
 
 trace_node *trace_memory(tracer *t, ir_inst *inst, ir_id pointer, const uint32_t *path, uint32_t count)
 {
-    ir_id type = type_at(t->m, ir_pointee(t->m, ir_type_of(t->m, pointer)), path, count);
+    ir_id type = ir_type_at(t->m, ir_pointee_of(t->m, pointer), path, count);
     trace_node *node = trace_new_node(t, TRACE_ANY, type, NULL);
     trace_explain_load(t, node, inst, (trace_part){pointer, 0, {path, count}});
     return node;

@@ -7,7 +7,6 @@
 #include "analysis/cfg.h"
 #include "analysis/derived.h"
 #include "analysis/origin.h"
-#include "ir/interpolation.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
 
@@ -125,7 +124,7 @@ static bool is_local(const ir_module *m, ir_id id)
 /* An untyped pointer may see a variable as another type. */
 static bool is_typed(const ir_module *m, ir_id pointer)
 {
-    return ir_pointee(m, ir_type_of(m, pointer));
+    return ir_pointee_of(m, pointer);
 }
 
 static overlap overlap_of(const tracer *t, trace_part part, const location *access)
@@ -198,7 +197,7 @@ static bool explain_if_callee_writes(tracer *t, trace_node *node, trace_question
     IR_EACH_BLOCK(block, ir_function_at(t->m, call->ops[0])) {
         ir_inst *end = ir_terminator(block);
         t->steps++;
-        if (end->op == SpvOpReturn || end->op == SpvOpReturnValue)
+        if (ir_is_return(end))
             trace_add_child(t, node, ask_before(t, node, question, end));
     }
     return true;
@@ -350,8 +349,7 @@ void trace_explain_load(tracer *t, trace_node *node, ir_inst *inst, trace_part p
         return;
     }
     VEC(load_prefix) work = {0};
-    VEC_PUSH(t->arena, &work,
-             (load_prefix){.node = node, .type = ir_pointee(m, ir_type_of(m, from.variable.id))});
+    VEC_PUSH(t->arena, &work, (load_prefix){.node = node, .type = ir_pointee_of(m, from.variable.id)});
     while (work.count) {
         load_prefix at = VEC_POP(&work);
         if (at.path.count == from.indices.count) {

@@ -53,7 +53,7 @@ void trace_explain_callers(tracer *t, trace_node *node, const ir_function *funct
 {
     node->kind = TRACE_CALLERS;
     node->inst = function->def;
-    if (ir_find_decoration(t->m, function->def->id, SpvDecorationLinkageAttributes))
+    if (ir_is_linked(t->m, function->def->id))
         node->obstacle = function->def;
     IR_EACH_USE(use, t->m, function->def->id)
         if (use->user->op == SpvOpFunctionCall)
@@ -156,8 +156,7 @@ static void explain_built(tracer *t, trace_node *node, const ir_inst *inst, trac
         return;
     }
     uint32_t first = part.path.words[0];
-    bool is_replicated =
-        inst->op == SpvOpConstantCompositeReplicateEXT || inst->op == SpvOpCompositeConstructReplicateEXT;
+    bool is_replicated = ir_is_replicate(inst);
     if (inst->op == SpvOpVectorShuffle) {
         add_from_row(t, node, inst, 2, part, ir_word(inst, 2 + first));
     } else if (ir_op_of(t->m, inst->type) == SpvOpTypeVector && !is_replicated) {

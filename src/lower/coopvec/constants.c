@@ -25,7 +25,7 @@ static bool needs_instructions(const ir_module *m, const ir_inst *inst, bitset d
             return true;
         has_vector |= cv_is_vector(m, inst->ops[i]);
     }
-    if (cv_is_replicate(inst)) {
+    if (ir_is_replicate(inst)) {
         quantity length = quantity_length(m, inst->type);
         return !replicates_zero(m, inst) && (length.id || length.constant > MAX_LISTED_ELEMENTS);
     }
@@ -44,7 +44,7 @@ static ir_id computed_in(lowering *c, map *copies, const ir_inst *constant, ir_f
     if (constant->op == SpvOpSpecConstantOp) {
         copy = ir_emit(&b, (SpvOp)constant->ops[0], constant->type, constant->ops + 1, constant->count - 1);
     } else {
-        SpvOp op = cv_is_replicate(constant) ? SpvOpCompositeConstructReplicateEXT : SpvOpCompositeConstruct;
+        SpvOp op = ir_is_replicate(constant) ? SpvOpCompositeConstructReplicateEXT : SpvOpCompositeConstruct;
         copy = ir_emit(&b, op, constant->type, constant->ops, constant->count);
     }
     map_put(&c->arena, copies, key, copy);
@@ -134,7 +134,7 @@ void cv_expand_replicated_constants(lowering *c)
 {
     IR_EACH(inst, &c->m->sections[IR_GLOBALS]) {
         arena_reset(&c->scratch);
-        if (cv_is_replicate(inst))
+        if (ir_is_replicate(inst))
             expand(c, inst);
     }
 }

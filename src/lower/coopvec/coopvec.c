@@ -39,7 +39,7 @@ static bool is_wanted(const lowering *c, const ir_inst *inst)
         if (cv_is_vector(c->m, inst->ops[i]))
             return true;
     }
-    return cv_is_vector_type(c->m, inst->type) || cv_is_replicate(inst);
+    return cv_is_vector_type(c->m, inst->type) || ir_is_replicate(inst);
 }
 
 static ir_inst_vec collect(lowering *c)
@@ -69,7 +69,7 @@ static void aim_at(lowering *c, ir_inst *inst)
 static bool needs_roots(const ir_module *m, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst) {
-        SpvStorageClass storage = ir_storage_of(m, ir_type_of(m, inst->ops[i]));
+        SpvStorageClass storage = ir_storage_at(m, inst->ops[i]);
         if (storage == SpvStorageClassMax || storage == SpvStorageClassPhysicalStorageBuffer)
             continue;
         if (storage == SpvStorageClassWorkgroup || origin_root(m, inst->ops[i])->op != SpvOpVariable)

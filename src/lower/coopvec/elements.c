@@ -37,7 +37,7 @@ elements elements_of(lowering *c, ir_id vector, bool in_memory)
 {
     const ir_inst *def = ir_def(c->m, vector);
     elements e = {.type = ir_member_type(c->m, def->type, 0), .length = quantity_length(c->m, def->type)};
-    if (cv_is_replicate(def)) {
+    if (ir_is_replicate(def)) {
         e.splat = def->ops[0];
     } else if (def->op == SpvOpConstantNull) {
         e.splat = ir_const_null(c->m, e.type);
@@ -62,7 +62,7 @@ static ir_inst *store_of_result(const lowering *c)
     ir_inst *store = use->user;
     ir_id pointer = store->ops[0];
     if (store->list != c->inst->list || !ir_points_to_private(c->m, pointer) ||
-        ir_pointee(c->m, ir_type_of(c->m, pointer)) != c->inst->type)
+        ir_pointee_of(c->m, pointer) != c->inst->type)
         return NULL;
     /* Nothing touches a variable that elements_of added, until its store. */
     if (pointer >= c->first_new_id && ir_op_of(c->m, pointer) == SpvOpVariable)

@@ -16,8 +16,7 @@ static bool copies_vector(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
         return false;
-    return ir_op_of(m, inst->ops[0]) == SpvOpVariable &&
-           cv_is_vector_type(m, ir_pointee(m, ir_type_of(m, inst->ops[0])));
+    return ir_op_of(m, inst->ops[0]) == SpvOpVariable && cv_is_vector_type(m, ir_pointee_of(m, inst->ops[0]));
 }
 
 /* Whether it gives the same value ahead of the multiply, of the copies and of the store. */
@@ -64,7 +63,7 @@ bool cv_fuse_store(lowering *c)
     ir_module *m = c->m;
     ir_inst *store = c->inst;
     ir_inst *multiply = find_multiply(m, store);
-    if (!multiply || ir_storage_of(m, ir_type_of(m, store->ops[0])) == SpvStorageClassWorkgroup)
+    if (!multiply || ir_storage_at(m, store->ops[0]) == SpvStorageClassWorkgroup)
         return false;
     for (ir_inst *inst = multiply->next, *next; inst != store; inst = next) {
         next = inst->next;

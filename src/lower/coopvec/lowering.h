@@ -52,13 +52,6 @@ static inline bool cv_is_vector(const ir_module *m, ir_id value)
     return cv_is_vector_type(m, ir_type_of(m, value));
 }
 
-static inline bool cv_is_replicate(const ir_inst *inst)
-{
-    return inst->op == SpvOpConstantCompositeReplicateEXT ||
-           inst->op == SpvOpSpecConstantCompositeReplicateEXT ||
-           inst->op == SpvOpCompositeConstructReplicateEXT;
-}
-
 /* Of that width, and not bfloat16 or another encoding. */
 static inline bool cv_is_ieee_float(const ir_module *m, ir_id type, uint32_t width)
 {

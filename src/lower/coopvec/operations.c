@@ -116,9 +116,9 @@ static bool lower_plain_store(lowering *c)
 {
     ir_id value = c->inst->ops[1];
     quantity length = quantity_length(c->m, ir_type_of(c->m, value));
-    bool is_splat = cv_is_replicate(ir_def(c->m, value)) || ir_op_of(c->m, value) == SpvOpConstantNull;
+    bool is_splat = ir_is_replicate(ir_def(c->m, value)) || ir_op_of(c->m, value) == SpvOpConstantNull;
     if (span_style_for(length) == SPAN_STRAIGHT || c->inst->count != 2 ||
-        ir_pointee(c->m, ir_type_of(c->m, c->inst->ops[0])) != ir_type_of(c->m, value) ||
+        ir_pointee_of(c->m, c->inst->ops[0]) != ir_type_of(c->m, value) ||
         !(is_splat || cv_memory_holding(c, value)))
         return true;
     elements from = elements_of(c, value, true);

@@ -42,8 +42,7 @@ bool cv_check_types(lowering *c)
             if (!c->has_long_vectors)
                 declare_component(m, inst->ops[0]);
             bitset_add(holds_vector, inst->id);
-        } else if (inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray ||
-                   inst->op == SpvOpTypeRuntimeArray) {
+        } else if (inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id)) {
             IR_EACH_ID_OPERAND(i, inst) {
                 if (bitset_has(holds_vector, inst->ops[i]))
                     bitset_add(holds_vector, inst->id);

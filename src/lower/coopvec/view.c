@@ -7,14 +7,9 @@ static const SpvDecoration qualifiers[] = {SpvDecorationNonWritable, SpvDecorati
                                            SpvDecorationVolatile, SpvDecorationAliased,
                                            SpvDecorationRestrict};
 
-static bool is_array(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeArray || ir_op_of(m, type) == SpvOpTypeRuntimeArray;
-}
-
 static uint32_t size_of(const ir_module *m, ir_id type)
 {
-    return ir_width(m, type) / 8 * (ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1);
+    return ir_width(m, type) / 8 * ir_component_count(m, type);
 }
 
 bool view_is_declared(const ir_module *m, ir_id pointer)
@@ -35,7 +30,7 @@ static uint32_t count_units(const ir_module *m, ir_id type)
 
 ir_id view_unit_of(const ir_module *m, ir_id array_type)
 {
-    ir_id type = is_array(m, array_type) ? ir_member_type(m, array_type, 0) : 0;
+    ir_id type = ir_is_array(m, array_type) ? ir_member_type(m, array_type, 0) : 0;
     if (!count_units(m, type))
         return 0;
     while (ir_member_type(m, type, 0))
@@ -48,7 +43,7 @@ static bool step_bytes(lowering *c, ir_id type, ir_id index, uint32_t *bytes)
 {
     uint32_t member;
     const ir_inst *note = NULL;
-    if (is_array(c->m, type))
+    if (ir_is_array(c->m, type))
         note = ir_find_decoration(c->m, type, SpvDecorationArrayStride);
     else if (ir_const_u32_value(c->m, index, &member))
         note = ir_find_member_decoration(c->m, type, member, SpvDecorationOffset);
@@ -106,7 +101,7 @@ static bool measure_workgroup(lowering *c, const pointer_origin *origin, view *v
     uint32_t offset = 0;
     uint32_t bytes = 0;
     ir_id type = ir_pointee(c->m, origin->root->type);
-    for (uint32_t i = 0; i < origin->path.count && !is_array(c->m, type); i++) {
+    for (uint32_t i = 0; i < origin->path.count && !ir_is_array(c->m, type); i++) {
         if (!step_bytes(c, type, origin->path.items[i], &bytes))
             return false;
         offset += bytes;
@@ -130,7 +125,7 @@ static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
 
     ir_id type = ir_pointee(m, origin->root->type);
     uint32_t step = 0;
-    for (; step < origin->path.count && is_array(m, type); step++)
+    for (; step < origin->path.count && ir_is_array(m, type); step++)
         type = ir_member_type(m, type, 0);
     v->descriptor = (word_span){origin->path.items, step};
     if (ir_op_of(m, type) != SpvOpTypeStruct)
@@ -143,7 +138,7 @@ static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
         uint32_t bytes = 0;
         if (!step_bytes(c, type, index, &bytes))
             return false;
-        quantity count = is_array(m, type) ? quantity_of(m, index) : quantity_fixed(1);
+        quantity count = ir_is_array(m, type) ? quantity_of(m, index) : quantity_fixed(1);
         if (count.id)
             count.id = cv_to_u32(c, index, true);
         v->start = quantity_add(c, v->start, quantity_times(count, bytes));
@@ -172,8 +167,8 @@ bool view_open(lowering *c, uint32_t first, view *v)
 {
     ir_module *m = c->m;
     ir_id pointer = c->inst->ops[first];
-    ir_id array = ir_pointee(m, ir_type_of(m, pointer));
-    if (!is_array(m, array))
+    ir_id array = ir_pointee_of(m, pointer);
+    if (!ir_is_array(m, array))
         return CV_REFUSE(c, "%s must point to an array", ir_id_text(m, pointer));
     pointer_origin origin = origin_of(m, &c->scratch, pointer);
     *v = (view){.storage = ir_storage_of(m, origin.root->type), .base = pointer, .alignment = WIDEST_ACCESS};
@@ -234,7 +229,7 @@ static ir_id block_of(lowering *c, const view *v, ir_id element)
 /* The same arrays of descriptors as in `original`, around `block`. */
 static ir_id with_descriptor_arrays(ir_module *m, ir_id original, ir_id block)
 {
-    if (!is_array(m, original))
+    if (!ir_is_array(m, original))
         return block;
     const ir_inst *array = ir_def(m, original);
     uint32_t ops[] = {with_descriptor_arrays(m, array->ops[0], block), ir_word(array, 1)};
@@ -243,10 +238,7 @@ static ir_id with_descriptor_arrays(ir_module *m, ir_id original, ir_id block)
 
 static ir_id block_type_of(const ir_module *m, ir_id variable)
 {
-    ir_id type = ir_pointee(m, ir_type_of(m, variable));
-    while (is_array(m, type))
-        type = ir_member_type(m, type, 0);
-    return type;
+    return ir_without_arrays(m, ir_pointee_of(m, variable));
 }
 
 static bool is_read_only(const ir_module *m, ir_id variable)
@@ -268,7 +260,7 @@ static void mark_aliased(ir_module *m, ir_id variable)
 static ir_id add_variable(lowering *c, const view *v, ir_id block)
 {
     ir_module *m = c->m;
-    ir_id type = with_descriptor_arrays(m, ir_pointee(m, ir_type_of(m, v->base)), block);
+    ir_id type = with_descriptor_arrays(m, ir_pointee_of(m, v->base), block);
     ir_id variable = ir_add_global(m, v->storage, type);
     if (ir_name(m, v->base) && *ir_name(m, v->base))
         ir_set_name(m, variable, arena_printf(&c->scratch, "%s_view", ir_name(m, v->base)));
@@ -299,7 +291,7 @@ static ir_id variable_for(lowering *c, const view *v, ir_id element)
 static ir_id declared_pointer(lowering *c, const view *v, quantity index)
 {
     u32_vec path = {0};
-    ir_id array = ir_pointee(c->m, ir_type_of(c->m, v->base));
+    ir_id array = ir_pointee_of(c->m, v->base);
     for (ir_id type = ir_member_type(c->m, array, 0); type; type = ir_member_type(c->m, type, 0)) {
         uint32_t units = count_units(c->m, type);
         ir_id step = quantity_emit(c, quantity_divide(c, index, units));

@@ -71,7 +71,7 @@ static ir_id convert(retyping *r, ir_id value, ir_id type)
 static bool convert_access(retyping *r, ir_inst *access)
 {
     lowering *c = r->c;
-    ir_id stored_type = ir_pointee(c->m, ir_type_of(c->m, access->ops[0]));
+    ir_id stored_type = ir_pointee_of(c->m, access->ops[0]);
     c->b = ir_before(c->m, access);
     r->parts = 0;
     if (access->op == SpvOpStore) {
@@ -144,7 +144,7 @@ bool cv_prepare_workgroup_store(lowering *c)
     ir_module *m = c->m;
     ir_id pointer = c->inst->ops[0];
     ir_id type = ir_type_of(m, c->inst->ops[2]);
-    ir_id unit = view_unit_of(m, ir_pointee(m, ir_type_of(m, pointer)));
+    ir_id unit = view_unit_of(m, ir_pointee_of(m, pointer));
     if (!unit || !cv_is_vector_type(m, type) || !view_is_declared(m, pointer))
         return true;
     quantity size = quantity_times(quantity_length(m, type), ir_width(m, type) / 8);
