@@ -125,9 +125,8 @@ static bool mend_and_verify(ir_module *m, uint32_t *slips)
     return verify(m);
 }
 
-static word_span words_of(ir_module *m, arena *a, bool compact_ids)
+static word_span words_of(ir_module *m, arena *a, size_t count, bool compact_ids)
 {
-    size_t count = written_size(m);
     uint32_t *words = ARENA_ARRAY(a, uint32_t, count);
     write_module(m, compact_ids, words);
     return (word_span){words, (uint32_t)count};
@@ -143,7 +142,7 @@ static bool inspect(pipeline *p, pass_number pass, bool prints, bool validates)
         return false;
     }
     arena scratch = arena_make(p->m->pool);
-    word_span words = words_of(p->m, &scratch, false);
+    word_span words = words_of(p->m, &scratch, written_size(p->m), false);
     if (prints) {
         spvl_snapshot snapshot = {passes[pass].name,
                                   spirv_tools_disassemble(&j->result->arena, &j->diag, words)};
@@ -263,6 +262,7 @@ word_span pipeline_run(job *j, ir_module *m)
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
     if (p.has_started && !p.has_changed && !options->passes.compact_ids)
         return j->input;
-    return check_growth(j, written_size(m)) ? words_of(m, &j->result->arena, options->passes.compact_ids)
-                                            : failed;
+    size_t count = written_size(m);
+    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->passes.compact_ids)
+                                  : failed;
 }

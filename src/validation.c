@@ -23,32 +23,14 @@ bool is_valid_for_target(job *j, word_span module)
     return !validate(j, &j->options.validator, module, false).message;
 }
 
-/* Counts `*left` down along the list, and returns the instruction at which it reaches 0. */
-static const ir_inst *count_down(const ir_list *list, size_t *left)
-{
-    IR_EACH(inst, list)
-        if (--*left == 0)
-            return inst;
-    return NULL;
-}
-
 /* In the order of the binary, from 1. */
 static const ir_inst *nth_instruction(const ir_module *m, size_t n)
 {
-    const ir_inst *found = NULL;
-    for (int section = 0; section < IR_TRAILER; section++)
-        if ((found = count_down(&m->sections[section], &n)))
-            return found;
-    IR_EACH_FUNCTION(function, m) {
-        if ((found = count_down(&function->head, &n)))
-            return found;
-        IR_EACH_BLOCK(block, function)
-            if ((found = count_down(&block->head, &n)) || (found = count_down(&block->insts, &n)))
-                return found;
-        if ((found = count_down(&function->tail, &n)))
-            return found;
-    }
-    return count_down(&m->sections[IR_TRAILER], &n);
+    IR_EACH_LIST(list, m)
+        IR_EACH(inst, list)
+            if (--n == 0)
+                return inst;
+    return NULL;
 }
 
 /* The validator's sentence on one line, without the instruction that it appends. */

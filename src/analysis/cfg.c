@@ -1,6 +1,7 @@
 #include "analysis/cfg.h"
 
 #include "ir/kinds.h"
+#include "support/bitset.h"
 
 #define NONE UINT32_MAX
 
@@ -203,6 +204,18 @@ bool cfg_dominates(const cfg *graph, const ir_block *a, const ir_block *b)
         return a == b;
     const cfg_node *above = cfg_node_of(graph, a), *below = cfg_node_of(graph, b);
     return above->enter <= below->enter && below->enter < above->leave;
+}
+
+bool cfg_is_in_order(const cfg *graph, arena *a, const ir_function *function)
+{
+    bitset passed = bitset_make(a, graph->count);
+    IR_EACH_BLOCK(block, function) {
+        const ir_block *idom = cfg_node_of(graph, block)->idom;
+        if (idom && !bitset_has(passed, idom->index))
+            return false;
+        bitset_add(passed, block->index);
+    }
+    return true;
 }
 
 ir_block_vec *cfg_frontiers(const cfg *graph, arena *a)

@@ -1,6 +1,5 @@
 #include "analysis/derived.h"
 
-#include "ir/edit.h"
 #include "ir/kinds.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
@@ -38,8 +37,7 @@ bool remove_unused_pointers(ir_module *m, const derived_pointers *derived)
         ir_inst *pointer = derived->pointers.items[i];
         if (ir_is_removed(pointer) || ir_is_needed(m, pointer->id))
             continue;
-        ir_detach(m, pointer->id);
-        ir_remove(m, pointer);
+        ir_discard(m, pointer);
         removed = true;
     }
     return removed;

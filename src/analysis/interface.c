@@ -5,11 +5,6 @@
 #include "ir/kinds.h"
 #include "ir/types.h"
 
-uint32_t interface_start(const ir_inst *entry_point)
-{
-    return 2 + ir_string_words(entry_point, 2);
-}
-
 static bool must_be_listed(const ir_module *m, const ir_inst *global)
 {
     SpvStorageClass storage = ir_storage_of(m, global->type);
@@ -52,7 +47,7 @@ static void complete(ir_module *m, arena *a, const call_graph *graph, const u32_
                      ir_inst *entry_point)
 {
     map listed = {0};
-    for (uint32_t i = interface_start(entry_point); i < entry_point->count; i++)
+    for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++)
         map_put(a, &listed, entry_point->ops[i], 1);
     u32_vec missing = {0};
     ir_function_vec reached = call_graph_reach(graph, a, entry_point->ops[1]);

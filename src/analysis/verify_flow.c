@@ -85,8 +85,7 @@ static bool verify_edges(flow *f, const ir_block *block)
             return MALFORMED(f, ir_terminator(block), "nothing may branch to the entry block");
         if (!f->is_shader || !cfg_is_reachable(f->graph, block) || target->index > block->index)
             continue;
-        const ir_inst *merge = ir_merge_of(target);
-        if (!merge || merge->op != SpvOpLoopMerge || !cfg_dominates(f->graph, target, block))
+        if (!ir_is_loop_header(target) || !cfg_dominates(f->graph, target, block))
             return MALFORMED(f, ir_terminator(block),
                              "the branch goes back to %s, which is not its loop's header",
                              ir_id_text(f->m, target->id));

@@ -80,6 +80,34 @@ ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32
     return emit_joined(b, SpvOpCompositeExtract, type, &composite, 1, indices, count);
 }
 
+ir_id ir_condition_for(ir_builder *b, ir_id condition, ir_id type)
+{
+    ir_module *m = b->m;
+    uint32_t count = ir_component_count(m, type);
+    if (count == 1 || m->version >= SPIRV_VERSION(1, 4))
+        return condition;
+    ir_id *copies = ARENA_ARRAY(&m->arena, ir_id, count);
+    for (uint32_t i = 0; i < count; i++)
+        copies[i] = condition;
+    return ir_emit(b, SpvOpCompositeConstruct, ir_type_vector(m, ir_type_of(m, condition), count), copies,
+                   count);
+}
+
+ir_id ir_select(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false)
+{
+    ir_module *m = b->m;
+    ir_id type = ir_type_of(m, if_true);
+    uint32_t count = ir_member_count(m, type);
+    if (m->version >= SPIRV_VERSION(1, 4) || !count || ir_op_of(m, type) == SpvOpTypeVector)
+        return IR_EMIT(b, SpvOpSelect, type, ir_condition_for(b, condition, type), if_true, if_false);
+    ir_id *members = ARENA_ARRAY(&m->arena, ir_id, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id member = ir_extract(b, if_true, &i, 1);
+        members[i] = ir_select(b, condition, member, ir_extract(b, if_false, &i, 1));
+    }
+    return ir_emit(b, SpvOpCompositeConstruct, type, members, count);
+}
+
 static ir_id add_variable(ir_module *m, ir_list *list, ir_inst *before, SpvStorageClass storage,
                           ir_id pointee)
 {

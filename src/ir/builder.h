@@ -33,6 +33,10 @@ void ir_store(ir_builder *b, ir_id pointer, ir_id value);
 /* These work out the result's type. With no indices they return their first argument. */
 ir_id ir_access_chain(ir_builder *b, ir_id base, const ir_id *indices, uint32_t count);
 ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32_t count);
+/* OpSelect with a scalar condition, for a scalar, a vector or a struct of them, in any version of SPIR-V. */
+ir_id ir_select(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false);
+/* The scalar condition as an OpSelect of that scalar or vector type takes it in the module's version. */
+ir_id ir_condition_for(ir_builder *b, ir_id condition, ir_id type);
 
 /* A Function variable, at the top of the entry block. */
 ir_id ir_add_local(ir_module *m, ir_function *function, ir_id pointee);
@@ -50,10 +54,13 @@ typedef struct {
     uint32_t arm;
 } ir_choice;
 
-/* ir_begin_if(b, &c, condition); ...; ir_end_arm(b, &c, x); ...; ir_end_arm(b, &c, y); r = ir_end_choice(b,
- * &c, type); The second arm of an if may be left out where no value is wanted. A switch has one arm for each
- * of `cases`, 32-bit literals in that order, and the last of them is the default too. Values are 0 for
- * none. */
+/*     ir_begin_if(b, &c, condition);
+ *     ...; ir_end_arm(b, &c, x);
+ *     ...; ir_end_arm(b, &c, y);
+ *     r = ir_end_choice(b, &c, type);
+ *
+ * The second arm of an if may be left out where no value is wanted. A switch has one arm for each of `cases`,
+ * 32-bit literals in that order, and the last of them is the default too. Values are 0 for none. */
 void ir_begin_if(ir_builder *b, ir_choice *choice, ir_id condition);
 void ir_begin_switch(ir_builder *b, ir_choice *choice, ir_id selector, const uint32_t *cases, uint32_t count);
 void ir_end_arm(ir_builder *b, ir_choice *choice, ir_id value);
@@ -68,12 +75,12 @@ typedef struct {
 /* A loop that tests at its end, so the body runs at least once and its values can be used after it:
  *
  *     ir_begin_loop(b, &l, SpvLoopControlDontUnrollMask);
- *     i = ir_loop_phi(b, &l, start); ...; ir_loop_next(b, &l, i, i_plus_one);
- *     ir_end_loop(b, &l,
- * again); */
+ *     i = ir_loop_phi(b, &l, start);
+ *     ...; ir_loop_next(b, i, i_plus_one);
+ *     ir_end_loop(b, &l, again); */
 void ir_begin_loop(ir_builder *b, ir_loop *loop, uint32_t control);
 ir_id ir_loop_phi(ir_builder *b, ir_loop *loop, ir_id initial);
-void ir_loop_next(ir_builder *b, ir_loop *loop, ir_id phi, ir_id next);
+void ir_loop_next(ir_builder *b, ir_id phi, ir_id next);
 void ir_end_loop(ir_builder *b, ir_loop *loop, ir_id again);
 
 #endif

@@ -122,9 +122,8 @@ ir_id ir_loop_phi(ir_builder *b, ir_loop *loop, ir_id initial)
                    loop->next->id);
 }
 
-void ir_loop_next(ir_builder *b, ir_loop *loop, ir_id phi, ir_id next)
+void ir_loop_next(ir_builder *b, ir_id phi, ir_id next)
 {
-    (void)loop;
     ir_set_operand(b->m, ir_def(b->m, phi), 2, next);
 }
 

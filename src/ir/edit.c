@@ -189,8 +189,7 @@ ir_inst *ir_insert_copy(ir_module *m, ir_list *list, ir_inst *before, const ir_i
     uint32_t *ops = inst->count <= SHORT ? buffer : ARENA_ARRAY(&m->arena, uint32_t, inst->count);
     uint16_t *kinds = kind_buffer(m, inst->count);
     for (uint32_t i = 0; i < inst->count; i++) {
-        ir_id other = renamed && ir_is_id(inst, i) ? map_get(renamed, inst->ops[i]) : 0;
-        ops[i] = other ? other : inst->ops[i];
+        ops[i] = renamed && ir_is_id(inst, i) ? ir_renamed(renamed, inst->ops[i]) : inst->ops[i];
         kinds[i] = ir_is_id(inst, i) ? GRAMMAR_KIND_ID : GRAMMAR_KIND_LITERAL;
     }
     return ir_insert_classified(m, list, before, (SpvOp)inst->op, inst->type, id, ops, kinds, inst->count);

@@ -16,6 +16,13 @@ ir_inst *ir_insert_classified(ir_module *m, ir_list *list, ir_inst *before, SpvO
 /* A copy under the given id, with each id that `renamed` holds replaced. `renamed` may be NULL. */
 ir_inst *ir_insert_copy(ir_module *m, ir_list *list, ir_inst *before, const ir_inst *inst, ir_id id,
                         const map *renamed);
+
+/* The id that stands for `id` in a copy: itself, unless `renamed` says otherwise. */
+static inline ir_id ir_renamed(const map *renamed, ir_id id)
+{
+    ir_id other = map_get(renamed, id);
+    return other ? other : id;
+}
 void ir_move(ir_module *m, ir_inst *inst, ir_list *list, ir_inst *before);
 
 /* Removes the instruction with its names and decorations. Its users must go or change too, in any order. */

@@ -319,3 +319,10 @@ bool evaluate_float(const evaluation *e, uint64_t *result)
         return compute(e, a, b, c, &value) && encode(value, e->result_width, result);
     }
 }
+
+bool evaluate(const evaluation *e, bool is_float, uint64_t *result)
+{
+    if (e->op == SpvOpBitcast)
+        return e->width == e->result_width && give(result, e->a);
+    return is_float ? evaluate_float(e, result) : evaluate_integer(e, result);
+}

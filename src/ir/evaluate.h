@@ -22,5 +22,7 @@ typedef struct {
  * undefined or could differ between devices. Bits of the result beyond its width mean nothing. */
 bool evaluate_integer(const evaluation *e, uint64_t *result);
 bool evaluate_float(const evaluation *e, uint64_t *result);
+/* Either of those, or an OpBitcast between components of one width. */
+bool evaluate(const evaluation *e, bool is_float, uint64_t *result);
 
 #endif

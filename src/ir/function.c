@@ -1,6 +1,8 @@
 #include "ir/function.h"
 
+#include "ir/kinds.h"
 #include "ir/sweep.h"
+#include "ir/types.h"
 
 ir_function *ir_link_function(ir_module *m, ir_function *after)
 {
@@ -114,4 +116,26 @@ void ir_rename_predecessor(ir_module *m, ir_block *block, ir_id old_label, ir_id
         for (uint32_t i = 1; i < phi->count; i += 2)
             if (phi->ops[i] == old_label)
                 ir_set_operand(m, phi, i, new_label);
+}
+
+ir_id ir_add_param(ir_module *m, ir_function *function, ir_inst *before, ir_id type)
+{
+    return ir_insert(m, &function->head, before, SpvOpFunctionParameter, type, ir_new_id(m), NULL, 0)->id;
+}
+
+void ir_update_signature(ir_module *m, arena *a, ir_function *function)
+{
+    u32_vec types = {0};
+    VEC_PUSH(a, &types, function->def->type);
+    IR_EACH_PARAM(param, function)
+        VEC_PUSH(a, &types, param->type);
+    ir_set_operand(m, function->def, 1, ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count));
+}
+
+void ir_hoist_debug_definition(ir_module *m, const ir_function *function)
+{
+    IR_EACH_USE(use, m, function->def->id)
+        if (ir_is_debug_op(m, use->user, NonSemanticShaderDebugInfo100DebugFunctionDefinition) &&
+            ir_function_of(use->user) == function && ir_block_of(use->user) != function->first)
+            ir_move(m, use->user, &function->first->insts, ir_body_of(m, function->first));
 }

@@ -17,6 +17,13 @@ void ir_move_block(ir_module *m, ir_block *block, ir_block *after);
 void ir_remove_block(ir_module *m, ir_block *block);
 void ir_remove_function(ir_module *m, ir_function *function);
 
+/* At the end of the parameters if `before` is NULL. Follow such edits with ir_update_signature. */
+ir_id ir_add_param(ir_module *m, ir_function *function, ir_inst *before, ir_id type);
+/* Makes the function's type agree with its parameters and its result. */
+void ir_update_signature(ir_module *m, arena *a, ir_function *function);
+/* A DebugFunctionDefinition must be in the entry block: call this after splitting that. */
+void ir_hoist_debug_definition(ir_module *m, const ir_function *function);
+
 /* Moves `inst` and all that follows it to a new block, and returns that. The old block is left with no
  * terminator. Phis in the successors are mended, the source position and debug scope carry over, and
  * images, which must be used in the block that makes them, are made again.

@@ -89,3 +89,46 @@ ir_inst *ir_next_param(ir_inst *inst)
     while (inst && inst->op != SpvOpFunctionParameter);
     return inst;
 }
+
+uint32_t ir_argument_index(const ir_inst *param)
+{
+    uint32_t index = 0;
+    for (; param; param = param->prev)
+        index += param->op == SpvOpFunctionParameter;
+    return index;
+}
+
+ir_list *ir_next_list(const ir_module *m, const ir_list *list)
+{
+    ir_block *block = list->block;
+    ir_function *function = list->function;
+    if (block && list == &block->head)
+        return &block->insts;
+    if (function && list != &function->tail) {
+        block = block ? block->next : function->first;
+        return block ? &block->head : &function->tail;
+    }
+    if (!function && list != &m->sections[IR_GLOBALS])
+        return list == &m->sections[IR_TRAILER] ? NULL : (ir_list *)list + 1;
+    function = function ? function->next : m->first;
+    return function ? &function->head : (ir_list *)&m->sections[IR_TRAILER];
+}
+
+ir_inst_vec ir_find_insts(const ir_module *m, arena *a, bool (*is_wanted)(const ir_inst *inst))
+{
+    ir_inst_vec found = {0};
+    IR_EACH_FUNCTION(function, m)
+        IR_EACH_BLOCK(block, function)
+            IR_EACH(inst, &block->insts)
+                if (is_wanted(inst))
+                    VEC_PUSH(a, &found, inst);
+    return found;
+}
+
+bool ir_is_in_entry_point(const ir_module *m, ir_id id)
+{
+    IR_EACH_USE(use, m, id)
+        if (use->user->op == SpvOpEntryPoint)
+            return true;
+    return false;
+}

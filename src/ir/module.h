@@ -143,6 +143,12 @@ static inline uint32_t ir_word(const ir_inst *inst, uint32_t i)
     return i < inst->count ? inst->ops[i] : 0;
 }
 
+/* In the binary. */
+static inline uint32_t ir_word_count(const ir_inst *inst)
+{
+    return 1U + (inst->type != 0) + (inst->id != 0) + inst->count;
+}
+
 static inline bool ir_is_id(const ir_inst *inst, uint32_t i)
 {
     return i + 1 < inst->edge_count && inst->edges[i + 1].user;
@@ -151,6 +157,12 @@ static inline bool ir_is_id(const ir_inst *inst, uint32_t i)
 /* The string that starts at ops[i], and how many words it takes. */
 const char *ir_string(const ir_inst *inst, uint32_t i);
 uint32_t ir_string_words(const ir_inst *inst, uint32_t i);
+
+/* The index in an OpEntryPoint's `ops` at which its interface starts. */
+static inline uint32_t ir_interface_start(const ir_inst *entry_point)
+{
+    return 2 + ir_string_words(entry_point, 2);
+}
 
 static inline ir_use *ir_first_use(const ir_module *m, ir_id id)
 {
@@ -214,12 +226,34 @@ static inline ir_inst *ir_terminator(const ir_block *block)
 
 /* The OpSelectionMerge or OpLoopMerge, or NULL. */
 ir_inst *ir_merge_of(const ir_block *block);
+/* The same if it is an `op`, or else NULL. */
+static inline ir_inst *ir_merge_if(const ir_block *block, SpvOp op)
+{
+    ir_inst *merge = ir_merge_of(block);
+    return merge && merge->op == op ? merge : NULL;
+}
+
+static inline bool ir_is_loop_header(const ir_block *block)
+{
+    return ir_merge_if(block, SpvOpLoopMerge);
+}
+
 /* The first instruction after the block's phis and variables. */
 ir_inst *ir_body_of(const ir_module *m, const ir_block *block);
 /* The first instruction from `inst` on that is an `op`, within the run of such and of debug instructions. */
 ir_inst *ir_next_in_run(const ir_module *m, ir_inst *inst, SpvOp op);
 ir_inst *ir_next_param(ir_inst *inst);
+/* Where in a call's `ops` the parameter's argument is. */
+uint32_t ir_argument_index(const ir_inst *param);
+/* The list after this one in the binary's order, or NULL. */
+ir_list *ir_next_list(const ir_module *m, const ir_list *list);
+/* The instructions in blocks that `is_wanted` accepts: the list to walk when the walk edits. */
+ir_inst_vec ir_find_insts(const ir_module *m, arena *a, bool (*is_wanted)(const ir_inst *inst));
+/* Whether an OpEntryPoint names it, as its function or in its interface. */
+bool ir_is_in_entry_point(const ir_module *m, ir_id id);
 
+#define IR_EACH_LIST(list, m)                                                                                \
+    for (ir_list *list = (ir_list *)(m)->sections; list; list = ir_next_list(m, list))
 #define IR_EACH(inst, list) for (ir_inst *inst = (list)->first; inst; inst = inst->next)
 /* The body may remove `inst`, but no other. It does not visit what the body inserts beside `inst`. */
 #define IR_EACH_SAFE(inst, list)                                                                             \

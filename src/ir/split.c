@@ -103,8 +103,8 @@ static void structure_branch(ir_module *m, ir_block *block, const ir_inst *loop_
 void ir_leave_loop_header(ir_module *m, ir_inst *inst)
 {
     ir_block *header = ir_block_of(inst);
-    ir_inst *merge = ir_merge_of(header);
-    if (!merge || merge->op != SpvOpLoopMerge)
+    ir_inst *merge = ir_merge_if(header, SpvOpLoopMerge);
+    if (!merge)
         return;
     ir_block *body = split_and_branch(m, ir_body_of(m, header));
     ir_move(m, merge, &header->insts, ir_terminator(header));

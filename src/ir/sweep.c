@@ -30,6 +30,12 @@ bool ir_is_needed(const ir_module *m, ir_id id)
     return false;
 }
 
+ir_id ir_debug_none(ir_module *m, const ir_inst *debug)
+{
+    return ir_intern(m, SpvOpExtInst, debug->type,
+                     WORDS(debug->ops[0], NonSemanticShaderDebugInfo100DebugInfoNone));
+}
+
 void ir_detach(ir_module *m, ir_id id)
 {
     const ir_use *kept = NULL; /* The last use that stays: edits may unlink any other. */
@@ -43,10 +49,14 @@ void ir_detach(ir_module *m, ir_id id)
         else if (ir_block_of(user))
             ir_remove(m, user);
         else
-            ir_set_operand(m, user, i,
-                           ir_intern(m, SpvOpExtInst, user->type,
-                                     WORDS(user->ops[0], NonSemanticShaderDebugInfo100DebugInfoNone)));
+            ir_set_operand(m, user, i, ir_debug_none(m, user));
     }
+}
+
+void ir_discard(ir_module *m, ir_inst *inst)
+{
+    ir_detach(m, inst->id);
+    ir_remove(m, inst);
 }
 
 static bool is_pinned(const ir_module *m, ir_id id)
@@ -73,11 +83,9 @@ void ir_sweep(ir_module *m)
         ir_inst *def = ir_def(m, VEC_POP(&m->orphans));
         if (!is_garbage(m, def))
             continue;
-        if (def->op == SpvOpFunction) {
+        if (def->op == SpvOpFunction)
             ir_remove_function(m, ir_function_of(def));
-        } else {
-            ir_detach(m, def->id);
-            ir_remove(m, def);
-        }
+        else
+            ir_discard(m, def);
     }
 }

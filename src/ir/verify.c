@@ -118,7 +118,7 @@ static bool verify_entry_point(verifier *v, const ir_inst *inst)
     ir_module *m = v->m;
     if (ir_op_of(m, inst->ops[1]) != SpvOpFunction || !ir_function_at(m, inst->ops[1])->first)
         return MALFORMED(v, inst, "%s is not a function with a body", ir_id_text(m, inst->ops[1]));
-    for (uint32_t i = 2 + ir_string_words(inst, 2); i < inst->count; i++) {
+    for (uint32_t i = ir_interface_start(inst); i < inst->count; i++) {
         const ir_inst *def = ir_def(m, inst->ops[i]);
         if (!ir_is_variable(def) || ir_function_of(def))
             return MALFORMED(v, inst, "%s is not a global variable", ir_id_text(m, def->id));

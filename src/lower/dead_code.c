@@ -1,7 +1,6 @@
 #include "lower/dead_code.h"
 
 #include "analysis/derived.h"
-#include "analysis/interface.h"
 #include "analysis/origin.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
@@ -101,10 +100,8 @@ static void remove_dead(marker *k, const ir_function *function)
             if (subject && !bitset_has(k->live, subject))
                 VEC_PUSH(&k->arena, &dead, inst);
         }
-    VEC_EACH(i, &dead) {
-        ir_detach(m, dead.items[i]->id);
-        ir_remove(m, dead.items[i]);
-    }
+    VEC_EACH(i, &dead)
+        ir_discard(m, dead.items[i]);
 }
 
 static bool is_input_or_output(const ir_inst *variable)
@@ -116,7 +113,7 @@ static bool is_input_or_output(const ir_inst *variable)
 static void clear_interfaces(ir_module *m)
 {
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        for (uint32_t i = entry_point->count; i-- > interface_start(entry_point);)
+        for (uint32_t i = entry_point->count; i-- > ir_interface_start(entry_point);)
             if (!is_input_or_output(ir_def(m, entry_point->ops[i])))
                 ir_erase_operands(m, entry_point, i, 1);
 }
@@ -131,10 +128,8 @@ static void remove_unused_globals(ir_module *m, const ir_settings *settings)
                  !settings->preserve_interface &&
                  !(settings->preserve_bindings && ir_find_decoration(m, inst->id, SpvDecorationBinding)))
             VEC_PUSH(&m->arena, &unused, inst);
-    VEC_EACH(i, &unused) {
-        ir_detach(m, unused.items[i]->id);
-        ir_remove(m, unused.items[i]);
-    }
+    VEC_EACH(i, &unused)
+        ir_discard(m, unused.items[i]);
 }
 
 ir_outcome lower_dead_code(ir_module *m, const ir_settings *settings)

@@ -371,17 +371,6 @@ static bool is_texel_pointer(const ir_inst *inst)
     return inst->op == SpvOpImageTexelPointer;
 }
 
-static ir_inst_vec find_all(const ir_module *m, arena *a, bool (*wanted)(const ir_inst *))
-{
-    ir_inst_vec found = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (wanted(inst))
-                    VEC_PUSH(a, &found, inst);
-    return found;
-}
-
 static bool only_atomics_use(const ir_module *m, arena *a, const ir_inst_vec *pointers)
 {
     VEC_EACH(i, pointers) {
@@ -407,13 +396,13 @@ ir_outcome lower_image(ir_module *m, const ir_settings *settings)
         return IR_UNCHANGED;
     uint64_t edits = m->edits;
     arena a = arena_make(m->pool);
-    ir_inst_vec pointers = find_all(m, &a, is_texel_pointer);
+    ir_inst_vec pointers = ir_find_insts(m, &a, is_texel_pointer);
     if (!only_atomics_use(m, &a, &pointers) && pointer_localize(m, settings, POINTER_TEXELS))
-        pointers = find_all(m, &a, is_texel_pointer);
+        pointers = ir_find_insts(m, &a, is_texel_pointer);
     for (uint32_t i = 0; i < pointers.count && !ir_failed(m); i++)
         lower_texel_pointer(m, settings, &a, pointers.items[i]);
 
-    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : find_all(m, &a, is_image_access);
+    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : ir_find_insts(m, &a, is_image_access);
     for (uint32_t i = 0; i < accesses.count && !ir_failed(m); i++)
         widen_access(m, settings, accesses.items[i]);
     arena_release(&a);

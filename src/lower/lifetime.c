@@ -12,15 +12,8 @@
 
 static ir_inst_vec find_markers(const ir_module *m, arena *a)
 {
-    ir_inst_vec markers = {0};
-    if (!ir_may_hold(m, SpvOpLifetimeStart) && !ir_may_hold(m, SpvOpLifetimeStop))
-        return markers;
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (ir_is_lifetime_marker(inst))
-                    VEC_PUSH(a, &markers, inst);
-    return markers;
+    bool may_hold = ir_may_hold(m, SpvOpLifetimeStart) || ir_may_hold(m, SpvOpLifetimeStop);
+    return may_hold ? ir_find_insts(m, a, ir_is_lifetime_marker) : (ir_inst_vec){0};
 }
 
 /* The validator takes markers only from a kernel with physical addressing. */

@@ -223,11 +223,7 @@ static ir_id compute_component(ir_module *m, const ir_inst *inst, uint32_t compo
         return 0;
     evaluation e = {inst->ops[0], is_bool ? 1 : ir_width(m, from), ir_width(m, to), bits[0], bits[1], bits[2],
                     true};
-    if (e.op == SpvOpBitcast)
-        return e.width == e.result_width ? make_scalar(m, to, e.a) : 0;
-    bool is_known =
-        ir_op_of(m, from) == SpvOpTypeFloat ? evaluate_float(&e, &result) : evaluate_integer(&e, &result);
-    return is_known ? make_scalar(m, to, result) : 0;
+    return evaluate(&e, ir_op_of(m, from) == SpvOpTypeFloat, &result) ? make_scalar(m, to, result) : 0;
 }
 
 static ir_id compute(ir_module *m, const ir_inst *inst)

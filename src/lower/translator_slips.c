@@ -4,19 +4,6 @@
 #include "ir/function.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
-#include "support/bitset.h"
-
-static bool is_in_dominance_order(const cfg *graph, arena *a, const ir_function *function)
-{
-    bitset passed = bitset_make(a, graph->count);
-    IR_EACH_BLOCK(block, function) {
-        const ir_block *idom = cfg_node_of(graph, block)->idom;
-        if (idom && !bitset_has(passed, idom->index))
-            return false;
-        bitset_add(passed, block->index);
-    }
-    return true;
-}
 
 static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
 {
@@ -24,7 +11,7 @@ static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
     if (!function->first || !function->first->next || !function->first->next->next)
         return false;
     const cfg *graph = cfg_of(m, function);
-    if (is_in_dominance_order(graph, a, function))
+    if (cfg_is_in_order(graph, a, function))
         return false;
     for (uint32_t i = 1; i < graph->reachable_count; i++)
         ir_move_block(m, graph->nodes[i].block, graph->nodes[i - 1].block);

@@ -212,7 +212,6 @@ bool opt_call_fits(const ir_module *m, const ir_inst *call)
 
 bool opt_simplify_signature(optimizer *o, ir_function *function)
 {
-    ir_module *m = o->m;
     opt_begin_step(o);
     signature s = {.o = o, .function = function};
     IR_EACH_PARAM(param, function)
@@ -231,10 +230,6 @@ bool opt_simplify_signature(optimizer *o, ir_function *function)
     VEC_EACH(i, &s.calls)
         change_call(&s, s.calls.items[i]);
 
-    u32_vec types = {0};
-    VEC_PUSH(&o->scratch, &types, function->def->type);
-    IR_EACH_PARAM(param, function)
-        VEC_PUSH(&o->scratch, &types, param->type);
-    ir_set_operand(m, function->def, 1, ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count));
+    ir_update_signature(o->m, &o->scratch, function);
     return true;
 }

@@ -17,7 +17,7 @@ static bool is_break_target(const nesting *nest, const ir_block *block)
     const ir_block *header = nest[block->index].merges;
     if (nest[block->index].continues)
         return nest[block->index].continues != block;
-    return header && (opt_merge_of(header, SpvOpLoopMerge) || ir_terminator(header)->op == SpvOpSwitch);
+    return header && (ir_is_loop_header(header) || ir_terminator(header)->op == SpvOpSwitch);
 }
 
 static void bypass_arm(optimizer *o, const cfg *graph, const nesting *nest, ir_block *block, uint32_t side)
@@ -41,7 +41,7 @@ static void bypass_arm(optimizer *o, const cfg *graph, const nesting *nest, ir_b
 /* In if (c) break;, the selection adds nothing once the branch goes straight to the exit. */
 static void drop_idle_selection(optimizer *o, const cfg *graph, const nesting *nest, ir_block *block)
 {
-    ir_inst *merge = opt_merge_of(block, SpvOpSelectionMerge), *branch = ir_terminator(block);
+    ir_inst *merge = ir_merge_if(block, SpvOpSelectionMerge), *branch = ir_terminator(block);
     if (!merge || merge->ops[1] || branch->ops[1] == branch->ops[2])
         return;
     for (uint32_t side = 1; side <= 2; side++)
@@ -84,7 +84,7 @@ static ir_block *only_fork(const cfg *graph, const nesting *nest, const ir_block
             return NULL;
         fork = owner;
     }
-    bool is_fork = fork && nest[fork->index].header == header && !opt_merge_of(fork, SpvOpLoopMerge) &&
+    bool is_fork = fork && nest[fork->index].header == header && !ir_is_loop_header(fork) &&
                    ir_terminator(fork)->op == SpvOpBranchConditional;
     return is_fork ? fork : NULL;
 }
@@ -137,7 +137,7 @@ static bool can_join(const nesting *nest, const ir_block *block, const ir_block 
 {
     const nesting *here = &nest[block->index], *there = &nest[next->index];
     const ir_inst *last = ir_terminator(next);
-    if (there->merges || opt_merge_of(next, SpvOpLoopMerge))
+    if (there->merges || ir_is_loop_header(next))
         return false;
     if (there->continues) {
         bool is_last = block == there->continues || (here->header == there->continues && !here->merges &&

@@ -108,7 +108,7 @@ static bool drops_back_edge(const branch_site *s, const ir_block *target)
     const cfg_node *node = cfg_node_of(s->graph, s->block);
     for (uint32_t i = 0; i < node->succ_count; i++)
         if (node->succs[i] != target && node->succs[i]->index <= s->block->index &&
-            opt_merge_of(node->succs[i], SpvOpLoopMerge))
+            ir_is_loop_header(node->succs[i]))
             return true;
     return false;
 }

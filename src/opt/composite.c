@@ -239,7 +239,7 @@ static uint32_t words_freed(optimizer *o, const ir_inst *inst, const recipe *r)
     uint32_t count = 1, words = 0;
     for (uint32_t next = 0; next < count; next++) {
         const ir_inst *user = dying[next];
-        words += opt_words(user);
+        words += ir_word_count(user);
         if (user->count > MOST_MEMBERS + 2)
             continue;
         IR_EACH_ID_OPERAND(i, user) {

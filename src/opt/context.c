@@ -1,6 +1,5 @@
 #include "opt/context.h"
 
-#include "analysis/interface.h"
 #include "ir/features.h"
 
 void id_table_put(ir_module *m, id_table *t, ir_id id, uint32_t value)
@@ -217,7 +216,7 @@ void opt_trim_interfaces(optimizer *o, uint32_t mark)
     IR_EACH(entry_point, &o->m->sections[IR_ENTRY_POINTS]) {
 
         u32_vec ops = {0};
-        for (uint32_t i = 0, start = interface_start(entry_point); i < entry_point->count; i++)
+        for (uint32_t i = 0, start = ir_interface_start(entry_point); i < entry_point->count; i++)
             if (i < start || opt_mark(o, entry_point->ops[i]) != mark)
                 VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
         if (ops.count != entry_point->count)

@@ -108,11 +108,6 @@ const ir_inst *opt_peek(const optimizer *o, ir_id id);
 /* Whether one instruction alone uses the id, debug information aside. */
 bool opt_has_one_user(const optimizer *o, ir_id id);
 
-static inline uint32_t opt_words(const ir_inst *inst)
-{
-    return 1u + (inst->type != 0) + (inst->id != 0) + inst->count;
-}
-
 static inline bool opt_is_local_variable(const ir_inst *inst)
 {
     return inst->op == SpvOpVariable && ir_function_of(inst);
@@ -121,13 +116,6 @@ static inline bool opt_is_local_variable(const ir_inst *inst)
 #define OPT_EACH_LOCAL(variable, m, function)                                                                \
     for (ir_inst *variable = ir_next_in_run(m, (function)->first->insts.first, SpvOpVariable); variable;     \
          variable = ir_next_in_run(m, variable->next, SpvOpVariable))
-
-/* The id that stands for `id` in a copy: itself, unless `ids` says otherwise. */
-static inline ir_id opt_renamed(const map *ids, ir_id id)
-{
-    ir_id other = map_get(ids, id);
-    return other ? other : id;
-}
 
 /* Gives the users of `inst` the equal `value`, through a copy where NonUniform would be lost. */
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);

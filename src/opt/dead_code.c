@@ -46,7 +46,7 @@ static void keep_block(marker *k, ir_block *block)
     if (k->blocks[block->index].is_live)
         return;
     k->blocks[block->index].is_live = true;
-    keep_construct(k, opt_merge_of(block, SpvOpLoopMerge) ? block : k->nest[block->index].header);
+    keep_construct(k, ir_is_loop_header(block) ? block : k->nest[block->index].header);
 }
 
 static void keep_edges_from(marker *k, ir_block *block)
@@ -72,7 +72,7 @@ static void keep_value(marker *k, ir_id id)
  * operands. */
 static bool needs_one_trip(marker *k, const ir_inst *inst)
 {
-    if (!opt_merge_of(ir_block_of(inst), SpvOpLoopMerge))
+    if (!ir_is_loop_header(ir_block_of(inst)))
         return false;
     opt_effect effect = opt_effect_of(k->o, inst);
     return effect == EFFECT_NONE || effect == EFFECT_LOAD;

@@ -49,17 +49,11 @@ static void hoist(ir_builder *b, ir_block *arm)
     ir_remove_block(b->m, arm);
 }
 
-static void select_instead(optimizer *o, ir_builder *b, ir_inst *phi, ir_id condition, ir_id true_label)
+static void select_instead(ir_builder *b, ir_inst *phi, ir_id condition, ir_id true_label)
 {
-    ir_module *m = o->m;
-    uint32_t count = opt_number_type(o, phi->type).count, first = phi->ops[1] == true_label ? 0 : 2;
-    if (count > 1 && m->version < SPIRV_VERSION(1, 4)) {
-        ir_id copies[MOST_COMPONENTS];
-        for (uint32_t i = 0; i < count; i++)
-            copies[i] = condition;
-        condition = ir_emit(b, SpvOpCompositeConstruct, ir_type_vector(m, ir_type_of(m, condition), count),
-                            copies, count);
-    }
+    ir_module *m = b->m;
+    uint32_t first = phi->ops[1] == true_label ? 0 : 2;
+    condition = ir_condition_for(b, condition, phi->type);
     ir_rewrite(m, phi, SpvOpSelect, phi->type, WORDS(condition, phi->ops[first], phi->ops[2 - first]));
     ir_move(m, phi, &b->block->insts, b->before);
 }
@@ -85,7 +79,7 @@ static void flatten(optimizer *o, const cfg *graph, const nesting *nest, ir_bloc
         if (arms[i] != join)
             hoist(&b, arms[i]);
     for (ir_inst *phi; (phi = ir_next_in_run(m, join->insts.first, SpvOpPhi));)
-        select_instead(o, &b, phi, branch->ops[0], true_label);
+        select_instead(&b, phi, branch->ops[0], true_label);
     if (merge)
         ir_remove(m, merge);
     ir_rewrite(m, branch, SpvOpBranch, 0, &join->id, 1);

@@ -38,7 +38,7 @@ static ir_id fold_components(optimizer *o, evaluation e, ir_id type, const numbe
                 return 0;
             *operands[k] = in[k].bits[in[k].type.count == 1 ? 0 : i];
         }
-        if (!(in[0].type.kind == SpvOpTypeFloat ? evaluate_float : evaluate_integer)(&e, &bits[i]))
+        if (!evaluate(&e, in[0].type.kind == SpvOpTypeFloat, &bits[i]))
             return 0;
     }
     return opt_make_number(o, type, bits);

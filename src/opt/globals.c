@@ -123,26 +123,18 @@ static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
     return ir_find_decoration(m, input->id, SpvDecorationSample);
 }
 
-static bool is_listed(const ir_module *m, ir_id variable)
-{
-    IR_EACH_USE(use, m, variable)
-        if (use->user->op == SpvOpEntryPoint)
-            return true;
-    return false;
-}
-
 static bool variable_must_stay(const optimizer *o, const ir_inst *variable)
 {
     const ir_module *m = o->m;
-    if ((o->settings->preserve_interface && is_listed(m, variable->id)) ||
+    if ((o->settings->preserve_interface && ir_is_in_entry_point(m, variable->id)) ||
         (o->settings->preserve_bindings && (ir_find_decoration(m, variable->id, SpvDecorationBinding) ||
                                             ir_find_decoration(m, variable->id, SpvDecorationDescriptorSet))))
         return true;
     switch (variable->ops[0]) {
     case SpvStorageClassInput:
-        return is_listed(m, variable->id) && turns_on_sample_shading(m, variable);
+        return ir_is_in_entry_point(m, variable->id) && turns_on_sample_shading(m, variable);
     case SpvStorageClassOutput: /* The next stage may declare it. */
-        return is_listed(m, variable->id);
+        return ir_is_in_entry_point(m, variable->id);
     case SpvStorageClassWorkgroup: /* Its initializer may be read through another. */
         return o->workgroup_aliases && variable->count > 1;
     case SpvStorageClassUniformConstant:

@@ -142,7 +142,7 @@ static uint32_t find_sites(inliner *in, ir_function *function, call_site_vec *si
     IR_EACH_BLOCK(block, function) {
         const nesting *n = &nest[block->index];
         deepest = n->depth > deepest ? n->depth : deepest;
-        bool is_loop = opt_merge_of(block, SpvOpLoopMerge);
+        bool is_loop = ir_is_loop_header(block);
         IR_EACH(inst, &block->insts)
             if (inst->op == SpvOpFunctionCall)
                 VEC_PUSH(&in->arena, sites,
@@ -180,16 +180,6 @@ static bool fits(const inliner *in, const inline_plan *plan, call_site site)
     return !in->o->is_structured || (site.depth + plan->depth <= most && !(site.in_continue && plan->aborts));
 }
 
-/* It must be in the entry block, of which a call takes the rest away. */
-static void hoist_function_definition(ir_module *m, const ir_function *function)
-{
-    IR_EACH_USE(use, m, function->def->id)
-        if (ir_is_debug_op(m, use->user, NonSemanticShaderDebugInfo100DebugFunctionDefinition) &&
-            ir_function_of(use->user) == function && ir_block_of(use->user) != function->first)
-            ir_move(m, use->user, &function->first->insts,
-                    ir_before(m, ir_terminator(function->first)).before);
-}
-
 void inliner_expand(inliner *in, const call_node *node)
 {
     optimizer *o = in->o;
@@ -222,7 +212,7 @@ void inliner_expand(inliner *in, const call_node *node)
             ir_remove_function(o->m, callee->function);
     }
     if (o->has_debug_info)
-        hoist_function_definition(o->m, node->function);
+        ir_hoist_debug_definition(o->m, node->function);
     if (has_handles)
         opt_mend_uses(o, node->function);
 }
@@ -255,7 +245,7 @@ void inliner_judge(inliner *in, const call_node *node)
         kept += 2;
         copied += 2;
         IR_EACH(inst, &block->insts) {
-            uint32_t words = ir_is_debug(m, inst) ? 0 : opt_words(inst);
+            uint32_t words = ir_is_debug(m, inst) ? 0 : ir_word_count(inst);
             kept += words;
             if (ir_is_return(inst))
                 copied += EARLY_RETURN;

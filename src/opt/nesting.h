@@ -20,13 +20,6 @@ typedef struct {
 /* By `block->index`, in `scratch`. */
 nesting *nesting_of(optimizer *o, const cfg *graph);
 
-/* The block's merge instruction if it is an `op`, or NULL. */
-static inline ir_inst *opt_merge_of(const ir_block *block, SpvOp op)
-{
-    ir_inst *merge = ir_merge_of(block);
-    return merge && merge->op == op ? merge : NULL;
-}
-
 static inline bool opt_branches_plainly(const ir_block *block)
 {
     return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);

@@ -34,7 +34,7 @@ static void mend_phis(optimizer *o, const cfg *graph, const cfg_node *node)
     for (uint32_t i = 0; i < node->pred_count; i++)
         if (cfg_is_reachable(graph, node->preds[i]))
             opt_set_mark(o, node->preds[i]->id, block->id);
-    const ir_inst *loop = opt_merge_of(block, SpvOpLoopMerge);
+    const ir_inst *loop = ir_merge_if(block, SpvOpLoopMerge);
     ir_id stub = loop && !cfg_is_reachable(graph, ir_block_at(m, loop->ops[1])) ? loop->ops[1] : 0;
 
     u32_vec pairs = {0};
@@ -51,18 +51,6 @@ static void mend_phis(optimizer *o, const cfg *graph, const cfg_node *node)
         if (pairs.count != phi->count || (stub && !has_stub))
             ir_rewrite(m, phi, SpvOpPhi, phi->type, pairs.items, pairs.count);
     }
-}
-
-static bool follows_dominators(optimizer *o, const cfg *graph, const ir_function *function)
-{
-    bool *seen = ARENA_ARRAY(&o->scratch, bool, graph->count);
-    IR_EACH_BLOCK(block, function) {
-        const ir_block *idom = cfg_node_of(graph, block)->idom;
-        if (idom && !seen[idom->index])
-            return false;
-        seen[block->index] = true;
-    }
-    return true;
 }
 
 /* The `i`th edge to follow from a block, or NULL. Merge blocks come first, so that they are laid out last. */
@@ -114,7 +102,7 @@ bool opt_prune_blocks(optimizer *o, ir_function *function)
         }
     }
     graph = cfg_of(o->m, function);
-    if (!follows_dominators(o, graph, function))
+    if (!cfg_is_in_order(graph, &o->scratch, function))
         lay_out(o, graph, function);
     return true;
 }

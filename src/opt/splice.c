@@ -113,7 +113,7 @@ static void add_blocks(splicer *s, const ir_function *callee, ir_block *after)
 static void copy_inst(splicer *s, const ir_inst *inst, ir_block *block, ir_builder *start)
 {
     ir_module *m = s->o->m;
-    ir_inst *copy = ir_insert_copy(m, &block->insts, NULL, inst, opt_renamed(s->ids, inst->id), s->ids);
+    ir_inst *copy = ir_insert_copy(m, &block->insts, NULL, inst, ir_renamed(s->ids, inst->id), s->ids);
     if (inst->id && ir_first_note(m, inst->id))
         ir_copy_notes(m, inst->id, copy->id);
     if (inst->op == SpvOpVariable)
@@ -136,17 +136,17 @@ void opt_splice_call(optimizer *o, ir_inst *call, map *ids)
     add_blocks(&s, callee, before);
     ir_id result = 0;
     IR_EACH_BLOCK(block, callee) {
-        ir_block *copy = ir_block_at(m, opt_renamed(ids, block->id));
+        ir_block *copy = ir_block_at(m, ir_renamed(ids, block->id));
         IR_EACH(inst, &block->insts) {
             if (inst->op == SpvOpReturnValue)
-                result = opt_renamed(ids, inst->ops[0]);
+                result = ir_renamed(ids, inst->ops[0]);
             if (ir_is_return(inst))
                 ir_insert(m, &copy->insts, NULL, SpvOpBranch, 0, 0, &rest->id, 1);
             else
                 copy_inst(&s, inst, copy, &start);
         }
     }
-    IR_EMIT(&start, SpvOpBranch, 0, opt_renamed(ids, callee->first->id));
+    IR_EMIT(&start, SpvOpBranch, 0, ir_renamed(ids, callee->first->id));
     if (!ir_first_use(m, call->id))
         ir_remove(m, call);
     else

@@ -17,25 +17,12 @@ static bool is_stripped(const ir_module *m, const ir_settings *settings, const i
     return settings->strip_nonsemantic && (set == IR_SET_SHADER_DEBUG || set == IR_SET_NON_SEMANTIC);
 }
 
-static void strip_list(ir_module *m, const ir_settings *settings, ir_list *list)
-{
-    IR_EACH_SAFE(inst, list)
-        if (is_stripped(m, settings, inst))
-            ir_remove(m, inst);
-}
-
 static void strip_instructions(ir_module *m, const ir_settings *settings)
 {
-    strip_list(m, settings, &m->sections[IR_GLOBALS]);
-    strip_list(m, settings, &m->sections[IR_TRAILER]);
-    IR_EACH_FUNCTION(function, m) {
-        strip_list(m, settings, &function->head);
-        strip_list(m, settings, &function->tail);
-        IR_EACH_BLOCK(block, function) {
-            strip_list(m, settings, &block->head);
-            strip_list(m, settings, &block->insts);
-        }
-    }
+    IR_EACH_LIST(list, m)
+        IR_EACH_SAFE(inst, list)
+            if (is_stripped(m, settings, inst))
+                ir_remove(m, inst);
 }
 
 /* A string stays while something uses it, as the format of a DebugPrintf does. */

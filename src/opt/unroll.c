@@ -103,9 +103,9 @@ static bool find_blocks(counted_loop *l)
         ir_block *block = l->blocks.items[i];
         const ir_inst *merge = ir_merge_of(block);
         IR_EACH(inst, &block->insts)
-            words += ir_is_debug(l->o->m, inst) ? 0 : opt_words(inst);
+            words += ir_is_debug(l->o->m, inst) ? 0 : ir_word_count(inst);
         if (words * l->trips > MOST_WORDS ||
-            (i && (l->nest[block->index].loop != l->header || opt_merge_of(block, SpvOpLoopMerge))))
+            (i && (l->nest[block->index].loop != l->header || ir_is_loop_header(block))))
             return false;
         const cfg_node *node = cfg_node_of(l->graph, block);
         for (uint32_t k = 0; k < node->succ_count; k++)
@@ -156,24 +156,24 @@ static void peel(counted_loop *l)
                         !i && inst->op == SpvOpPhi ? incoming(inst, l->entry) : ir_new_id(m));
     }
     VEC_EACH(i, &l->blocks) {
-        ir_block *copy = ir_block_at(m, opt_renamed(&ids, l->blocks.items[i]->id));
+        ir_block *copy = ir_block_at(m, ir_renamed(&ids, l->blocks.items[i]->id));
         IR_EACH(inst, &l->blocks.items[i]->insts) {
             if (!i && (inst->op == SpvOpPhi || inst->op == SpvOpLoopMerge))
                 continue;
-            ir_insert_copy(m, &copy->insts, NULL, inst, opt_renamed(&ids, inst->id), &ids);
+            ir_insert_copy(m, &copy->insts, NULL, inst, ir_renamed(&ids, inst->id), &ids);
             if (inst->id)
-                ir_copy_decorations(m, inst->id, opt_renamed(&ids, inst->id));
+                ir_copy_decorations(m, inst->id, ir_renamed(&ids, inst->id));
         }
     }
-    ir_block *first = ir_block_at(m, opt_renamed(&ids, l->header->id)),
-             *last = ir_block_at(m, opt_renamed(&ids, l->latch->id));
+    ir_block *first = ir_block_at(m, ir_renamed(&ids, l->header->id)),
+             *last = ir_block_at(m, ir_renamed(&ids, l->latch->id));
     ir_inst *test = ir_terminator(first);
     ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[test->ops[1] == l->after->id ? 2 : 1], 1);
     opt_redirect(m, ir_terminator(l->entry), l->header->id, first->id);
     opt_redirect(m, ir_terminator(last), first->id, l->header->id);
     IR_EACH_PHI(phi, m, l->header) {
         uint32_t pair = phi->ops[1] == l->entry->id ? 0 : 2;
-        ir_set_operand(m, phi, pair, opt_renamed(&ids, phi->ops[2 - pair]));
+        ir_set_operand(m, phi, pair, ir_renamed(&ids, phi->ops[2 - pair]));
         ir_set_operand(m, phi, pair + 1, last->id);
     }
     l->entry = last;
@@ -197,7 +197,7 @@ void opt_unroll_loops(optimizer *o, ir_function *function)
     const nesting *nest = NULL;
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         ir_block *header = graph->nodes[i].block;
-        ir_inst *merge = graph->nodes[i].pred_count == 2 ? opt_merge_of(header, SpvOpLoopMerge) : NULL;
+        ir_inst *merge = graph->nodes[i].pred_count == 2 ? ir_merge_if(header, SpvOpLoopMerge) : NULL;
         if (!merge || !(merge->ops[2] & SpvLoopControlUnrollMask))
             continue;
         nest = nest ? nest : nesting_of(o, graph);

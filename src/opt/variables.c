@@ -82,15 +82,6 @@ static void simplify_variable(optimizer *o, ir_inst *variable)
     }
 }
 
-static bool is_pinned(const optimizer *o, ir_id variable)
-{
-    if (o->settings->preserve_interface)
-        IR_EACH_USE(use, o->m, variable)
-            if (use->user->op == SpvOpEntryPoint)
-                return true;
-    return false;
-}
-
 void opt_localize_variables(optimizer *o)
 {
     opt_begin_step(o);
@@ -99,7 +90,8 @@ void opt_localize_variables(optimizer *o)
             mark_early_stores(o, function);
     ir_inst_vec variables = {0};
     IR_EACH(global, &o->m->sections[IR_GLOBALS])
-        if (global->op == SpvOpVariable && !is_pinned(o, global->id))
+        if (global->op == SpvOpVariable &&
+            !(o->settings->preserve_interface && ir_is_in_entry_point(o->m, global->id)))
             VEC_PUSH(&o->scratch, &variables, global);
     VEC_EACH(i, &variables)
         simplify_variable(o, variables.items[i]);

@@ -107,25 +107,3 @@ void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_imag
         VEC_PUSH(&m->arena, &ops, sample->ops[rest]);
     ir_rewrite(m, sample, kind->explicit_lod, sample->type, ops.items, ops.count);
 }
-
-ir_id select_any(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false)
-{
-    ir_module *m = b->m;
-    ir_id type = ir_type_of(m, if_true);
-    uint32_t count = ir_member_count(m, type);
-    if (m->version >= SPIRV_VERSION(1, 4) || !count)
-        return IR_EMIT(b, SpvOpSelect, type, condition, if_true, if_false);
-    ir_id *members = ARENA_ARRAY(&m->arena, ir_id, count);
-    if (ir_op_of(m, type) == SpvOpTypeVector) {
-        for (uint32_t i = 0; i < count; i++)
-            members[i] = condition;
-        ir_id conditions = ir_emit(b, SpvOpCompositeConstruct,
-                                   ir_type_vector(m, ir_type_of(m, condition), count), members, count);
-        return IR_EMIT(b, SpvOpSelect, type, conditions, if_true, if_false);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id member = ir_extract(b, if_true, &i, 1);
-        members[i] = select_any(b, condition, member, ir_extract(b, if_false, &i, 1));
-    }
-    return ir_emit(b, SpvOpCompositeConstruct, type, members, count);
-}

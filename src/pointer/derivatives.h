@@ -11,7 +11,4 @@ bool derivatives_allow_non_uniform(ir_module *m, const ir_settings *settings);
 /* Takes the derivatives before the sample, and passes them as its Grad; or reports why it cannot. */
 void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_image_type);
 
-/* OpSelect with a scalar condition, for a scalar, a vector or a struct of them, in any version of SPIR-V. */
-ir_id select_any(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false);
-
 #endif

@@ -13,14 +13,10 @@ static const char *noun_for(const ir_module *m, ir_id value)
 static const ir_inst *find_argument(const ir_module *m, const ir_inst *param, const ir_inst **call)
 {
     const ir_function *function = ir_function_of(param);
-    uint32_t operand = 1;
-    for (const ir_inst *other = ir_next_param(function->def); other != param;
-         other = ir_next_param((ir_inst *)other))
-        operand++;
     IR_EACH_USE(use, m, function->def->id)
         if (use->user->op == SpvOpFunctionCall && ir_function_of(use->user) != function) {
             *call = use->user;
-            return ir_def(m, use->user->ops[operand]);
+            return ir_def(m, use->user->ops[ir_argument_index(param)]);
         }
     return NULL;
 }
@@ -100,4 +96,11 @@ bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element)
              is_element ? "by part of an element" : "from something that is not an element of an array");
     return finish(m, chain->ops[0],
                   "index the array that holds the objects, or keep the VariablePointers capability");
+}
+
+bool diagnose_too_many_leaves(ir_module *m, const ir_inst *inst, const char *noun)
+{
+    ir_error(m, DIAG_LIMIT, inst, "this %s holds more than the limit of %d pointers and handles", noun,
+             POLICY_MAX_LEAVES);
+    return diag_hint(m->diag, "keep them in arrays, whose elements count once");
 }

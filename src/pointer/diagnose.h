@@ -13,5 +13,6 @@ bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value);
 bool diagnose_never_set(ir_module *m, const ir_inst *inst, ir_id value);
 bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element);
 bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value);
+bool diagnose_too_many_leaves(ir_module *m, const ir_inst *inst, const char *noun);
 
 #endif

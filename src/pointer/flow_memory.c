@@ -14,11 +14,8 @@ static uint32_t count_cells(flow *f, shape_id root)
 {
     const shape *s = shape_at(&f->shapes, root);
     uint32_t count = policy_leaves(f->policy, s->target);
-    if (count > POLICY_MAX_LEAVES) {
-        ir_error(f->m, DIAG_LIMIT, s->op == SHAPE_PASSED ? NULL : ir_def(f->m, s->word),
-                 "this variable holds more than the limit of %d pointers and handles", POLICY_MAX_LEAVES);
-        diag_hint(f->m->diag, "keep them in arrays, whose elements count once");
-    }
+    if (count > POLICY_MAX_LEAVES)
+        diagnose_too_many_leaves(f->m, s->op == SHAPE_PASSED ? NULL : ir_def(f->m, s->word), "variable");
     return count;
 }
 

@@ -18,11 +18,8 @@ fact *flow_find(const context *c, ir_id id)
 static fact blank_fact(flow *f, const ir_inst *inst)
 {
     uint32_t count = ir_is_pointer(f->m, inst->type) ? 1 : policy_leaves(f->policy, inst->type);
-    if (count > POLICY_MAX_LEAVES) {
-        ir_error(f->m, DIAG_LIMIT, inst, "this value holds more than the limit of %d pointers and handles",
-                 POLICY_MAX_LEAVES);
-        diag_hint(f->m->diag, "keep them in arrays, whose elements count once");
-    }
+    if (count > POLICY_MAX_LEAVES)
+        diagnose_too_many_leaves(f->m, inst, "value");
     f->work += count;
     return (fact){.id = inst->id, .sets = ARENA_ARRAY(&f->round, shape_set, count), .count = count};
 }

@@ -121,10 +121,8 @@ ir_id materialize(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, b
     const shape *s = shape_at(r->shapes, id);
     if (s->op == SHAPE_PASSED)
         return r->roots.items[s->word];
-    if (s->op == SHAPE_GLOBAL || s->op == SHAPE_LOCAL) {
-        ir_id renamed = map_get(&r->c->output_ids, s->word);
-        return renamed ? renamed : s->word;
-    }
+    if (s->op == SHAPE_GLOBAL || s->op == SHAPE_LOCAL)
+        return ir_renamed(&r->c->output_ids, s->word);
     u32_vec ops = {0};
     SpvOp op = add_operands(r, b, id, parts, non_uniform, &ops);
     ir_id value = ir_emit(b, op, type_of_shape(r, id, 0), ops.items, ops.count);

@@ -44,7 +44,7 @@ static ir_id convert_in_loop(ir_builder *b, const ir_inst *user, ir_id value, ir
         refit_value(b, user, ir_load(b, ir_access_chain(b, from, &i, 1)), ir_member_type(m, type, 0));
     ir_store(b, ir_access_chain(b, to, &i, 1), element);
     ir_id next = IR_EMIT(b, SpvOpIAdd, index_type, i, ir_const_bits(m, index_type, 1));
-    ir_loop_next(b, &loop, i, next);
+    ir_loop_next(b, i, next);
     ir_end_loop(b, &loop, IR_EMIT(b, SpvOpULessThan, ir_type_bool(m), next, length));
     return ir_load(b, to);
 }

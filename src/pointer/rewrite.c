@@ -94,10 +94,8 @@ static void rewrite_context(rewriter *r, context *c)
         return;
     rewrite_signature(r);
     rewrite_values(r);
-    VEC_EACH(i, &r->doomed) {
-        ir_detach(r->m, r->doomed.items[i]->id);
-        ir_remove(r->m, r->doomed.items[i]);
-    }
+    VEC_EACH(i, &r->doomed)
+        ir_discard(r->m, r->doomed.items[i]);
     /* Backward: a split then moves little, and an index is still there when the accesses that use it are
      * made. */
     for (uint32_t i = r->accesses.count; i-- && !ir_failed(r->m);)

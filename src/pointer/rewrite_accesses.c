@@ -137,7 +137,7 @@ static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
         }
         c->parts = parts;
         copies[i] = copy_at(&b, inst);
-        merged = merged ? select_any(&b, is_it, copies[i]->id, merged) : copies[i]->id;
+        merged = merged ? ir_select(&b, is_it, copies[i]->id, merged) : copies[i]->id;
     }
     replace_by_merged(r->m, inst, merged);
 }

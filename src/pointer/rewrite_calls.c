@@ -2,6 +2,7 @@
  * need, and then its wire. A result that is a leaf becomes a bundle of its wire. */
 #include "pointer/rewriter.h"
 
+#include "ir/function.h"
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
@@ -36,16 +37,11 @@ static ir_id result_type(rewriter *r, const context *c)
                                               : lowered_type(r, type);
 }
 
-static ir_id add_param(rewriter *r, ir_inst *before, ir_id type)
-{
-    return ir_insert(r->m, before->list, before, SpvOpFunctionParameter, type, ir_new_id(r->m), NULL, 0)->id;
-}
-
 static void add_root_param(rewriter *r, ir_inst *param, bool is_that_root)
 {
     shape_id root = r->c->roots.items[r->roots.count];
     ir_id type = type_of_shape(r, root, 0);
-    ir_id id = is_that_root ? param->id : add_param(r, param, type);
+    ir_id id = is_that_root ? param->id : ir_add_param(r->m, r->c->output, param, type);
     if (is_that_root)
         ir_set_type(r->m, param, type);
     else if (ir_name(r->m, param->id))
@@ -80,7 +76,7 @@ static void rewrite_param(rewriter *r, ir_inst *param, shape_set set)
         add_root_param(r, param, is_direct && r->roots.count + 1 == count);
     u32_vec wire = {0};
     for (uint32_t i = wire_length(r, set); i; i--)
-        VEC_PUSH(&r->arena, &wire, add_param(r, param, ir_type_u32(r->m)));
+        VEC_PUSH(&r->arena, &wire, ir_add_param(r->m, r->c->output, param, ir_type_u32(r->m)));
 
     place *p = place_from_wire(r, set, wire.items);
     p->non_uniform = ir_find_decoration(r->m, param->id, SpvDecorationNonUniform);

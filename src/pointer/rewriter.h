@@ -61,8 +61,7 @@ typedef struct {
 
 static inline ir_id input_id(const rewriter *r, ir_id id)
 {
-    ir_id other = map_get(&r->c->input_ids, id);
-    return other ? other : id;
+    return ir_renamed(&r->c->input_ids, id);
 }
 
 static inline const fact *fact_of(const rewriter *r, const ir_inst *inst)

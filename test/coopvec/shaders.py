@@ -10,9 +10,6 @@ from harness import Address, Buffer, compile_glsl, disassemble, legalize, run, v
 # COOPVEC_SEEDS=100 makes a long run of the random tests.
 SEEDS = int(os.environ.get("COOPVEC_SEEDS", "0"))
 
-# These shaders run for a moment, so lavapipe's optimizer would take most of the time.
-os.environ.setdefault("GALLIVM_PERF", "nopt")
-
 HEADER = """#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_buffer_reference : require

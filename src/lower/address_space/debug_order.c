@@ -9,7 +9,6 @@
 #include "ir/features.h"
 #include "ir/kinds.h"
 #include "ir/sweep.h"
-#include "ir/types.h"
 #include "support/bitset.h"
 
 enum { FIRST_MEMBER = 11 }; /* In the `ops` of a DebugTypeComposite. */
@@ -72,12 +71,9 @@ void mend_debug_order(ir_module *m, arena *a)
     }
     VEC_EACH(i, &found) {
         ir_inst *user = found.items[i].user;
-        if (may_refer_forward) {
+        if (may_refer_forward)
             ir_rewrite(m, user, SpvOpExtInstWithForwardRefsKHR, user->type, user->ops, user->count);
-        } else {
-            ir_id none = ir_intern(m, SpvOpExtInst, user->type,
-                                   WORDS(user->ops[0], NonSemanticShaderDebugInfo100DebugInfoNone));
-            ir_set_operand(m, user, found.items[i].operand, none);
-        }
+        else
+            ir_set_operand(m, user, found.items[i].operand, ir_debug_none(m, user));
     }
 }

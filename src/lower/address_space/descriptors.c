@@ -197,10 +197,8 @@ static bool split(ir_module *m, arena *a, ir_inst *variable)
     VEC_EACH(i, &derived.uses)
         if (ir_block_of(derived.uses.items[i].user) && !repoint_to_part(m, a, &parts, &derived.uses.items[i]))
             return false;
-    for (uint32_t i = derived.pointers.count; i-- > 0;) {
-        ir_detach(m, derived.pointers.items[i]->id);
-        ir_remove(m, derived.pointers.items[i]);
-    }
+    for (uint32_t i = derived.pointers.count; i-- > 0;)
+        ir_discard(m, derived.pointers.items[i]);
     VEC_EACH(i, &parts)
         if (ir_is_array(m, parts.items[i].type) && parts.items[i].variable &&
             ir_is_array(m, ir_member_type(m, parts.items[i].type, 0)))

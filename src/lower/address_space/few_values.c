@@ -74,7 +74,7 @@ static ir_id run_each_and_select(expansion *e)
     ir_id result = emit_copy(e, 0)->id;
     for (uint32_t i = 1; i < e->constants.count; i++) {
         ir_id other = emit_copy(e, i)->id;
-        result = select_any(&e->b, is_chosen(e, i), other, result);
+        result = ir_select(&e->b, is_chosen(e, i), other, result);
     }
     return result;
 }
@@ -87,7 +87,7 @@ static ir_id run_one(expansion *e)
     for (uint32_t i = 1; i < e->constants.count; i++) {
         cases[i] = i;
         ir_id condition = is_chosen(e, i);
-        selector = select_any(&e->b, condition, ir_const_u32(m, i), selector);
+        selector = ir_select(&e->b, condition, ir_const_u32(m, i), selector);
     }
     ir_choice choice;
     ir_begin_switch(&e->b, &choice, selector, cases, e->constants.count);

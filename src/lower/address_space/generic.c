@@ -45,7 +45,7 @@ static void withdraw_exports(generic_state *g)
         return;
     IR_EACH_FUNCTION(function, m) {
         ir_id id = function->def->id;
-        if (generic_reaches(g, function->def->ops[1]) && !generic_is_entry_point(m, function)) {
+        if (generic_reaches(g, function->def->ops[1]) && !ir_is_in_entry_point(m, function->def->id)) {
             ir_undecorate(m, id, SpvDecorationLinkageAttributes);
             ir_mark_orphan(m, id);
         }

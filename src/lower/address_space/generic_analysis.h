@@ -120,9 +120,6 @@ void generic_find_reaching_types(generic_state *g);
 bool generic_takes_any_class(const ir_module *m, const ir_inst *inst);
 /* The result is in the same class as the pointer in ops[0]. */
 bool generic_is_derivation(const ir_module *m, uint32_t op, ir_id first_operand);
-bool generic_is_entry_point(const ir_module *m, const ir_function *function);
-/* Makes the function's type agree with its parameters and its result. */
-void generic_update_signature(ir_module *m, arena *a, ir_function *function);
 
 /* Makes Generic each pointer whose type disagrees with where it comes from, so that inference mends it. */
 void generic_loosen(ir_module *m);

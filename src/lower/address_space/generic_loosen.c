@@ -3,6 +3,7 @@
 
 #include "analysis/derived.h"
 #include "ir/edit.h"
+#include "ir/function.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -29,7 +30,8 @@ static ir_id as_generic(ir_module *m, ir_id type)
 
 static bool keeps_signature(const ir_module *m, const ir_function *function)
 {
-    return !function->first || generic_is_entry_point(m, function) || ir_is_linked(m, function->def->id);
+    return !function->first || ir_is_in_entry_point(m, function->def->id) ||
+           ir_is_linked(m, function->def->id);
 }
 
 static void check(loosener *l, ir_inst *inst, ir_id actual)
@@ -40,7 +42,7 @@ static void check(loosener *l, ir_inst *inst, ir_id actual)
         return;
     ir_set_type(l->m, inst, as_generic(l->m, inst->type));
     if (is_in_signature)
-        generic_update_signature(l->m, &l->arena, ir_function_of(inst));
+        ir_update_signature(l->m, &l->arena, ir_function_of(inst));
     VEC_PUSH(&l->arena, &l->loosened, inst);
 }
 

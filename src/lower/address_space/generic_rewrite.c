@@ -26,11 +26,6 @@ static void note_constant(rewriter *r, const ir_inst *inst)
     add_facts(r, inst->id, (pointer_facts){.value = value, .classes = classes, .slot_classes = r->g->pool});
 }
 
-static ir_id renamed(const map *ids, ir_id id)
-{
-    return map_get(ids, id) ? map_get(ids, id) : id;
-}
-
 static void note_values(rewriter *r, const instance *in, const map *ids)
 {
     VEC_EACH(i, &in->flow->values) {
@@ -38,8 +33,8 @@ static void note_values(rewriter *r, const instance *in, const map *ids)
         pointer_facts facts = {
             value, in, generic_classes_in(r->g, in, value.cell), generic_classes_in(r->g, in, value.slot),
             0,     0};
-        if (!generic_facts(r, renamed(ids, value.id)))
-            add_facts(r, renamed(ids, value.id), facts);
+        if (!generic_facts(r, ir_renamed(ids, value.id)))
+            add_facts(r, ir_renamed(ids, value.id), facts);
     }
     IR_EACH_BLOCK(block, in->function)
         IR_EACH(inst, &block->insts)
@@ -75,7 +70,7 @@ static void make_functions(rewriter *r)
     VEC_EACH(i, &g->instances) {
         const instance *in = g->instances.items[i];
         VEC_EACH(j, &in->flow->steps) {
-            ir_inst *call = ir_def(r->m, renamed(&ids[i], in->flow->steps.items[j].inst->id));
+            ir_inst *call = ir_def(r->m, ir_renamed(&ids[i], in->flow->steps.items[j].inst->id));
             if (in->callees[j] && call->ops[0] != in->callees[j]->function->def->id)
                 ir_set_operand(r->m, call, 0, in->callees[j]->function->def->id);
         }
@@ -110,7 +105,7 @@ static void retype_signature(rewriter *r, const instance *in)
     if (!r->keeps_generic)
         generic_plan_selectors(r, in);
     if (r->m->edits != edits)
-        generic_update_signature(r->m, r->arena, function);
+        ir_update_signature(r->m, r->arena, function);
 }
 
 ir_id generic_stored_type(const rewriter *r, ir_id address)

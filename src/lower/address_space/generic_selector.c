@@ -2,6 +2,7 @@
 #include "lower/address_space/generic_rewriter.h"
 
 #include "analysis/cfg.h"
+#include "ir/function.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -40,22 +41,17 @@ static ir_id selector_pointer_type(ir_module *m)
 
 /* ---- Defining and carrying selectors */
 
-static ir_id add_param(ir_module *m, ir_function *function, ir_id type)
-{
-    return ir_insert(m, &function->head, NULL, SpvOpFunctionParameter, type, ir_new_id(m), NULL, 0)->id;
-}
-
 void generic_plan_selectors(rewriter *r, const instance *in)
 {
     ir_module *m = r->m;
     ir_function *function = in->function;
     IR_EACH_PARAM(param, function)
         if (is_mixed(r, param->id))
-            generic_facts(r, param->id)->selector = add_param(m, function, ir_type_u32(m));
+            generic_facts(r, param->id)->selector = ir_add_param(m, function, NULL, ir_type_u32(m));
     if (is_mixed_class(generic_classes_in(r->g, in, CELL_RETURN))) {
         const uint32_t writes_nothing = SpvFunctionControlPureMask | SpvFunctionControlConstMask;
         map_put(r->arena, &r->selector_outputs, function->def->id,
-                add_param(m, function, selector_pointer_type(m)));
+                ir_add_param(m, function, NULL, selector_pointer_type(m)));
         ir_set_operand(m, function->def, 0, function->def->ops[0] & ~writes_nothing);
     }
     const cfg *graph = cfg_of(m, function);

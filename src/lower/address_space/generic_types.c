@@ -1,7 +1,6 @@
 /* Questions about types and instructions that all parts of the inference ask. */
 #include "lower/address_space/generic_analysis.h"
 
-#include "ir/edit.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
 
@@ -117,23 +116,4 @@ bool generic_is_derivation(const ir_module *m, uint32_t op, ir_id first_operand)
 bool generic_is_opaque(const call_node *node)
 {
     return !node->function->first || node->is_recursive;
-}
-
-bool generic_is_entry_point(const ir_module *m, const ir_function *function)
-{
-    IR_EACH_USE(use, m, function->def->id)
-        if (use->user->op == SpvOpEntryPoint)
-            return true;
-    return false;
-}
-
-void generic_update_signature(ir_module *m, arena *a, ir_function *function)
-{
-    u32_vec types = {0};
-    VEC_PUSH(a, &types, function->def->type);
-    IR_EACH_PARAM(param, function)
-        VEC_PUSH(a, &types, param->type);
-    ir_id type = ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count);
-    if (type != function->def->ops[1])
-        ir_set_operand(m, function->def, 1, type);
 }

@@ -136,14 +136,9 @@ static spine spine_of(const placer *p, ir_function *function)
     return s;
 }
 
-static bool is_loop_header(const ir_block *block)
-{
-    return ir_merge_of(block) && ir_merge_of(block)->op == SpvOpLoopMerge;
-}
-
 static bool runs_once(const spine *s, const ir_block *block)
 {
-    return s->blocks.items[s->stages[block->index]] == block && !is_loop_header(block);
+    return s->blocks.items[s->stages[block->index]] == block && !ir_is_loop_header(block);
 }
 
 /* The marker goes before the instruction, which is in the stage's spine block. */
@@ -161,7 +156,7 @@ static position find_begin(const spine *s, const ir_inst_vec *sites, const ir_in
         uint32_t own = s->stages[ir_block_of(inst)->index];
         stage = own < stage ? own : stage;
     }
-    while (stage && is_loop_header(s->blocks.items[stage]))
+    while (stage && ir_is_loop_header(s->blocks.items[stage]))
         stage--;
     VEC_EACH(i, sites)
         if (ir_block_of(sites->items[i]) == s->blocks.items[stage])
@@ -179,7 +174,7 @@ static position find_end(const ir_module *m, const spine *s, const ir_inst_vec *
         if (stage > end.stage || (stage == end.stage && runs_once(s, block)))
             end = (position){runs_once(s, block) ? sites->items[i]->next : NULL, stage};
     }
-    while (end.stage < s->blocks.count && is_loop_header(s->blocks.items[end.stage]))
+    while (end.stage < s->blocks.count && ir_is_loop_header(s->blocks.items[end.stage]))
         end.stage++;
     if (!end.before && end.stage < s->blocks.count)
         end.before = ir_body_of(m, s->blocks.items[end.stage]);
@@ -221,12 +216,7 @@ void mend_interlock(ir_module *m, arena *a)
     p.summaries = ARENA_ARRAY(a, summary, p.calls.count);
     if (!needs_placing(&p))
         return;
-    ir_inst_vec old = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (is_interlock_marker(inst))
-                    VEC_PUSH(a, &old, inst);
+    ir_inst_vec old = ir_find_insts(m, a, is_interlock_marker);
     for (uint32_t i = 0; i < p.calls.count; i++)
         if (p.calls.nodes[i].is_entry_point && p.summaries[i].has_markers)
             for (ir_function *function = p.calls.nodes[i].function; function;)

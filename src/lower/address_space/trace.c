@@ -128,7 +128,8 @@ static void update_pick(tracer *t, trace_node *node, const ir_inst *subject)
 }
 
 /* One component of the instruction. */
-static bool evaluate(const ir_module *m, const ir_inst *inst, const trace_scalar operands[3], uint32_t *bits)
+static bool evaluate_component(const ir_module *m, const ir_inst *inst, const trace_scalar operands[3],
+                               uint32_t *bits)
 {
     bool is_extended = inst->op == SpvOpExtInst;
     ir_id type = ir_scalar_type(m, ir_type_of(m, inst->ops[is_extended ? 2 : 0]));
@@ -141,12 +142,9 @@ static bool evaluate(const ir_module *m, const ir_inst *inst, const trace_scalar
                     .only_exact = true};
     if (operands[0].source || operands[1].source || operands[2].source || e.width > 32 || e.result_width > 32)
         return false;
-    uint64_t result = e.a;
-    bool is_float = ir_op_of(m, type) == SpvOpTypeFloat;
-    bool is_known = inst->op == SpvOpBitcast ? e.width == e.result_width
-                    : is_float               ? evaluate_float(&e, &result)
-                                             : evaluate_integer(&e, &result);
-    *bits = (uint32_t)(result & (UINT64_MAX >> (64 - e.result_width)));
+    uint64_t result = 0;
+    bool is_known = evaluate(&e, ir_op_of(m, type) == SpvOpTypeFloat, &result);
+    *bits = (uint32_t)(result & ir_all_ones(e.result_width));
     return is_known;
 }
 
@@ -159,7 +157,7 @@ static bool may_pass(tracer *t, const trace_node *guard, uint32_t value)
         operands[!guard->is_swapped] = trace_scalar_of(t, other->values.items[i], 0);
         uint32_t outcome;
         t->steps++;
-        if (!evaluate(t->m, guard->inst, operands, &outcome) || outcome == guard->outcome)
+        if (!evaluate_component(t->m, guard->inst, operands, &outcome) || outcome == guard->outcome)
             return true;
     }
     return other->obstacle;
@@ -193,7 +191,7 @@ static bool combine(const tracer *t, const trace_node *node, const uint32_t *cho
             operands[i] = trace_scalar_of(t, chosen[i], component);
         }
         uint32_t bits;
-        if (!evaluate(t->m, node->inst, operands, &bits))
+        if (!evaluate_component(t->m, node->inst, operands, &bits))
             return false;
         u32_vec_append(t->arena, words, WORDS(0, bits));
     }

@@ -32,8 +32,6 @@ trace_node *trace_on_edge(tracer *t, trace_node *node, trace_part value, const i
 
 /* The context inside the call. */
 uint32_t trace_enter(tracer *t, ir_inst *call, uint32_t context);
-/* What the call passes for the parameter. */
-ir_id trace_argument(const ir_inst *call, const ir_inst *parameter);
 
 word_span trace_join(tracer *t, word_span head, word_span tail);
 

@@ -33,7 +33,7 @@ static location locate(tracer *t, ir_id pointer, uint32_t context)
             return found;
         }
         trace_frame frame = t->frames.items[context - 1];
-        pointer = trace_argument(frame.call, origin.root);
+        pointer = frame.call->ops[ir_argument_index(origin.root)];
         context = frame.parent;
     }
 }
@@ -68,7 +68,7 @@ static void add_arguments(tracer *t, ir_id variable, ir_inst_vec *names, const i
     IR_EACH_USE(use, t->m, ir_function_of(parameter)->def->id) {
         t->steps++;
         if (use->user->op == SpvOpFunctionCall)
-            add_alias(t, variable, names, origin_root(t->m, trace_argument(use->user, parameter)));
+            add_alias(t, variable, names, origin_root(t->m, use->user->ops[ir_argument_index(parameter)]));
     }
 }
 
@@ -287,7 +287,7 @@ static void explain_at_entry(tracer *t, trace_node *node, trace_question questio
     VEC_EACH(i, &node->calls) {
         ir_inst *call = node->calls.items[i];
         trace_node *passed = trace_new_node(t, TRACE_ANY, node->type, NULL);
-        ir_id pointer = is_parameter ? trace_argument(call, variable) : variable->id;
+        ir_id pointer = is_parameter ? call->ops[ir_argument_index(variable)] : variable->id;
         trace_explain_load(t, passed, call, (trace_part){pointer, 0, question.part.path});
         trace_add_child(t, node, passed);
     }

@@ -12,14 +12,6 @@ static bool is_scalar(const ir_module *m, ir_id type)
     return op == SpvOpTypeInt || op == SpvOpTypeFloat || op == SpvOpTypeBool;
 }
 
-ir_id trace_argument(const ir_inst *call, const ir_inst *parameter)
-{
-    uint32_t i = 1;
-    for (const ir_inst *earlier = parameter->prev; earlier; earlier = earlier->prev)
-        i += earlier->op == SpvOpFunctionParameter;
-    return ir_word(call, i);
-}
-
 void trace_explain_members(tracer *t, trace_node *node, trace_question question)
 {
     uint32_t count = ir_member_count(t->m, node->type);
@@ -228,7 +220,7 @@ static void explain_parameter(tracer *t, trace_node *node, const ir_inst *parame
     }
     VEC_EACH(i, &node->calls) {
         const ir_inst *call = node->calls.items[i];
-        trace_part argument = {trace_argument(call, parameter), frame.parent, part.path};
+        trace_part argument = {call->ops[ir_argument_index(parameter)], frame.parent, part.path};
         trace_add_child(t, node, seen_from(t, ir_block_of(call), argument, node->type));
     }
 }

@@ -33,19 +33,11 @@ static void visit_users(search *s, ir_id id, SpvOp op, uint32_t operand)
     }
 }
 
-static void visit_arguments(search *s, const ir_inst *param)
-{
-    uint32_t position = 0;
-    for (const ir_inst *inst = param; inst; inst = inst->prev)
-        position += inst->op == SpvOpFunctionParameter;
-    visit_users(s, ir_function_of(param)->def->id, SpvOpFunctionCall, position);
-}
-
 static void visit_sources(search *s, const ir_inst *def)
 {
     switch (def->op == SpvOpSpecConstantOp ? def->ops[0] : def->op) {
     case SpvOpFunctionParameter:
-        visit_arguments(s, def);
+        visit_users(s, ir_function_of(def)->def->id, SpvOpFunctionCall, ir_argument_index(def));
         visit_users(s, def->id, SpvOpStore, 1);
         break;
     case SpvOpVariable:

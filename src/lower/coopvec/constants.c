@@ -90,7 +90,7 @@ static bool demote(lowering *c, map *copies, ir_inst *constant)
             ir_error(c->m, DIAG_ILLEGAL, user,
                      "%s is needed as a constant, but without the extension it must be computed",
                      ir_id_text(c->m, constant->id));
-            return diag_hint(c->m->diag, "Freeze the constants that it depends on with --spec-const.");
+            return diag_hint(c->m->diag, "freeze the constants that it depends on with --spec-const");
         }
     }
     ir_remove(c->m, constant);

@@ -21,7 +21,7 @@ static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t bl
 void span_leave_loop(lowering *c, span *s)
 {
     ir_id next = cv_with(c, SpvOpIAdd, s->counter, 1);
-    ir_loop_next(&c->b, &s->loop, s->counter, next);
+    ir_loop_next(&c->b, s->counter, next);
     ir_end_loop(&c->b, &s->loop, cv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
     if (s->in_guard) {
         ir_end_arm(&c->b, &s->guard, 0);

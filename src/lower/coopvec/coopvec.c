@@ -9,6 +9,7 @@
 #include "lower/coopvec/coopvec.h"
 
 #include "analysis/origin.h"
+#include "ir/function.h"
 #include "lower/coopvec/steps.h"
 #include "pointer/pointer.h"
 
@@ -140,19 +141,6 @@ static bool lower_instructions(lowering *c, ir_inst_vec insts)
     return true;
 }
 
-/* It must be in the entry block, which a loop at the start of the function has split. */
-static void restore_debug_definitions(lowering *c)
-{
-    IR_EACH_FUNCTION(function, c->m) {
-        IR_EACH_USE(use, c->m, function->def->id) {
-            ir_inst *user = use->user;
-            if (ir_is_debug_op(c->m, user, NonSemanticShaderDebugInfo100DebugFunctionDefinition) &&
-                ir_function_of(user) == function && ir_block_of(user) != function->first)
-                ir_move(c->m, user, &function->first->insts, ir_body_of(c->m, function->first));
-        }
-    }
-}
-
 static void remove_declarations(lowering *c)
 {
     ir_module *m = c->m;
@@ -180,7 +168,8 @@ static bool lower_module(lowering *c)
         cv_expand_replicated_constants(c);
         cv_lower_types(c);
     }
-    restore_debug_definitions(c);
+    IR_EACH_FUNCTION(function, c->m)
+        ir_hoist_debug_definition(c->m, function);
     remove_declarations(c);
     return true;
 }

@@ -4,8 +4,6 @@
  * unlike the built-in, can be read in a function that other stages call too. */
 #include "lower/coopvec/steps.h"
 
-#include "analysis/interface.h"
-
 static bool is_helper_built_in(const ir_module *m, ir_id variable)
 {
     const ir_inst *note = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
@@ -15,7 +13,7 @@ static bool is_helper_built_in(const ir_module *m, ir_id variable)
 /* An entry point may list a built-in only once. */
 static ir_id built_in_for(lowering *c, const ir_inst *entry_point)
 {
-    for (uint32_t i = interface_start(entry_point); i < entry_point->count; i++)
+    for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++)
         if (is_helper_built_in(c->m, entry_point->ops[i]))
             return entry_point->ops[i];
     ir_id variable = ir_add_global(c->m, SpvStorageClassInput, c->boolean);

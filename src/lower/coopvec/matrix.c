@@ -38,7 +38,7 @@ static bool read_orientation(lowering *c, ir_id transpose, matrix *w)
     bool is_linear = !w->layout.id && !layout_is_optimal(w->layout.constant);
     if (is_linear && is_fixed && is_transposed) {
         CV_REFUSE(c, "Transpose is not allowed with the row-major or column-major layout");
-        return diag_hint(c->m->diag, "Name the other of the two layouts instead, or use an optimal one.");
+        return diag_hint(c->m->diag, "name the other of the two layouts instead, or use an optimal one");
     }
     if (is_fixed && (is_transposed || !w->layout.id)) {
         w->by_columns.values[0] = is_transposed || w->layout.constant == SPVL_MATRIX_COLUMN_MAJOR;

@@ -124,7 +124,7 @@ static bool read_operands(lowering *c, multiply *mul)
     if (mul->matrix_formats.count == 1 && number_is_fp8(number_format_of(mul->matrix_formats.values[0])) &&
         !w->layout.id && !layout_is_optimal(w->layout.constant)) {
         CV_REFUSE(c, "Vulkan allows an FP8 matrix only in an optimal layout");
-        return diag_hint(c->m->diag, "Convert the matrix with spv-coopvec-matrix, and name that layout.");
+        return diag_hint(c->m->diag, "convert the matrix with spv-coopvec-matrix, and name that layout");
     }
     return true;
 }

@@ -155,7 +155,7 @@ static bool flatten(lowering *c, ir_id value, u32_vec *scalars)
     if (e.length.id) {
         CV_REFUSE(c, "%s has a specialized length, so its components cannot be listed",
                   ir_id_text(c->m, value));
-        return diag_hint(c->m->diag, "Freeze the length with --spec-const.");
+        return diag_hint(c->m->diag, "freeze the length with --spec-const");
     }
     if (scalars->count > MAX_VECTOR_LENGTH)
         return ir_error(c->m, DIAG_LIMIT, c->inst, "the operands are past the limit of %d components",
@@ -268,5 +268,5 @@ bool cv_lower_operation(lowering *c)
         return lower_element_wise(c);
     CV_REFUSE(c, "SPV_NV_cooperative_vector does not allow this %s on cooperative vectors",
               grammar_op_name(inst->op));
-    return diag_hint(c->m->diag, "Apply it to each component in the shader.");
+    return diag_hint(c->m->diag, "apply it to each component in the shader");
 }

@@ -72,7 +72,7 @@ static void collect_in_queue(lowering *c, span *rows, const ir_id *block, uint32
     for (uint32_t i = 0; i < all->count; i++)
         all->items[i] = i < kept ? ir_loop_phi(&c->b, &rows->loop, ir_const_u32(c->m, 0)) : block[i - kept];
     for (uint32_t i = 0; i < kept; i++)
-        ir_loop_next(&c->b, &rows->loop, all->items[i], all->items[i + count]);
+        ir_loop_next(&c->b, all->items[i], all->items[i + count]);
     span_leave_loop(c, rows);
 }
 

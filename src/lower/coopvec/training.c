@@ -80,7 +80,7 @@ static void add_by_exchange(lowering *c, const accumulator *a, quantity at, cons
     ir_id wanted = add_to_word(c, a, expected, shift, terms, count);
     ir_id found = IR_EMIT(&c->b, SpvOpAtomicCompareExchange, c->u32, pointer, a->scope, a->relaxed,
                           a->relaxed, wanted, expected);
-    ir_loop_next(&c->b, &loop, expected, found);
+    ir_loop_next(&c->b, expected, found);
     ir_end_loop(&c->b, &loop, cv_binary(c, SpvOpINotEqual, c->boolean, found, expected));
 }
 
@@ -197,7 +197,7 @@ bool cv_lower_outer_product(lowering *c)
     uint32_t layout;
     if (cv_fixed_value(c->m, inst->ops[4], &layout) && layout != SPVL_MATRIX_TRAINING_OPTIMAL) {
         CV_REFUSE(c, "Vulkan accumulates an outer product only in the training-optimal layout");
-        return diag_hint(c->m->diag, "Name that layout, and convert the sums with spv-coopvec-matrix.");
+        return diag_hint(c->m->diag, "name that layout, and convert the sums with spv-coopvec-matrix");
     }
     if (!check_vector(c, inst->ops[2]) || !check_vector(c, inst->ops[3]) ||
         !cv_format_cases(c, inst->ops[5], accepts_sums, NULL, "MatrixInterpretation", "f16 or f32",

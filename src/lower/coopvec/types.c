@@ -52,8 +52,7 @@ bool cv_check_types(lowering *c)
                    bitset_has(holds_vector, ir_pointee(m, inst->type))) {
             ir_error(m, DIAG_ILLEGAL, inst,
                      "cooperative vectors may be kept only in Function or Private memory");
-            return diag_hint(m->diag,
-                             "Declare an array of numbers, and use the vector load and store on it.");
+            return diag_hint(m->diag, "declare an array of numbers, and use the vector load and store on it");
         }
     }
     return true;

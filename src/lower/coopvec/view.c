@@ -190,7 +190,7 @@ bool view_open(lowering *c, uint32_t first, view *v)
     }
     if (origin.root->op != SpvOpVariable) {
         CV_REFUSE(c, "the buffer that %s points into is not known", ir_id_text(m, pointer));
-        return diag_hint(m->diag, "Link the module first, or pass a physical pointer.");
+        return diag_hint(m->diag, "link the module first, or pass a physical pointer");
     }
     return open_variable(c, &origin, v);
 }

@@ -118,7 +118,7 @@ static bool refuse_retyping(lowering *c, const ir_inst *obstacle)
               "type");
     if (obstacle)
         ir_error_note(c->m, obstacle, "this needs the declared type");
-    return diag_hint(c->m->diag, "Declare the array as uint, or with the vector's component type.");
+    return diag_hint(c->m->diag, "declare the array as uint, or with the vector's component type");
 }
 
 static bool retype_variable(retyping *r, ir_inst *variable)
