@@ -11,7 +11,7 @@ typedef struct {
     word_span input;
     diag diag;
     bool is_our_fault;                        /* The error in `diag` is. */
-    bool may_drop_dead_code, drops_dead_code; /* In a second attempt: see lower/dead_code.h. */
+    bool may_drop_dead_code, drops_dead_code; /* In a second attempt: see lower/address_space/dead_code.h. */
 } job;
 
 #endif

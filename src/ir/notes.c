@@ -195,3 +195,9 @@ void ir_flatten_decoration_groups(ir_module *m)
     VEC_EACH(i, &spent)
         ir_remove(m, spent.items[i]);
 }
+
+void ir_supersede(ir_module *m, ir_inst *inst, ir_id value)
+{
+    ir_copy_notes(m, inst->id, value);
+    ir_replace(m, inst, value);
+}

@@ -26,6 +26,8 @@ void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decora
 /* All of them, those of members too; ir_copy_notes copies the names as well. */
 void ir_copy_decorations(ir_module *m, ir_id from, ir_id to);
 void ir_copy_notes(ir_module *m, ir_id from, ir_id to);
+/* The new value takes over the instruction's users, names and decorations. */
+void ir_supersede(ir_module *m, ir_inst *inst, ir_id value);
 
 const char *ir_name(const ir_module *m, ir_id id); /* NULL if it has none. */
 void ir_set_name(ir_module *m, ir_id id, const char *name);

@@ -7,8 +7,7 @@
  *                                                        %b = OpFunctionCall %float %f %a
  *                                                        OpStore %t %b        ; If %f writes to it.
  *
- * Leaves: pointers that may alias at some call, and in kernels all pointers, since an address may have
- * escaped. */
+ * Leaves: pointers that may alias at some call, and all those of kernels, whose addresses may escape. */
 #include "ir/features.h"
 #include "opt/constants.h"
 #include "opt/effects.h"

@@ -114,6 +114,13 @@ void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact val
 /* Whether the pointer's shapes are all of descriptors, so that a handle is loaded by loading it again. */
 bool flow_points_to_descriptors(const flow *f, shape_set set);
 
+/* A context's key is the function, the world, each carrier parameter's sets or AS_IT_IS, and the cells of the
+ * roots. Start one in `f->key`, append to it, and then find its context, which is made if it is new. */
+#define AS_IT_IS UINT32_MAX
+void flow_start_key(flow *f, ir_id function, uint32_t world);
+context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots);
+/* The root's index, or their count. */
+uint32_t flow_find_root(const u32_vec *roots, shape_id root);
 /* The context of a function that is passed nothing by shape. */
 context *flow_root_context(flow *f, ir_function *function, uint32_t world);
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
@@ -122,6 +129,7 @@ void flow_return(flow *f, context *c, const ir_inst *inst);
 /* The shapes that mean the same in every function. The roots of the others are made to, for the next
  * attempt. */
 shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set);
+void flow_escape_root(flow *f, context *c, const ir_inst *inst, shape_id id);
 /* The callee's name for a shape of argument `i`, which has the shapes `set`; and the caller's for a
  * result. */
 shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id);

@@ -1,187 +1,10 @@
 /* How shapes cross calls: which context a call goes to, and what comes back. */
 #include "pointer/flow.h"
 
-#include "analysis/cfg.h"
 #include "ir/error.h"
 #include "ir/types.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
-
-#include <string.h>
-
-/* In a context's key, for a parameter that is passed as it is. */
-#define AS_IT_IS UINT32_MAX
-
-/* ---- Locals that outlive the sight of their function. */
-
-static void escape_root(flow *f, context *c, const ir_inst *inst, shape_id id)
-{
-    const shape *s = shape_at(&f->shapes, id);
-    if (!s->is_local)
-        return;
-    if (s->parent) {
-        escape_root(f, c, inst, s->parent);
-        escape_root(f, c, inst, s->other);
-    } else if (s->op == SHAPE_PASSED) {
-        c->root_escapes[s->word] = true;
-    } else if (ir_op_of(f->m, s->word) != SpvOpVariable) {
-        diagnose_opaque(f->m, inst, s->word, "kept where other functions see it");
-    } else if (call_graph_node(&f->survey->calls, c->function->def->id)->is_recursive) {
-        diagnose_recursion(f->m, inst, s->word);
-    } else {
-        VEC_PUSH(f->arena, &f->escaping, s->word);
-    }
-}
-
-/* A result may point into what the caller passed, but nothing in memory may. */
-static shape_set escape(flow *f, context *c, const ir_inst *inst, shape_set set, bool passed_may_stay)
-{
-    word_span members = set_members(&f->shapes, set);
-    f->found.count = 0;
-    for (uint32_t i = 0; i < members.count; i++) {
-        const shape *s = shape_at(&f->shapes, members.words[i]);
-        bool is_passed = shape_at(&f->shapes, s->root)->op != SHAPE_LOCAL &&
-                         shape_at(&f->shapes, shape_at(&f->shapes, s->other)->root)->op != SHAPE_LOCAL;
-        if (!s->is_local || (passed_may_stay && is_passed))
-            VEC_PUSH(f->arena, &f->found, members.words[i]);
-        else
-            escape_root(f, c, inst, members.words[i]);
-    }
-    f->work += members.count;
-    return f->found.count == members.count ? set : set_from(&f->shapes, &f->found);
-}
-
-shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set)
-{
-    return escape(f, c, inst, set, false);
-}
-
-void flow_return(flow *f, context *c, const ir_inst *inst)
-{
-    c->can_return |= cfg_is_reachable(c->function->cfg, ir_block_of(inst));
-    for (uint32_t i = 0; i < c->root_cells; i++)
-        flow_grow(f, c, &c->on_return[i], flow_escape(f, c, inst, c->state[i]));
-    ir_id type = c->function->def->type;
-    uint32_t count = policy_leaves(f->policy, type);
-    if (!count || inst->op != SpvOpReturnValue)
-        return;
-    fact value = flow_value(f, c, inst->ops[0]);
-    if (value.count != count)
-        diagnose_mismatch(f->m, inst, value.id);
-    for (uint32_t i = 0; i < count && !ir_failed(f->m); i++)
-        flow_grow(f, c, &c->result[i], escape(f, c, inst, value.sets[i], policy_is_leaf(f->policy, type)));
-}
-
-/* ---- The names of shapes on the two sides of a call. */
-
-static uint32_t find_root(const u32_vec *roots, shape_id root)
-{
-    uint32_t i = 0;
-    while (i < roots->count && roots->items[i] != root)
-        i++;
-    return i;
-}
-
-static shape_id passed_root(flow *f, const u32_vec *roots, uint32_t i)
-{
-    const shape *s = shape_at(&f->shapes, roots->items[i]);
-    return shape_make(&f->shapes,
-                      (shape){.op = SHAPE_PASSED, .word = i, .type = s->type, .aliased = s->aliased});
-}
-
-/* With a `site`, uniform indices forget where they were formed, so that callers share the callee. */
-static shape_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, shape_id id)
-{
-    shape s = *shape_at(&f->shapes, id);
-    if (!s.is_local && !(site && s.has_uniform_index))
-        return id;
-    if (s.op == SHAPE_LOCAL || s.op == SHAPE_PASSED)
-        return passed_root(f, roots, find_root(roots, id));
-    s.parent = rename_inward(f, roots, site, s.parent);
-    s.other = rename_inward(f, roots, site, s.other);
-    if (site && s.site) {
-        s.site = site;
-        s.via = 0;
-    }
-    return shape_make(&f->shapes, s);
-}
-
-shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id)
-{
-    /* Sites are otherwise ids, so these are counted down from the top. */
-    return rename_inward(f, &call->roots, set_needs_selector(&f->shapes, set) ? 0 : UINT32_MAX - i, id);
-}
-
-shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id)
-{
-    shape s = *shape_at(&f->shapes, id);
-    if (!s.is_local && !s.has_uniform_index)
-        return id;
-    if (s.op == SHAPE_PASSED)
-        return call->roots.items[s.word];
-    s.parent = flow_shape_in_caller(f, call, call_id, s.parent);
-    s.other = flow_shape_in_caller(f, call, call_id, s.other);
-    s.via = s.site ? call_id : 0;
-    return shape_make(&f->shapes, s);
-}
-
-/* ---- Contexts. */
-
-/* A key is the function, the world, each carrier parameter's sets, and the cells of the roots. */
-static context *make_context(flow *f, ir_function *function, const u32_vec *roots, word_span key)
-{
-    context *c = ARENA_NEW(&f->round, context);
-    c->function = function;
-    c->signature = ir_def(f->m, function->def->ops[1]);
-    c->world = key.words[1];
-    shape_set *next = arena_copy(&f->round, key.words + 2, key.count - 2, sizeof *next);
-    c->arguments = ARENA_ARRAY(&f->round, shape_set *, c->signature->count);
-    uint32_t i = 0;
-    IR_EACH_PARAM(param, function) {
-        uint32_t count = policy_leaves(f->policy, param->type);
-        c->arguments[i++] = count && *next != AS_IT_IS ? next : NULL;
-        next += count && *next == AS_IT_IS ? 1 : count;
-    }
-    VEC_EACH(root, roots) {
-        VEC_PUSH(&f->round, &c->roots, passed_root(f, roots, root));
-        if (shape_is_holder(&f->shapes, roots->items[root]))
-            flow_add_holder(f, c, VEC_LAST(&c->roots));
-    }
-    c->root_cells = c->cells;
-    c->on_entry = next;
-    c->on_return = ARENA_ARRAY(&f->round, shape_set, c->root_cells);
-    c->result = ARENA_ARRAY(&f->round, shape_set, policy_leaves(f->policy, function->def->type));
-    c->root_escapes = ARENA_ARRAY(&f->round, bool, roots->count);
-    return c;
-}
-
-static context *find_context(flow *f, ir_function *function, const u32_vec *roots)
-{
-    f->work += f->key.count;
-    uint32_t number = interner_add(&f->round, &f->context_keys, f->key.items, f->key.count);
-    if (number > f->contexts.count)
-        VEC_PUSH(&f->round, &f->contexts,
-                 make_context(f, function, roots, interner_get(&f->context_keys, number)));
-    return f->contexts.items[number - 1];
-}
-
-static void start_key(flow *f, ir_id function, uint32_t world)
-{
-    f->key.count = 0;
-    u32_vec_append(f->arena, &f->key,
-                   WORDS(function, bitset_has(f->survey->holds_private, function) ? world : 0));
-}
-
-context *flow_root_context(flow *f, ir_function *function, uint32_t world)
-{
-    start_key(f, function->def->id, world);
-    IR_EACH_PARAM(param, function)
-        if (policy_leaves(f->policy, param->type))
-            VEC_PUSH(f->arena, &f->key, AS_IT_IS);
-    return find_context(f, function, &(u32_vec){0});
-}
-
-/* ---- Calls. */
 
 typedef struct argument {
     const ir_inst *param;
@@ -222,7 +45,7 @@ static void collect_root(call_site *site, shape_id id)
     flow *f = site->f;
     shape_id root = shape_at(&f->shapes, id)->root;
     const shape *s = shape_at(&f->shapes, root);
-    if (!id || find_root(&f->shaped_roots, root) < f->shaped_roots.count)
+    if (!id || flow_find_root(&f->shaped_roots, root) < f->shaped_roots.count)
         return;
     f->work += f->shaped_roots.count;
     if (s->is_local || policy_may_pass(f->policy, s->type))
@@ -258,7 +81,7 @@ static void choose_ways(call_site *site)
             continue;
         const shape *s = shape_at(&f->shapes, set_members(&f->shapes, arg->value.sets[0]).words[0]);
         if (!s->is_handle && s->storage != SpvStorageClassUniformConstant)
-            arg->goes_as_it_is = find_root(&f->shaped_roots, s->root) == f->shaped_roots.count;
+            arg->goes_as_it_is = flow_find_root(&f->shaped_roots, s->root) == f->shaped_roots.count;
     }
 }
 
@@ -307,7 +130,7 @@ static shape_set *cells_of(call_site *site, uint32_t root, uint32_t *count)
 static context *find_callee(call_site *site, ir_function *callee)
 {
     flow *f = site->f;
-    start_key(f, callee->def->id, site->caller->world);
+    flow_start_key(f, callee->def->id, site->caller->world);
     VEC_EACH(i, &f->arguments)
         if (f->arguments.items[i].value.count)
             add_argument_to_key(site, i);
@@ -317,7 +140,7 @@ static context *find_callee(call_site *site, ir_function *callee)
         for (uint32_t i = 0; i < count; i++)
             add_set_to_key(site, flow_escape(f, site->caller, site->inst, cells[i]));
     }
-    return ir_failed(f->m) ? NULL : find_context(f, callee, &site->call->roots);
+    return ir_failed(f->m) ? NULL : flow_find_context(f, callee, &site->call->roots);
 }
 
 static void take_back(call_site *site, fact *own)
@@ -335,7 +158,7 @@ static void take_back(call_site *site, fact *own)
                 cells[i] = *returned;
         }
         if (callee->root_escapes[root])
-            escape_root(f, site->caller, site->inst, site->call->roots.items[root]);
+            flow_escape_root(f, site->caller, site->inst, site->call->roots.items[root]);
     }
     ir_id type = callee->function->def->type;
     fact result = {.id = own->id, .sets = callee->result, .count = policy_leaves(f->policy, type)};

@@ -6,82 +6,6 @@
 #include "ir/types.h"
 #include "pointer/forms.h"
 
-/* ---- Atomics, which Vulkan forbids on memory that no other invocation sees. */
-
-static SpvOp plain_operation(SpvOp atomic)
-{
-    switch (atomic) {
-    case SpvOpAtomicIIncrement:
-    case SpvOpAtomicIAdd:
-        return SpvOpIAdd;
-    case SpvOpAtomicIDecrement:
-    case SpvOpAtomicISub:
-        return SpvOpISub;
-    case SpvOpAtomicAnd:
-        return SpvOpBitwiseAnd;
-    case SpvOpAtomicOr:
-        return SpvOpBitwiseOr;
-    case SpvOpAtomicXor:
-        return SpvOpBitwiseXor;
-    case SpvOpAtomicFAddEXT:
-        return SpvOpFAdd;
-    default:
-        return SpvOpNop;
-    }
-}
-
-static enum GLSLstd450 plain_extremum(SpvOp atomic)
-{
-    switch (atomic) {
-    case SpvOpAtomicSMin:
-        return GLSLstd450SMin;
-    case SpvOpAtomicUMin:
-        return GLSLstd450UMin;
-    case SpvOpAtomicSMax:
-        return GLSLstd450SMax;
-    case SpvOpAtomicUMax:
-        return GLSLstd450UMax;
-    case SpvOpAtomicFMinEXT:
-        return GLSLstd450NMin;
-    case SpvOpAtomicFMaxEXT:
-        return GLSLstd450NMax;
-    default:
-        return GLSLstd450Bad;
-    }
-}
-
-/* What the atomic leaves in memory. */
-static ir_id updated_value(ir_builder *b, const ir_inst *atomic, ir_id old)
-{
-    SpvOp op = (SpvOp)atomic->op;
-    if (op == SpvOpAtomicCompareExchange || op == SpvOpAtomicCompareExchangeWeak) {
-        ir_id matches = IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), old, atomic->ops[5]);
-        return IR_EMIT(b, SpvOpSelect, atomic->type, matches, atomic->ops[4], old);
-    }
-    ir_id operand = atomic->count > 3 ? atomic->ops[3] : ir_const_bits(b->m, atomic->type, 1);
-    if (plain_extremum(op) != GLSLstd450Bad)
-        return ir_emit_glsl(b, plain_extremum(op), atomic->type, WORDS(old, operand));
-    return op == SpvOpAtomicExchange ? operand : IR_EMIT(b, plain_operation(op), atomic->type, old, operand);
-}
-
-static void make_plain(ir_module *m, ir_inst *atomic)
-{
-    SpvOp op = (SpvOp)atomic->op;
-    ir_id pointer = atomic->ops[0];
-    if (op == SpvOpAtomicFlagTestAndSet || op == SpvOpAtomicFlagClear)
-        return; /* Only kernels have these. */
-    if (op == SpvOpAtomicStore) {
-        ir_rewrite(m, atomic, SpvOpStore, 0, WORDS(pointer, atomic->ops[3]));
-        return;
-    }
-    ir_builder b = ir_after(m, atomic);
-    if (op != SpvOpAtomicLoad)
-        ir_store(&b, pointer, updated_value(&b, atomic, atomic->id));
-    ir_rewrite(m, atomic, SpvOpLoad, atomic->type, &pointer, 1);
-}
-
-/* ---- Loads and stores. */
-
 static uint32_t largest_scalar(const ir_module *m, ir_id type)
 {
     const ir_inst *def = ir_def(m, type);
@@ -168,7 +92,7 @@ void refit_access(ir_module *m, ir_inst *inst)
     else if (inst->op == SpvOpCopyMemory)
         refit_copy(m, inst);
     else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(ir_storage_at(m, inst->ops[0])))
-        make_plain(m, inst);
+        refit_atomic(m, inst);
     else if (ir_is_lifetime_marker(inst) && ir_storage_at(m, inst->ops[0]) != SpvStorageClassFunction)
         ir_remove(m, inst);
 }

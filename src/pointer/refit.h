@@ -7,6 +7,8 @@
 /* Converts whole values between layouts, fits memory operands to the class, and makes atomics on Function and
  * Private memory plain. May replace or remove the instruction. */
 void refit_access(ir_module *m, ir_inst *inst);
+/* That last part alone: a load, the operation and a store. */
+void refit_atomic(ir_module *m, ir_inst *atomic);
 /* Converts the arguments and results that differ from a signature in layout. */
 void refit_calls(ir_module *m, ir_function *function);
 /* The value as one of `type`, which may differ in layout, and in whether booleans are integers. Reports any

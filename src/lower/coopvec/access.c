@@ -1,42 +1,7 @@
 /* Reads and writes of bytes through a view, in the widest pieces that are safe. */
 #include "lower/coopvec/view.h"
 
-void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words)
-{
-    ir_id type = ir_type_of(c->m, scalars[0]);
-    uint32_t width = ir_width(c->m, type);
-    if (width == 64) {
-        for (uint32_t i = 0; i < count; i++) {
-            ir_id halves = cv_bitcast(c, ir_type_vector(c->m, c->u32, 2), scalars[i]);
-            *words++ = cv_extract(c, halves, 0);
-            *words++ = cv_extract(c, halves, 1);
-        }
-        return;
-    }
-    uint32_t per_word = 32 / width;
-    for (uint32_t i = 0; i < count; i += per_word) {
-        ir_id group[4] = {0};
-        for (uint32_t k = 0; k < per_word; k++)
-            group[k] = i + k < count ? scalars[i + k] : ir_const_null(c->m, type);
-        *words++ = cv_bitcast(c, c->u32, cv_gather(c, group, per_word));
-    }
-}
-
-void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars)
-{
-    uint32_t width = ir_width(c->m, type);
-    if (width >= 32) {
-        for (uint32_t i = 0; i < count; i++, words += width / 32)
-            scalars[i] = cv_bitcast(c, type, cv_gather(c, words, width / 32));
-        return;
-    }
-    uint32_t per_word = 32 / width;
-    for (uint32_t i = 0; i < count; i += per_word) {
-        ir_id group = cv_bitcast(c, ir_type_vector(c->m, type, per_word), *words++);
-        for (uint32_t k = 0; k < cv_min(per_word, count - i); k++)
-            scalars[i + k] = cv_extract(c, group, k);
-    }
-}
+#include "lower/coopvec/numbers.h"
 
 /* The instruction's own memory operands, but with an alignment that is true of this piece. */
 static void append_operands(lowering *c, const view *v, uint32_t size, u32_vec *ops)

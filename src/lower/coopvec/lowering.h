@@ -39,7 +39,7 @@ typedef struct {
 
     interner view_keys; /* See view.c. */
     u32_vec view_variables;
-    ir_id helper_flag; /* See helpers.c. */
+    ir_id helper_flag; /* See helper_invocations.c. */
 } lowering;
 
 static inline bool cv_is_vector_type(const ir_module *m, ir_id type)

@@ -19,4 +19,8 @@ ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count);
 /* The integer in `word` from bit `first` on, as a `sum_type`. */
 ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type);
 
+/* Between scalars of one type and the words that hold them. */
+void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words);
+void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars);
+
 #endif

@@ -12,7 +12,7 @@ bool cv_prepare_workgroup_store(lowering *c);
 bool cv_demote_constants(lowering *c);
 /* temporaries.c */
 void cv_skip_temporaries(lowering *c);
-/* helpers.c: call it before any instruction is lowered, if the module accumulates. */
+/* helper_invocations.c: call it before any instruction is lowered, if the module accumulates. */
 void cv_track_helper_invocations(lowering *c);
 
 /* fusion.c: whether `c->inst`, a vector store, was left for the multiply that makes its value. */

@@ -1,6 +1,7 @@
 /* OpCooperativeVectorLoadNV and OpCooperativeVectorStoreNV. */
 #include "lower/coopvec/control.h"
 #include "lower/coopvec/elements.h"
+#include "lower/coopvec/numbers.h"
 #include "lower/coopvec/steps.h"
 #include "lower/coopvec/view.h"
 

@@ -1,16 +1,7 @@
-/* Finds what a pointer operand points into, and makes pointers of other types to the same bytes. */
+/* Finds what a pointer operand points into. */
 #include "lower/coopvec/view.h"
 
 #include "analysis/origin.h"
-
-static const SpvDecoration qualifiers[] = {SpvDecorationNonWritable, SpvDecorationCoherent,
-                                           SpvDecorationVolatile, SpvDecorationAliased,
-                                           SpvDecorationRestrict};
-
-static uint32_t size_of(const ir_module *m, ir_id type)
-{
-    return ir_width(m, type) / 8 * ir_component_count(m, type);
-}
 
 bool view_is_declared(const ir_module *m, ir_id pointer)
 {
@@ -19,8 +10,7 @@ bool view_is_declared(const ir_module *m, ir_id pointer)
            !ir_find_decoration(m, ir_pointee(m, root_type), SpvDecorationBlock);
 }
 
-/* How many numbers, or 0 where that is not a small fixed count. */
-static uint32_t count_units(const ir_module *m, ir_id type)
+uint32_t view_count_units(const ir_module *m, ir_id type)
 {
     uint64_t count = 1;
     for (; count <= WIDEST_ACCESS && ir_member_type(m, type, 0); type = ir_member_type(m, type, 0))
@@ -31,7 +21,7 @@ static uint32_t count_units(const ir_module *m, ir_id type)
 ir_id view_unit_of(const ir_module *m, ir_id array_type)
 {
     ir_id type = ir_is_array(m, array_type) ? ir_member_type(m, array_type, 0) : 0;
-    if (!count_units(m, type))
+    if (!view_count_units(m, type))
         return 0;
     while (ir_member_type(m, type, 0))
         type = ir_member_type(m, type, 0);
@@ -89,8 +79,8 @@ static uint32_t member_qualifiers(const ir_module *m, ir_id type, ir_id index)
 {
     uint32_t member;
     uint32_t found = 0;
-    for (uint32_t i = 0; i < COUNT_OF(qualifiers) && ir_const_u32_value(m, index, &member); i++)
-        if (ir_find_member_decoration(m, type, member, qualifiers[i]))
+    for (uint32_t i = 0; i < COUNT_OF(view_qualifiers) && ir_const_u32_value(m, index, &member); i++)
+        if (ir_find_member_decoration(m, type, member, view_qualifiers[i]))
             found |= 1U << i;
     return found;
 }
@@ -119,8 +109,8 @@ static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
     ir_module *m = c->m;
     v->base = origin->root->id;
     v->non_uniform = origin->non_uniform;
-    for (uint32_t i = 0; i < COUNT_OF(qualifiers); i++)
-        if (ir_find_decoration(m, v->base, qualifiers[i]))
+    for (uint32_t i = 0; i < COUNT_OF(view_qualifiers); i++)
+        if (ir_find_decoration(m, v->base, view_qualifiers[i]))
             v->qualifiers |= 1U << i;
 
     ir_id type = ir_pointee(m, origin->root->type);
@@ -193,140 +183,4 @@ bool view_open(lowering *c, uint32_t first, view *v)
         return diag_hint(m->diag, "link the module first, or pass a physical pointer");
     }
     return open_variable(c, &origin, v);
-}
-
-/* Elements of `unit` bytes that cover a Workgroup block. */
-static ir_id workgroup_length(lowering *c, quantity size, uint32_t unit)
-{
-    size = quantity_plus(size, unit - 1);
-    if (!size.id)
-        return ir_const_u32(c->m, size.constant / unit);
-    const uint32_t steps[][2] = {{SpvOpIMul, size.scale}, {SpvOpIAdd, size.constant}, {SpvOpUDiv, unit}};
-    ir_id length = size.id;
-    for (uint32_t i = 0; i < COUNT_OF(steps); i++)
-        length = ir_intern(c->m, SpvOpSpecConstantOp, c->u32,
-                           WORDS(steps[i][0], length, ir_const_u32(c->m, steps[i][1])));
-    return length;
-}
-
-/* struct { element data[]; } */
-static ir_id block_of(lowering *c, const view *v, ir_id element)
-{
-    uint32_t size = size_of(c->m, element);
-    bool is_sized = v->storage == SpvStorageClassWorkgroup;
-    uint32_t ops[] = {element, is_sized ? workgroup_length(c, v->size, size) : 0};
-    ir_decoration stride = {IR_NO_MEMBER, SpvDecorationArrayStride, true, size};
-    ir_id array = ir_intern_decorated(c->m, is_sized ? SpvOpTypeArray : SpvOpTypeRuntimeArray, ops,
-                                      1 + is_sized, &stride, 1);
-    bool is_old_style = v->storage == SpvStorageClassUniform;
-    ir_decoration decorations[] = {
-        {IR_NO_MEMBER, is_old_style ? SpvDecorationBufferBlock : SpvDecorationBlock, false, 0},
-        {0, SpvDecorationOffset, true, 0},
-    };
-    return ir_intern_decorated(c->m, SpvOpTypeStruct, &array, 1, decorations, COUNT_OF(decorations));
-}
-
-/* The same arrays of descriptors as in `original`, around `block`. */
-static ir_id with_descriptor_arrays(ir_module *m, ir_id original, ir_id block)
-{
-    if (!ir_is_array(m, original))
-        return block;
-    const ir_inst *array = ir_def(m, original);
-    uint32_t ops[] = {with_descriptor_arrays(m, array->ops[0], block), ir_word(array, 1)};
-    return ir_intern(m, (SpvOp)array->op, 0, ops, array->count);
-}
-
-static ir_id block_type_of(const ir_module *m, ir_id variable)
-{
-    return ir_without_arrays(m, ir_pointee_of(m, variable));
-}
-
-static bool is_read_only(const ir_module *m, ir_id variable)
-{
-    ir_id block = block_type_of(m, variable);
-    uint32_t members = 0;
-    IR_EACH_NOTE(use, m, block)
-        members += use->user->op == SpvOpMemberDecorate && use->user->ops[2] == SpvDecorationNonWritable;
-    return members == ir_member_count(m, block) || ir_find_decoration(m, variable, SpvDecorationNonWritable);
-}
-
-static void mark_aliased(ir_module *m, ir_id variable)
-{
-    ir_undecorate(m, variable, SpvDecorationRestrict);
-    ir_undecorate(m, block_type_of(m, variable), SpvDecorationRestrict);
-    ir_decorate(m, variable, SpvDecorationAliased, NULL, 0);
-}
-
-static ir_id add_variable(lowering *c, const view *v, ir_id block)
-{
-    ir_module *m = c->m;
-    ir_id type = with_descriptor_arrays(m, ir_pointee_of(m, v->base), block);
-    ir_id variable = ir_add_global(m, v->storage, type);
-    if (ir_name(m, v->base) && *ir_name(m, v->base))
-        ir_set_name(m, variable, arena_printf(&c->scratch, "%s_view", ir_name(m, v->base)));
-    ir_copy_decoration(m, v->base, variable, SpvDecorationDescriptorSet);
-    ir_copy_decoration(m, v->base, variable, SpvDecorationBinding);
-    for (uint32_t i = 0; i < COUNT_OF(qualifiers); i++)
-        if (v->qualifiers >> i & 1)
-            ir_decorate(m, variable, qualifiers[i], NULL, 0);
-    if (!is_read_only(m, v->base)) {
-        mark_aliased(m, v->base);
-        mark_aliased(m, variable);
-    }
-    return variable;
-}
-
-static ir_id variable_for(lowering *c, const view *v, ir_id element)
-{
-    ir_id block = block_of(c, v, element);
-    /* Without Aliased and Restrict, which the first view of a variable may change. */
-    uint32_t number = interner_add(&c->arena, &c->view_keys, WORDS(v->base, block, v->qualifiers & 7));
-    if (number > c->view_variables.count) {
-        ir_id variable = add_variable(c, v, block);
-        VEC_PUSH(&c->arena, &c->view_variables, variable);
-    }
-    return c->view_variables.items[number - 1];
-}
-
-static ir_id declared_pointer(lowering *c, const view *v, quantity index)
-{
-    u32_vec path = {0};
-    ir_id array = ir_pointee_of(c->m, v->base);
-    for (ir_id type = ir_member_type(c->m, array, 0); type; type = ir_member_type(c->m, type, 0)) {
-        uint32_t units = count_units(c->m, type);
-        ir_id step = quantity_emit(c, quantity_divide(c, index, units));
-        VEC_PUSH(&c->scratch, &path, step);
-        index = quantity_remainder(c, index, units);
-    }
-    return ir_access_chain(&c->b, v->base, path.items, path.count);
-}
-
-static ir_id add_far_part(lowering *c, const view *v, ir_id index, uint32_t size)
-{
-    ir_id wide = ir_type_int(c->m, 64, false);
-    ir_id shift = ir_const_u32(c->m, (uint32_t)__builtin_ctz(size));
-    ir_id far = cv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
-    return cv_binary(c, SpvOpIAdd, wide, far, cv_unary(c, SpvOpUConvert, wide, index));
-}
-
-ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at)
-{
-    uint32_t size = size_of(c->m, type);
-    quantity element = quantity_divide(c, at, size);
-    if (v->kind == VIEW_DECLARED)
-        return declared_pointer(c, v, element);
-
-    ir_id index = quantity_emit(c, element);
-    if (v->far)
-        index = add_far_part(c, v, index, size);
-    u32_vec path = {0};
-    u32_vec_append(&c->scratch, &path, v->descriptor.words, v->descriptor.count);
-    u32_vec_append(&c->scratch, &path, WORDS(ir_const_u32(c->m, 0), index));
-    ir_id base = v->kind == VIEW_PHYSICAL
-                     ? cv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), v->base)
-                     : variable_for(c, v, type);
-    ir_id pointer = ir_access_chain(&c->b, base, path.items, path.count);
-    if (v->non_uniform)
-        ir_decorate(c->m, pointer, SpvDecorationNonUniform, NULL, 0);
-    return pointer;
 }

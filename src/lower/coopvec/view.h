@@ -8,6 +8,11 @@
 
 #include "lower/coopvec/quantity.h"
 
+/* The first three are those that tell two views of a variable apart. */
+static const SpvDecoration view_qualifiers[] = {SpvDecorationNonWritable, SpvDecorationCoherent,
+                                                SpvDecorationVolatile, SpvDecorationAliased,
+                                                SpvDecorationRestrict};
+
 typedef enum { VIEW_VARIABLE, VIEW_PHYSICAL, VIEW_DECLARED } view_kind;
 
 typedef struct {
@@ -21,7 +26,7 @@ typedef struct {
 
     /* VIEW_VARIABLE */
     word_span descriptor; /* Indices into an array of descriptors. */
-    uint32_t qualifiers;  /* Decorations of the variable and of the members on the way, a bit for each. */
+    uint32_t qualifiers;  /* Of the variable and the members on the way: a bit for each view_qualifier. */
     bool non_uniform;
     quantity size; /* In bytes, of Workgroup memory. */
 
@@ -37,6 +42,8 @@ ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at);
 bool view_is_declared(const ir_module *m, ir_id pointer);
 /* The number that nested arrays and vectors are made of, or 0. */
 ir_id view_unit_of(const ir_module *m, ir_id array_type);
+/* How many of those are in the type, or 0 where that is not a small fixed count. */
+uint32_t view_count_units(const ir_module *m, ir_id type);
 
 /* These move up to WIDEST_ACCESS bytes, as little-endian u32 words. A read leaves anything in the bytes past
  * `size`, and goes no further than the last aligned word that it needs. A write changes no other byte. */
@@ -47,9 +54,5 @@ void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir
 bool view_enable_narrow(lowering *c, const view *v, uint32_t size);
 /* How far the byte at `at` is from the start of its `unit`, in bits. */
 quantity view_shift(lowering *c, quantity at, uint32_t unit);
-
-/* Between scalars of one type and the words that hold them. */
-void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words);
-void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars);
 
 #endif

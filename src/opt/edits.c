@@ -1,0 +1,53 @@
+/* Edits that several steps make. */
+#include "opt/context.h"
+
+void opt_replace(optimizer *o, ir_inst *inst, ir_id value)
+{
+    ir_module *m = o->m;
+    if (opt_decorations(o, inst->id) & DECOR_NON_UNIFORM && ir_function_of(ir_def(m, value)) &&
+        !(opt_decorations(o, value) & DECOR_NON_UNIFORM)) {
+        if (opt_type_has(o, inst->type, TYPE_IS_OPAQUE)) { /* A copy of a pointer cannot be an argument. */
+            ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
+        } else {
+            ir_builder b = ir_after(m, inst);
+            value = IR_EMIT(&b, SpvOpCopyObject, inst->type, value);
+            ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
+        }
+    }
+    ir_replace(m, inst, value);
+}
+
+void opt_remove(optimizer *o, ir_inst *inst)
+{
+    if (o->has_debug_info && inst->id)
+        ir_detach(o->m, inst->id);
+    ir_remove(o->m, inst);
+}
+
+void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to)
+{
+    IR_EACH_ID_OPERAND(i, branch)
+        if (branch->ops[i] == from)
+            ir_set_operand(m, branch, i, to);
+}
+
+void opt_trim_interfaces(optimizer *o, uint32_t mark)
+{
+    IR_EACH(entry_point, &o->m->sections[IR_ENTRY_POINTS]) {
+
+        u32_vec ops = {0};
+        for (uint32_t i = 0, start = ir_interface_start(entry_point); i < entry_point->count; i++)
+            if (i < start || opt_mark(o, entry_point->ops[i]) != mark)
+                VEC_PUSH(&o->scratch, &ops, entry_point->ops[i]);
+        if (ops.count != entry_point->count)
+            ir_rewrite(o->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
+    }
+}
+
+ir_id opt_add_local(optimizer *o, ir_function *function, ir_id pointee)
+{
+    ir_id variable = ir_add_local(o->m, function, pointee);
+    if (ir_storage_of(o->m, ir_without_arrays(o->m, pointee)) == SpvStorageClassPhysicalStorageBuffer)
+        ir_decorate(o->m, variable, SpvDecorationAliasedPointer, NULL, 0);
+    return variable;
+}

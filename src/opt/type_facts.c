@@ -1,0 +1,65 @@
+/* What values of a type may take part in. */
+#include "opt/context.h"
+
+#include "ir/features.h"
+
+static uint32_t type_facts(optimizer *o, ir_id type);
+
+static uint32_t struct_facts(optimizer *o, const ir_inst *type)
+{
+    uint32_t facts = 0;
+    for (uint32_t i = 0; i < type->count; i++)
+        facts |= type_facts(o, type->ops[i]);
+    if (opt_decorations(o, type->id) & DECOR_COHERENT)
+        facts |= TYPE_IS_COHERENT;
+    if (ir_find_decoration(o->m, type->id, SpvDecorationBufferBlock))
+        facts |= TYPE_IS_BUFFER;
+    return facts;
+}
+
+static uint32_t find_type_facts(optimizer *o, const ir_inst *type)
+{
+    ir_module *m = o->m;
+    uint32_t width = ir_word(type, 0);
+    switch (type->op) {
+    case SpvOpTypeBool:
+        return 0;
+    case SpvOpTypeInt:
+        if (width >= 32)
+            return 0;
+        return ir_has_capability(m, width == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16) ? 0
+                                                                                         : TYPE_IS_STORAGE;
+    case SpvOpTypeFloat:
+        if (type->count > 1) /* bfloat16 and FP8, which few instructions take. */
+            return TYPE_IS_STORAGE;
+        return width >= 32 || ir_has_capability(m, SpvCapabilityFloat16) ? 0 : TYPE_IS_STORAGE;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+    case SpvOpTypeCooperativeMatrixKHR:
+    case SpvOpTypeArray:
+        return type_facts(o, type->ops[0]);
+    case SpvOpTypeRuntimeArray:
+        return type_facts(o, type->ops[0]) | TYPE_IS_OPAQUE;
+    case SpvOpTypeStruct:
+        return struct_facts(o, type);
+    case SpvOpTypePointer:
+        return ir_is_physical(m) || type->ops[0] == SpvStorageClassPhysicalStorageBuffer ? 0 : TYPE_IS_OPAQUE;
+    default:
+        return TYPE_IS_OPAQUE;
+    }
+}
+
+static uint32_t type_facts(optimizer *o, ir_id type)
+{
+    uint32_t facts = id_table_get(&o->facts, type);
+    if (!(facts & TYPE_IS_KNOWN)) {
+        facts = find_type_facts(o, ir_def(o->m, type)) | TYPE_IS_KNOWN;
+        id_table_put(o->m, &o->facts, type, facts);
+    }
+    return facts;
+}
+
+bool opt_type_has(optimizer *o, ir_id type, unsigned facts)
+{
+    return type_facts(o, type) & facts;
+}
