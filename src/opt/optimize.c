@@ -156,16 +156,24 @@ static void optimize_module(optimizer *o)
     ir_forget_orphans(m);
 }
 
+static void inline_module(optimizer *o)
+{
+    ir_id first_new = o->m->bound;
+    visit_functions(o);
+    IR_EACH_FUNCTION(function, o->m)
+        if (!is_off_limits(function))
+            opt_promote_new_aggregates(o, function, first_new);
+    opt_mend_negative_indices(o);
+}
+
 ir_outcome opt_optimize(ir_module *m, const ir_settings *settings)
 {
     optimizer o = optimizer_make(m, settings);
     uint64_t edits = m->edits;
-    if (settings->optimize) {
+    if (settings->optimize)
         optimize_module(&o);
-    } else {
-        visit_functions(&o);
-        opt_mend_negative_indices(&o);
-    }
+    else
+        inline_module(&o);
     optimizer_release(&o);
     return ir_outcome_since(m, edits);
 }

@@ -253,23 +253,50 @@ static void rename_down_dominator_tree(promoter *p)
     }
 }
 
+static void promote(promoter *p, ir_function *function)
+{
+    optimizer *o = p->o;
+    if (!p->locals.count)
+        return;
+    p->graph = cfg_of(o->m, function);
+    p->blocks = ARENA_ARRAY(&o->scratch, block_state, p->graph->count);
+    for (uint32_t i = 0; i < p->graph->reachable_count; i++)
+        find_accesses(p, p->graph->nodes[i].block);
+    VEC_EACH(i, &p->locals)
+        if (!place_phis(p, &p->locals.items[i]))
+            opt_set_mark(o, p->locals.items[i].variable->id, 0);
+    rename_down_dominator_tree(p);
+    VEC_EACH(i, &p->locals)
+        if (opt_mark(o, p->locals.items[i].variable->id))
+            opt_remove(o, p->locals.items[i].variable);
+}
+
 void opt_promote_variables(optimizer *o, ir_function *function)
 {
     opt_begin_step(o);
     promoter p = {.o = o};
     OPT_EACH_LOCAL(variable, o->m, function)
         consider(&p, variable);
-    if (!p.locals.count)
+    promote(&p, function);
+}
+
+static bool is_new_aggregate(const ir_module *m, const ir_inst *variable, ir_id first_new)
+{
+    SpvOp op = ir_op_of(m, ir_pointee(m, variable->type));
+    return variable->id >= first_new && (op == SpvOpTypeStruct || op == SpvOpTypeArray);
+}
+
+void opt_promote_new_aggregates(optimizer *o, ir_function *function, ir_id first_new)
+{
+    bool has_any = false;
+    OPT_EACH_LOCAL(variable, o->m, function)
+        has_any |= is_new_aggregate(o->m, variable, first_new);
+    if (!has_any || !opt_prune_blocks(o, function))
         return;
-    p.graph = cfg_of(o->m, function);
-    p.blocks = ARENA_ARRAY(&o->scratch, block_state, p.graph->count);
-    for (uint32_t i = 0; i < p.graph->reachable_count; i++)
-        find_accesses(&p, p.graph->nodes[i].block);
-    VEC_EACH(i, &p.locals)
-        if (!place_phis(&p, &p.locals.items[i]))
-            opt_set_mark(o, p.locals.items[i].variable->id, 0);
-    rename_down_dominator_tree(&p);
-    VEC_EACH(i, &p.locals)
-        if (opt_mark(o, p.locals.items[i].variable->id))
-            opt_remove(o, p.locals.items[i].variable);
+    opt_begin_step(o);
+    promoter p = {.o = o};
+    OPT_EACH_LOCAL(variable, o->m, function)
+        if (is_new_aggregate(o->m, variable, first_new))
+            consider(&p, variable);
+    promote(&p, function);
 }

@@ -18,6 +18,10 @@ void opt_unroll_loops(optimizer *o, ir_function *function);
 /* `into_continue` also joins a loop's last block to its continue target, where less can be inlined. */
 void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue);
 
+/* For inlining without -O, whose locals may have types with a layout, which Vulkan forbids. Promotes the
+ * structs and arrays whose ids start at `first_new`. */
+void opt_promote_new_aggregates(optimizer *o, ir_function *function, ir_id first_new);
+
 /* For a function that is not external or recursive. Says whether it changed. */
 bool opt_simplify_signature(optimizer *o, ir_function *function);
 /* Whether the call's types are exactly its callee's, which they need not be where lowering was skipped. */

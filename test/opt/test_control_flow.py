@@ -204,3 +204,32 @@ def test_long_and_deep_modules_end_as_one_function_without_locals(shape):
     text = check(binary, [5], computed(binary, [5]))
     assert count(text, "OpFunction") == 1
     assert "_ptr_Function" not in text
+
+
+@pytest.mark.parametrize("flags", [[INLINE], [INLINE, "-O"]])
+@pytest.mark.parametrize(("words", "expected"), [([0, 5, 0, 0], [0, 5, 5, 7]), ([3, 5, 0, 0], [3, 5, 3, 5])])
+def test_a_result_with_a_layout_is_inlined_without_a_local(flags, words, expected):
+    binary = module(
+        """%both = OpFunctionCall %Pair %pick %x %y
+        %first = OpCompositeExtract %uint %both 0
+        %second = OpCompositeExtract %uint %both 1
+        OpStore %p2 %first
+        OpStore %p3 %second""",
+        notes="OpMemberDecorate %Pair 0 Offset 0\nOpMemberDecorate %Pair 1 Offset 4",
+        globals="%Pair = OpTypeStruct %uint %uint\n%picker = OpTypeFunction %Pair %uint %uint",
+        functions="""%pick = OpFunction %Pair None %picker
+        %a = OpFunctionParameter %uint
+        %b = OpFunctionParameter %uint
+        %start = OpLabel
+        %is_zero = OpIEqual %bool %a %u0
+        OpSelectionMerge %late None
+        OpBranchConditional %is_zero %early %late
+        %early = OpLabel
+        %one = OpCompositeConstruct %Pair %b %u7
+        OpReturnValue %one
+        %late = OpLabel
+        %other = OpCompositeConstruct %Pair %a %b
+        OpReturnValue %other
+        OpFunctionEnd""",
+    )
+    assert count(check(binary, words, expected, *flags), "OpFunctionCall") == 0
