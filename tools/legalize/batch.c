@@ -5,6 +5,7 @@
 
 #include "common/escape.h"
 #include "legalize/file.h"
+#include "legalize/out_dir.h"
 #include "legalize/plan.h"
 
 #include <pthread.h>

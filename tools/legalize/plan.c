@@ -3,12 +3,11 @@
 
 #include "legalize/plan.h"
 
-#include "common/escape.h"
 #include "common/files.h"
+#include "legalize/paths.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,33 +19,6 @@ typedef struct {
     struct stat out_dir_info;
     bool out_dir_exists;
 } planner;
-
-static void *checked(void *memory)
-{
-    if (!memory) {
-        print_error(stderr, PROGRAM, "out of memory");
-        exit(EXIT_FAILED);
-    }
-    return memory;
-}
-
-static char *concat(const char *a, const char *b, const char *c)
-{
-    char *text = checked(malloc(strlen(a) + strlen(b) + strlen(c) + 1));
-    stpcpy(stpcpy(stpcpy(text, a), b), c);
-    return text;
-}
-
-static bool ends_with(const char *text, const char *suffix)
-{
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
-
-static char *join(const char *folder, const char *name)
-{
-    return concat(folder, !*folder || ends_with(folder, "/") ? "" : "/", name);
-}
 
 static plan_item *add_item(plan *p, const char *input)
 {
@@ -209,72 +181,6 @@ plan make_plan(const command *c)
     }
     refuse_clashes(&p.plan);
     return p.plan;
-}
-
-/* `root` has no links in it. A link that leads nowhere could lead anywhere. */
-static bool leads_out(const char *path, const char *root)
-{
-    struct stat info;
-    if (lstat(path, &info) != 0 || !S_ISLNK(info.st_mode))
-        return false;
-    char real[PATH_MAX];
-    size_t length = strlen(root);
-    return !realpath(path, real) || strncmp(real, root, length) != 0 ||
-           (length > 1 && real[length] != '/' && real[length] != 0);
-}
-
-static char *escape_problem(const char *link)
-{
-    return concat("its output would leave --out-dir through the link ", link, "");
-}
-
-/* Makes each folder that ends at a slash after path[start]. Returns the problem, if any. */
-static char *make_folders(char *path, size_t start, const char *root)
-{
-    char *problem = NULL;
-    for (char *slash = path + start; !problem && (slash = strchr(slash + 1, '/'));) {
-        *slash = 0;
-        int error = mkdir(path, 0777) == 0 ? 0 : errno;
-        if (error && error != EEXIST) {
-            char *start_of_text = concat("cannot make the folder ", path, ": ");
-            problem = concat(start_of_text, strerror(error), "");
-            free(start_of_text);
-        } else if (error && root && leads_out(path, root)) {
-            problem = escape_problem(path);
-        }
-        *slash = '/';
-    }
-    return problem;
-}
-
-/* Where the last folder that two paths share ends, and at least `least`. */
-static size_t shared_folder_end(const char *a, const char *b, size_t least)
-{
-    for (size_t i = least; a[i] && a[i] == b[i]; i++)
-        if (a[i] == '/')
-            least = i;
-    return least;
-}
-
-void prepare_outputs(plan *p, const char *out_dir)
-{
-    char root[PATH_MAX], *prefix = join(out_dir, "");
-    bool existed = realpath(out_dir, root) != NULL; /* If not, it holds no links. */
-    char *problem = existed ? NULL : make_folders(prefix, 0, NULL);
-    const char *previous = prefix;
-    for (plan_item *item = p->items; item < p->items + p->count; item++) {
-        if (item->problem)
-            continue;
-        size_t made = shared_folder_end(item->output, previous, strlen(prefix) - 1);
-        item->problem =
-            problem ? checked(strdup(problem)) : make_folders(item->output, made, existed ? root : NULL);
-        if (!item->problem && existed && leads_out(item->output, root))
-            item->problem = escape_problem(item->output);
-        if (!item->problem)
-            previous = item->output;
-    }
-    free(problem);
-    free(prefix);
 }
 
 void free_plan(plan *p)

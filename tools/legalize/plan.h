@@ -15,10 +15,8 @@ typedef struct {
     size_t count, capacity;
 } plan;
 
-/* Expands folders and list files. Ends the program if memory runs out: nothing has been written yet. */
+/* Expands folders and list files. Ends the program if memory runs out. */
 plan make_plan(const command *c);
-/* Makes the outputs' folders, and refuses those that a link would lead out of `out_dir`. */
-void prepare_outputs(plan *p, const char *out_dir);
 void free_plan(plan *p);
 
 #endif

@@ -1,0 +1,14 @@
+/* Building paths, and messages about them, while a batch is planned. Results come from malloc. If memory runs
+ * out the program ends: nothing has been written yet. */
+#ifndef SPVL_TOOLS_PATHS_H
+#define SPVL_TOOLS_PATHS_H
+
+#include <stdbool.h>
+
+/* Returns `memory`, unless it is NULL. */
+void *checked(void *memory);
+char *concat(const char *a, const char *b, const char *c);
+char *join(const char *folder, const char *name);
+bool ends_with(const char *text, const char *suffix);
+
+#endif
