@@ -1,5 +1,4 @@
 /* Deletes the functions and globals that no entry point, export or --preserve flag needs. */
-
 #include "opt/steps.h"
 
 static bool is_exported(const ir_module *m, ir_id id)

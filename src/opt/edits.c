@@ -34,7 +34,6 @@ void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to)
 void opt_trim_interfaces(optimizer *o, uint32_t mark)
 {
     IR_EACH(entry_point, &o->m->sections[IR_ENTRY_POINTS]) {
-
         u32_vec ops = {0};
         for (uint32_t i = 0, start = ir_interface_start(entry_point); i < entry_point->count; i++)
             if (i < start || opt_mark(o, entry_point->ops[i]) != mark)

@@ -26,8 +26,8 @@ def layer(path):
 
 
 def pass_of(path):
-    """A pass is a folder of src/lower/, or the files there whose names start with the same word."""
-    return re.split("[._]", path.parts[2])[0]
+    """A pass is a folder of src/lower/, or a source file there and its header."""
+    return PurePath(path.parts[2]).stem
 
 
 def allowed(source, header):
@@ -60,9 +60,9 @@ def test_includes_point_one_way():
     ("source", "header"),
     [
         ("src/ir/edit.c", "src/analysis/cfg.h"),
-        ("src/opt/fold.c", "src/lower/image.h"),
-        ("src/lower/image.c", "src/lower/coopvec/coopvec.h"),
-        ("src/lower/image.c", "src/pipeline.h"),
+        ("src/opt/fold.c", "src/lower/image/image.h"),
+        ("src/lower/image/image.c", "src/lower/coopvec/coopvec.h"),
+        ("src/lower/image/image.c", "src/pipeline.h"),
         ("tools/spv-legalize.c", "src/support/vec.h"),
         ("include/spv-legalize.h", "src/support/vec.h"),
     ],

@@ -3,7 +3,7 @@
  *     lowering                     the state, and shorthands for emitting
  *     quantity, alignment          lengths and offsets that may be fixed, specialized or set at run time
  *     control, elements, numbers   loops over them, the elements of a vector, number formats
- *     view, access, matrix         memory as bytes, and as a matrix
+ *     view.h, matrix               memory as bytes, and as a matrix
  *     outputs, product             the loops of a multiply
  *     steps.h                      the instructions */
 #include "lower/coopvec/coopvec.h"
