@@ -159,9 +159,11 @@ def array(declaration: str, items: list[str] | list[int]) -> str:
 def generate(directory: Path) -> str:
     core = json.loads((directory / "spirv.core.grammar.json").read_bytes())
     tables = Tables(core)
-    # src/ir/grammar.h fixes the numbers of these two kinds.
+    # src/ir/grammar.h fixes the numbers of these two kinds. The other kinds of id come next.
     fixed = {"LiteralInteger": 0, "IdRef": 1}
-    kinds = tables.add_operand_kinds(sorted(core["operand_kinds"], key=lambda k: fixed.get(k["kind"], 2)), {})
+    listed = sorted(core["operand_kinds"], key=lambda k: (fixed.get(k["kind"], 2), k["category"] != "Id"))
+    kinds = tables.add_operand_kinds(listed, {})
+    id_kind_count = sum(kind["category"] == "Id" for kind in listed)
 
     by_opcode = [0] * (max(map(value_of, core["instructions"])) + 1)
     for instruction in core["instructions"]:
@@ -189,6 +191,7 @@ def generate(directory: Path) -> str:
         + array("uint16_t grammar_opcode_table", by_opcode)
         + f"const uint32_t grammar_alias_count = {len(tables.aliases)};\n"
         + f"const uint32_t grammar_kind_count = {len(tables.kinds)};\n"
+        + f"const uint32_t grammar_id_kind_count = {id_kind_count};\n"
         + f"const uint32_t grammar_opcode_count = {len(by_opcode)};\n"
     )
 

@@ -71,7 +71,7 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
     if (count > UINT16_MAX - 1U - (inst->type != 0) - (inst->id != 0))
         pool_unwind(m->pool, POOL_WORD_LIMIT);
     uint32_t id_end = count;
-    while (id_end && !ir_kind_is_id(kinds[id_end - 1]))
+    while (id_end && !grammar_kind_is_id(kinds[id_end - 1]))
         id_end--;
     m->opcodes[inst->op / 64 % COUNT_OF(m->opcodes)] |= (uint64_t)1 << inst->op % 64;
     inst->count = (uint16_t)count;
@@ -83,7 +83,7 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
     if (inst->type)
         link_edge(m, inst, 0);
     for (uint32_t i = 0; i < id_end; i++)
-        if (ir_kind_is_id(kinds[i]))
+        if (grammar_kind_is_id(kinds[i]))
             link_edge(m, inst, i + 1);
 }
 

@@ -66,6 +66,11 @@ const grammar_kind *grammar_kind_at(uint32_t index)
     return &grammar_kind_table[index];
 }
 
+bool grammar_kind_is_id(uint32_t index)
+{
+    return index - GRAMMAR_KIND_ID < grammar_id_kind_count;
+}
+
 uint32_t grammar_kind_index(const grammar_kind *kind)
 {
     return (uint32_t)(kind - grammar_kind_table);

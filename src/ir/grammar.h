@@ -82,6 +82,7 @@ const grammar_entry *grammar_find_value(const grammar_kind *kind, uint32_t value
 const grammar_entry *grammar_find_name(const grammar_kind *kind, const char *name); /* Aliases too. Linear. */
 
 const grammar_kind *grammar_kind_at(uint32_t index);
+bool grammar_kind_is_id(uint32_t index);
 uint32_t grammar_kind_index(const grammar_kind *kind);
 const grammar_entry *grammar_entry_at(const grammar_kind *kind, uint32_t i);
 const char *grammar_name(const grammar_entry *entry);

@@ -16,5 +16,6 @@ extern const grammar_alias grammar_alias_table[];
 extern const grammar_kind grammar_kind_table[];
 extern const uint16_t grammar_opcode_table[]; /* An entry's index + 1. */
 extern const uint32_t grammar_alias_count, grammar_kind_count, grammar_opcode_count;
+extern const uint32_t grammar_id_kind_count; /* They start at GRAMMAR_KIND_ID. */
 
 #endif

@@ -132,7 +132,7 @@ static bool read_operands(parser *p, const grammar_entry *entry)
     for (uint32_t i = 0; i < entry->operand_count; i++) {
         if (operands[i].quantity != GRAMMAR_ONE && p->at == p->count)
             continue;
-        if (operands[i].quantity == GRAMMAR_ONE && p->at < p->count && ir_kind_is_id(operands[i].kind)) {
+        if (operands[i].quantity == GRAMMAR_ONE && p->at < p->count && grammar_kind_is_id(operands[i].kind)) {
             p->kinds[p->at++] = operands[i].kind; /* Most operands. */
             continue;
         }

@@ -10,9 +10,4 @@
 const char *ir_classify_operands(ir_module *m, uint32_t op, const uint32_t *words, uint32_t count,
                                  uint16_t *kinds);
 
-static inline bool ir_kind_is_id(uint16_t kind)
-{
-    return grammar_kind_at(kind)->form == GRAMMAR_ID;
-}
-
 #endif

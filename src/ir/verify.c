@@ -25,13 +25,10 @@ static bool names_labels(const ir_inst *inst)
            ir_is_terminator(inst->op) || !ir_function_of(inst);
 }
 
-static bool verify_use(verifier *v, const ir_inst *user, ir_id id)
+static bool verify_far_use(verifier *v, const ir_inst *user, ir_id id)
 {
     ir_module *m = v->m;
     const ir_inst *def = ir_def(m, id);
-    bool is_near = def->list == user->list || def->list == &m->sections[IR_GLOBALS];
-    if (is_near && bitset_has(v->defined, id) && def->op != SpvOpLabel) /* Most uses. */
-        return true;
     if (!def->id)
         return MALFORMED(v, user, "%s is used, but never defined", ir_id_text(m, id));
     if (!bitset_has(v->defined, id) && !may_refer_forward(v, user, def))
@@ -46,6 +43,14 @@ static bool verify_use(verifier *v, const ir_inst *user, ir_id id)
         (!user->list->function && user->list != &m->sections[IR_GLOBALS]))
         return true;
     return MALFORMED(v, user, "%s is used outside the function that defines it", ir_id_text(m, id));
+}
+
+/* Most uses name a global, or something earlier in their own list. */
+static inline bool verify_use(verifier *v, const ir_inst *user, ir_id id)
+{
+    const ir_inst *def = ir_def(v->m, id);
+    bool is_near = def->list == user->list || def->list == &v->m->sections[IR_GLOBALS];
+    return (is_near && bitset_has(v->defined, id) && def->op != SpvOpLabel) || verify_far_use(v, user, id);
 }
 
 static bool verify_ids(verifier *v, const ir_inst *inst)

@@ -114,7 +114,7 @@ static bool parse(reader *r, parsed *inst)
     if (fault)
         return fail(r, fault);
     for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_kind_is_id(r->kinds[i]) && !check_id(r, inst->ops[i]))
+        if (grammar_kind_is_id(r->kinds[i]) && !check_id(r, inst->ops[i]))
             return false;
     return true;
 }

@@ -57,11 +57,11 @@ void pool_defer(pool *p, void (*release)(void *), void *foreign)
     p->foreign = foreign;
 }
 
-/* Page faults are a third of the time that a large module takes, so a block of a huge page's size is placed
- * on one. The room that aligning it wastes is never touched. */
+/* Page faults are a third of the time that a large module takes, so a block that can hold huge pages is
+ * placed on them. The room that aligning it wastes is never touched. */
 static pool_block *allocate_block(size_t size)
 {
-    size_t slack = size == POOL_HUGE_PAGE ? POOL_HUGE_PAGE : 0;
+    size_t slack = size >= POOL_HUGE_PAGE ? POOL_HUGE_PAGE : 0;
     char *allocation = calloc(1, sizeof(pool_block) + size + slack);
     if (!allocation)
         return NULL;
@@ -69,7 +69,7 @@ static pool_block *allocate_block(size_t size)
 #ifdef MADV_HUGEPAGE
     if (slack) {
         start += -(uintptr_t)start % POOL_HUGE_PAGE;
-        madvise(start, size, MADV_HUGEPAGE);
+        madvise(start, size - size % POOL_HUGE_PAGE, MADV_HUGEPAGE);
     }
 #endif
     pool_block *block = (pool_block *)start - 1;
