@@ -90,7 +90,7 @@ static bool rewrite(mutator *u, ir_inst *inst, uint32_t op, const uint32_t *ops)
     if (ir_classify_operands(u->m, op, ops, inst->count, kinds))
         return false;
     for (uint32_t i = 0; i < inst->count; i++)
-        if (ir_kind_is_id(kinds[i]) && ops[i] >= u->m->bound)
+        if (grammar_kind_is_id(kinds[i]) && ops[i] >= u->m->bound)
             return false;
     ir_rewrite(u->m, inst, (SpvOp)op, inst->type, ops, inst->count);
     return true;

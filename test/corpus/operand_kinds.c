@@ -47,7 +47,7 @@ static spv_result_t check_instruction(void *context, const spv_parsed_instructio
         for (uint32_t word = operand->offset - first; word < operand->offset - first + operand->num_words;
              word++) {
             bool is_string = grammar_kind_at(kinds[word])->form == GRAMMAR_STRING;
-            if (ir_kind_is_id(kinds[word]) != is_id(operand->type))
+            if (grammar_kind_is_id(kinds[word]) != is_id(operand->type))
                 return disagree(c, op, word, "whether it is an id");
             if (is_string != (operand->type == SPV_OPERAND_TYPE_LITERAL_STRING))
                 return disagree(c, op, word, "whether it is a string");
