@@ -20,5 +20,6 @@ void mend_interlock(ir_module *m, arena *a);
 /* These look only at the globals to see whether there is work. */
 bool mend_descriptors(ir_module *m, arena *a);
 void mend_debug_order(ir_module *m, arena *a);
+void mend_volatile_built_ins(ir_module *m, arena *a);
 
 #endif

@@ -56,8 +56,11 @@ static bool mend(ir_module *m, const ir_settings *settings, arena *a)
 {
     needs found = survey(m, settings, a);
     mend_debug_order(m, a);
-    if (found.interlock && ir_is_from_hlsl(m))
-        mend_interlock(m, a);
+    if (ir_is_from_hlsl(m)) {
+        mend_volatile_built_ins(m, a);
+        if (found.interlock)
+            mend_interlock(m, a);
+    }
     return convert_members(m, &found.constructs) && mend_descriptors(m, a) &&
            mend_constant_operands(m, a, &found.with_constants) &&
            (!found.offsets || mend_offsets(m, settings, a)) &&
