@@ -19,8 +19,14 @@ static bool disagrees(const ir_module *m, ir_id declared, ir_id actual)
     if (declared == actual || !ir_pointee(m, declared) || !ir_pointee(m, actual))
         return false;
     SpvStorageClass own = ir_storage_of(m, declared), other = ir_storage_of(m, actual);
-    return own != other && class_set_of(own) != IN_UNKNOWN &&
+    return own != other && own != SpvStorageClassGeneric &&
            (class_set_of(other) != IN_UNKNOWN || other == SpvStorageClassGeneric);
+}
+
+/* A cast into a class that we do not infer, such as a vendor's, means what it says. */
+static bool casts_out_of_sight(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpBitcast && class_set_of(ir_storage_of(m, inst->type)) == IN_UNKNOWN;
 }
 
 static ir_id as_generic(ir_module *m, ir_id type)
@@ -87,7 +93,7 @@ static void check_inst(loosener *l, ir_inst *inst)
     } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
         IR_EACH_ID_OPERAND(i, inst)
             check(l, inst, ir_type_of(m, inst->ops[i]));
-    } else if (generic_is_derivation(m, inst->op, ir_word(inst, 0))) {
+    } else if (generic_is_derivation(m, inst->op, ir_word(inst, 0)) && !casts_out_of_sight(m, inst)) {
         check(l, inst, ir_type_of(m, inst->ops[0]));
     }
 }
