@@ -10,7 +10,7 @@ typedef struct {
     spvl_result *result;
     word_span input;
     diag diag;
-    bool is_our_fault;                        /* The error in `diag` is. */
+
     bool may_drop_dead_code, drops_dead_code; /* In a second attempt: see lower/address_space/dead_code.h. */
 } job;
 

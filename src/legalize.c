@@ -7,6 +7,7 @@
 #include "reader/reader.h"
 #include "validation.h"
 
+#include <fenv.h>
 #include <string.h>
 
 typedef struct {
@@ -97,7 +98,7 @@ static bool attempt(call *c)
 static bool attempt_without_dead_code(call *c)
 {
     job *j = &c->job, first = *j;
-    if (!j->may_drop_dead_code || j->diag.kind != DIAG_ILLEGAL || j->is_our_fault)
+    if (!j->may_drop_dead_code || j->diag.kind != DIAG_ILLEGAL)
         return false;
     diag_clear(&j->diag);
     j->drops_dead_code = true;
@@ -153,12 +154,13 @@ static spvl_status status_of(const call *c)
 {
     static const spvl_status by_kind[] = {[DIAG_MALFORMED] = SPVL_ERROR_MALFORMED,
                                           [DIAG_ILLEGAL] = SPVL_ERROR_ILLEGAL,
-                                          [DIAG_LIMIT] = SPVL_ERROR_LIMIT};
+                                          [DIAG_LIMIT] = SPVL_ERROR_LIMIT,
+                                          [DIAG_INTERNAL] = SPVL_ERROR_INTERNAL};
     if (!c->job.diag.failed)
         return SPVL_OK;
     if (!c->bytes && c->size)
         return SPVL_ERROR_ARGUMENT;
-    return c->job.is_our_fault ? SPVL_ERROR_INTERNAL : by_kind[c->job.diag.kind];
+    return by_kind[c->job.diag.kind];
 }
 
 spvl_status spvl_legalize(const spvl_options *options, const void *input, size_t size, spvl_result **result)
@@ -171,7 +173,13 @@ spvl_status spvl_legalize(const spvl_options *options, const void *input, size_t
     call c = {.job = {.options = options_values(options), .result = *result, .diag.arena = &(*result)->arena},
               .bytes = input,
               .size = size};
+    /* Constants are folded and parsed with the default rounding, subnormals and no traps, whatever the
+     * caller's. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     pool_status status = pool_run(&(*result)->pool, run, &c);
+    fesetenv(&callers);
     pool_defer(&(*result)->pool, NULL, NULL);
     pool_destroy(&c.ir_pool);
     if (status == POOL_OK)

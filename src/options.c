@@ -108,6 +108,7 @@ static bool set_target(setting *s)
     s->values.target = arena_printf(s->arena, "%s", s->text);
     s->values.passes.vulkan = api_version(s->text, "vulkan");
     s->values.passes.opencl = api_version(s->text, "opencl");
+    s->values.passes.opengl = api_version(s->text, "opengl");
     return true;
 }
 

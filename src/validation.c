@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define PLEASE_REPORT "this is a bug in spv-legalize: please report it, with the input and the options"
-
 static const char *target_of(job *j)
 {
     if (j->options.target)
@@ -112,7 +110,7 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
         return;
     }
     if (!theirs.message) {
-        j->is_our_fault = true;
+        j->diag.kind = DIAG_INTERNAL;
         diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);
         return;
     }
@@ -137,6 +135,6 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
 
 void blame_pass(job *j, const char *pass)
 {
-    j->is_our_fault = true;
+    j->diag.kind = DIAG_INTERNAL;
     j->diag.hint = arena_printf(&j->result->arena, "the %s pass caused it, so " PLEASE_REPORT, pass);
 }

@@ -353,6 +353,8 @@ void apply_operand_rules(demand_finder *f, const char *kind, uint32_t word)
         bool is_known = ir_const_u32_value(f->m, word, &scope);
         if ((!is_known || scope == SpvScopeDevice) && ir_has_capability(f->m, SpvCapabilityVulkanMemoryModel))
             demand(f, SpvCapabilityVulkanMemoryModelDeviceScope);
+        if ((!is_known || scope == SpvScopeSubgroup) && ir_class(f->inst) != GRAMMAR_CLASS_GROUP)
+            demand(f, ir_is_kernel(f->m) ? SpvCapabilityGroups : SpvCapabilityGroupNonUniform);
         if (!is_known || scope == SpvScopeShaderCallKHR)
             demand(f, SpvCapabilityRayTracingKHR);
     } else if (strcmp(kind, "ImageOperands") == 0 && word & SpvImageOperandsOffsetsMask) {

@@ -1,7 +1,10 @@
 #include "ir/access.h"
 
 #include "ir/kinds.h"
+#include "ir/notes.h"
 #include "ir/types.h"
+
+#include <string.h>
 
 static uint32_t take_if(const ir_inst *inst, uint32_t *at, uint32_t present)
 {
@@ -41,6 +44,15 @@ uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_W
     if (access->mask & SpvMemoryAccessNoAliasINTELMaskMask)
         words[count++] = access->no_alias;
     return count;
+}
+
+void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access)
+{
+    uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {inst->ops[0], ir_word(inst, 1)};
+    uint32_t first = inst->op == SpvOpStore ? 2 : 1;
+    uint32_t count = first + ir_access_words(access, ops + first);
+    if (count != inst->count || memcmp(ops, inst->ops, count * sizeof *ops) != 0)
+        ir_rewrite(m, inst, (SpvOp)inst->op, inst->type, ops, count);
 }
 
 ir_access ir_access_before_store(ir_access store)
@@ -113,6 +125,8 @@ static void expand_output(ir_module *m, ir_inst *inst)
     ir_builder b = ir_before(m, inst);
     ir_id pair = IR_EMIT(&b, SpvOpExtInst, pair_type, inst->ops[0], op, inst->ops[2]);
     ir_id output = IR_EMIT(&b, SpvOpCompositeExtract, output_type, pair, 1);
+    ir_copy_precision(m, inst->id, pair);
+    ir_copy_precision(m, inst->id, output);
     ir_access access = {0};
     if (ir_storage_at(m, pointer) == SpvStorageClassPhysicalStorageBuffer)
         access = (ir_access){.mask = SpvMemoryAccessAlignedMask, .alignment = ir_width(m, output_type) / 8};

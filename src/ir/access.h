@@ -15,6 +15,7 @@ enum { IR_ACCESS_MAX_WORDS = 6 };
 
 /* Of an OpLoad or OpStore. */
 ir_access ir_access_of(const ir_inst *inst);
+void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access);
 /* Returns the number of words, which is 0 for an empty mask. */
 uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS]);
 /* For the load that widening a store adds: it must see what others have made available at the store's

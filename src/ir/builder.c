@@ -2,25 +2,33 @@
 
 #include "ir/features.h"
 #include "ir/kinds.h"
+#include "ir/notes.h"
 #include "ir/types.h"
 
 ir_builder ir_before(ir_module *m, ir_inst *inst)
 {
     ir_block *block = ir_block_of(inst);
     ir_inst *merge = inst == ir_terminator(block) ? ir_merge_of(block) : NULL;
-    return (ir_builder){m, block, merge ? merge : inst};
+    return (ir_builder){.m = m, .block = block, .before = merge ? merge : inst};
 }
 
 ir_builder ir_after(ir_module *m, ir_inst *inst)
 {
     ir_block *block = inst->op == SpvOpFunctionParameter ? ir_function_of(inst)->first : ir_block_of(inst);
     bool is_leading = inst->list != &block->insts || inst->op == SpvOpPhi || ir_is_variable(inst);
-    return (ir_builder){m, block, is_leading ? ir_body_of(m, block) : inst->next};
+    return (ir_builder){.m = m, .block = block, .before = is_leading ? ir_body_of(m, block) : inst->next};
 }
 
 ir_builder ir_at_end(ir_module *m, ir_block *block)
 {
-    return (ir_builder){m, block, NULL};
+    return (ir_builder){.m = m, .block = block, .before = NULL};
+}
+
+ir_builder ir_before_like(ir_module *m, ir_inst *inst, ir_id like)
+{
+    ir_builder b = ir_before(m, inst);
+    b.is_relaxed = ir_find_decoration(m, like, SpvDecorationRelaxedPrecision);
+    return b;
 }
 
 ir_id ir_emit(ir_builder *b, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count)
@@ -30,6 +38,8 @@ ir_id ir_emit(ir_builder *b, SpvOp op, ir_id type, const uint32_t *ops, uint32_t
         b->block = ir_block_of(b->before);
     ir_id id = grammar_opcode(op)->has_result ? ir_new_id(b->m) : 0;
     ir_insert(b->m, &b->block->insts, b->before, op, type, id, ops, count);
+    if (b->is_relaxed && ir_width(b->m, type) == 32)
+        ir_decorate(b->m, id, SpvDecorationRelaxedPrecision, NULL, 0);
     return id;
 }
 
@@ -80,6 +90,16 @@ ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32
     return emit_joined(b, SpvOpCompositeExtract, type, &composite, 1, indices, count);
 }
 
+ir_id ir_construct(ir_builder *b, ir_id type, const ir_id *members, uint32_t count)
+{
+    if (!ir_is_kernel(b->m))
+        return ir_emit(b, SpvOpCompositeConstruct, type, members, count);
+    ir_id whole = ir_undef(b->m, type);
+    for (uint32_t i = 0; i < count; i++)
+        whole = IR_EMIT(b, SpvOpCompositeInsert, type, members[i], whole, i);
+    return whole;
+}
+
 ir_id ir_condition_for(ir_builder *b, ir_id condition, ir_id type)
 {
     ir_module *m = b->m;
@@ -89,8 +109,7 @@ ir_id ir_condition_for(ir_builder *b, ir_id condition, ir_id type)
     ir_id *copies = ARENA_ARRAY(&m->arena, ir_id, count);
     for (uint32_t i = 0; i < count; i++)
         copies[i] = condition;
-    return ir_emit(b, SpvOpCompositeConstruct, ir_type_vector(m, ir_type_of(m, condition), count), copies,
-                   count);
+    return ir_construct(b, ir_type_vector(m, ir_type_of(m, condition), count), copies, count);
 }
 
 ir_id ir_select(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false)
@@ -105,7 +124,7 @@ ir_id ir_select(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false)
         ir_id member = ir_extract(b, if_true, &i, 1);
         members[i] = ir_select(b, condition, member, ir_extract(b, if_false, &i, 1));
     }
-    return ir_emit(b, SpvOpCompositeConstruct, type, members, count);
+    return ir_construct(b, type, members, count);
 }
 
 static ir_id add_variable(ir_module *m, ir_list *list, ir_inst *before, SpvStorageClass storage,

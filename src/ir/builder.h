@@ -11,6 +11,7 @@ typedef struct {
     ir_module *m;
     ir_block *block;
     ir_inst *before; /* NULL: at the end of the block. */
+    bool is_relaxed; /* The numbers that it emits get RelaxedPrecision. */
 } ir_builder;
 
 /* Before a terminator means before its merge instruction too. */
@@ -18,6 +19,8 @@ ir_builder ir_before(ir_module *m, ir_inst *inst);
 /* After a parameter, phi or variable means after all of them. */
 ir_builder ir_after(ir_module *m, ir_inst *inst);
 ir_builder ir_at_end(ir_module *m, ir_block *block);
+/* Before the instruction, for code that takes over its work: at the precision of the value `like`. */
+ir_builder ir_before_like(ir_module *m, ir_inst *inst, ir_id like);
 
 /* Gives the instruction a new id if its opcode has a result, and returns that or 0. `type` is 0 for none. */
 ir_id ir_emit(ir_builder *b, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count);
@@ -33,6 +36,9 @@ void ir_store(ir_builder *b, ir_id pointer, ir_id value);
 /* These work out the result's type. With no indices they return their first argument. */
 ir_id ir_access_chain(ir_builder *b, ir_id base, const ir_id *indices, uint32_t count);
 ir_id ir_extract(ir_builder *b, ir_id composite, const uint32_t *indices, uint32_t count);
+/* From one value for each member. In a kernel by inserts, since llvm-spirv 15 constructs only from constants.
+ */
+ir_id ir_construct(ir_builder *b, ir_id type, const ir_id *members, uint32_t count);
 /* OpSelect with a scalar condition, for a scalar, a vector or a struct of them, in any version of SPIR-V. */
 ir_id ir_select(ir_builder *b, ir_id condition, ir_id if_true, ir_id if_false);
 /* The scalar condition as an OpSelect of that scalar or vector type takes it in the module's version. */

@@ -91,7 +91,7 @@ ir_id ir_end_choice(ir_builder *b, ir_choice *choice, ir_id type)
         ir_remove_block(m, b->block);
         ir_set_operand(m, choice->branch, 2, choice->merge->id);
     }
-    *b = (ir_builder){m, choice->merge, choice->resume};
+    *b = (ir_builder){.m = m, .block = choice->merge, .before = choice->resume};
     if (!type)
         return 0;
     ir_list *insts = &choice->merge->insts;
@@ -132,5 +132,5 @@ void ir_end_loop(ir_builder *b, ir_loop *loop, ir_id again)
     IR_EMIT(b, SpvOpBranch, 0, loop->next->id);
     *b = ir_at_end(b->m, loop->next);
     IR_EMIT(b, SpvOpBranchConditional, 0, again, loop->header->id, loop->merge->id);
-    *b = (ir_builder){b->m, loop->merge, loop->resume};
+    *b = (ir_builder){.m = b->m, .block = loop->merge, .before = loop->resume};
 }

@@ -136,8 +136,8 @@ static const uint16_t *classify(ir_module *m, SpvOp op, const uint32_t *ops, uin
     uint16_t *kinds = kind_buffer(m, count);
     const char *fault = ir_classify_operands(m, op, ops, count, kinds);
     if (fault) {
-        diag_error(m->diag, DIAG_ILLEGAL, "spv-legalize made an %s that %s", grammar_op_name(op), fault);
-        diag_hint(m->diag, "this is a fault of spv-legalize: please report it, with the input");
+        diag_error(m->diag, DIAG_INTERNAL, "spv-legalize made an %s that %s", grammar_op_name(op), fault);
+        diag_hint(m->diag, PLEASE_REPORT);
         memset(kinds, GRAMMAR_KIND_LITERAL, count * sizeof *kinds);
     }
     return kinds;

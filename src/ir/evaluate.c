@@ -196,6 +196,17 @@ static bool give_float(double *result, double value)
     return true;
 }
 
+/* Of two zeros, the negative one is the lesser. */
+static double minimum(double a, double b)
+{
+    return b < a || (b == a && signbit(b)) ? b : a;
+}
+
+static double maximum(double a, double b)
+{
+    return -minimum(-a, -b);
+}
+
 static bool compute_exactly(uint32_t op, double a, double b, double c, double *result)
 {
     switch (op) {
@@ -213,13 +224,13 @@ static bool compute_exactly(uint32_t op, double a, double b, double c, double *r
         return give_float(result, b < a ? 0 : 1);
     case GLSL(FMin):
     case GLSL(NMin):
-        return give_float(result, b < a ? b : a);
+        return give_float(result, minimum(a, b));
     case GLSL(FMax):
     case GLSL(NMax):
-        return give_float(result, a < b ? b : a);
+        return give_float(result, maximum(a, b));
     case GLSL(FClamp):
     case GLSL(NClamp):
-        return b <= c && give_float(result, a < b ? b : c < a ? c : a);
+        return b <= c && give_float(result, minimum(maximum(a, b), c));
     default:
         return false;
     }

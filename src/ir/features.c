@@ -94,6 +94,14 @@ ir_id ir_import(ir_module *m, const char *name)
     return (import ? import : add_named(m, IR_IMPORTS, SpvOpExtInstImport, ir_new_id(m), name))->id;
 }
 
+bool ir_has_execution_mode(const ir_module *m, SpvExecutionMode mode)
+{
+    IR_EACH(inst, &m->sections[IR_EXECUTION_MODES])
+        if (ir_word(inst, 1) == (uint32_t)mode)
+            return true;
+    return false;
+}
+
 /* The reader insists that there is one. */
 static const ir_inst *memory_model(const ir_module *m)
 {

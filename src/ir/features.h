@@ -18,6 +18,9 @@ void ir_remove_extension(ir_module *m, const char *name);
 /* The id of the import, which is added if need be. */
 ir_id ir_import(ir_module *m, const char *name);
 
+/* For any entry point. */
+bool ir_has_execution_mode(const ir_module *m, SpvExecutionMode mode);
+
 SpvAddressingModel ir_addressing_model(const ir_module *m);
 SpvMemoryModel ir_memory_model(const ir_module *m);
 /* By the memory model, since shaders with lifetime markers declare the Kernel capability. */

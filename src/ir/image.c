@@ -72,3 +72,13 @@ uint32_t ir_storage_image_capabilities(const ir_image *image, SpvCapability capa
         capabilities[count++] = SpvCapabilityImageMSArray;
     return count;
 }
+
+uint32_t ir_image_operands(const ir_inst *inst)
+{
+    const grammar_entry *entry = grammar_opcode(inst->op);
+    if (entry->class != GRAMMAR_CLASS_IMAGE || !entry->operand_count)
+        return 0;
+    uint32_t last = entry->operand_count - 1U;
+    const grammar_kind *kind = grammar_kind_at(grammar_operands(entry)[last].kind);
+    return kind->form == GRAMMAR_BIT_ENUM ? ir_word(inst, last) : 0;
+}

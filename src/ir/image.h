@@ -15,6 +15,9 @@ typedef struct {
 
 ir_image ir_image_of(const ir_module *m, ir_id type);
 
+/* The mask of an instruction's image operands; 0 for an instruction that has none. */
+uint32_t ir_image_operands(const ir_inst *inst);
+
 /* 4 for Unknown. */
 uint32_t ir_format_channels(SpvImageFormat format);
 

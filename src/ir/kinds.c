@@ -1,5 +1,6 @@
 #include "ir/kinds.h"
 
+#include "ir/image.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -179,9 +180,7 @@ bool ir_is_removable(const ir_module *m, const ir_inst *inst)
     switch (inst->op) {
     case SpvOpLoad:
         return !(ir_word(inst, 1) & SpvMemoryAccessVolatileMask) && !may_be_volatile(m, inst->ops[0]);
-    case SpvOpImageRead:
-    case SpvOpImageSparseRead:
-        return !(ir_word(inst, 2) & SpvImageOperandsVolatileTexelMask);
+
     case SpvOpExtInst: {
         /* Those that write do so through a pointer. */
         ir_ext_set set = ir_ext_set_of(m, inst);
@@ -206,6 +205,7 @@ bool ir_is_removable(const ir_module *m, const ir_inst *inst)
     }
     switch (ir_class(inst)) {
     case GRAMMAR_CLASS_IMAGE:
+        return inst->id && !(ir_image_operands(inst) & SpvImageOperandsVolatileTexelMask);
     case GRAMMAR_CLASS_CONVERSION:
     case GRAMMAR_CLASS_COMPOSITE:
     case GRAMMAR_CLASS_ARITHMETIC:

@@ -23,6 +23,11 @@ void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration);
 
 /* One decoration, where `from` has it and `to` does not. */
 void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decoration);
+/* RelaxedPrecision, for a value that does part of the work of `from`. */
+static inline void ir_copy_precision(ir_module *m, ir_id from, ir_id to)
+{
+    ir_copy_decoration(m, from, to, SpvDecorationRelaxedPrecision);
+}
 /* All of them, those of members too; ir_copy_notes copies the names as well. */
 void ir_copy_decorations(ir_module *m, ir_id from, ir_id to);
 void ir_copy_notes(ir_module *m, ir_id from, ir_id to);

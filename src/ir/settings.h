@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     /* The target's version as 10 * major + minor, or 0 where --target-env names no such API. */
-    uint32_t vulkan, opencl;
+    uint32_t vulkan, opencl, opengl;
     bool skip_validation;
     bool allow_run_time_offsets; /* --allow-offset-texture-operand */
     lifetime_mode lifetime;

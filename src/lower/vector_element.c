@@ -1,5 +1,6 @@
 #include "lower/vector_element.h"
 
+#include "analysis/bounds.h"
 #include "analysis/derived.h"
 #include "analysis/origin.h"
 #include "ir/access.h"
@@ -127,8 +128,8 @@ static ir_id vector_pointer(ir_module *m, component *c)
         ir_builder b = ir_before(m, c->chain);
         c->vector = ir_emit(&b, chain->op, ir_type_pointer(m, c->storage, c->vector_type), chain->ops,
                             chain->count - 1);
-        ir_copy_decoration(m, chain->id, c->vector, SpvDecorationNonUniform);
-        ir_copy_decoration(m, chain->id, c->vector, SpvDecorationRelaxedPrecision);
+
+        ir_copy_precision(m, chain->id, c->vector);
     }
     return c->vector;
 }
@@ -153,7 +154,7 @@ static ir_access widen_access(const ir_module *m, const component *c, const ir_i
 static void become_extract(ir_module *m, const component *c, ir_inst *inst, ir_id whole)
 {
     uint32_t index = 0;
-    ir_copy_decoration(m, inst->id, whole, SpvDecorationRelaxedPrecision);
+    ir_copy_precision(m, inst->id, whole);
     if (literal_index(m, c, &index))
         ir_rewrite(m, inst, SpvOpCompositeExtract, inst->type, WORDS(whole, index));
     else
@@ -175,11 +176,12 @@ static void widen_interpolation(ir_module *m, component *c, ir_inst *inst)
     become_extract(m, c, inst, ir_emit(&b, SpvOpExtInst, c->vector_type, ops, inst->count > 3 ? 4 : 3));
 }
 
-static void widen_store(ir_module *m, component *c, ir_inst *store)
+static void widen_store(ir_module *m, component *c, const pointer_origin *origin, ir_inst *store)
 {
     ir_id pointer = vector_pointer(m, c), value = store->ops[1];
     ir_access access = widen_access(m, c, store), read = ir_access_before_store(access);
     ir_builder b = ir_before(m, store);
+    b.is_relaxed = find_on_path(m, origin, SpvDecorationRelaxedPrecision);
     ir_id old = ir_load_with(&b, c->vector_type, pointer, &read);
     uint32_t index = 0;
     ir_id whole = literal_index(m, c, &index)
@@ -200,7 +202,7 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
     if (user->op == SpvOpLoad) {
         widen_load(m, c, user);
     } else if (user->op == SpvOpStore) {
-        widen_store(m, c, user);
+        widen_store(m, c, origin, user);
         allow_reads(m, origin);
     } else if (ir_is_interpolation(m, user)) {
         widen_interpolation(m, c, user);
@@ -212,13 +214,31 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
     m->rewrites++;
 }
 
+/* The index of a physical pointer may run past its vector, into whatever else the object holds. */
+static bool may_overrun(const ir_module *m, const component *c)
+{
+    const ir_inst *root = origin_root(m, c->chain->ops[0]);
+    bool is_whole_object = root->op == SpvOpVariable && ir_pointee(m, root->type) == c->vector_type;
+    return !is_logical(m, c) && !is_whole_object && !index_is_in_range(m, c->vector_type, index_of(c));
+}
+
+/* The accesses are about to take the vector's pointer for their operand, and NonUniform belongs on that. */
+static void pass_on_non_uniform(ir_module *m, component *c, const derived_pointers *derived)
+{
+    VEC_EACH(i, &derived->pointers)
+        if (ir_find_decoration(m, derived->pointers.items[i]->id, SpvDecorationNonUniform) &&
+            ir_function_of(ir_def(m, vector_pointer(m, c))))
+            ir_decorate(m, vector_pointer(m, c), SpvDecorationNonUniform, NULL, 0);
+}
+
 static void widen(ir_module *m, arena *a, component *c)
 {
     derived_pointers derived = derived_from(m, a, c->chain, false);
     pointer_origin origin = origin_of(m, a, c->chain->ops[0]);
     if (ir_is_access_chain(c->chain))
         u32_vec_append(a, &origin.path, c->chain->ops + 1, c->chain->count - 1U);
-    if (!has_arithmetic(m, c->vector_type) || find_on_path(m, &origin, SpvDecorationVolatile))
+    if (!has_arithmetic(m, c->vector_type) || find_on_path(m, &origin, SpvDecorationVolatile) ||
+        may_overrun(m, c))
         return;
     const ir_inst *escape = find_escape(m, &derived);
     if (escape && is_logical(m, c) && is_unshared(c) && !ir_is_kernel(m)) {
@@ -237,6 +257,7 @@ static void widen(ir_module *m, arena *a, component *c)
             ir_expand_access(m, user);
     }
     derived = derived_from(m, a, c->chain, false);
+    pass_on_non_uniform(m, c, &derived);
     VEC_EACH(i, &derived.uses)
         if (!is_volatile(derived.uses.items[i].user))
             widen_use(m, c, &origin, derived.uses.items[i].user);

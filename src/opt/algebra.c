@@ -1,5 +1,6 @@
 /* Identities of integers, Booleans and selects, and those of floats that hold for every value: so not x + 0,
  * which changes -0, nor x * 0, nor any reassociation. */
+#include "ir/features.h"
 #include "opt/rules.h"
 
 bool opt_is_commutative(uint32_t op)
@@ -40,6 +41,13 @@ static ir_id same_bits(optimizer *o, ir_inst *inst, ir_id value)
     return ir_type_of(o->m, value) == inst->type ? value : opt_become(o, inst, SpvOpBitcast, &value, 1);
 }
 
+/* An operand whose work `inst` may take over. A relaxed instruction would do it with too few bits. */
+static const ir_inst *peek_to_absorb(const optimizer *o, const ir_inst *inst, ir_id operand)
+{
+    bool loses_precision = opt_decorations(o, inst->id) & ~opt_decorations(o, operand) & DECOR_RELAXED;
+    return opt_peek(o, loses_precision ? 0 : operand);
+}
+
 static ir_id with_equal_operands(optimizer *o, ir_inst *inst)
 {
     switch (inst->op) {
@@ -71,7 +79,7 @@ static ir_id with_equal_operands(optimizer *o, ir_inst *inst)
 
 static bool is_float_identity(optimizer *o, const ir_inst *inst, uint64_t k, uint32_t width)
 {
-    if (o->has_float_controls || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION)
+    if (o->keeps_identities || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION)
         return false;
     uint64_t one = width == 16 ? 0x3c00 : width == 32 ? 0x3f800000 : 0x3ff0000000000000;
     return k == (inst->op == SpvOpFAdd ? (uint64_t)1 << (width - 1) : inst->op == SpvOpFSub ? 0 : one);
@@ -138,7 +146,7 @@ static bool is_additive(uint32_t op)
 /* (y op j) op k becomes y op (j op k). */
 static ir_id gather_constants(optimizer *o, ir_inst *inst, ir_id x, ir_id k)
 {
-    const ir_inst *inner = opt_peek(o, x);
+    const ir_inst *inner = peek_to_absorb(o, inst, x);
     SpvOp op = (SpvOp)inst->op;
     bool is_associative =
         op == SpvOpIMul || op == SpvOpBitwiseAnd || op == SpvOpBitwiseOr || op == SpvOpBitwiseXor;
@@ -214,9 +222,9 @@ static SpvOp opposite_comparison(uint32_t op)
 
 static ir_id simplify_negation(optimizer *o, ir_inst *inst)
 {
-    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    const ir_inst *inner = peek_to_absorb(o, inst, inst->ops[0]);
     if (inner->op == inst->op)
-        return inst->op == SpvOpFNegate && o->has_float_controls ? 0 : same_bits(o, inst, inner->ops[0]);
+        return inst->op == SpvOpFNegate && o->keeps_identities ? 0 : same_bits(o, inst, inner->ops[0]);
     SpvOp opposite = inst->op == SpvOpLogicalNot ? opposite_comparison(inner->op) : SpvOpNop;
     return opposite && opt_has_one_user(o, inner->id) ? opt_become(o, inst, opposite, inner->ops, 2) : 0;
 }
@@ -237,9 +245,12 @@ static ir_id simplify_select(optimizer *o, ir_inst *inst)
     uint64_t if_true = 1, if_false = 0; /* What an arm that is the condition itself stands for. */
     bool knows_true = a == condition || opt_read_splat(o, a, &if_true);
     bool knows_false = b == condition || opt_read_splat(o, b, &if_false);
-    if (knows_true && if_true)
+    /* In LLVM a select stops poison in the arm that it does not take, and a logical operation passes it on.
+     */
+    bool may_take_both = !ir_is_kernel(o->m) || (knows_true && knows_false);
+    if (knows_true && if_true && may_take_both)
         return opt_become(o, inst, SpvOpLogicalOr, WORDS(condition, b));
-    if (knows_false && !if_false)
+    if (knows_false && !if_false && may_take_both)
         return opt_become(o, inst, SpvOpLogicalAnd, WORDS(condition, a));
     return knows_true && knows_false ? opt_become(o, inst, SpvOpLogicalNot, &condition, 1) : 0;
 }
@@ -248,7 +259,7 @@ static ir_id simplify_bitcast(optimizer *o, ir_inst *inst)
 {
     if (ir_type_of(o->m, inst->ops[0]) == inst->type)
         return inst->ops[0];
-    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    const ir_inst *inner = peek_to_absorb(o, inst, inst->ops[0]);
     if (inner->op != SpvOpBitcast)
         return 0;
     ir_id source = ir_type_of(o->m, inner->ops[0]);

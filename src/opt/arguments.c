@@ -72,9 +72,19 @@ static ir_id common_constant(const signature *s, uint32_t i)
     return opt_is_constant(s->o->m, first) ? first : 0;
 }
 
-static passing choose_for_pointer(signature *s, const ir_inst *param)
+/* The callee may write only for other callers, but the result would be stored for all. */
+static bool gets_non_writable(const signature *s, uint32_t i)
+{
+    VEC_EACH(k, &s->calls)
+        if (ir_find_decoration(s->o->m, s->calls.items[k]->ops[1 + i], SpvDecorationNonWritable))
+            return true;
+    return false;
+}
+
+static passing choose_for_pointer(signature *s, uint32_t index)
 {
     optimizer *o = s->o;
+    const ir_inst *param = s->params.items[index];
     ir_id type = ir_pointee(o->m, param->type);
     ir_inst_vec accesses = {0};
     pointer_usage usage = opt_pointer_usage(o, param->id, &accesses);
@@ -87,7 +97,7 @@ static passing choose_for_pointer(signature *s, const ir_inst *param)
                 return PASS_AS_IT_IS;
     if (!usage.writes)
         return PASS_VALUE;
-    if (s->returned || ir_has_value(o->m, s->function->def))
+    if (s->returned || ir_has_value(o->m, s->function->def) || gets_non_writable(s, index))
         return PASS_AS_IT_IS;
     s->returned = type;
     return PASS_AND_RETURN_VALUE;
@@ -103,7 +113,7 @@ static bool choose(signature *s)
         if (!ir_is_needed(m, param->id) || common_constant(s, i))
             s->ways[i] = PASS_NOTHING;
         else if (may_copy && is_local_pointer(m, param->id))
-            s->ways[i] = choose_for_pointer(s, param);
+            s->ways[i] = choose_for_pointer(s, i);
         changes |= s->ways[i] != PASS_AS_IT_IS;
     }
     return changes;
@@ -120,6 +130,7 @@ static void return_local(signature *s, ir_id local)
         ir_rewrite(m, ir_terminator(block), SpvOpReturnValue, 0, &value, 1);
     }
     ir_set_type(m, s->function->def, s->returned);
+    ir_copy_precision(m, local, s->function->def->id);
 }
 
 static void change_parameter(signature *s, uint32_t i)
@@ -139,7 +150,7 @@ static void change_parameter(signature *s, uint32_t i)
         return;
     }
     ir_id type = ir_pointee(m, param->type), local = opt_add_local(s->o, s->function, type);
-    ir_copy_decoration(m, param->id, local, SpvDecorationRelaxedPrecision);
+    ir_copy_precision(m, param->id, local);
     ir_replace_uses(m, param->id, local);
     ir_set_type(m, param, type);
     ir_builder b = ir_after(m, param);
@@ -163,8 +174,10 @@ static void change_call(const signature *s, ir_inst *call)
         target = s->ways[i] == PASS_AND_RETURN_VALUE ? argument : target;
     }
     ir_rewrite(m, call, SpvOpFunctionCall, s->function->def->type, ops.items, ops.count);
-    if (target)
+    if (target) {
+        ir_copy_precision(m, s->function->def->id, call->id);
         ir_store(&after, target, call->id);
+    }
     opt_set_fact(s->o, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
 }
 

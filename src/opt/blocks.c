@@ -133,7 +133,8 @@ static bool leads_back_to(const ir_block *block, const ir_block *loop)
     return branch->op == SpvOpBranch && branch->ops[0] == loop->id;
 }
 
-static bool can_join(const nesting *nest, const ir_block *block, const ir_block *next, bool into_continue)
+static bool can_join(const ir_module *m, const nesting *nest, const ir_block *block, const ir_block *next,
+                     bool into_continue)
 {
     const nesting *here = &nest[block->index], *there = &nest[next->index];
     const ir_inst *last = ir_terminator(next);
@@ -142,7 +143,11 @@ static bool can_join(const nesting *nest, const ir_block *block, const ir_block 
     if (there->continues) {
         bool is_last = block == there->continues || (here->header == there->continues && !here->merges &&
                                                      !here->continues && !ir_merge_of(block));
-        return into_continue && is_last && !ir_merge_of(next) && leads_back_to(next, there->continues);
+        /* A translator writes the continue block in the head of a `for`, where GLSL ES 1.00 takes only the
+         * step. */
+        bool is_step = block == there->continues || only_branches(m, block);
+        return into_continue && is_step && is_last && !ir_merge_of(next) &&
+               leads_back_to(next, there->continues);
     }
     return !ir_merge_of(block) ||
            (!ir_merge_of(next) && (last->op == SpvOpBranch || last->op == SpvOpBranchConditional));
@@ -174,7 +179,7 @@ void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue)
         while (block->function && ir_terminator(block)->op == SpvOpBranch) {
             ir_block *next = ir_block_at(o->m, ir_terminator(block)->ops[0]);
             if (next == block || cfg_node_of(graph, next)->pred_count != 1 ||
-                !can_join(nest, block, next, into_continue))
+                !can_join(o->m, nest, block, next, into_continue))
                 break;
             join(o, block, next);
         }

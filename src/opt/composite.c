@@ -3,7 +3,11 @@
  *
  *   Before:  %x = OpCompositeExtract %v 0          After:  %r = OpCompositeConstruct %v %one
  *            %y = OpCompositeExtract %v 1
- *            %r = OpCompositeConstruct %x %y %one */
+ *            %r = OpCompositeConstruct %x %y %one
+ *
+ * Kernels get only what LLVM has, since llvm-spirv reads no more: no construction, no shuffle of vectors of
+ * two sizes, and no extraction that goes through an aggregate into a vector. */
+#include "ir/features.h"
 #include "opt/rules.h"
 
 #include <string.h>
@@ -100,6 +104,9 @@ static ir_id extract_from(optimizer *o, ir_inst *inst, ir_id source, const uint3
         ops[count++] = head[i];
     for (uint32_t i = 1 + consumed; i < inst->count; i++)
         ops[count++] = inst->ops[i];
+    if (count > 2 && ir_is_kernel(o->m) &&
+        ir_op_of(o->m, ir_type_at(o->m, ir_type_of(o->m, source), ops + 1, count - 2)) == SpvOpTypeVector)
+        return 0;
     return count == 1 ? source : opt_become(o, inst, SpvOpCompositeExtract, ops, count);
 }
 
@@ -184,6 +191,8 @@ static ir_id as_existing_value(optimizer *o, const ir_inst *inst, const member *
 static bool plan_construct(optimizer *o, const ir_inst *inst, const member *members, uint32_t count,
                            recipe *r)
 {
+    if (ir_is_kernel(o->m) && inst->op != SpvOpCompositeConstruct)
+        return false;
     bool is_vector = vector_size(o->m, inst->id);
     r->op = SpvOpCompositeConstruct;
     r->count = 0;
@@ -221,7 +230,8 @@ static bool plan_shuffle(optimizer *o, const ir_inst *inst, const member *member
         }
     }
     r->ops[1] = r->ops[1] ? r->ops[1] : r->ops[0];
-    return r->ops[0] && vector_size(o->m, inst->id);
+    return r->ops[0] && vector_size(o->m, inst->id) &&
+           (!ir_is_kernel(o->m) || ir_type_of(o->m, r->ops[0]) == ir_type_of(o->m, r->ops[1]));
 }
 
 static bool is_among(ir_id id, const uint32_t *ids, uint32_t count)

@@ -1,6 +1,7 @@
 #include "opt/context.h"
 
 #include "ir/features.h"
+#include "ir/types.h"
 
 void id_table_put(ir_module *m, id_table *t, ir_id id, uint32_t value)
 {
@@ -20,20 +21,20 @@ static void read_execution_modes(optimizer *o)
         case SpvExecutionModeRoundingModeRTZ:
         case SpvExecutionModeRoundingModeRTPINTEL:
         case SpvExecutionModeRoundingModeRTNINTEL:
-            o->rounds_to_zero = o->has_float_controls = true;
+            o->keeps_rounding = o->keeps_identities = true;
             break;
         case SpvExecutionModeDenormPreserve:
         case SpvExecutionModeDenormFlushToZero:
         case SpvExecutionModeSignedZeroInfNanPreserve:
         case SpvExecutionModeFPFastMathDefault:
-            o->has_float_controls = true;
+            o->keeps_identities = true;
             break;
         default:
             break;
         }
     }
     if (ir_has_capability(o->m, SpvCapabilityFunctionFloatControlINTEL))
-        o->rounds_to_zero = o->has_float_controls = true;
+        o->keeps_rounding = o->keeps_identities = true;
 }
 
 static opt_decor decor_of(const ir_inst *note)
@@ -56,14 +57,25 @@ static opt_decor decor_of(const ir_inst *note)
     }
 }
 
+/* Such an output must get the same bits as in any shader with the same expression. Which of its operands are
+ * known to be constant depends on the rest of the module, and so must make no difference. */
+static bool makes_output_invariant(const ir_module *m, const ir_inst *note)
+{
+    return ir_decoration_in(note) == SpvDecorationInvariant &&
+           ir_storage_at(m, note->ops[0]) != SpvStorageClassInput;
+}
+
 optimizer optimizer_make(ir_module *m, const ir_settings *settings)
 {
     optimizer o = {.m = m, .settings = settings, .scratch = arena_make(m->pool)};
     o.is_structured = ir_has_capability(m, SpvCapabilityShader);
     o.workgroup_aliases = ir_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
     read_execution_modes(&o);
-    IR_EACH(note, &m->sections[IR_DECORATIONS])
+    IR_EACH(note, &m->sections[IR_DECORATIONS]) {
         o.has_coherent |= decor_of(note) == DECOR_COHERENT;
+        if (makes_output_invariant(m, note))
+            o.keeps_rounding = o.keeps_identities = true;
+    }
     IR_EACH(global, &m->sections[IR_GLOBALS])
         o.has_debug_info |= global->op == SpvOpExtInst && ir_is_debug_info(m, global);
     return o;

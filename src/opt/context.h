@@ -28,8 +28,9 @@ typedef struct {
 
     bool is_structured;
     bool has_debug_info;
-    bool has_float_controls; /* An execution mode that asks for more than the default of floats. */
-    bool rounds_to_zero;
+    /* Float controls, or an Invariant output, leave these to the device: x * 1 and its kind, and all that
+     * rounds. */
+    bool keeps_identities, keeps_rounding;
     bool has_coherent; /* Something is decorated Coherent or Volatile. */
     bool workgroup_aliases;
 } optimizer;
@@ -41,6 +42,7 @@ typedef enum {
     TYPE_IS_STORAGE = 1 << 2,  /* 8 or 16 bits without the capability to compute with them. */
     TYPE_IS_COHERENT = 1 << 3, /* A member is Coherent or Volatile. */
     TYPE_IS_BUFFER = 1 << 4,   /* A BufferBlock. */
+    TYPE_IS_PACKED = 1 << 11,
     /* Of a function. */
     FUNCTION_IS_PURE = 1 << 5,    /* A call whose result is unused can go. */
     FUNCTION_IS_SETTLED = 1 << 6, /* Nothing has changed in it since it was optimized. */
@@ -117,6 +119,8 @@ static inline bool opt_is_local_variable(const ir_inst *inst)
     for (ir_inst *variable = ir_next_in_run(m, (function)->first->insts.first, SpvOpVariable); variable;     \
          variable = ir_next_in_run(m, variable->next, SpvOpVariable))
 
+/* An equal value that is decorated NonUniform. */
+ir_id opt_as_non_uniform(optimizer *o, ir_builder *b, ir_id value);
 /* Gives the users of `inst` the equal `value`, through a copy where NonUniform would be lost. */
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 /* Removes an instruction that only dead code and debug information use. */

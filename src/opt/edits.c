@@ -1,20 +1,25 @@
 /* Edits that several steps make. */
 #include "opt/context.h"
 
-void opt_replace(optimizer *o, ir_inst *inst, ir_id value)
+ir_id opt_as_non_uniform(optimizer *o, ir_builder *b, ir_id value)
 {
     ir_module *m = o->m;
-    if (opt_decorations(o, inst->id) & DECOR_NON_UNIFORM && ir_function_of(ir_def(m, value)) &&
-        !(opt_decorations(o, value) & DECOR_NON_UNIFORM)) {
-        if (opt_type_has(o, inst->type, TYPE_IS_OPAQUE)) { /* A copy of a pointer cannot be an argument. */
-            ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
-        } else {
-            ir_builder b = ir_after(m, inst);
-            value = IR_EMIT(&b, SpvOpCopyObject, inst->type, value);
-            ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
-        }
+    if (!ir_function_of(ir_def(m, value)) || opt_decorations(o, value) & DECOR_NON_UNIFORM)
+        return value;
+    ir_id type = ir_type_of(m, value);
+    if (!opt_type_has(o, type, TYPE_IS_OPAQUE)) /* A copy of a pointer cannot be an argument. */
+        value = IR_EMIT(b, SpvOpCopyObject, type, value);
+    ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
+    return value;
+}
+
+void opt_replace(optimizer *o, ir_inst *inst, ir_id value)
+{
+    if (opt_decorations(o, inst->id) & DECOR_NON_UNIFORM) {
+        ir_builder b = ir_after(o->m, inst);
+        value = opt_as_non_uniform(o, &b, value);
     }
-    ir_replace(m, inst, value);
+    ir_replace(o->m, inst, value);
 }
 
 void opt_remove(optimizer *o, ir_inst *inst)

@@ -1,6 +1,7 @@
 #include "opt/effects.h"
 
 #include "analysis/origin.h"
+#include "ir/image.h"
 
 static bool in_range(uint32_t op, SpvOp first, SpvOp last)
 {
@@ -52,9 +53,33 @@ static opt_effect extended_effect(const ir_module *m, const ir_inst *inst)
     }
 }
 
+/* Whether the image may be decorated Coherent or Volatile. */
+static bool may_be_coherent(const optimizer *o, ir_id image)
+{
+    const ir_inst *def = ir_def(o->m, image);
+    while (def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject)
+        def = ir_def(o->m, def->ops[0]);
+    const ir_inst *root = def->op == SpvOpLoad ? origin_root(o->m, def->ops[0]) : def;
+    return root->op != SpvOpVariable || ir_function_of(root) || opt_decorations(o, root->id) & DECOR_COHERENT;
+}
+
+/* Whether two such reads may differ though this invocation writes nothing between them. */
+static bool reads_changing_texels(const optimizer *o, const ir_inst *inst)
+{
+    const uint32_t ordered = SpvImageOperandsMakeTexelVisibleMask | SpvImageOperandsVolatileTexelMask;
+    bool reads_texels = inst->op == SpvOpImageRead || inst->op == SpvOpImageFetch ||
+                        inst->op == SpvOpImageSparseRead || inst->op == SpvOpImageSparseFetch;
+    return ir_image_operands(inst) & ordered ||
+           (reads_texels && o->has_coherent && may_be_coherent(o, inst->ops[0]));
+}
+
 static opt_effect effect_by_range(optimizer *o, const ir_inst *inst)
 {
     uint32_t op = inst->op;
+    if (reads_changing_texels(o, inst))
+        return EFFECT_UNKNOWN;
+    if (op == SpvOpImageRead || (inst->id && ir_image_operands(inst) & SpvImageOperandsNonPrivateTexelMask))
+        return EFFECT_READS;
     if (in_range(op, SpvOpVectorExtractDynamic, SpvOpTranspose) ||
         in_range(op, SpvOpConvertFToU, SpvOpBitCount) || in_range(op, SpvOpSDot, SpvOpSUDotAccSat) ||
         op == SpvOpCopyLogical)
@@ -106,10 +131,7 @@ opt_effect opt_effect_of(optimizer *o, const ir_inst *inst)
         return EFFECT_CONTROL;
     case SpvOpFunctionCall:
         return opt_knows(o, inst->ops[0], FUNCTION_IS_PURE) ? EFFECT_READS : EFFECT_UNKNOWN;
-    case SpvOpImageRead: {
-        uint32_t ordered = SpvImageOperandsMakeTexelVisibleMask | SpvImageOperandsVolatileTexelMask;
-        return o->has_coherent || ir_word(inst, 2) & ordered ? EFFECT_UNKNOWN : EFFECT_READS;
-    }
+
     default:
         return effect_by_range(o, inst);
     }

@@ -98,6 +98,6 @@ ir_id opt_fold(optimizer *o, const ir_inst *inst)
         return 0;
     evaluation e = {.op = first ? GLSL_BASE + (inst->ops[1] & 0xffff) : inst->op};
     /* A precise result must match another shader's, where the device works it out at run time. */
-    e.only_exact = o->rounds_to_zero || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION;
+    e.only_exact = o->keeps_rounding || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION;
     return fold(o, e, inst->type, inst->ops + first, inst->count - first);
 }

@@ -3,6 +3,7 @@
  * since may have overwritten it. Looking back only so far keeps the time linear. */
 #include "opt/memory.h"
 
+#include "analysis/bounds.h"
 #include "opt/constants.h"
 
 enum { MOST_EVENTS_READ = 96 };
@@ -47,6 +48,11 @@ static bool paths_may_meet(const optimizer *o, const memory_event *a, const memo
     return true;
 }
 
+static bool may_overrun(const optimizer *o, const memory_event *e)
+{
+    return indices_may_overrun(o->m, e->origin.root->id, e->origin.path.items, e->origin.path.count);
+}
+
 static bool may_overlap(const optimizer *o, const memory_event *a, const memory_event *b)
 {
     if (!a->inst || !b->inst || a->storage == SpvStorageClassGeneric || b->storage == SpvStorageClassGeneric)
@@ -55,7 +61,7 @@ static bool may_overlap(const optimizer *o, const memory_event *a, const memory_
         return !keeps_variables_apart(o, a->storage) && !keeps_variables_apart(o, b->storage);
     const ir_inst *x = a->origin.root, *y = b->origin.root;
     if (x == y)
-        return paths_may_meet(o, a, b);
+        return paths_may_meet(o, a, b) || may_overrun(o, a) || may_overrun(o, b);
     return x->op != SpvOpVariable || y->op != SpvOpVariable || !keeps_variables_apart(o, a->storage);
 }
 
@@ -95,20 +101,12 @@ void memory_enter_block(memory_log *log, const cfg_node *node)
             log_anything(log, true);
 }
 
-static bool has_constant_path(const optimizer *o, const memory_event *e)
-{
-    VEC_EACH(i, &e->origin.path)
-        if (!opt_is_constant(o->m, e->origin.path.items[i]))
-            return false;
-    return true;
-}
-
 static bool may_forward_store(optimizer *o, const memory_event *store)
 {
     ir_id value = store->inst->ops[1];
-    /* Robust buffer access drops a store that is out of bounds, and a shader's conversion with a rounding
-     * mode may only be stored. */
-    return (!is_buffer(store->storage) || has_constant_path(o, store)) &&
+    /* Robust access drops a store that is out of bounds, and the application may bind a buffer so short that
+     * a constant index is. A shader's conversion with a rounding mode may only be stored. */
+    return store->storage != SpvStorageClassUniform && store->storage != SpvStorageClassStorageBuffer &&
            !opt_type_has(o, ir_type_of(o->m, value), TYPE_IS_OPAQUE | TYPE_IS_STORAGE) &&
            !(ir_block_of(ir_def(o->m, value)) && opt_decorations(o, value) & DECOR_OTHER);
 }

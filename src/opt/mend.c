@@ -4,7 +4,11 @@
 
 static bool is_made_in_place(optimizer *o, const ir_inst *def)
 {
-    return ir_is_handle(o->m, def->type) && (def->op == SpvOpLoad || opt_effect_of(o, def) == EFFECT_PLACED);
+    if (!ir_is_handle(o->m, def->type))
+        return false;
+    /* Any other memory, such as a buffer of bindless handles, may have changed since. */
+    return def->op == SpvOpLoad ? ir_storage_at(o->m, def->ops[0]) == SpvStorageClassUniformConstant
+                                : opt_effect_of(o, def) == EFFECT_PLACED;
 }
 
 static ir_id make_again(optimizer *o, const ir_inst *def, ir_inst *before)
@@ -20,6 +24,7 @@ static ir_id load_through_local(optimizer *o, ir_inst *def, ir_inst *before)
 {
     if (!opt_mark(o, def->id)) {
         opt_set_mark(o, def->id, opt_add_local(o, ir_function_of(def), def->type));
+        ir_copy_precision(o->m, def->id, opt_mark(o, def->id));
         ir_builder b = ir_after(o->m, def);
         ir_store(&b, opt_mark(o, def->id), def->id);
     }

@@ -20,7 +20,8 @@ static nesting enter(const ir_module *m, nesting *all, ir_block *header, const i
     bool is_switch = ir_terminator(header)->op == SpvOpSwitch;
     inside.header = header;
     inside.depth++;
-    inside.in_switch |= is_switch;
+    if (is_switch || merge->op == SpvOpLoopMerge)
+        inside.breakable = header;
     inside.is_fragile |= outside.in_continue && (is_switch || merge->op == SpvOpLoopMerge);
     if (merge->op == SpvOpLoopMerge) {
         ir_block *target = ir_block_at(m, merge->ops[1]);

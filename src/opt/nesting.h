@@ -7,11 +7,12 @@
 /* A header counts as outside its own construct. Without merge instructions, every block is at the top. */
 typedef struct {
     ir_block *header, *loop; /* Of the innermost construct, and of the innermost loop. */
+    ir_block *breakable;     /* The header of the innermost loop or switch. */
     ir_block *merges;        /* The header whose merge block this is. */
     ir_block *continues;     /* The header whose continue target this is. */
     uint32_t depth;
     bool is_placed; /* Reachable, or named by the merge instruction of a reachable block. */
-    bool in_switch, in_continue;
+    bool in_continue;
     /* In a loop or switch within a continue construct. Every path there must lead to the back edge, even
      * from a merge block that is unreachable, so no edge may be taken away. */
     bool is_fragile;

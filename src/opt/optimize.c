@@ -174,6 +174,12 @@ ir_outcome opt_optimize(ir_module *m, const ir_settings *settings)
         optimize_module(&o);
     else
         inline_module(&o);
+    IR_EACH_FUNCTION(function, m)
+        if (!is_off_limits(function)) {
+            if (settings->optimize && has_branches(function))
+                opt_restore_for_loops(&o, function);
+            opt_avoid_translator_faults(&o, function);
+        }
     optimizer_release(&o);
     return ir_outcome_since(m, edits);
 }

@@ -110,7 +110,7 @@ static void add_phi(promoter *p, local *l, ir_block *block)
     }
     ir_inst *phi =
         ir_insert(m, &block->insts, block->insts.first, SpvOpPhi, l->type, id, pairs.items, pairs.count);
-    ir_copy_decoration(m, l->variable->id, id, SpvDecorationRelaxedPrecision);
+    ir_copy_precision(m, l->variable->id, id);
     VEC_PUSH(a, &state->phis, (new_phi){phi, l});
 }
 

@@ -1,5 +1,5 @@
-/* Structured code can leave early only by a break. So the body goes into a switch with one case, or into a
- * loop that runs once where a switch of its own is in the way:
+/* Structured code can leave early only by a break. So the body goes into a switch with one case, and a return
+ * breaks out of one loop or switch at a time, since WGSL has no way to leave a loop from inside a switch:
  *
  *   Before:  if (a) return x;                 After:  switch (0) { default:
  *            for (..) if (b) return y;                    if (a) { r = x; break; }
@@ -7,6 +7,7 @@
  *                                                         if (done) break;
  *                                                         r = z; }
  *                                                     return r; */
+#include "ir/notes.h"
 #include "opt/mend.h"
 #include "opt/nesting.h"
 
@@ -17,22 +18,24 @@ typedef struct {
     const nesting *nest;
     ir_block *exit;
     ir_id result, done; /* Locals. */
-    ir_block **checks;  /* By a loop header's index: its new merge block, which tests `done`. */
-    ir_block_vec loops; /* Those that have one. */
+    ir_block *
+        *checks; /* By the index of a loop's or switch's header: its new merge block, which tests `done`. */
+    ir_block_vec headers; /* Those that have one. */
 } unifier;
 
-/* Where a return within `loop`, which may be NULL, breaks to. */
-static ir_block *way_out(unifier *u, ir_block *loop)
+/* Where a return in the block breaks to. */
+static ir_block *way_out(unifier *u, const ir_block *block)
 {
     ir_module *m = u->o->m;
-    if (!loop || !u->o->is_structured)
+    ir_block *header = u->nest[block->index].breakable;
+    if (!header || !u->o->is_structured)
         return u->exit;
-    if (!u->checks[loop->index]) {
-        u->checks[loop->index] =
-            ir_add_block(m, u->function, ir_block_at(m, ir_merge_of(loop)->ops[0])->prev);
-        VEC_PUSH(&u->o->scratch, &u->loops, loop);
+    if (!u->checks[header->index]) {
+        u->checks[header->index] =
+            ir_add_block(m, u->function, ir_block_at(m, ir_merge_of(header)->ops[0])->prev);
+        VEC_PUSH(&u->o->scratch, &u->headers, header);
     }
-    return u->checks[loop->index];
+    return u->checks[header->index];
 }
 
 static void break_instead(unifier *u, ir_block *block)
@@ -40,7 +43,7 @@ static void break_instead(unifier *u, ir_block *block)
     ir_module *m = u->o->m;
     ir_inst *last = ir_terminator(block);
     ir_builder b = ir_before(m, last);
-    ir_block *target = way_out(u, u->nest[block->index].loop);
+    ir_block *target = way_out(u, block);
     if (last->op == SpvOpReturnValue && u->result)
         ir_store(&b, u->result, last->ops[0]);
     if (target != u->exit) {
@@ -57,6 +60,7 @@ static void demote_phis(unifier *u, ir_block *block)
     ir_inst *body = ir_body_of(m, block);
     for (ir_inst *phi; (phi = ir_next_in_run(m, block->insts.first, SpvOpPhi));) {
         ir_id local = opt_add_local(u->o, u->function, phi->type);
+        ir_copy_precision(m, phi->id, local);
         for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
             ir_builder b = ir_before(m, ir_terminator(ir_block_at(m, phi->ops[i + 1])));
             ir_store(&b, local, phi->ops[i]);
@@ -67,11 +71,11 @@ static void demote_phis(unifier *u, ir_block *block)
     }
 }
 
-static void add_check(unifier *u, ir_block *loop)
+static void add_check(unifier *u, ir_block *header)
 {
     ir_module *m = u->o->m;
-    ir_inst *merge = ir_merge_of(loop);
-    ir_block *after = ir_block_at(m, merge->ops[0]), *check = u->checks[loop->index];
+    ir_inst *merge = ir_merge_of(header);
+    ir_block *after = ir_block_at(m, merge->ops[0]), *check = u->checks[header->index];
     demote_phis(u, after);
     ir_inst_vec users = ir_users(m, &u->o->scratch, after->id);
     VEC_EACH(i, &users) {
@@ -84,10 +88,10 @@ static void add_check(unifier *u, ir_block *loop)
     }
     ir_builder b = ir_at_end(m, check);
     ir_id is_done = ir_load(&b, u->done);
-    IR_EMIT(&b, SpvOpBranchConditional, 0, is_done, way_out(u, u->nest[loop->index].loop)->id, after->id);
+    IR_EMIT(&b, SpvOpBranchConditional, 0, is_done, way_out(u, header)->id, after->id);
 }
 
-static void wrap_body(unifier *u, bool in_loop)
+static void wrap_body(unifier *u)
 {
     ir_module *m = u->o->m;
     ir_block *entry = u->function->first;
@@ -100,19 +104,8 @@ static void wrap_body(unifier *u, bool in_loop)
                 ir_move(m, inst, &entry->insts, NULL);
     if (u->done)
         ir_store(&b, u->done, ir_const_bool(m, false));
-    if (!in_loop) {
-        IR_EMIT(&b, SpvOpSelectionMerge, 0, u->exit->id, SpvSelectionControlMaskNone);
-        IR_EMIT(&b, SpvOpSwitch, 0, ir_const_u32(m, 0), body->id);
-        return;
-    }
-    ir_block *header = ir_add_block(m, u->function, entry),
-             *never = ir_add_block(m, u->function, u->exit->prev);
-    IR_EMIT(&b, SpvOpBranch, 0, header->id);
-    b = ir_at_end(m, header);
-    IR_EMIT(&b, SpvOpLoopMerge, 0, u->exit->id, never->id, SpvLoopControlMaskNone);
-    IR_EMIT(&b, SpvOpBranch, 0, body->id);
-    b = ir_at_end(m, never);
-    IR_EMIT(&b, SpvOpBranch, 0, header->id);
+    IR_EMIT(&b, SpvOpSelectionMerge, 0, u->exit->id, SpvSelectionControlMaskNone);
+    IR_EMIT(&b, SpvOpSwitch, 0, ir_const_u32(m, 0), body->id);
 }
 
 static void add_exit(unifier *u)
@@ -126,6 +119,7 @@ static void add_exit(unifier *u)
         return;
     }
     u->result = opt_add_local(u->o, u->function, type);
+    ir_copy_precision(m, u->function->def->id, u->result);
     IR_EMIT(&b, SpvOpReturnValue, 0, ir_load(&b, u->result));
 }
 
@@ -135,13 +129,11 @@ void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too
     unifier u = {.o = o, .function = function, .graph = cfg_of(o->m, function)};
     u.nest = nesting_of(o, u.graph);
     ir_block_vec returns = {0};
-    bool in_switch = false;
+
     IR_EACH_BLOCK(block, function) {
         const ir_inst *last = ir_terminator(block);
-        if (ir_is_return(last) || (unreachable_too && last->op == SpvOpUnreachable)) {
+        if (ir_is_return(last) || (unreachable_too && last->op == SpvOpUnreachable))
             VEC_PUSH(&o->scratch, &returns, block);
-            in_switch |= u.nest[block->index].in_switch;
-        }
     }
     if (!returns.count || (returns.count == 1 && !u.nest[returns.items[0]->index].header &&
                            ir_terminator(returns.items[0])->op != SpvOpUnreachable))
@@ -151,10 +143,10 @@ void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too
     add_exit(&u);
     VEC_EACH(i, &returns)
         break_instead(&u, returns.items[i]);
-    VEC_EACH(i, &u.loops)
-        add_check(&u, u.loops.items[i]);
+    VEC_EACH(i, &u.headers)
+        add_check(&u, u.headers.items[i]);
     if (o->is_structured)
-        wrap_body(&u, in_switch);
-    if (u.loops.count)
+        wrap_body(&u);
+    if (u.headers.count)
         opt_mend_uses(o, function);
 }

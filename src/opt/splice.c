@@ -77,6 +77,8 @@ static void hoist_variable(splicer *s, ir_inst *variable, ir_builder *start)
     optimizer *o = s->o;
     ir_id type = ir_pointee(o->m, variable->type), initializer = ir_word(variable, 1);
     ir_move(o->m, variable, &s->caller->first->insts, s->caller->first->insts.first);
+    if (ir_find_decoration(o->m, variable->id, SpvDecorationNonWritable))
+        return; /* It is the same at each call. */
     if (initializer)
         ir_erase_operands(o->m, variable, 1, 1);
     else if (o->settings->optimize && opt_is_plain_type(o, type) && !opt_type_has(o, type, TYPE_IS_COHERENT))
@@ -90,10 +92,8 @@ static void bind_parameters(splicer *s, const ir_inst *call, const ir_function *
     uint32_t i = 1;
     IR_EACH_PARAM(param, callee) {
         ir_id argument = call->ops[i++];
-        if (opt_decorations(s->o, param->id) & DECOR_NON_UNIFORM && opt_is_plain_type(s->o, param->type)) {
-            argument = IR_EMIT(start, SpvOpCopyObject, param->type, argument);
-            ir_decorate(s->o->m, argument, SpvDecorationNonUniform, NULL, 0);
-        }
+        if (opt_decorations(s->o, param->id) & DECOR_NON_UNIFORM)
+            argument = opt_as_non_uniform(s->o, start, argument);
         map_put(&s->o->scratch, s->ids, param->id, argument);
     }
 }

@@ -6,7 +6,10 @@
  *                                                 %v = OpCompositeConstruct %a %b
  *
  * Only the members that are read get a variable, so the cost follows the code and not the array's length.
- * Leaves: a variable with a run-time index at its first level, or of which any part escapes. */
+ * Leaves: a variable with a run-time index at its first level, with an index that may overrun into another
+ * member, or of which any part escapes. */
+#include "analysis/bounds.h"
+#include "ir/access.h"
 #include "opt/constants.h"
 #include "opt/effects.h"
 #include "opt/steps.h"
@@ -98,9 +101,11 @@ static void split_load(splitter *s, ir_inst *load)
 {
     ir_builder b = ir_before(s->o->m, load);
     ir_id members[MOST_MEMBERS_LOADED];
-    VEC_EACH(i, &s->pieces)
+    VEC_EACH(i, &s->pieces) {
         members[i] = ir_load(&b, piece_of(s, i)->variable);
-    ir_rewrite(b.m, load, SpvOpCompositeConstruct, load->type, members, s->pieces.count);
+        ir_copy_precision(b.m, piece_of(s, i)->variable, members[i]);
+    }
+    ir_supersede(b.m, load, ir_construct(&b, load->type, members, s->pieces.count));
 }
 
 static void split_store(splitter *s, ir_inst *store)
@@ -108,7 +113,9 @@ static void split_store(splitter *s, ir_inst *store)
     ir_builder b = ir_before(s->o->m, store);
     VEC_EACH(i, &s->pieces) {
         const piece *p = &s->pieces.items[i];
-        ir_store(&b, p->variable, IR_EMIT(&b, SpvOpCompositeExtract, p->type, store->ops[1], p->index));
+        ir_id member = IR_EMIT(&b, SpvOpCompositeExtract, p->type, store->ops[1], p->index);
+        ir_copy_precision(b.m, p->variable, member);
+        ir_store(&b, p->variable, member);
     }
     ir_remove(b.m, store);
 }
@@ -129,12 +136,26 @@ static void split_declaration(splitter *s, ir_inst *declare)
     }
 }
 
-/* An alignment that held within the whole need not hold for a piece. */
-static void drop_alignment(ir_module *m, ir_inst *access)
+/* An alignment that held within the whole need not hold for a piece. Saying none promises the type's own,
+ * which holds in any piece but a packed struct. */
+static void reset_alignment(const splitter *s, ir_inst *inst)
 {
-    uint32_t operands = access->op == SpvOpLoad ? 1 : 2;
-    if (access->count > operands)
-        ir_erase_operands(m, access, operands, access->count - operands);
+    ir_access access = {.mask = ir_access_of(inst).mask & ~(uint32_t)SpvMemoryAccessAlignedMask,
+                        .alignment = 1};
+    if (opt_type_has(s->o, s->type, TYPE_IS_PACKED))
+        access.mask |= SpvMemoryAccessAlignedMask;
+    ir_set_access(s->o->m, inst, &access);
+}
+
+static bool may_overrun(const ir_module *m, const ir_inst_vec *accesses)
+{
+    VEC_EACH(i, accesses) {
+        const ir_inst *chain = accesses->items[i];
+        if (ir_is_access_chain(chain) &&
+            indices_may_overrun(m, chain->ops[0], chain->ops + 1, chain->count - 1U))
+            return true;
+    }
+    return false;
 }
 
 static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
@@ -143,13 +164,13 @@ static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
     splitter s = {.o = o, .variable = variable, .type = ir_pointee(m, variable->type)};
     ir_inst_vec accesses = {0};
     if (!ir_member_count(m, s.type) || !opt_is_plain_type(o, s.type) || !plan(&s) ||
-        opt_pointer_usage(o, variable->id, &accesses).escapes)
+        opt_pointer_usage(o, variable->id, &accesses).escapes || may_overrun(m, &accesses))
         return;
     VEC_EACH(i, &accesses) {
         if (ir_is_lifetime_marker(accesses.items[i]))
             ir_remove(m, accesses.items[i]);
         else if (!ir_is_access_chain(accesses.items[i]))
-            drop_alignment(m, accesses.items[i]);
+            reset_alignment(&s, accesses.items[i]);
     }
     VEC_EACH(i, &s.pieces) {
         make_piece(&s, &s.pieces.items[i]);

@@ -15,8 +15,13 @@ void opt_flatten_selections(optimizer *o, ir_function *function);
 void opt_bypass_empty_blocks(optimizer *o, ir_function *function);
 void opt_unwrap_switches(optimizer *o, ir_function *function);
 void opt_unroll_loops(optimizer *o, ir_function *function);
-/* `into_continue` also joins a loop's last block to its continue target, where less can be inlined. */
+/* `into_continue` also joins a loop's last block, if that is empty, to its continue target, where less can be
+ * inlined. */
 void opt_merge_blocks(optimizer *o, ir_function *function, bool into_continue);
+
+/* Last, since promotion would undo it. */
+void opt_restore_for_loops(optimizer *o, ir_function *function);
+void opt_avoid_translator_faults(optimizer *o, ir_function *function);
 
 /* For inlining without -O, whose locals may have types with a layout, which Vulkan forbids. Promotes the
  * structs and arrays whose ids start at `first_new`. */

@@ -14,6 +14,8 @@ static uint32_t struct_facts(optimizer *o, const ir_inst *type)
         facts |= TYPE_IS_COHERENT;
     if (ir_find_decoration(o->m, type->id, SpvDecorationBufferBlock))
         facts |= TYPE_IS_BUFFER;
+    if (ir_find_decoration(o->m, type->id, SpvDecorationCPacked))
+        facts |= TYPE_IS_PACKED;
     return facts;
 }
 

@@ -37,10 +37,15 @@ bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst)
            ir_is_interpolation(m, inst);
 }
 
-bool derivatives_allow_non_uniform(ir_module *m, const ir_settings *settings)
+bool derivatives_require_non_uniform(ir_module *m, const ir_settings *settings, const ir_inst *inst)
 {
-    if (!ir_may_use(m, settings, SpvCapabilitySampledImageArrayNonUniformIndexing))
-        return false;
+    if (!ir_may_use(m, settings, SpvCapabilitySampledImageArrayNonUniformIndexing)) {
+        ir_error(m, DIAG_ILLEGAL, inst,
+                 "this takes derivatives of an image that is chosen at run time among elements of a "
+                 "descriptor array");
+        return diag_hint(m->diag,
+                         "mark the index NonUniform, or pass --allow=SampledImageArrayNonUniformIndexing");
+    }
     ir_add_capability(m, SpvCapabilityShaderNonUniform);
     ir_add_capability(m, SpvCapabilitySampledImageArrayNonUniformIndexing);
     return true;
@@ -50,6 +55,17 @@ static uint32_t dimensions_of(const ir_module *m, ir_id sampled_image_type)
 {
     uint32_t dim = ir_word(ir_def(m, ir_word(ir_def(m, sampled_image_type), 0)), 1);
     return dim == SpvDim1D ? 1 : dim == SpvDim3D || dim == SpvDimCube ? 3 : 2;
+}
+
+/* Derivatives are taken of 32 bits only. */
+static ir_id as_f32(ir_builder *b, ir_id value)
+{
+    ir_module *m = b->m;
+    ir_id type = ir_type_of(m, value);
+    if (ir_width(m, type) == 32)
+        return value;
+    return IR_EMIT(b, SpvOpFConvert, ir_type_vector(m, ir_type_float(m, 32), ir_component_count(m, type)),
+                   value);
 }
 
 static ir_id scale(ir_builder *b, ir_id value, ir_id factor)
@@ -81,20 +97,15 @@ void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_imag
     uint32_t dimensions = dimensions_of(m, sampled_image_type);
     ir_id coordinate_type = ir_type_of(m, ir_word(sample, 1));
     uint32_t given = ir_component_count(m, coordinate_type);
-    if (!kind || ir_width(m, coordinate_type) != 32 || given < dimensions + kind->is_projective) {
-        ir_error(m, DIAG_ILLEGAL, sample,
-                 "this takes derivatives of an image that is chosen at run time among elements of a "
-                 "descriptor array");
-        diag_hint(m->diag, "mark the index NonUniform, or pass --allow=SampledImageArrayNonUniformIndexing");
+    if (!kind || given < dimensions + kind->is_projective)
         return;
-    }
     ir_builder b = ir_before(m, sample);
     uint32_t mask_at = kind->has_reference ? 3 : 2, mask = ir_word(sample, mask_at), rest = mask_at + 1;
-    ir_id position = position_in_image(&b, sample->ops[1], dimensions, kind->is_projective);
+    ir_id position = position_in_image(&b, as_f32(&b, sample->ops[1]), dimensions, kind->is_projective);
     ir_id dx = IR_EMIT(&b, SpvOpDPdx, ir_type_of(m, position), position);
     ir_id dy = IR_EMIT(&b, SpvOpDPdy, ir_type_of(m, position), position);
     if (mask & SpvImageOperandsBiasMask) {
-        ir_id bias = sample->ops[rest++];
+        ir_id bias = as_f32(&b, sample->ops[rest++]);
         ir_id factor = ir_emit_glsl(&b, GLSLstd450Exp2, ir_type_of(m, bias), &bias, 1);
         dx = scale(&b, dx, factor);
         dy = scale(&b, dy, factor);

@@ -6,9 +6,10 @@
 #include "ir/settings.h"
 
 bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst);
-/* Whether arrays of sampled images may be indexed with NonUniform; if so, declares that they are. */
-bool derivatives_allow_non_uniform(ir_module *m, const ir_settings *settings);
-/* Takes the derivatives before the sample, and passes them as its Grad; or reports why it cannot. */
+/* Declares that arrays of sampled images are indexed with NonUniform, or reports that `inst` needs that. */
+bool derivatives_require_non_uniform(ir_module *m, const ir_settings *settings, const ir_inst *inst);
+/* Takes the derivatives before the sample, and passes them as its Grad. Leaves an instruction that has no
+ * such form. */
 void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_image_type);
 
 #endif

@@ -21,8 +21,20 @@ ir_id lowered_type(rewriter *r, ir_id type)
         ops[i] = lowered_type(r, ops[i]);
     lowered = ir_insert(m, def->list, NULL, (SpvOp)def->op, 0, ir_new_id(m), ops, def->count)->id;
     ir_copy_notes(m, type, lowered);
+    for (uint32_t i = 0; def->op == SpvOpTypeStruct && i < def->count; i++) {
+        ir_inst *relaxed = ir_find_member_decoration(m, lowered, i, SpvDecorationRelaxedPrecision);
+        if (relaxed && ops[i] != def->ops[i])
+            ir_remove(m, relaxed);
+    }
     map_put(r->f->arena, &r->lowered_types, type, lowered);
     return lowered;
+}
+
+void set_lowered_type(rewriter *r, ir_inst *inst, ir_id type)
+{
+    if (type != inst->type)
+        ir_undecorate(r->m, inst->id, SpvDecorationRelaxedPrecision);
+    ir_set_type(r->m, inst, type);
 }
 
 ir_id lowered_constant(rewriter *r, ir_id id)
@@ -126,6 +138,9 @@ ir_id materialize(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, b
     u32_vec ops = {0};
     SpvOp op = add_operands(r, b, id, parts, non_uniform, &ops);
     ir_id value = ir_emit(b, op, type_of_shape(r, id, 0), ops.items, ops.count);
+    const shape *root = shape_at(r->shapes, s->root);
+    if (s->is_handle && root->op == SHAPE_GLOBAL)
+        ir_copy_precision(r->m, root->word, value);
     if (s->non_uniform || (non_uniform && s->parts))
         ir_decorate(r->m, value, SpvDecorationNonUniform, NULL, 0);
     return value;

@@ -28,7 +28,8 @@ static bool attempt(ir_module *m, arena *a, const ir_settings *settings, const p
     f.round = arena_make(m->pool);
     bool is_done = true;
     if (!flow_analyze(&f)) {
-        is_done = !f.is_in_dead_code || !remove_dead_illegal_functions(m, &s);
+        is_done =
+            !f.is_in_dead_code || m->diag->kind == DIAG_INTERNAL || !remove_dead_illegal_functions(m, &s);
         if (!is_done)
             diag_clear(m->diag);
     } else if (f.escaping.count) {

@@ -2,6 +2,7 @@
 
 #include "ir/access.h"
 #include "ir/kinds.h"
+#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/forms.h"
 
@@ -134,7 +135,9 @@ void prepare_private(ir_module *m, ir_inst *variable)
     ir_id type = ir_type_pointer(m, SpvStorageClassPrivate, ir_pointee(m, variable->type));
     ir_rewrite(m, variable, SpvOpVariable, type, WORDS(SpvStorageClassPrivate));
     ir_move(m, variable, &m->sections[IR_GLOBALS], NULL);
-    if (initializer)
+    if (initializer && ir_find_decoration(m, variable->id, SpvDecorationNonWritable))
+        ir_append_operands(m, variable, &initializer, 1);
+    else if (initializer)
         ir_store(&b, variable->id, initializer);
     ir_inst_vec users = ir_users(m, &m->arena, variable->id);
     VEC_EACH(i, &users)

@@ -1,6 +1,7 @@
 #include "pointer/refit.h"
 
 #include "ir/access.h"
+#include "ir/features.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/types.h"
@@ -18,7 +19,18 @@ static uint32_t largest_scalar(const ir_module *m, ir_id type)
     return bytes ? bytes : 1;
 }
 
-static void fit_memory_operands(ir_module *m, ir_inst *inst)
+/* Under Vulkan's memory model a barrier orders only the accesses that ask for it, as front ends make every
+ * access to Workgroup memory do. */
+static void make_workgroup_coherent(ir_module *m, ir_access *access, bool is_store)
+{
+    if (ir_memory_model(m) != SpvMemoryModelVulkan || access->mask & SpvMemoryAccessNonPrivatePointerMask)
+        return;
+    access->mask |= SpvMemoryAccessNonPrivatePointerMask | (is_store ? SpvMemoryAccessMakePointerAvailableMask
+                                                                     : SpvMemoryAccessMakePointerVisibleMask);
+    *(is_store ? &access->available : &access->visible) = ir_const_u32(m, SpvScopeWorkgroup);
+}
+
+static void fit_memory_operands(ir_module *m, ir_inst *inst, bool was_private)
 {
     ir_access access = ir_access_of(inst);
     uint32_t old_mask = access.mask;
@@ -35,12 +47,10 @@ static void fit_memory_operands(ir_module *m, ir_inst *inst)
         access.mask |= SpvMemoryAccessAlignedMask;
         access.alignment = largest_scalar(m, ir_pointee_of(m, inst->ops[0]));
     }
-    if (access.mask == old_mask)
-        return;
-    uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {inst->ops[0], ir_word(inst, 1)};
-    uint32_t first = inst->op == SpvOpStore ? 2 : 1;
-    uint32_t count = first + ir_access_words(&access, ops + first);
-    ir_rewrite(m, inst, (SpvOp)inst->op, inst->type, ops, count);
+    if (storage == SpvStorageClassWorkgroup && was_private)
+        make_workgroup_coherent(m, &access, inst->op == SpvOpStore);
+    if (access.mask != old_mask)
+        ir_set_access(m, inst, &access);
 }
 
 static void refit_operand(ir_module *m, ir_inst *inst, uint32_t i, ir_id type)
@@ -55,42 +65,43 @@ static void refit_result(ir_module *m, ir_inst *inst, ir_id real)
 {
     if (!real || real == inst->type)
         return;
-    ir_builder b = ir_before(m, inst);
+    ir_builder b = ir_before_like(m, inst, inst->id);
     ir_id twin = ir_emit(&b, (SpvOp)inst->op, real, inst->ops, inst->count);
     ir_copy_decorations(m, inst->id, twin);
     ir_id converted = refit_value(&b, inst, twin, inst->type);
     ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &converted, 1);
 }
 
-static void refit_load_or_store(ir_module *m, ir_inst *inst)
+static void refit_load_or_store(ir_module *m, ir_inst *inst, bool was_private)
 {
     ir_id pointee = ir_pointee_of(m, inst->ops[0]);
-    fit_memory_operands(m, inst);
+    fit_memory_operands(m, inst, was_private);
     if (inst->op == SpvOpLoad)
         refit_result(m, inst, pointee);
     else
         refit_operand(m, inst, 1, pointee);
 }
 
-static void refit_copy(ir_module *m, ir_inst *copy)
+static void refit_copy(ir_module *m, ir_inst *copy, bool was_private)
 {
     bool has_address = ir_storage_at(m, copy->ops[0]) == SpvStorageClassPhysicalStorageBuffer ||
                        ir_storage_at(m, copy->ops[1]) == SpvStorageClassPhysicalStorageBuffer;
-    if (!form_is_mistyped(m, copy) && copy->count == 2 && !has_address)
+    if (!form_is_mistyped(m, copy) && copy->count == 2 && !has_address &&
+        !(was_private && ir_memory_model(m) == SpvMemoryModelVulkan))
         return;
     const ir_inst *next = copy->next;
     ir_expand_access(m, copy);
     ir_inst *store = next->prev;
-    refit_load_or_store(m, ir_def(m, store->ops[1]));
-    refit_load_or_store(m, store);
+    refit_load_or_store(m, ir_def(m, store->ops[1]), was_private);
+    refit_load_or_store(m, store, was_private);
 }
 
-void refit_access(ir_module *m, ir_inst *inst)
+void refit_access(ir_module *m, ir_inst *inst, bool was_private)
 {
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
-        refit_load_or_store(m, inst);
+        refit_load_or_store(m, inst, was_private);
     else if (inst->op == SpvOpCopyMemory)
-        refit_copy(m, inst);
+        refit_copy(m, inst, was_private);
     else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(ir_storage_at(m, inst->ops[0])))
         refit_atomic(m, inst);
     else if (ir_is_lifetime_marker(inst) && ir_storage_at(m, inst->ops[0]) != SpvStorageClassFunction)

@@ -5,8 +5,9 @@
 #include "ir/builder.h"
 
 /* Converts whole values between layouts, fits memory operands to the class, and makes atomics on Function and
- * Private memory plain. May replace or remove the instruction. */
-void refit_access(ir_module *m, ir_inst *inst);
+ * Private memory plain. May replace or remove the instruction. `was_private` says that its memory
+ * operands were chosen for such memory. */
+void refit_access(ir_module *m, ir_inst *inst, bool was_private);
 /* That last part alone: a load, the operation and a store. */
 void refit_atomic(ir_module *m, ir_inst *atomic);
 /* Converts the arguments and results that differ from a signature in layout. */

@@ -69,7 +69,7 @@ void refit_atomic(ir_module *m, ir_inst *atomic)
         ir_rewrite(m, atomic, SpvOpStore, 0, WORDS(pointer, atomic->ops[3]));
         return;
     }
-    ir_builder b = ir_after(m, atomic);
+    ir_builder b = ir_before_like(m, atomic->next, atomic->id);
     if (op != SpvOpAtomicLoad)
         ir_store(&b, pointer, updated_value(&b, atomic, atomic->id));
     ir_rewrite(m, atomic, SpvOpLoad, atomic->type, &pointer, 1);

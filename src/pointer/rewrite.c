@@ -4,9 +4,11 @@
 #include "ir/error.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
+#include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 #include "pointer/refit.h"
+#include "transform/phi_order.h"
 
 static bool takes_all_as_it_is(const context *c)
 {
@@ -82,7 +84,7 @@ static void retype_private_holders(rewriter *r)
         VEC_PUSH(r->f->arena, &r->holders, inst->id);
         if (inst->count > 1)
             ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
-        ir_set_type(r->m, inst, type_of_shape(r, root, 0));
+        set_lowered_type(r, inst, type_of_shape(r, root, 0));
     }
     r->c = NULL;
 }
@@ -100,6 +102,8 @@ static void rewrite_context(rewriter *r, context *c)
      * made. */
     for (uint32_t i = r->accesses.count; i-- && !ir_failed(r->m);)
         rewrite_access(r, &r->accesses.items[i]);
+    if (r->phis.count && !ir_failed(r->m))
+        order_loop_phis(r->m, c->output);
     r->m->rewrites += r->doomed.count + r->accesses.count;
 }
 

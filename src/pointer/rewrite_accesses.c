@@ -26,6 +26,7 @@ void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
         const ir_inst *def = ir_def(r->m, inst->ops[i]);
         must_change |=
             !p->direct || p->has_moved || (def->op == SpvOpSampledImage && def->list != inst->list);
+        a.was_private |= p->direct ? p->has_moved : ir_points_to_private(r->m, def->id);
         VEC_PUSH(&r->arena, &a.operands, (access_operand){i, p});
     }
     if (must_change || form_is_mistyped(r->m, inst))
@@ -79,7 +80,7 @@ static void finish(rewriter *r, instance at)
             r->m, at.inst, a->operands.items[i].index,
             materialize(r, &b, at.chosen[i].shape, at.chosen[i].parts, p->non_uniform || at.non_uniform));
     }
-    refit_access(r->m, at.inst);
+    refit_access(r->m, at.inst, a->was_private);
 }
 
 static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
@@ -97,7 +98,7 @@ static void replace_by_merged(ir_module *m, ir_inst *inst, ir_id merged)
         ir_remove(m, inst);
         return;
     }
-    ir_copy_decoration(m, inst->id, merged, SpvDecorationRelaxedPrecision);
+    ir_copy_precision(m, inst->id, merged);
     ir_copy_decoration(m, inst->id, merged, SpvDecorationNonUniform);
     ir_replace(m, inst, merged);
 }
@@ -121,8 +122,9 @@ static void branch(rewriter *r, ir_inst *inst, const place *p, ir_inst **copies)
     replace_by_merged(r->m, inst, ir_end_choice(&b, &choice, ir_has_value(r->m, inst) ? inst->type : 0));
 }
 
-/* Derivatives are undefined under a divergent branch, so every candidate is used, with indices that are in
- * range where it is not the chosen one, and then a result is selected. */
+/* For an instruction with derivatives that has no form with explicit ones. Those are undefined under a
+ * divergent branch, so every candidate is used, with indices that are in range where it is not the chosen
+ * one, and then a result is selected. */
 static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
 {
     ir_builder b = ir_before(r->m, inst);
@@ -138,6 +140,7 @@ static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
         c->parts = parts;
         copies[i] = copy_at(&b, inst);
         merged = merged ? ir_select(&b, is_it, copies[i]->id, merged) : copies[i]->id;
+        ir_copy_precision(r->m, inst->id, merged);
     }
     replace_by_merged(r->m, inst, merged);
 }
@@ -155,18 +158,11 @@ static place *possible_candidates(rewriter *r, const ir_inst *inst, access_opera
 
 /* An index that is uniform only among the invocations that chose it is not uniform in a use by all of
  * them. */
-static void prepare_derivatives(rewriter *r, instance *at, const place *p, bool is_marked)
+static void mark_for_use_by_all(rewriter *r, instance *at, const place *p, bool is_marked)
 {
-    for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++) {
-        const shape *s = shape_at(r->shapes, p->candidates[i].shape);
-        if (!s->has_uniform_index)
-            continue;
-        at->non_uniform = derivatives_allow_non_uniform(r->m, r->f->settings);
-        if (!at->non_uniform) {
-            derivatives_make_explicit(r->m, at->inst, s->target);
-            return;
-        }
-    }
+    for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++)
+        if (shape_at(r->shapes, p->candidates[i].shape)->has_uniform_index)
+            at->non_uniform = derivatives_require_non_uniform(r->m, r->f->settings, at->inst);
 }
 
 static void resolve(rewriter *r, instance at)
@@ -188,12 +184,14 @@ static void resolve(rewriter *r, instance at)
     }
     ir_inst **copies = ARENA_ARRAY(&r->arena, ir_inst *, p->count);
     copies[0] = at.inst;
-    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst))
-        prepare_derivatives(r, &at, p, operand.place->non_uniform);
-    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst))
+    if (p->count > 1)
+        derivatives_make_explicit(r->m, at.inst, shape_at(r->shapes, p->candidates[0].shape)->target);
+    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst)) {
+        mark_for_use_by_all(r, &at, p, operand.place->non_uniform);
         use_all(r, at.inst, p, copies);
-    else if (p->count > 1)
+    } else if (p->count > 1) {
         branch(r, at.inst, p, copies);
+    }
     for (uint32_t i = 0; i < p->count && !ir_failed(r->m); i++) {
         at.chosen[at.next] = p->candidates[i];
         resolve(r, (instance){at.access, copies[i], at.chosen, at.next + 1, at.non_uniform});

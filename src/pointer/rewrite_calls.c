@@ -42,7 +42,9 @@ static void add_root_param(rewriter *r, ir_inst *param, bool is_that_root)
     shape_id root = r->c->roots.items[r->roots.count];
     ir_id type = type_of_shape(r, root, 0);
     ir_id id = is_that_root ? param->id : ir_add_param(r->m, r->c->output, param, type);
-    if (is_that_root)
+    if (is_that_root && shape_is_holder(r->shapes, root))
+        set_lowered_type(r, param, type);
+    else if (is_that_root)
         ir_set_type(r->m, param, type);
     else if (ir_name(r->m, param->id))
         ir_set_name(r->m, id, ir_name(r->m, param->id));
@@ -101,7 +103,7 @@ void rewrite_signature(rewriter *r)
         if (goes_by_shape(r, c, i)) {
             rewrite_param(r, param, c->arguments[i][0]);
         } else if (c->arguments[i]) {
-            ir_set_type(r->m, param, lowered_type(r, param->type));
+            set_lowered_type(r, param, lowered_type(r, param->type));
         } else if (own) {
             place *p = place_from_wire(r, own->sets[0], NULL);
             p->direct = param->id;
@@ -116,7 +118,7 @@ void rewrite_signature(rewriter *r)
         else
             VEC_PUSH(&r->arena, &types, param->type);
     }
-    ir_set_type(r->m, c->output->def, types.items[0]);
+    set_lowered_type(r, c->output->def, types.items[0]);
     ir_set_operand(r->m, c->output->def, 1, ir_intern(r->m, SpvOpTypeFunction, 0, types.items, types.count));
 }
 
@@ -176,10 +178,8 @@ static void take_result(rewriter *r, ir_inst *call, const binding *bound)
     p->non_uniform = ir_find_decoration(r->m, call->id, SpvDecorationNonUniform);
     place_set(r, call->id, p);
     ir_detach(r->m, call->id);
-    if (!wire.count) {
+    if (!wire.count)
         ir_undecorate(r->m, call->id, SpvDecorationNonUniform);
-        ir_undecorate(r->m, call->id, SpvDecorationRelaxedPrecision);
-    }
 }
 
 void rewrite_call(rewriter *r, ir_inst *call)
@@ -194,6 +194,7 @@ void rewrite_call(rewriter *r, ir_inst *call)
             VEC_PUSH(&r->arena, &out.ops, pass_as_it_is(r, &out, call, param));
     }
     ir_id type = policy_leaves(r->f->policy, call->type) ? result_type(r, callee) : call->type;
+    set_lowered_type(r, call, type);
     ir_rewrite(r->m, call, SpvOpFunctionCall, type, out.ops.items, out.ops.count);
     if (policy_is_leaf(r->f->policy, callee->signature->ops[0]))
         take_result(r, call, out.call);

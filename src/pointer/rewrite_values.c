@@ -30,7 +30,10 @@ static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
     p->direct = inst->id;
     p->has_moved |= type != inst->type;
     p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
-    ir_set_type(r->m, inst, type);
+    if (shape_is_holder(r->shapes, p->candidates[0].shape))
+        set_lowered_type(r, inst, type);
+    else
+        ir_set_type(r->m, inst, type);
     place_set(r, inst->id, p);
 }
 
@@ -236,7 +239,7 @@ static void take_token(rewriter *r, ir_inst *inst, shape_set set)
     else
         lower_operands(r, inst);
     ir_builder b = ir_after(r->m, inst);
-    ir_set_type(r->m, inst, lowered_type(r, type));
+    set_lowered_type(r, inst, lowered_type(r, type));
     place *p = place_from_token(r, &b, set, inst->id);
     p->non_uniform = ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform);
     place_set(r, inst->id, p);
@@ -306,7 +309,7 @@ static void rewrite_aggregate(rewriter *r, ir_inst *inst)
         note_access(r, inst, type);
     else
         lower_operands(r, inst);
-    ir_set_type(r->m, inst, lowered_type(r, type));
+    set_lowered_type(r, inst, lowered_type(r, type));
 }
 
 static void rewrite_inst(rewriter *r, ir_inst *inst)

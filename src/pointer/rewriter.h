@@ -36,6 +36,7 @@ typedef struct {
     ir_inst *inst;
     VEC(access_operand) operands;
     ir_id loaded_carrier; /* The type that the input loads, where that is a carrier. */
+    bool was_private;     /* The input may have taken the memory for the invocation's own. */
 } access;
 
 typedef struct {
@@ -93,6 +94,9 @@ place *place_from_token(rewriter *r, ir_builder *b, shape_set set, ir_id token);
 /* The type with a token for each leaf, and a constant of such a type. */
 ir_id lowered_type(rewriter *r, ir_id type);
 ir_id lowered_constant(rewriter *r, ir_id id);
+/* For a value or variable that now holds integers in place of leaves. RelaxedPrecision was about the texels
+ * behind a handle, and would let a device cut a descriptor's index to 16 bits. */
+void set_lowered_type(rewriter *r, ir_inst *inst, ir_id type);
 /* The type that a value of the shape has in the output: `declared`, if that will do. */
 ir_id type_of_shape(rewriter *r, shape_id id, ir_id declared);
 /* Makes the pointer or handle from its root. */

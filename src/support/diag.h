@@ -10,7 +10,10 @@ typedef enum {
     DIAG_MALFORMED, /* The input is not a well-formed module. */
     DIAG_ILLEGAL,   /* It is well formed, but has no legal form under these options. */
     DIAG_LIMIT,     /* It is past a stated limit. */
+    DIAG_INTERNAL,  /* The fault is ours. */
 } diag_kind;
+
+#define PLEASE_REPORT "this is a bug in spv-legalize: please report it, with the input and the options"
 
 /* Something said about one instruction. Every part but `text` may be NULL or 0. */
 typedef struct {

@@ -88,6 +88,12 @@ static void mark_live(marker *k)
     }
 }
 
+/* SPIRV-Cross leaves out a return of OpUndef, so a number is better. */
+static ir_id unused_result(ir_module *m, ir_id type)
+{
+    return ir_width(m, type) >= 32 ? ir_const_null(m, type) : ir_undef(m, type);
+}
+
 static void remove_dead(marker *k, const ir_function *function)
 {
     ir_module *m = k->m;
@@ -95,7 +101,7 @@ static void remove_dead(marker *k, const ir_function *function)
     IR_EACH_BLOCK(block, function)
         IR_EACH(inst, &block->insts) {
             if (inst->op == SpvOpReturnValue && !bitset_has(k->returning, function->def->id))
-                ir_set_operand(m, inst, 0, ir_undef(m, function->def->type));
+                ir_set_operand(m, inst, 0, unused_result(m, function->def->type));
             ir_id subject = has_no_effect(m, inst) ? inst->id : quiet_target(m, inst);
             if (subject && !bitset_has(k->live, subject))
                 VEC_PUSH(&k->arena, &dead, inst);
@@ -104,9 +110,22 @@ static void remove_dead(marker *k, const ir_function *function)
         ir_discard(m, dead.items[i]);
 }
 
-static bool is_input_or_output(const ir_inst *variable)
+/* Another stage may read or write it, or an instruction may name it by its Location, as with a ray's payload.
+ */
+static bool is_used_implicitly(const ir_inst *variable)
 {
-    return ir_word(variable, 0) == SpvStorageClassInput || ir_word(variable, 0) == SpvStorageClassOutput;
+    switch (ir_word(variable, 0)) {
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassShaderRecordBufferKHR:
+    case SpvStorageClassPrivate:
+    case SpvStorageClassWorkgroup:
+        return false;
+    default:
+        return true;
+    }
 }
 
 /* DXC lists every global for every entry point. Those that are used are put back after the pass. */
@@ -114,7 +133,7 @@ static void clear_interfaces(ir_module *m)
 {
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         for (uint32_t i = entry_point->count; i-- > ir_interface_start(entry_point);)
-            if (!is_input_or_output(ir_def(m, entry_point->ops[i])))
+            if (!is_used_implicitly(ir_def(m, entry_point->ops[i])))
                 ir_erase_operands(m, entry_point, i, 1);
 }
 
@@ -124,7 +143,7 @@ static void remove_unused_globals(ir_module *m, const ir_settings *settings)
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (inst->op != SpvOpVariable)
             ir_mark_orphan(m, inst->id);
-        else if (!is_input_or_output(inst) && !ir_is_needed(m, inst->id) && !ir_is_linked(m, inst->id) &&
+        else if (!is_used_implicitly(inst) && !ir_is_needed(m, inst->id) && !ir_is_linked(m, inst->id) &&
                  !settings->preserve_interface &&
                  !(settings->preserve_bindings && ir_find_decoration(m, inst->id, SpvDecorationBinding)))
             VEC_PUSH(&m->arena, &unused, inst);

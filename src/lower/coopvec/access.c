@@ -101,7 +101,7 @@ void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *wo
     }
 }
 
-bool view_enable_narrow(lowering *c, const view *v, uint32_t size)
+bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float)
 {
     SpvCapability capability =
         size == 2 ? SpvCapabilityStorageBuffer16BitAccess : SpvCapabilityStorageBuffer8BitAccess;
@@ -110,8 +110,16 @@ bool view_enable_narrow(lowering *c, const view *v, uint32_t size)
                                : SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR;
     else if (v->storage == SpvStorageClassUniform && size == 1)
         capability = SpvCapabilityUniformAndStorageBuffer8BitAccess;
-    if (v->kind == VIEW_DECLARED || !ir_may_use(c->m, c->settings, capability))
+    /* The validator takes the cast of a physical pointer for arithmetic on what it points to. */
+    SpvCapability arithmetic = is_float    ? SpvCapabilityFloat16
+                               : size == 2 ? SpvCapabilityInt16
+                                           : SpvCapabilityInt8;
+    bool is_cast = v->kind == VIEW_PHYSICAL;
+    if (v->kind == VIEW_DECLARED || !ir_may_use(c->m, c->settings, capability) ||
+        (is_cast && !ir_may_use(c->m, c->settings, arithmetic)))
         return false;
+    if (is_cast)
+        ir_add_capability(c->m, arithmetic);
     ir_add_capability(c->m, capability);
     return true;
 }
@@ -152,7 +160,7 @@ static void write_piece(lowering *c, const view *v, quantity at, uint32_t size, 
         cv_unpack(c, v->unit, words, 1, &value);
     } else if (size >= 4) {
         value = cv_gather(c, words, size / 4);
-    } else if (view_enable_narrow(c, v, size)) {
+    } else if (view_enable_narrow(c, v, size, false)) {
         value = cv_unary(c, SpvOpUConvert, ir_type_int(c->m, 8 * size, false), words[0]);
     } else {
         write_atomically(c, v, at, size, words[0]);
@@ -166,7 +174,7 @@ void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir
     for (uint32_t done = 0, piece; done < size; done += piece) {
         quantity here = quantity_plus(at, done);
         piece = piece_size(c, v, here, done, size - done);
-        if (piece == 2 && !view_enable_narrow(c, v, 2) && view_enable_narrow(c, v, 1))
+        if (piece == 2 && !view_enable_narrow(c, v, 2, false) && view_enable_narrow(c, v, 1, false))
             piece = 1;
         ir_id bits = shift(c, SpvOpShiftRightLogical, words[done / 4], quantity_fixed(done % 4 * 8));
         write_piece(c, v, here, piece, piece > 4 ? words + done / 4 : &bits);

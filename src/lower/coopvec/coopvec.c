@@ -182,6 +182,7 @@ ir_outcome lower_coopvec(ir_module *m, const ir_settings *settings)
 
     lowering c = {.m = m, .settings = settings, .arena = arena_make(m->pool), .scratch = arena_make(m->pool)};
     c.has_long_vectors = ir_has_capability(m, CAPABILITY_LONG_VECTOR);
+    c.may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ);
     c.u32 = ir_type_u32(m);
     c.f32 = ir_type_float(m, 32);
     c.boolean = ir_type_bool(m);

@@ -94,7 +94,7 @@ void cv_replace(lowering *c, ir_id value)
         if (name)
             ir_set_name(c->m, value, name);
         ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationNonUniform);
-        ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationRelaxedPrecision);
+        ir_copy_precision(c->m, c->inst->id, value);
     }
     ir_replace(c->m, c->inst, value);
 }

@@ -25,6 +25,7 @@ typedef struct {
     ir_id u32, f32, boolean;
     ir_id first_new_id;
     bool has_long_vectors; /* Then the vector type stays. */
+    bool may_truncate;     /* An entry point rounds toward zero. */
 
     ir_inst *inst;        /* The one being lowered. */
     ir_builder b;         /* Before it. */

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { F32_INFINITY = 0xff << 23, F32_LEAST_BEYOND_F16 = 0x477ff000 /* 65,520 */ };
+
 static ir_id integer_as(lowering *c, ir_id value, bool is_signed, ir_id sum_type)
 {
     return sum_type == c->u32 ? value
@@ -95,9 +97,20 @@ static ir_id clamp_float(lowering *c, ir_id value, float least, float most)
     return CV_GLSL(c, GLSLstd450FClamp, c->f32, value, low, ir_const_f32(c->m, most));
 }
 
+static ir_id magnitude_bits(lowering *c, ir_id value)
+{
+    return cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), INT32_MAX);
+}
+
+/* By its bits: a device without float controls may assume that OpIsNan is false. */
+static ir_id is_nan(lowering *c, ir_id magnitude)
+{
+    return cv_binary(c, SpvOpSGreaterThan, c->boolean, magnitude, ir_const_u32(c->m, F32_INFINITY));
+}
+
 static ir_id unless_nan(lowering *c, ir_id tested, ir_id usual, ir_id for_nan)
 {
-    return IR_EMIT(&c->b, SpvOpSelect, c->f32, cv_unary(c, SpvOpIsNan, c->boolean, tested), for_nan, usual);
+    return IR_EMIT(&c->b, SpvOpSelect, c->f32, is_nan(c, magnitude_bits(c, tested)), for_nan, usual);
 }
 
 static float largest_of(const number_format *format)
@@ -128,11 +141,13 @@ static ir_id round_float(lowering *c, ir_id value, const number_format *format)
         return unless_nan(c, value, round_to_step(c, clamp_float(c, value, -largest, largest), format),
                           value);
     ir_id rounded = round_to_step(c, value, format);
-    ir_id magnitude = CV_GLSL(c, GLSLstd450FAbs, c->f32, rounded);
-    ir_id overflows = cv_binary(c, SpvOpFOrdGreaterThan, c->boolean, magnitude, ir_const_f32(c->m, largest));
+    ir_id magnitude = magnitude_bits(c, value);
+    ir_id overflows =
+        cv_binary(c, SpvOpUGreaterThanEqual, c->boolean, magnitude, ir_const_u32(c->m, F32_LEAST_BEYOND_F16));
     ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 1U << 31);
-    ir_id infinity = cv_bitcast(c, c->f32, cv_with(c, SpvOpBitwiseOr, sign, 0xffU << 23));
-    return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, infinity, rounded);
+    ir_id infinity_or_nan = CV_GLSL(c, GLSLstd450UMax, c->u32, magnitude, ir_const_u32(c->m, F32_INFINITY));
+    ir_id beyond = cv_bitcast(c, c->f32, cv_binary(c, SpvOpBitwiseOr, c->u32, sign, infinity_or_nan));
+    return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, beyond, rounded);
 }
 
 /* Adding a power of two whose last place is the f16's rounds the value, and leaves it in the low bits as a
@@ -143,6 +158,9 @@ static ir_id half_bits(lowering *c, ir_id value)
     ir_id bits = cv_bitcast(c, c->u32, value);
     ir_id magnitude = cv_with(c, SpvOpBitwiseAnd, bits, INT32_MAX);
     ir_id clamped = CV_GLSL(c, GLSLstd450UMin, c->u32, magnitude, ir_const_u32(c->m, 143U << 23));
+    if (c->may_truncate) /* Then the sum below must have nothing left to round. */
+        clamped = cv_bitcast(
+            c, c->u32, round_to_step(c, cv_bitcast(c, c->f32, clamped), number_format_of(SPVL_MATRIX_F16)));
     ir_id exponent = cv_with(c, SpvOpBitwiseAnd, clamped, 0xffU << 23);
     exponent = CV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, 113U << 23));
     ir_id big = cv_bitcast(c, c->f32, cv_with(c, SpvOpIAdd, exponent, 13U << 23));
@@ -151,8 +169,8 @@ static ir_id half_bits(lowering *c, ir_id value)
     ir_id half = cv_with(c, SpvOpShiftRightLogical, cv_with(c, SpvOpISub, exponent, 113U << 23), 13);
     half = cv_binary(c, SpvOpIAdd, c->u32, half, steps);
 
-    ir_id is_nan = cv_binary(c, SpvOpSGreaterThan, c->boolean, magnitude, ir_const_u32(c->m, 0xffU << 23));
-    half = IR_EMIT(&c->b, SpvOpSelect, c->u32, is_nan, ir_const_u32(c->m, 0x7e00), half);
+    ir_id was_nan = is_nan(c, magnitude);
+    half = IR_EMIT(&c->b, SpvOpSelect, c->u32, was_nan, ir_const_u32(c->m, 0x7e00), half);
     ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpShiftRightLogical, bits, 16), 0x8000);
     return cv_binary(c, SpvOpBitwiseOr, c->u32, half, sign);
 }

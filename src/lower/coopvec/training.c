@@ -32,7 +32,8 @@ static ir_id choose_float_atomic(lowering *c, const view *memory, uint32_t size)
         size == 2 ? SpvCapabilityAtomicFloat16AddEXT : SpvCapabilityAtomicFloat32AddEXT;
     if (!ir_may_use(c->m, c->settings, capability))
         return 0;
-    if (size == 2 && (!ir_has_capability(c->m, SpvCapabilityFloat16) || !view_enable_narrow(c, memory, 2)))
+    if (size == 2 &&
+        (!ir_has_capability(c->m, SpvCapabilityFloat16) || !view_enable_narrow(c, memory, 2, true)))
         return 0;
     ir_add_capability(c->m, capability);
     ir_add_extension(c->m, "SPV_EXT_shader_atomic_float_add"); /* The instruction's own. */

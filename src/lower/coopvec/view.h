@@ -51,7 +51,7 @@ void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *wo
 void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir_id *words);
 
 /* Whether accesses of 1 or 2 bytes may be used; if so, declares what they need. */
-bool view_enable_narrow(lowering *c, const view *v, uint32_t size);
+bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float);
 /* How far the byte at `at` is from the start of its `unit`, in bits. */
 quantity view_shift(lowering *c, quantity at, uint32_t unit);
 

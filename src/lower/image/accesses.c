@@ -23,7 +23,7 @@ bool image_make_coordinate_integer(ir_module *m, ir_inst *inst)
 static ir_id reread(ir_builder *b, const ir_inst *read, ir_id type)
 {
     ir_id wide = ir_emit(b, read->op, type, read->ops, read->count);
-    ir_copy_decoration(b->m, read->id, wide, SpvDecorationRelaxedPrecision);
+    ir_copy_precision(b->m, read->id, wide);
     return wide;
 }
 
@@ -31,7 +31,7 @@ static bool widen_read(ir_module *m, ir_inst *read)
 {
     if (!texel_is_narrow(m, read->type))
         return false;
-    ir_builder b = ir_before(m, read);
+    ir_builder b = ir_before_like(m, read, read->id);
     ir_id texel = reread(&b, read, texel_type_for(m, read->type));
     ir_supersede(m, read, texel_first_channels(&b, texel, read->type));
     return true;
@@ -44,7 +44,7 @@ static bool widen_sparse_read(ir_module *m, ir_inst *read)
     if (ir_op_of(m, read->type) != SpvOpTypeStruct || !texel_is_narrow(m, narrow))
         return false;
     ir_id wide = texel_type_for(m, narrow);
-    ir_builder b = ir_before(m, read);
+    ir_builder b = ir_before_like(m, read, read->id);
     ir_id pair = reread(&b, read, ir_intern(m, SpvOpTypeStruct, 0, WORDS(code_type, wide)));
     ir_id code = IR_EMIT(&b, SpvOpCompositeExtract, code_type, pair, 0);
     ir_id texel = IR_EMIT(&b, SpvOpCompositeExtract, wide, pair, 1);
@@ -64,7 +64,7 @@ static bool widen_write(ir_module *m, const ir_settings *settings, ir_inst *writ
     }
     if (!texel_is_narrow(m, ir_type_of(m, write->ops[2])))
         return false;
-    ir_builder b = ir_before(m, write);
+    ir_builder b = ir_before_like(m, write, write->ops[2]);
     ir_set_operand(m, write, 2, texel_pad(&b, write->ops[2]));
     return true;
 }

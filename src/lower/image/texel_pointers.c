@@ -118,7 +118,7 @@ static void lower_load(const texel *t, ir_inst *load, ir_id channel)
     if (!require_unformatted(t, load, true))
         return;
     ir_module *m = t->m;
-    ir_builder b = ir_before(m, load);
+    ir_builder b = ir_before_like(m, load, load->id);
     ir_access access = ir_access_of(load);
     ir_id value = read_texel(t, &b, load_image(t, &b), &access);
     ir_id scalar = t->image.sampled_type;
@@ -156,7 +156,7 @@ static void lower_store(const texel *t, ir_inst *store, ir_id channel)
     bool is_whole = is_first_channel(m, channel) && stored >= ir_format_channels(t->image.format);
     if ((!is_whole && !require_unformatted(t, store, true)) || !require_unformatted(t, store, false))
         return;
-    ir_builder b = ir_before(m, store);
+    ir_builder b = ir_before_like(m, store, t->variable);
     ir_access access = ir_access_of(store), read = ir_access_before_store(access);
     ir_id image = load_image(t, &b);
     ir_id value = convert_channels(&b, store->ops[1], t->image.sampled_type);

@@ -2,13 +2,16 @@
 
 #include "analysis/demands.h"
 #include "analysis/liveness.h"
+#include "analysis/origin.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
+#include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 #include "lower/lifetime/repair.h"
+#include "transform/lifetime_stops.h"
 
 static ir_inst_vec find_markers(const ir_module *m, arena *a)
 {
@@ -93,7 +96,8 @@ static void replace_with_stores(ir_module *m, const ir_settings *settings, arena
     VEC_EACH(i, &markers) {
         ir_inst *marker = markers.items[i];
         ir_id type = ir_pointee_of(m, marker->ops[0]);
-        if (is_storable(m, a, &known, type)) {
+        if (is_storable(m, a, &known, type) &&
+            !ir_find_decoration(m, origin_root(m, marker->ops[0])->id, SpvDecorationNonWritable)) {
             ir_builder b = ir_before(m, marker);
             ir_store(&b, marker->ops[0], ir_undef(m, type));
         }
@@ -152,6 +156,8 @@ ir_outcome lower_lifetime_late(ir_module *m, const ir_settings *settings)
         replace_with_stores(m, settings, &a);
     if (settings->lifetime == LIFETIME_INSERT)
         insert_markers(m, &a);
+    IR_EACH_FUNCTION(function, m)
+        separate_lifetime_stops(m, function);
     if (settings->lifetime == LIFETIME_INSERT || settings->lifetime == LIFETIME_KEEP)
         check_markers_may_stay(m, settings, &a);
     arena_release(&a);

@@ -10,6 +10,7 @@
 #include "analysis/origin.h"
 #include "ir/builder.h"
 #include "ir/error.h"
+#include "ir/kinds.h"
 #include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
@@ -36,19 +37,32 @@ static void repoint(ir_builder *b, const pointer_use *use, ir_id variable, const
 
 /* ---- Arrays of arrays. */
 
+/* An index of specialization constants stays a constant, since any other needs a dynamic indexing capability.
+ */
+static ir_id compute_index(ir_builder *b, SpvOp op, const ir_id *operands, uint32_t count)
+{
+    ir_module *m = b->m;
+    for (uint32_t i = 0; i < count; i++)
+        if (!ir_is_constant(ir_def(m, operands[i])))
+            return ir_emit(b, op, ir_type_u32(m), operands, count);
+    return ir_intern(m, SpvOpSpecConstantOp, ir_type_u32(m),
+                     (const uint32_t[]){op, operands[0], operands[count - 1]}, 1 + count);
+}
+
 static ir_id add_index(ir_builder *b, ir_id sum, uint32_t length, ir_id index)
 {
     ir_module *m = b->m;
     uint32_t x, y;
-    if (ir_const_u32_value(m, sum, &x) && ir_const_u32_value(m, index, &y))
+    bool is_known = ir_const_u32_value(m, sum, &x);
+    if (is_known && ir_const_u32_value(m, index, &y))
         return ir_const_u32(m, x * length + y);
-    ir_id u32 = ir_type_u32(m);
     if (ir_width(m, ir_type_of(m, index)) != 32)
-        index = IR_EMIT(b, SpvOpUConvert, u32, index);
-    if (ir_const_u32_value(m, sum, &x) && !x)
+        index = compute_index(b, SpvOpSConvert, WORDS(index));
+    if (is_known && !x)
         return index;
-    ir_id scaled = IR_EMIT(b, SpvOpIMul, u32, sum, ir_const_u32(m, length));
-    return IR_EMIT(b, SpvOpIAdd, u32, scaled, index);
+    ir_id scaled = is_known ? ir_const_u32(m, x * length)
+                            : compute_index(b, SpvOpIMul, (const ir_id[]){sum, ir_const_u32(m, length)}, 2);
+    return compute_index(b, SpvOpIAdd, WORDS(scaled, index));
 }
 
 /* Leaves what it cannot flatten for the validator to name. */

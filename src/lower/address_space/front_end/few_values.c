@@ -75,6 +75,7 @@ static ir_id run_each_and_select(expansion *e)
     for (uint32_t i = 1; i < e->constants.count; i++) {
         ir_id other = emit_copy(e, i)->id;
         result = ir_select(&e->b, is_chosen(e, i), other, result);
+        ir_copy_precision(e->b.m, e->inst->id, result);
     }
     return result;
 }
@@ -113,9 +114,11 @@ ir_inst_vec use_constants(const tracer *t, ir_inst *inst, uint32_t operand, cons
         return e.copies;
     }
     ir_id result = derivatives_are_implicit(m, inst) ? run_each_and_select(&e) : run_one(&e);
-    if (result)
+    if (result) {
+        ir_copy_precision(m, inst->id, result);
         ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &result, 1);
-    else
+    } else {
         ir_remove(m, inst);
+    }
     return e.copies;
 }

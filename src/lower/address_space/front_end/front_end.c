@@ -61,7 +61,7 @@ static bool mend(ir_module *m, const ir_settings *settings, arena *a)
         if (found.interlock)
             mend_interlock(m, a);
     }
-    return convert_members(m, &found.constructs) && mend_descriptors(m, a) &&
+    return convert_members(m, &found.constructs) && (settings->opengl || mend_descriptors(m, a)) &&
            mend_constant_operands(m, a, &found.with_constants) &&
            (!found.offsets || mend_offsets(m, settings, a)) &&
            (!found.interpolation || mend_interpolation(m, settings, a));

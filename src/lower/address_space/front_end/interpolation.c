@@ -184,7 +184,10 @@ static ir_id interpolate_scalar(interpolator *p, trace_scalar scalar)
     path.count--;
     if (path.words[path.count] >= ir_member_count(p->m, parent))
         return ir_undef(p->m, ir_scalar_type(p->m, parent));
-    return ir_extract(&p->b, interpolate_vector(p, scalar.source, path), path.words + path.count, 1);
+    ir_id component =
+        ir_extract(&p->b, interpolate_vector(p, scalar.source, path), path.words + path.count, 1);
+    ir_copy_precision(p->m, p->inst->id, component);
+    return component;
 }
 
 /* A selector in a caller is handed down in a Private variable. */
@@ -231,6 +234,7 @@ static ir_id interpolate(interpolator *p, const trace_node *node, uint32_t depth
             return 0;
         ir_id condition = picks(p, selector, i - 1);
         result = IR_EMIT(&p->b, SpvOpSelect, ir_type_of(p->m, other), condition, other, result);
+        ir_copy_precision(p->m, p->inst->id, result);
     }
     return result;
 }

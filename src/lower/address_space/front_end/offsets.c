@@ -129,6 +129,7 @@ static void gather_four_times(ir_module *m, const site *s)
     for (uint32_t i = 0; i < 4; i++) {
         ir_id gathered = emit_with_offset(&b, s, OFFSET, ir_extract(&b, s->inst->ops[s->offset_at], &i, 1));
         texels[i] = ir_extract(&b, gathered, WORDS(3));
+        ir_copy_precision(m, gathered, texels[i]);
     }
     ir_rewrite(m, s->inst, SpvOpCompositeConstruct, s->inst->type, texels, 4);
 }

@@ -31,9 +31,8 @@ static ir_id in_class(ir_module *m, ir_id type, SpvStorageClass storage)
 
 ir_id generic_type_for(const rewriter *r, class_set classes, ir_id type)
 {
-    if (is_single_class(classes) || (classes && r->keeps_generic))
-        return in_class(r->m, type, storage_of_class(classes));
-    return in_class(r->m, type, CARRIER);
+    /* With no class at all it can only be null, and is converted to the null of whatever type it meets. */
+    return in_class(r->m, type, storage_of_class(classes ? classes : IN_GLOBAL));
 }
 
 /* The same address as it was before it became Generic, where that is at hand. */
@@ -46,6 +45,16 @@ static ir_id before_cast(rewriter *r, ir_id pointer)
                                                                        : pointer;
 }
 
+ir_id generic_null(rewriter *r, ir_id type)
+{
+    ir_id null = ir_const_null(r->m, in_class(r->m, type, SpvStorageClassGeneric));
+    if (!generic_facts(r, null)) {
+        VEC_PUSH(r->arena, &r->facts, (pointer_facts){.value.is_generic = true});
+        map_put(r->arena, &r->index, null, r->facts.count);
+    }
+    return null;
+}
+
 ir_id generic_address_type(ir_module *m)
 {
     if (ir_addressing_model(m) == SpvAddressingModelPhysical32)
@@ -54,13 +63,7 @@ ir_id generic_address_type(ir_module *m)
     return ir_type_int(m, 64, false);
 }
 
-ir_id generic_address(rewriter *r, ir_builder *b, ir_id pointer)
-{
-    ir_id concrete = generic_concrete(r, b, pointer);
-    return IR_EMIT(b, SpvOpConvertPtrToU, generic_address_type(r->m), concrete);
-}
-
-/* No cast leads from one concrete class to another, so a carrier's address goes by way of an integer. */
+/* No cast leads from one concrete class to another. Only code that is never run can need one. */
 static ir_id change_class(ir_builder *b, ir_id pointer, ir_id type)
 {
     ir_module *m = b->m;

@@ -1,6 +1,7 @@
 /* How classes pass through memory, access chains and aggregates. */
 #include "lower/address_space/generic/flow_builder.h"
 
+#include "analysis/bounds.h"
 #include "analysis/derived.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
@@ -97,6 +98,8 @@ void builder_derive(flow_builder *f, const ir_inst *inst)
     for (uint32_t i = first; i < inst->count; i++) {
         uint32_t member = 0;
         bool is_in_range = ir_const_u32_value(m, inst->ops[i], &member) && member < ir_member_count(m, type);
+        if (!index_is_in_range(m, type, inst->ops[i]) && generic_reaches(f->g, type))
+            memory_overrun(&f->memory, node, ir_is_constant(ir_def(m, inst->ops[i])));
         node = memory_member(&f->memory, node, type, member);
         type = ir_indexed_type(m, type, inst->ops[i]);
         /* LLVM writes a byte offset from a struct as an index into the characters that it starts with. */

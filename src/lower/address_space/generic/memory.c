@@ -13,7 +13,7 @@ struct memory_node {
     uint32_t object; /* Towards the node that stands for its whole object. */
     uint32_t first_link, link_count;
     ir_id view, stride;
-    bool is_member, is_slot;
+    bool is_member, is_slot, may_overrun;
     bool is_lost; /* Read on the object's node. */
 };
 
@@ -121,10 +121,29 @@ void memory_stride(memory_graph *graph, uint32_t node, ir_id type)
         n->stride = type;
 }
 
+void memory_overrun(memory_graph *graph, uint32_t node, bool is_certain)
+{
+    node_at(graph, node)->may_overrun = true;
+    if (is_certain)
+        memory_lose(graph, node);
+}
+
+/* Whether a struct starts here that has Generic pointers behind its first member. */
+static bool has_later_slots(generic_state *g, const memory_node *n)
+{
+    for (ir_id type = n->view; type; type = first_part(g->m, type))
+        for (uint32_t i = 1; ir_op_of(g->m, type) == SpvOpTypeStruct && i < ir_member_count(g->m, type); i++)
+            if (generic_reaches(g, ir_member_type(g->m, type, i)))
+                return true;
+    return false;
+}
+
 /* Arithmetic must stay within an array, or within memory that holds no pointer. In bytes, it may
  * cover the whole of what starts here. */
 static bool stride_fits(generic_state *g, const memory_node *n)
 {
+    if ((n->may_overrun || generic_is_pointer(g->m, n->stride)) && has_later_slots(g, n))
+        return false;
     if (!n->stride || (!n->is_member && (!n->view || are_alike(g, n->view, n->stride))))
         return true;
     if (generic_is_byte(g->m, n->stride) && generic_holds_pointer(g, n->view))
@@ -163,6 +182,7 @@ static void absorb(memory_graph *graph, uint32_t kept, uint32_t gone)
     graph->nodes.items[gone].same = kept;
     graph->nodes.items[kept].is_member |= other.is_member;
     graph->nodes.items[kept].is_slot |= other.is_slot;
+    graph->nodes.items[kept].may_overrun |= other.may_overrun;
     join_objects(graph, kept, gone);
     memory_view(graph, kept, other.view);
     memory_stride(graph, kept, other.stride);

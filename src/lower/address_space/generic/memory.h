@@ -32,6 +32,9 @@ void memory_lose(memory_graph *graph, uint32_t node);
 void memory_view(memory_graph *graph, uint32_t node, ir_id type);
 /* Notes pointer arithmetic in units of the type. */
 void memory_stride(memory_graph *graph, uint32_t node, ir_id type);
+/* Notes an index that may run past the array here. Where it is not certain to, that counts only at the start
+ * of a struct, which is where LLVM puts an index into the struct as a flat array. */
+void memory_overrun(memory_graph *graph, uint32_t node, bool is_certain);
 /* The node of a member or element of a `type` that starts at `node`. */
 uint32_t memory_member(memory_graph *graph, uint32_t node, ir_id type, uint32_t member);
 /* The node that a pointer kept here points to. */

@@ -111,7 +111,8 @@ static void retype_signature(rewriter *r, const instance *in)
 ir_id generic_stored_type(const rewriter *r, ir_id address)
 {
     const pointer_facts *facts = generic_facts(r, address);
-    if (!facts || !facts->value.has_slot || r->keeps_generic)
+    /* A global pointer has the bits of its encoding, and LLVM knows more about one that stays a pointer. */
+    if (!facts || !facts->value.has_slot || r->keeps_generic || facts->slot_classes != IN_GLOBAL)
         return ir_pointee_of(r->m, address);
     return generic_type_for(r, facts->slot_classes, ir_pointee_of(r->m, address));
 }
@@ -177,8 +178,7 @@ bool generic_rewrite(generic_state *g)
     make_functions(&r);
     IR_EACH_FUNCTION(function, m)
         map_put(r.arena, &r.generic_results, function->def->id, generic_is_pointer(m, function->def->type));
-    if (!r.keeps_generic)
-        generic_replace_types(&r);
+
     VEC_EACH(i, &g->instances)
         retype_signature(&r, g->instances.items[i]);
     for (uint32_t i = 0; i < g->instances.count && !ir_failed(m); i++)
@@ -189,6 +189,6 @@ bool generic_rewrite(generic_state *g)
     VEC_EACH(i, &r.copies)
         ir_replace(m, r.copies.items[i], r.copies.items[i]->ops[0]);
     if (!r.keeps_generic)
-        generic_replace_constants(&r);
-    return true;
+        generic_erase(&r);
+    return !ir_failed(m);
 }

@@ -1,15 +1,12 @@
 /* Shared by the files that rewrite a module once its instances are known.
  *
- * A pointer of one class gets that class. Where Generic stays, any other stays Generic, and so does every one
- * in a struct, an array or an escaping variable. Where it does not, CrossWorkgroup takes its place in every
- * type, as the carrier of an address of any class: no other is wider. */
+ * A pointer of one class gets that class. Any other stays Generic, and so does every one in a struct, an
+ * array or an escaping variable. Where the target lacks Generic, erase.c then turns those into integers. */
 #ifndef SPVL_LOWER_ADDRESS_SPACE_GENERIC_REWRITER_H
 #define SPVL_LOWER_ADDRESS_SPACE_GENERIC_REWRITER_H
 
 #include "ir/builder.h"
 #include "lower/address_space/generic/analysis.h"
-
-#define CARRIER SpvStorageClassCrossWorkgroup
 
 /* A flow_value in one instance, or a Generic constant. */
 typedef struct {
@@ -56,18 +53,22 @@ ir_id generic_type_for(const rewriter *r, class_set classes, ir_id type);
 ir_id generic_convert(rewriter *r, ir_builder *b, ir_id pointer, ir_id type);
 /* The same address, with the type that its classes call for. */
 ir_id generic_concrete(rewriter *r, ir_builder *b, ir_id pointer);
+/* A Generic null, with facts. */
+ir_id generic_null(rewriter *r, ir_id type);
 /* The integer type as wide as a pointer. */
 ir_id generic_address_type(ir_module *m);
-ir_id generic_address(rewriter *r, ir_builder *b, ir_id pointer);
+
 /* Replaces the instruction in the end: until then its id, and so its facts, stay in use. */
 void generic_supersede(rewriter *r, ir_inst *inst, ir_id value);
 /* Reports that `inst` needs to know the class of `pointer`. Returns false. */
 bool generic_refuse(rewriter *r, const ir_inst *inst, ir_id pointer);
 
-/* ---- globals.c */
+/* ---- erase.c */
 
-void generic_replace_types(rewriter *r);
-void generic_replace_constants(rewriter *r);
+void generic_erase(rewriter *r);
+
+/* ---- constants.c */
+
 /* A constant with a concrete class for a Generic one of a single class. */
 ir_id generic_concrete_constant(rewriter *r, ir_id constant);
 
@@ -80,8 +81,8 @@ void generic_plan_selectors(rewriter *r, const instance *in);
 void generic_carry_selectors(rewriter *r, ir_inst *inst);
 /* The instructions that ask which class a pointer has. */
 void generic_lower_query(rewriter *r, ir_inst *inst);
-/* For an OpIEqual or OpINotEqual of the addresses of `left` and `right`. */
-void generic_compare_classes(rewriter *r, ir_inst *inst, ir_id left, ir_id right);
+/* Makes `inst` say whether two pointers are the same, or else whether they differ. Either may be null. */
+void generic_compare(rewriter *r, ir_inst *inst, bool tests_equal, ir_id left, ir_id right);
 /* Puts each of `to_dispatch` in a switch on its selector. */
 void generic_dispatch(rewriter *r);
 

@@ -1,4 +1,4 @@
-/* A pointer of several classes, on a target without Generic, is a carrier with a selector beside it. */
+/* A pointer of several classes, on a target without Generic, has a selector beside it. */
 #include "lower/address_space/generic/rewriter.h"
 
 #include "analysis/cfg.h"
@@ -177,32 +177,41 @@ void generic_lower_query(rewriter *r, ir_inst *inst)
         generic_supersede(r, inst, checked_cast(r, &b, inst));
 }
 
+/* What to compare: the address in their one class, or else the encoding, which is 0 for every null. */
+static ir_id comparable(rewriter *r, ir_builder *b, ir_id pointer, class_set classes)
+{
+    ir_id converted = generic_convert(r, b, pointer, generic_type_for(r, classes, ir_type_of(r->m, pointer)));
+    return IR_EMIT(b, SpvOpConvertPtrToU, generic_address_type(r->m), converted);
+}
+
 /* Equal addresses in different classes are different pointers, unless both are null. */
-void generic_compare_classes(rewriter *r, ir_inst *inst, ir_id left, ir_id right)
+void generic_compare(rewriter *r, ir_inst *inst, bool tests_equal, ir_id left, ir_id right)
 {
     ir_module *m = r->m;
     class_set left_classes = generic_classes(r, left), right_classes = generic_classes(r, right);
-    if (!left_classes || !right_classes || is_single_class(left_classes | right_classes))
-        return;
-    if ((left_classes | right_classes) & IN_UNKNOWN) {
+    class_set classes = left_classes | right_classes;
+    bool compares_classes = left_classes && right_classes && !is_single_class(classes);
+    if (compares_classes && classes & IN_UNKNOWN) {
         generic_refuse(r, inst, left_classes & IN_UNKNOWN ? left : right);
         return;
     }
     ir_builder b = ir_before(m, inst);
-    ir_id zero = ir_const_bits(m, ir_type_of(m, inst->ops[0]), 0);
-    ir_id may_match = IR_EMIT(&b, SpvOpIEqual, inst->type, inst->ops[0], zero);
+    ir_id x = comparable(r, &b, left, classes), y = comparable(r, &b, right, classes);
+    if (!compares_classes) {
+        ir_rewrite(m, inst, tests_equal ? SpvOpIEqual : SpvOpINotEqual, inst->type, WORDS(x, y));
+        return;
+    }
+    ir_id may_match = IR_EMIT(&b, SpvOpIEqual, inst->type, x, ir_const_bits(m, ir_type_of(m, x), 0));
     if (left_classes & right_classes) {
         ir_id selector = selector_of(r, left);
         ir_id same_class = IR_EMIT(&b, SpvOpIEqual, inst->type, selector, selector_of(r, right));
         may_match = IR_EMIT(&b, SpvOpLogicalOr, inst->type, same_class, may_match);
     }
-    ir_id same_address = IR_EMIT(&b, SpvOpIEqual, inst->type, inst->ops[0], inst->ops[1]);
-    if (inst->op == SpvOpIEqual) {
-        ir_rewrite(m, inst, SpvOpLogicalAnd, inst->type, WORDS(same_address, may_match));
-    } else {
-        ir_id equal = IR_EMIT(&b, SpvOpLogicalAnd, inst->type, same_address, may_match);
-        ir_rewrite(m, inst, SpvOpLogicalNot, inst->type, WORDS(equal));
-    }
+    ir_id same_address = IR_EMIT(&b, SpvOpIEqual, inst->type, x, y);
+    ir_id equal = IR_EMIT(&b, SpvOpLogicalAnd, inst->type, same_address, may_match);
+    ir_rewrite(m, inst, tests_equal ? SpvOpCopyObject : SpvOpLogicalNot, inst->type, WORDS(equal));
+    if (tests_equal)
+        VEC_PUSH(r->arena, &r->copies, inst);
 }
 
 static ir_id first_mixed_operand(const rewriter *r, const ir_inst *inst)
@@ -217,9 +226,7 @@ static ir_id emit_arm(rewriter *r, ir_builder *b, const ir_inst *inst, ir_id poi
 {
     ir_module *m = r->m;
     ir_id concrete = generic_convert(r, b, pointer, generic_type_for(r, single, ir_type_of(m, pointer)));
-    /* The carrier may be the very type, and the copy must not count as mixed. */
-    if (concrete == pointer)
-        concrete = IR_EMIT(b, SpvOpCopyObject, ir_type_of(m, pointer), pointer);
+
     uint32_t *ops = arena_copy(r->arena, inst->ops, inst->count, sizeof *ops);
     IR_EACH_ID_OPERAND(i, inst)
         ops[i] = ops[i] == pointer ? concrete : ops[i];

@@ -3,6 +3,7 @@
 
 #include "ir/error.h"
 #include "ir/kinds.h"
+#include "ir/sweep.h"
 #include "ir/types.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -86,8 +87,7 @@ static void fit_accessed(rewriter *r, ir_inst *inst, uint32_t i)
         VEC_PUSH(r->arena, &r->to_dispatch, inst);
 }
 
-/* Memory whose declared type has the carrier holds pointers of their own class, so it is the address that is
- * cast. */
+/* Where memory that is declared Generic holds a global pointer, it is the address that is cast. */
 static void fit_load_or_store(rewriter *r, ir_inst *inst)
 {
     ir_module *m = r->m;
@@ -135,11 +135,14 @@ static void fit_comparison(rewriter *r, ir_inst *inst)
         fit(r, inst, 1, type);
         return;
     }
-    ir_builder b = ir_before(r->m, inst);
-    ir_id left_address = generic_address(r, &b, left), right_address = generic_address(r, &b, right);
-    ir_rewrite(r->m, inst, inst->op == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual, inst->type,
-               WORDS(left_address, right_address));
-    generic_compare_classes(r, inst, left, right);
+    generic_compare(r, inst, inst->op == SpvOpPtrEqual, left, right);
+}
+
+/* The Generic pointer that the integer is the address of, or 0. */
+static ir_id address_of(const rewriter *r, ir_id integer)
+{
+    const ir_inst *def = ir_def(r->m, integer);
+    return def->op == SpvOpConvertPtrToU && generic_was_generic(r, def->ops[0]) ? def->ops[0] : 0;
 }
 
 /* Before SPIR-V 1.4, and in what llvm-spirv writes, pointers are compared as integers. */
@@ -147,10 +150,14 @@ void generic_fit_integer_comparison(rewriter *r, ir_inst *inst)
 {
     if (inst->op != SpvOpIEqual && inst->op != SpvOpINotEqual)
         return;
-    const ir_inst *left = ir_def(r->m, inst->ops[0]), *right = ir_def(r->m, inst->ops[1]);
-    if (left->op == SpvOpConvertPtrToU && right->op == SpvOpConvertPtrToU &&
-        generic_was_generic(r, left->ops[0]) && generic_was_generic(r, right->ops[0]))
-        generic_compare_classes(r, inst, left->ops[0], right->ops[0]);
+    ir_id left = address_of(r, inst->ops[0]), right = address_of(r, inst->ops[1]);
+    uint64_t other;
+    if (!left != !right && ir_const_value(r->m, inst->ops[!right], &other) && other == 0) {
+        left = left ? left : right;
+        right = generic_null(r, ir_type_of(r->m, left));
+    }
+    if (left && right)
+        generic_compare(r, inst, inst->op == SpvOpIEqual, left, right);
 }
 
 /* The operands stay Generic if that does. If not, they are fine as addresses, but no more. */
@@ -163,6 +170,9 @@ static void fit_as_they_were(rewriter *r, ir_inst *inst, bool wants_address)
         ir_builder b = ir_before(r->m, inst);
         if (r->keeps_generic) {
             fit(r, inst, i, generic_type_for(r, IN_UNKNOWN, ir_type_of(r->m, pointer)));
+        } else if (wants_address && is_mixed_class(generic_classes(r, pointer))) {
+            if (ir_is_needed(r->m, inst->id))
+                VEC_PUSH(r->arena, &r->to_dispatch, inst);
         } else if (wants_address) {
             set_operand(r, inst, i, generic_concrete(r, &b, pointer));
         } else {
@@ -179,7 +189,7 @@ static void fit_cast_back(rewriter *r, ir_inst *cast)
     bool was_cast = source->op == SpvOpPtrCastToGeneric || source->op == SpvOpSpecConstantOp;
     bool is_known = !(generic_classes(r, source->id) & IN_UNKNOWN);
     ir_builder b = ir_before(r->m, cast);
-    if (!generic_is_pointer(r->m, source->type) || (was_cast && is_known))
+    if (!generic_is_pointer(r->m, source->type) || (was_cast && is_known) || !generic_classes(r, source->id))
         generic_supersede(r, cast, generic_convert(r, &b, source->id, cast->type));
 }
 

@@ -1,0 +1,201 @@
+/* Keeps a counted loop with a break recognizable as a `for`, the only loop that GLSL ES 1.00 has.
+ *
+ * A translator must assign to each phi on each edge that leads to it. That puts running values in the loop's
+ * head, beside the step, and a phi after the loop makes the whole a `for (;;)`. So these values go back into
+ * locals:
+ *
+ *   Before:  for (;;) {                                    After:  s = 0;
+ *                if (i < 8) { t = s + w[i];                        for (int i = 0; i < 8; i++) {
+ *                             if (t > x) { r = t; break; }             s += w[i];
+ *                             s = t; i++; }                            if (s > x) break;
+ *                else { r = s; break; } }                          }
+ *
+ * Leaves: modules with no vertex or fragment shader, and loops whose start or bound is not constant, which
+ * that language lacks anyway. */
+#include "analysis/cfg.h"
+#include "ir/builder.h"
+#include "ir/kinds.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+#include "opt/constants.h"
+#include "opt/steps.h"
+
+typedef struct {
+    optimizer *o;
+    const cfg *graph;
+    ir_block *header, *body, *continuing, *after;
+    ir_block *entry; /* The header's other predecessor is `continuing`. */
+    const ir_inst *counter;
+} for_loop;
+
+/* 0 where the block is no predecessor. */
+static ir_id incoming(const ir_inst *phi, const ir_block *from)
+{
+    for (uint32_t i = 0; i + 1 < phi->count; i += 2)
+        if (phi->ops[i + 1] == from->id)
+            return phi->ops[i];
+    return 0;
+}
+
+static bool is_phi_of(const ir_inst *inst, const ir_block *block)
+{
+    return inst->op == SpvOpPhi && ir_block_of(inst) == block;
+}
+
+/* The header holds only phis, and the test of a counter against a constant. */
+static bool recognize(for_loop *l)
+{
+    ir_module *m = l->o->m;
+    const ir_inst *merge = ir_merge_of(l->header), *branch = ir_terminator(l->header);
+    const ir_inst *test = ir_def(m, ir_word(branch, 0));
+    const cfg_node *node = cfg_node_of(l->graph, l->header);
+    l->after = ir_block_at(m, merge->ops[0]);
+    l->continuing = ir_block_at(m, merge->ops[1]);
+    if (branch->op != SpvOpBranchConditional || branch->ops[2] != l->after->id || node->pred_count != 2 ||
+        cfg_node_of(l->graph, l->after)->pred_count < 2 || ir_is_loop_header(l->after) ||
+        !cfg_is_reachable(l->graph, l->continuing) || ir_terminator(l->continuing)->ops[0] != l->header->id)
+        return false;
+    l->body = ir_block_at(m, branch->ops[1]);
+    l->entry = node->preds[node->preds[0] == l->continuing];
+    l->counter = ir_def(m, ir_word(test, 0));
+    for (const ir_inst *inst = l->header->insts.first; inst != merge; inst = inst->next)
+        if (inst->op != SpvOpPhi && inst != test && !ir_is_debug(m, inst))
+            return false;
+    return cfg_node_of(l->graph, l->body)->pred_count == 1 && l->body != l->continuing &&
+           is_phi_of(l->counter, l->header) && opt_is_constant(m, incoming(l->counter, l->entry)) &&
+           opt_is_constant(m, ir_word(test, 1)) && opt_has_one_user(l->o, test->id);
+}
+
+static void store_on_leaving(const for_loop *l, ir_block *block, ir_id local, ir_id value)
+{
+    ir_builder b = ir_before(l->o->m, ir_terminator(block));
+    ir_store(&b, local, value);
+}
+
+/* As it is when control goes from `from` to the continue block. */
+static ir_id before_continuing(const for_loop *l, ir_id value, const ir_block *from)
+{
+    const ir_inst *def = ir_def(l->o->m, value);
+    return is_phi_of(def, l->continuing) ? incoming(def, from) : value;
+}
+
+/* Whether the next trip's value can be stored ahead of the continue block. A block that may also break to
+ * `result`, which may be NULL, must store the same for both. */
+static bool can_store_in_body(const for_loop *l, ir_id next, const ir_inst *result)
+{
+    const ir_inst *def = ir_def(l->o->m, next);
+    const cfg_node *node = cfg_node_of(l->graph, l->continuing);
+    for (uint32_t i = 0; result && i < node->pred_count; i++) {
+        ir_id leaving = incoming(result, node->preds[i]);
+        if (leaving && leaving != before_continuing(l, next, node->preds[i]))
+            return false;
+    }
+    return ir_block_of(def) != l->continuing || def->op == SpvOpPhi;
+}
+
+/* A local that holds, whenever the header runs, what `value` is there. */
+static ir_id mirror(const for_loop *l, ir_id value, const ir_inst *result)
+{
+    ir_module *m = l->o->m;
+    const ir_inst *def = ir_def(m, value);
+    bool varies = is_phi_of(def, l->header);
+    ir_id local = opt_add_local(l->o, l->header->function, def->type);
+    ir_id next = varies ? incoming(def, l->continuing) : value;
+    ir_copy_precision(m, result ? result->id : value, local);
+    store_on_leaving(l, l->entry, local, varies ? incoming(def, l->entry) : value);
+    const cfg_node *node = cfg_node_of(l->graph, l->continuing);
+    if (can_store_in_body(l, next, result))
+        for (uint32_t i = 0; i < node->pred_count; i++)
+            store_on_leaving(l, node->preds[i], local, before_continuing(l, next, node->preds[i]));
+    else
+        store_on_leaving(l, l->continuing, local, next);
+    return local;
+}
+
+static void become_load(ir_module *m, ir_inst *phi, ir_id local, ir_block *block)
+{
+    ir_move(m, phi, &block->insts, ir_body_of(m, block));
+    ir_rewrite(m, phi, SpvOpLoad, phi->type, &local, 1);
+}
+
+/* Returns the local. */
+static ir_id demote_result(const for_loop *l, ir_inst *result)
+{
+    ir_module *m = l->o->m;
+    ir_id local = mirror(l, incoming(result, l->header), result);
+    for (uint32_t i = 0; i + 1 < result->count; i += 2) {
+        const ir_inst *last = ir_before(m, ir_terminator(ir_block_at(m, result->ops[i + 1]))).before->prev;
+        bool is_stored = last && last->op == SpvOpStore && last->ops[0] == local;
+        if (result->ops[i + 1] != l->header->id && !is_stored)
+            store_on_leaving(l, ir_block_at(m, result->ops[i + 1]), local, result->ops[i]);
+    }
+    become_load(m, result, local, l->after);
+    return local;
+}
+
+static bool is_only_used_in_body(const for_loop *l, const ir_inst *phi)
+{
+    IR_EACH_USE(use, l->o->m, phi->id) {
+        const ir_inst *user = use->user;
+        const ir_block *block =
+            user->op == SpvOpPhi ? ir_block_at(l->o->m, user->ops[ir_use_index(use) + 1]) : ir_block_of(user);
+        if (!block || !cfg_dominates(l->graph, l->body, block))
+            return false;
+    }
+    return true;
+}
+
+static void restore(const for_loop *l)
+{
+    ir_module *m = l->o->m;
+    for (ir_inst *result; (result = ir_next_in_run(m, l->after->insts.first, SpvOpPhi));) {
+        ir_id value = incoming(result, l->header);
+        bool is_as_precise =
+            !(opt_decorations(l->o, result->id) & ~opt_decorations(l->o, value) & DECOR_RELAXED);
+        ir_id local = demote_result(l, result);
+        if (is_as_precise && is_phi_of(ir_def(m, value), l->header))
+            opt_set_mark(l->o, value, local);
+    }
+    ir_inst_vec running = {0};
+    IR_EACH_PHI(phi, m, l->header)
+        if (phi != l->counter)
+            VEC_PUSH(&l->o->scratch, &running, phi);
+    VEC_EACH(i, &running) {
+        ir_inst *phi = running.items[i];
+        if (is_only_used_in_body(l, phi))
+            become_load(m, phi, opt_mark(l->o, phi->id) ? opt_mark(l->o, phi->id) : mirror(l, phi->id, NULL),
+                        l->body);
+    }
+}
+
+static bool has_vertex_or_fragment_shader(const ir_module *m)
+{
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        if (entry_point->ops[0] == SpvExecutionModelVertex ||
+            entry_point->ops[0] == SpvExecutionModelFragment)
+            return true;
+    return false;
+}
+
+/* Of plain numbers, which a local of any module can hold. */
+static bool has_plain_phis(optimizer *o, const ir_block *block)
+{
+    IR_EACH_PHI(phi, o->m, block)
+        if (!opt_number_type(o, phi->type).count && ir_op_of(o->m, phi->type) != SpvOpTypeMatrix)
+            return false;
+    return true;
+}
+
+void opt_restore_for_loops(optimizer *o, ir_function *function)
+{
+    if (!ir_may_hold(o->m, SpvOpLoopMerge) || !has_vertex_or_fragment_shader(o->m))
+        return;
+    opt_begin_step(o);
+    const cfg *graph = cfg_of(o->m, function);
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        for_loop l = {.o = o, .graph = graph, .header = graph->nodes[i].block};
+        if (ir_is_loop_header(l.header) && recognize(&l) && has_plain_phis(o, l.header) &&
+            has_plain_phis(o, l.after))
+            restore(&l);
+    }
+}
