@@ -1,6 +1,6 @@
 """What the tests and benchmarks share. docs/testing.md is the guide."""
 
-from .config import BUILD, ROOT, SHARED, SPV_COOPVEC_MATRIX, SPV_LEGALIZE, program
+from .config import BUILD, ROOT, SHARED, SPV_COOPVEC_MATRIX, SPV_LEGALIZE, program, seeds
 from .connection import DeviceError, device
 from .resources import Address, Buffer, Image, Sampler, TexelBuffer
 from .tools import (
@@ -17,4 +17,5 @@ from .tools import (
     spv_legalize,
     validate,
 )
+from .translator import check_translation
 from .vulkan import Session, run

@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from .config import program
+from .llvm_host import HAS_LLVM, run_on_host
 from .resources import FORMATS, Buffer, Image
-from .tools import DEFAULT_ENV, assemble, disassemble, legalize, output_of, refusal, validate
+from .tools import DEFAULT_ENV, assemble, disassemble, is_valid, legalize, output_of, refusal, validate
+from .translator import check_translation
 from .vulkan import run
 
 TYPES = {f"{kind}{bits}": np.dtype(f"{kind}{bits // 8}") for kind in "ui" for bits in (8, 16, 32, 64)}
 TYPES |= {f"f{bits}": np.dtype(f"f{bits // 8}") for bits in (16, 32, 64)}
-SIMPLE = ("what", "env", "binary", "groups", "entry", "spec", "absent", "present", "error", "expect")
+SIMPLE = ("what", "env", "binary", "groups", "entry", "spec", "absent", "present", "error", "expect", "kernel")
 EXPECTATIONS = ("unchanged", "changed-again")
 
 DIRECTIVE = re.compile(r"; ([a-z]+)(?:\((\w+)\))?((?: [^\s:]+(?::\d+\S*)?)*): ?(.*)")
@@ -115,7 +117,7 @@ class Case:
             assert output == module, f"the module changed:\n{disassemble(output)}"
         if "--skip-validation" in flags:
             return
-        self._check_output(output, flags, "the output")
+        self._check_output(module, output, flags, "the output")
 
         # -O is a bounded search, and a frozen specialization constant cannot be frozen again.
         optimized = bool({"-O", "-Os"} & set(flags))
@@ -124,7 +126,8 @@ class Case:
             again = legalize(output, *flags, env=self.env)
             assert again == output, f"a second run changed\n{disassemble(output)}\nto\n{disassemble(again)}"
         if not optimized:
-            self._check_output(legalize(module, *flags, "-O", env=self.env), flags, "the output of -O")
+            reference = module if is_valid(module, self.env) else output
+            self._check_output(reference, legalize(module, *flags, "-O", env=self.env), flags, "the output of -O")
 
     def _check_text(self, text: str, variant: Variant, also_present: list[str]) -> None:
         for pattern in self.said["present"] + also_present:
@@ -136,14 +139,22 @@ class Case:
         if prefixes:
             output_of(program("FileCheck"), f"--check-prefixes={','.join(prefixes)}", self.path, input=text)
 
-    def _check_output(self, module: bytes, flags: list[str], what: str) -> None:
+    def _check_output(self, reference: bytes, module: bytes, flags: list[str], what: str) -> None:
         validate(module, self.env, *(flag for flag in flags if flag.endswith("-layout")))
-        if not self.outputs:
-            return
+        if self.said["kernel"] and HAS_LLVM:
+            expected = [int(word) for word in self.said["kernel"][0].split()]
+            got = run_on_host(module)[: len(expected)]
+            assert got == expected, f"{what} left {got}, not {expected}:\n{disassemble(module)}"
+        if self.outputs:
+            entry = self._last("entry", "main")
+            self._check_values(module, what, entry)
+            check_translation(reference, module, self.env, lambda each: self._check_values(each, what), entry)
+
+    def _check_values(self, module: bytes, what: str, entry: str = "main") -> None:
         groups = tuple(int(count) for count in self._last("groups", "1").split(","))
         pairs = (word.split("=") for line in self.said["spec"] for word in line.split())
         spec = {int(number): float(value) if "." in value else int(value, 0) for number, value in pairs}
-        results = run(module, self.inputs, groups, self.push, spec=spec, entry=self._last("entry", "main"))
+        results = run(module, self.inputs, groups, self.push, spec=spec, entry=entry)
         for key, element, expected in self.outputs:
             got = (results[key] if element is None else results[key][element]).ravel().view(expected.dtype)
             if got.shape == expected.shape and expected.dtype.kind == "f":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .config import SPV_COOPVEC_MATRIX, SPV_LEGALIZE, program
+from .rules import broken_rules, has_subject
 
 DEFAULT_ENV = "vulkan1.3"
 
@@ -45,8 +46,26 @@ def _target(env: str | None) -> list[str]:
 
 
 def legalize(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> bytes:
-    """Legalizes a binary or assembly text. With `env=None` no --target-env is passed."""
-    return output_of(SPV_LEGALIZE, *_target(env), *flags, "-", "-o", "-", input=module)
+    """Legalizes a binary or assembly text, and holds the output to rules.py. `env=None` passes no --target-env."""
+    output = output_of(SPV_LEGALIZE, *_target(env), *flags, "-", "-o", "-", input=module)
+    if "--compact-ids" not in flags:
+        check_rules(module, output)
+    return output
+
+
+def _listing(module: bytes | str) -> str | None:
+    """None for what spirv-dis cannot read."""
+    is_binary = isinstance(module, bytes) and module[:4] in (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+    if not is_binary:
+        module = execute(program("spirv-as"), "-", "-o", "-", input=module).stdout
+    done = execute(program("spirv-dis"), "--raw-id", "-", input=module)
+    return None if done.returncode else done.stdout.decode(errors="replace")
+
+
+def check_rules(module: bytes | str, output: bytes) -> None:
+    if module != output and (before := _listing(module)) and has_subject(before) and (after := _listing(output)):
+        faults = broken_rules(before, after)
+        assert not faults, "\n".join([*faults, after])
 
 
 def refusal(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> str:

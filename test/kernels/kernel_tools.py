@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,12 +9,10 @@ from pathlib import Path
 import pytest
 
 from harness import output_of, program
+from harness.llvm_host import HAS_LLVM
 
 HERE = Path(__file__).parent
-needs_compiler = pytest.mark.skipif(
-    not (shutil.which("clang-15") and shutil.which("llvm-spirv-15")),
-    reason="needs clang-15 and llvm-spirv-15",
-)
+needs_compiler = pytest.mark.skipif(not HAS_LLVM, reason="needs clang-15 and llvm-spirv-15")
 
 
 def compile_kernel(source, *flags, target="spir64", version="1.2"):

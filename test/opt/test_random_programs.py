@@ -1,19 +1,19 @@
-"""Random programs compute the same before and after the optimizer.
+"""Random programs compute the same before and after the optimizer, and through SPIRV-Cross too.
 
 SPV_LEGALIZE_SEEDS=FIRST:END runs other seeds than the quick set."""
 
-import os
 import random
 
 import numpy as np
 import pytest
 from flows import random_flow
+from loops import random_loops
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
 
-from harness import Buffer, compile_glsl, is_valid, legalize, run, validate
+from harness import Buffer, check_translation, compile_glsl, is_valid, legalize, run, seeds, validate
 
-SEEDS = range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", "0:16").split(":")))
+SEEDS = seeds(16)
 INLINE = "--inline-entry-points-exhaustive"
 OP_DECORATE, BINDING, ALIASED = 4 << 16 | 71, 33, 20
 
@@ -40,13 +40,24 @@ def results(module, seed):
     return [out[binding].tolist() for binding in bindings]
 
 
-def optimized_two_ways(module, seed, env):
+def outputs_of(module, seed, env):
+    yield legalize(module, env=env)
     yield legalize(module, "-O", env=env)
     # The third of these leaves phis for inlining to mend.
     ways = [[[INLINE]], [["-O", INLINE]], [["-O"], [INLINE], ["-O"]], [["-O", "--passes=none"]]]
     for flags in random.Random(seed).choice(ways):
         module = legalize(module, *flags, env=env)
     yield module
+
+
+def check(module, seed, env, values_of):
+    def check_values(output):
+        assert values_of(output) == expected
+
+    expected = values_of(module)
+    for output in set(outputs_of(module, seed, env)) - {module}:
+        check_values(output)
+        check_translation(module, output, env, check_values)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -56,9 +67,13 @@ def test_glsl(seed):
     module = with_aliased_bindings(compile_glsl(random_program(seed), "comp", env, *debug))
     if not is_valid(module, env):
         pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
-    expected = results(module, seed)
-    for output in optimized_two_ways(module, seed, env):
-        assert results(output, seed) == expected
+    check(module, seed, env, lambda each: results(each, seed))
+
+
+@pytest.mark.parametrize("seed", seeds(32))
+def test_loops(seed):
+    words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
+    check(compile_glsl(random_loops(seed), "comp", "vulkan1.1"), seed, "vulkan1.1", lambda each: computed(each, words))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -66,6 +81,4 @@ def test_control_flow(seed):
     module = random_flow(seed)
     validate(module)
     words = np.random.default_rng(seed).integers(0, 1 << 32, 4).tolist()
-    expected = computed(module, words)
-    for output in optimized_two_ways(module, seed, "vulkan1.3"):
-        assert computed(output, words) == expected
+    check(module, seed, "vulkan1.3", lambda each: computed(each, words))

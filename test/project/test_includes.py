@@ -12,6 +12,7 @@ LAYERS = [
     ["support"],
     ["ir"],
     ["analysis"],
+    ["transform"],
     ["pointer", "matrix"],
     ["reader", "writer", "lower", "opt"],
     ["pipeline"],
