@@ -1,5 +1,7 @@
 #include "spirv_tools.h"
 
+#include "ir/spirv.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,20 +26,41 @@ static void release_call(void *foreign)
 
 /* SPIRV-Tools ends the process when an allocation fails, and C cannot catch its exception. So first ask for
  * as much as it will need; memory that is never touched costs next to nothing. */
-static void require_memory(pool *p, size_t input_bytes)
+static void require_memory(pool *p, uint64_t bytes)
 {
-    enum { BYTES_PER_INPUT_BYTE = 64 };
-    void *volatile probe = malloc(input_bytes * BYTES_PER_INPUT_BYTE + 1);
+    void *volatile probe = bytes < SIZE_MAX ? malloc((size_t)bytes + 1) : NULL;
     if (!probe)
         pool_unwind(p, POOL_OUT_OF_MEMORY);
     free(probe);
 }
 
+/* An upper estimate of what validating or disassembling takes. The costs are fitted to the peak memory of
+ * spirv-val and spirv-dis on modules that are each mostly of one kind of instruction. */
+static uint64_t memory_for_module(word_span module)
+{
+    enum {
+        PER_INSTRUCTION = 230,
+        PER_WORD = 72,
+        PER_WORD_OF_TEXT = 18,
+        PER_BLOCK = 400,
+        PER_FUNCTION = 1700
+    };
+    uint64_t bytes = 0;
+    for (uint32_t at = SPIRV_HEADER_WORDS; at < module.count;) {
+        uint32_t op = module.words[at] & SpvOpCodeMask, count = module.words[at] >> SpvWordCountShift;
+        bool is_text = op == SpvOpString || op == SpvOpSource || op == SpvOpSourceContinued;
+        bytes += PER_INSTRUCTION + count * (is_text ? PER_WORD_OF_TEXT : PER_WORD);
+        bytes += op == SpvOpLabel ? PER_BLOCK : op == SpvOpFunction ? PER_FUNCTION : 0;
+        at += count ? count : 1;
+    }
+    return bytes;
+}
+
 /* A context is a few words, so keeping one between calls would gain nothing. */
-static call *begin_call(arena *a, const char *target, size_t input_bytes)
+static call *begin_call(arena *a, const char *target, uint64_t memory)
 {
     call *c = ARENA_NEW(a, call);
-    require_memory(a->pool, input_bytes);
+    require_memory(a->pool, memory);
     spv_target_env env;
     spvParseTargetEnv(target, &env);
     c->context = spvContextCreate(env);
@@ -110,7 +133,7 @@ static spv_validator_options make_validator_options(const validator_settings *s)
 validator_fault spirv_tools_validate(arena *a, const char *target, const validator_settings *settings,
                                      word_span module, bool with_names)
 {
-    call *c = begin_call(a, target, module.count * sizeof(uint32_t));
+    call *c = begin_call(a, target, memory_for_module(module));
     spv_validator_options options = make_validator_options(settings);
     spvValidatorOptionsSetFriendlyNames(options, with_names);
     spv_const_binary_t binary = {module.words, module.count};
@@ -128,7 +151,8 @@ validator_fault spirv_tools_validate(arena *a, const char *target, const validat
 bool spirv_tools_assemble(arena *a, diag *d, const char *target, const char *text, size_t size,
                           word_span *module)
 {
-    call *c = begin_call(a, target, size / 8); /* Text is far looser than words. */
+    enum { MEMORY_PER_CHARACTER = 8 };
+    call *c = begin_call(a, target, (uint64_t)size * MEMORY_PER_CHARACTER);
     bool ok = spvTextToBinary(c->context, text, size, &c->binary, &c->diagnostic) == SPV_SUCCESS;
     if (ok) {
         module->count = (uint32_t)c->binary->wordCount;
@@ -144,7 +168,7 @@ bool spirv_tools_assemble(arena *a, diag *d, const char *target, const char *tex
 
 const char *spirv_tools_disassemble(arena *a, diag *d, word_span module)
 {
-    call *c = begin_call(a, "spv1.6", module.count * sizeof(uint32_t));
+    call *c = begin_call(a, "spv1.6", memory_for_module(module));
     uint32_t style = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
     const char *text = NULL;
     if (spvBinaryToText(c->context, module.words, module.count, style, &c->text, &c->diagnostic) ==

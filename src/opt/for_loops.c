@@ -133,21 +133,51 @@ static ir_id demote_result(const for_loop *l, ir_inst *result)
     return local;
 }
 
+/* A phi uses its value at the end of the predecessor. */
+static bool is_use_under(const for_loop *l, const ir_inst *user, uint32_t operand, const ir_block *dominator)
+{
+    const ir_block *block =
+        user->op == SpvOpPhi ? ir_block_at(l->o->m, user->ops[operand + 1]) : ir_block_of(user);
+    return block && cfg_dominates(l->graph, dominator, block);
+}
+
 static bool is_only_used_in_body(const for_loop *l, const ir_inst *phi)
 {
-    IR_EACH_USE(use, l->o->m, phi->id) {
-        const ir_inst *user = use->user;
-        const ir_block *block =
-            user->op == SpvOpPhi ? ir_block_at(l->o->m, user->ops[ir_use_index(use) + 1]) : ir_block_of(user);
-        if (!block || !cfg_dominates(l->graph, l->body, block))
+    IR_EACH_USE(use, l->o->m, phi->id)
+        if (!is_use_under(l, use->user, (uint32_t)ir_use_index(use), l->body))
             return false;
-    }
     return true;
+}
+
+/* Makes the code after the loop take a running value through a phi of its own, as in loop-closed SSA. */
+static void close_loop_over(const for_loop *l, const ir_inst *phi)
+{
+    ir_module *m = l->o->m;
+    ir_id result = 0;
+    ir_inst_vec users = ir_users(m, &l->o->scratch, phi->id);
+    VEC_EACH(k, &users)
+        IR_EACH_ID_OPERAND(i, users.items[k])
+            if (users.items[k]->ops[i] == phi->id && is_use_under(l, users.items[k], i, l->after)) {
+                result = result ? result : ir_new_id(m);
+                ir_set_operand(m, users.items[k], i, result);
+            }
+    if (!result)
+        return;
+    const cfg_node *node = cfg_node_of(l->graph, l->after);
+    u32_vec pairs = {0};
+    for (uint32_t i = 0; i < node->pred_count; i++)
+        u32_vec_append(&l->o->scratch, &pairs, WORDS(phi->id, node->preds[i]->id));
+    ir_insert(m, &l->after->insts, l->after->insts.first, SpvOpPhi, phi->type, result, pairs.items,
+              pairs.count);
+    ir_copy_decorations(m, phi->id, result);
 }
 
 static void restore(const for_loop *l)
 {
     ir_module *m = l->o->m;
+    IR_EACH_PHI(phi, m, l->header)
+        if (phi != l->counter)
+            close_loop_over(l, phi);
     for (ir_inst *result; (result = ir_next_in_run(m, l->after->insts.first, SpvOpPhi));) {
         ir_id value = incoming(result, l->header);
         bool is_as_precise =

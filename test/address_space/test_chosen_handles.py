@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from shader_text import bind, main, module
 
-from harness import Image, Sampler, disassemble, legalize, run
+from harness import Image, Sampler, disassemble, legalize, refusal, run
 
 ENV = "vulkan1.1"
 FRAGMENT = 'OpEntryPoint Fragment %main "main" %uv_in %color\nOpExecutionMode %main OriginUpperLeft'
@@ -28,7 +28,7 @@ def mipmapped(value):
     return Image(levels[0], "rgba32f", sampled=True, mips=levels[1:])
 
 
-def sample_by_column(first, second, operands="", notes="", preamble=""):
+def use_by_column(first, second, use, notes="", preamble=""):
     """The two columns of one quad choose different images, so a sample under a branch would have no derivatives."""
     body = f"""
     %p0 = OpAccessChain %word_ptr %a %u0 %u0
@@ -44,9 +44,13 @@ def sample_by_column(first, second, operands="", notes="", preamble=""):
     %chosen = OpSelect %image %is_left %left %right
     %s = OpLoad %sampler %nearest
     %both = OpSampledImage %sampled %chosen %s
-    %texel = OpImageSampleImplicitLod %v4float %both %uv {operands}
+    {use}
     OpStore %color %texel"""
     return module(main(body), DECLARATIONS, notes + NOTES, preamble, FRAGMENT)
+
+
+def sample_by_column(first, second, operands="", **more):
+    return use_by_column(first, second, f"%texel = OpImageSampleImplicitLod %v4float %both %uv {operands}", **more)
 
 
 def draw(shader):
@@ -55,10 +59,14 @@ def draw(shader):
     return run(shader, bindings, target=target)[target][0, :, 0].tolist()
 
 
-def test_every_candidate_is_sampled_and_one_result_selected():
+def test_only_the_chosen_image_is_sampled():
+    """The other may be unbound. So each sample is under a branch, with gradients that are taken before it."""
     out = legalize(sample_by_column("%u0", "%u1"), env=ENV)
-    assert disassemble(out).count("OpImageSampleImplicitLod") == 2
-    assert "OpSelectionMerge" not in disassemble(out)
+    before, _, after = disassemble(out).partition("OpSelectionMerge")
+    assert "OpImageSample" not in before
+    assert "OpDPdx" in before
+    assert after.count("Grad") == 2
+    assert "ImplicitLod" not in after
     assert draw(out) == [12, 22]
 
 
@@ -70,11 +78,14 @@ def test_two_uniform_indices_stay_uniform(operands, level):
     assert draw(out) == [10 + level, 20 + level]
 
 
-def test_allow_trades_the_gradients_for_non_uniform_indices():
-    out = legalize(sample_by_column("%i", "%j"), "--allow=SampledImageArrayNonUniformIndexing", env=ENV)
+def test_a_level_query_has_no_gradients_and_needs_non_uniform_indices():
+    query = """%levels = OpImageQueryLod %v2float %both %uv
+    %texel = OpVectorShuffle %v4float %levels %levels 1 1 1 1"""
+    shader = use_by_column("%i", "%j", query, preamble="OpCapability ImageQuery")
+    assert "--allow=SampledImageArrayNonUniformIndexing" in refusal(shader, env=ENV)
+    out = legalize(shader, "--allow=SampledImageArrayNonUniformIndexing", env=ENV)
     assert "OpCapability SampledImageArrayNonUniformIndexing" in disassemble(out)
-    assert "Grad" not in disassemble(out)
-    assert draw(out) == [12, 22]
+    assert draw(out) == pytest.approx([2, 2], abs=0.1)
 
 
 def test_non_uniform_indices_merge_into_one_and_stay_marked():

@@ -67,6 +67,27 @@ def test_the_validator_is_not_started_without_the_memory_for_it():
     assert "out of memory" in refused(MANY_SUMS, memory=64 << 20)
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+def test_a_module_that_fits_is_not_refused():
+    """It is 8 MB of embedded source, for which the validator needs 16 MB."""
+    text = "".join(f'%text{i} = OpString "{"x" * 200_000}"\n' for i in range(40))
+    module = assemble(shader().replace("LocalSize 1 1 1", "LocalSize 1 1 1\n" + text))
+    assert len(module) > 8_000_000
+    assert bounded(module, memory=128 << 20).returncode == 0
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+@pytest.mark.parametrize("mebibytes", [200, 400])
+def test_threads_share_a_cap_on_memory(tmp_path, mebibytes):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20, mebibytes << 20))
+
+    for i in range(8):
+        (tmp_path / f"{i}.spv").write_bytes(MANY_SUMS)
+    done = spv_legalize("-j8", "--check", tmp_path, preexec_fn=cap)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("link", ["OpTypeStruct {}", "OpTypeArray {} %one", "OpTypePointer Private {}"])
 def test_type_nesting(link):
     assert "nesting limit" in refused(shader(chain("OpTypeStruct %uint", link, 100_000)))

@@ -241,6 +241,13 @@ def test_input_conversions_round_and_saturate(input_type, formats):
     check_layers(layers, invocations=64, groups=1024)
 
 
+@pytest.mark.parametrize("name", ["f16", "e4m3", "e5m2", "s8"])
+def test_nan_is_found_by_its_bits(name):
+    """A device without float controls may fold OpIsNan away."""
+    wide = "s32" if name == "s8" else "f32"
+    assert "OpIsNan" not in check_layers([Layer(("f32", name, wide, wide, wide), 2, 2)])
+
+
 def test_every_fp8_weight():
     layers = []
     for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):

@@ -7,6 +7,7 @@ import pytest
 
 from harness import BUILD, SPV_LEGALIZE, execute, is_valid, legalize, output_of, program, validate
 from harness.corpus import LIBCLC, corpus_folder
+from harness.tools import check_rules
 
 OLDEST_VULKAN = {
     "spv1.0": "vulkan1.0",
@@ -68,6 +69,11 @@ def check_validity(out, folder, vulkan_faults):
     faults = invalid(out, OLDEST_VULKAN[folder.name])
     assert {name: fault for name, fault in faults.items() if name not in vulkan_faults} == {}
     assert [name for name in faults if not is_valid((out / name).read_bytes(), folder.name)] == []
+    for name in differing(folder, out):
+        try:
+            check_rules((folder / name).read_bytes(), (out / name).read_bytes())
+        except AssertionError as error:
+            raise AssertionError(f"{name}: {error}") from None
 
 
 def test_the_corpus_is_whole(corpus):

@@ -8,8 +8,12 @@ from collections.abc import Callable, Iterator
 
 from .listing import CHAINS, Instruction, Listing
 
-ACCESSES = re.compile(r"Op(Load|Store|CopyMemory|ArrayLength|Atomic\w+|Image(?!TexelPointer|SparseTexels)\w+)")
+ACCESSES = re.compile(
+    r"Op(Load|Store|CopyMemory|ArrayLength|Atomic\w+|Image(?!TexelPointer|SparseTexels)\w+"
+    r"|Cooperative\w+(Load|Store)\w+)"
+)
 LOCALS = ("Function", "Private")
+QUALIFIERS = ("NonWritable", "Volatile", "Coherent", "Invariant")
 BUILDERS = ("OpCompositeInsert", "OpVectorInsertDynamic", "OpVectorShuffle", "OpCompositeConstruct")
 Property = Callable[[Listing, Instruction], bool]
 
@@ -121,9 +125,13 @@ def non_writable_locals_are_not_written(before: Listing, after: Listing) -> Iter
 
 def variables_keep_their_qualifiers(before: Listing, after: Listing) -> Iterator[str]:
     for variable in after.all("OpVariable"):
-        for name in ("NonWritable", "Volatile", "Coherent", "Invariant"):
+        for name in QUALIFIERS:
             if before.is_decorated(variable.id, name) and not after.is_decorated(variable.id, name):
                 yield f"{variable} is no longer {name}"
+    for note in before.all("OpMemberDecorate"):
+        member, name = (note.words[0], int(note.words[1])), note.words[2]
+        if name in QUALIFIERS and after[member[0]].op == "OpTypeStruct" and not after.is_decorated(member, name):
+            yield f"member {member[1]} of {member[0]} is no longer {name}"
 
 
 def is_volatile(module: Listing, access: Instruction) -> bool:

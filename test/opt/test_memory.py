@@ -8,12 +8,17 @@ from shaders import check, count, glsl, module, optimized
 from harness import legalize
 
 
-def test_a_store_is_forwarded_and_an_overwritten_one_goes():
-    binary = module(
-        "OpStore %p2 %x\nOpStore %p3 %y\n%a = OpLoad %uint %p2\n%b = OpIMul %uint %a %y\nOpStore %p2 %b"
-    )
-    text = check(binary, [3, 4, 0, 0], [3, 4, 12, 4])
-    assert (count(text, "OpLoad"), count(text, "OpStore")) == (2, 2)
+def test_an_overwritten_store_to_a_buffer_goes():
+    binary = module("OpStore %p2 %x\nOpStore %p3 %y\n%b = OpIMul %uint %x %y\nOpStore %p2 %b")
+    assert count(check(binary, [3, 4, 0, 0], [3, 4, 12, 4]), "OpStore") == 2
+
+
+@pytest.mark.parametrize(("pointer", "loads"), [("%shared", 1), ("%p2", 2)])
+def test_a_store_is_forwarded_unless_robust_access_may_drop_it(pointer, loads):
+    shared = "%to_shared = OpTypePointer Workgroup %uint\n%shared = OpVariable %to_shared Workgroup"
+    body = f"OpStore {pointer} %x\n%a = OpLoad %uint {pointer}\nOpStore %p3 %a\nOpStore %p2 %u1"
+    text = check(module(body, globals=shared, interface="%shared"), [3, 4, 0, 0], [3, 4, 1, 3])
+    assert count(text, "OpLoad") == loads
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from pointer_interpreter import Interpreter
 from pointer_shrink import shrink
 from pointer_types import FLOAT, HANDLES, IMAGE, SAMPLER, TEXTURE, Array, offsets, scalars, size, stride
 
-from harness import Buffer, Image, Sampler, Session, assemble, disassemble, legalize, validate
+from harness import Buffer, Image, Sampler, Session, assemble, check_translation, disassemble, legalize, validate
 
 
 def words(t, contents):
@@ -71,7 +71,11 @@ def check(program, flags):
         assert legalize(output, *flags, env=program.env) == output, "a second run changed it"
     if not program.is_valid:
         assert "OpCapability VariablePointers" not in disassemble(output), "it needs variable pointers"
-    check_results(program, output, Interpreter(program).run())
+    expected = Interpreter(program).run()
+    check_results(program, output, expected)
+    if "-O" in flags:
+        lowered = legalize(module, *(flag for flag in flags if flag != "-O"), env=program.env)
+        check_translation(lowered, output, program.env, lambda each: check_results(program, each, expected))
 
 
 def fault(program, flags):

@@ -12,6 +12,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What one input has to say, held until those before it have had their turn. */
@@ -43,6 +45,26 @@ static long available_cores(void)
         return CPU_COUNT(&set);
 #endif
     return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* The validator ends the process if another thread has taken the memory that it was promised. So under a cap
+ * on memory, no more threads run than fit side by side, each with the largest input. */
+static long threads_that_fit(const plan *p, long wanted)
+{
+    enum { PER_THREAD = 160 << 20, PER_INPUT_BYTE = 256 }; /* The first is a stack, and a heap of malloc's. */
+    struct rlimit addresses, data;
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    rlim_t cap = addresses.rlim_cur < data.rlim_cur ? addresses.rlim_cur : data.rlim_cur, largest = 0;
+    if (cap == RLIM_INFINITY)
+        return wanted;
+    for (size_t i = 0; i < p->count; i++) {
+        struct stat file;
+        if (stat(p->items[i].input, &file) == 0 && (rlim_t)file.st_size > largest)
+            largest = (rlim_t)file.st_size;
+    }
+    rlim_t fitting = cap / (PER_THREAD + PER_INPUT_BYTE * largest);
+    return fitting < (rlim_t)wanted ? (long)fitting : wanted;
 }
 
 static outcome try_item(const command *c, const plan_item *item)
@@ -136,7 +158,7 @@ exit_status run_batch(const command *c)
     if (b.outcomes) {
         if (!c->check)
             prepare_outputs(&b.plan, c->out_dir);
-        work_on_threads(&b, c->jobs ? c->jobs : available_cores());
+        work_on_threads(&b, threads_that_fit(&b.plan, c->jobs ? c->jobs : available_cores()));
         if (b.shows_progress)
             print_count(&b);
     } else {
