@@ -246,6 +246,13 @@ void ir_set_operand(ir_module *m, ir_inst *inst, uint32_t i, uint32_t word)
     set_edge(m, inst, i + 1, word);
 }
 
+void ir_replace_operand(ir_module *m, ir_inst *inst, ir_id from, ir_id to)
+{
+    IR_EACH_ID_OPERAND(i, inst)
+        if (inst->ops[i] == from)
+            ir_set_operand(m, inst, i, to);
+}
+
 void ir_set_type(ir_module *m, ir_inst *inst, ir_id type)
 {
     assert(inst->type);

@@ -30,6 +30,8 @@ void ir_remove(ir_module *m, ir_inst *inst);
 
 /* For an id and a literal alike, provided that the new word does not change how the others are read. */
 void ir_set_operand(ir_module *m, ir_inst *inst, uint32_t i, uint32_t word);
+/* In every operand of the instruction that names `from`. */
+void ir_replace_operand(ir_module *m, ir_inst *inst, ir_id from, ir_id to);
 void ir_set_type(ir_module *m, ir_inst *inst, ir_id type);
 /* Makes it another instruction, with the same place, id, users and decorations. `ops` may point into its
  * own. */

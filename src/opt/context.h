@@ -125,8 +125,7 @@ ir_id opt_as_non_uniform(optimizer *o, ir_builder *b, ir_id value);
 void opt_replace(optimizer *o, ir_inst *inst, ir_id value);
 /* Removes an instruction that only dead code and debug information use. */
 void opt_remove(optimizer *o, ir_inst *inst);
-/* In every operand of a branch or merge instruction that names the label. */
-void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to);
+
 /* Takes the variables with that mark out of every interface list: one by one would shift the lists each
  * time. */
 void opt_trim_interfaces(optimizer *o, uint32_t mark);

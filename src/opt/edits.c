@@ -29,13 +29,6 @@ void opt_remove(optimizer *o, ir_inst *inst)
     ir_remove(o->m, inst);
 }
 
-void opt_redirect(ir_module *m, ir_inst *branch, ir_id from, ir_id to)
-{
-    IR_EACH_ID_OPERAND(i, branch)
-        if (branch->ops[i] == from)
-            ir_set_operand(m, branch, i, to);
-}
-
 void opt_trim_interfaces(optimizer *o, uint32_t mark)
 {
     IR_EACH(entry_point, &o->m->sections[IR_ENTRY_POINTS]) {

@@ -84,7 +84,7 @@ static void add_check(unifier *u, ir_block *header)
         bool is_break = ir_is_terminator(user->op) && from->index < u->graph->count &&
                         u->nest[from->index].loop != after && from != after;
         if (user == merge || is_break)
-            opt_redirect(m, user, after->id, check->id);
+            ir_replace_operand(m, user, after->id, check->id);
     }
     ir_builder b = ir_at_end(m, check);
     ir_id is_done = ir_load(&b, u->done);

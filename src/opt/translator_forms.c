@@ -9,6 +9,7 @@
 #include "opt/mend.h"
 #include "opt/steps.h"
 #include "transform/lifetime_stops.h"
+#include "transform/parallel_edges.h"
 #include "transform/phi_order.h"
 
 /* SPIRV-Cross leaves out a return of OpUndef, and GLSL refuses a function that has none left. */
@@ -18,27 +19,6 @@ static void define_returned_value(optimizer *o, ir_inst *last)
     if (ir_op_of(o->m, last->ops[0]) == SpvOpUndef && opt_is_plain_type(o, type) &&
         !ir_is_pointer(o->m, type))
         ir_set_operand(o->m, last, 0, ir_const_null(o->m, type));
-}
-
-/* LLVM wants a phi to list a predecessor once for each edge, SPIR-V once in all, and llvm-spirv does not make
- * up the difference. So where several cases lead to a phi, they first meet in a block of their own. */
-static void join_repeated_edges(optimizer *o, ir_block *block)
-{
-    ir_module *m = o->m;
-    ir_inst *branch = ir_terminator(block);
-    IR_EACH_ID_OPERAND(i, branch) {
-        ir_block *target = i ? ir_block_at(m, branch->ops[i]) : NULL;
-        if (!target || !ir_next_in_run(m, target->insts.first, SpvOpPhi))
-            continue;
-        if (opt_mark(o, target->id) != block->id) {
-            opt_set_mark(o, target->id, block->id);
-            continue;
-        }
-        ir_builder b = ir_at_end(m, ir_add_block(m, block->function, block));
-        IR_EMIT(&b, SpvOpBranch, 0, target->id);
-        opt_redirect(m, branch, target->id, b.block->id);
-        ir_rename_predecessor(m, target, block->id, b.block->id);
-    }
 }
 
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
@@ -125,7 +105,7 @@ void opt_avoid_translator_faults(optimizer *o, ir_function *function)
         if (last->op == SpvOpReturnValue && o->is_structured)
             define_returned_value(o, last);
         else if (last->op == SpvOpSwitch && !o->is_structured)
-            join_repeated_edges(o, block);
+            merge_parallel_edges(o->m, &o->scratch, block);
         else if (last->op == SpvOpSwitch)
             make_selector_signed(o->m, last);
         IR_EACH(inst, &block->insts)

@@ -169,8 +169,8 @@ static void peel(counted_loop *l)
              *last = ir_block_at(m, ir_renamed(&ids, l->latch->id));
     ir_inst *test = ir_terminator(first);
     ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[test->ops[1] == l->after->id ? 2 : 1], 1);
-    opt_redirect(m, ir_terminator(l->entry), l->header->id, first->id);
-    opt_redirect(m, ir_terminator(last), first->id, l->header->id);
+    ir_replace_operand(m, ir_terminator(l->entry), l->header->id, first->id);
+    ir_replace_operand(m, ir_terminator(last), first->id, l->header->id);
     IR_EACH_PHI(phi, m, l->header) {
         uint32_t pair = phi->ops[1] == l->entry->id ? 0 : 2;
         ir_set_operand(m, phi, pair, ir_renamed(&ids, phi->ops[2 - pair]));

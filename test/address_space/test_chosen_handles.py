@@ -50,7 +50,9 @@ def use_by_column(first, second, use, notes="", preamble=""):
 
 
 def sample_by_column(first, second, operands="", **more):
-    return use_by_column(first, second, f"%texel = OpImageSampleImplicitLod %v4float %both %uv {operands}", **more)
+    return use_by_column(
+        first, second, f"%texel = OpImageSampleImplicitLod %v4float %both %uv {operands}", **more
+    )
 
 
 def draw(shader):

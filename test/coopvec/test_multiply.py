@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from matrices import CODES, COLUMN, DTYPES, INFERENCING, ROW, TRAINING, as_bytes, lay_out, round_up
-from shaders import GLSL, SEEDS, Shader, pick, random_memory
+from shaders import GLSL, HEADER, SEEDS, Shader, lower, pick, random_memory
 
-from harness import disassemble
+from harness import assemble, compile_glsl, disassemble, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -245,7 +245,33 @@ def test_input_conversions_round_and_saturate(input_type, formats):
 def test_nan_is_found_by_its_bits(name):
     """A device without float controls may fold OpIsNan away."""
     wide = "s32" if name == "s8" else "f32"
-    assert "OpIsNan" not in check_layers([Layer(("f32", name, wide, wide, wide), 2, 2)])
+    assert "OpIsNan" not in disassemble(check_layers([Layer(("f32", name, wide, wide, wide), 2, 2)]))
+
+
+def test_f16_rounds_to_nearest_where_sums_truncate():
+    """lavapipe cannot truncate, so this runs the code for such a module with the mode taken out again."""
+    source = (
+        HEADER
+        + """layout(local_size_x = 64) in;
+    layout(binding = 0) buffer A { float from[]; };
+    layout(binding = 1) buffer B { uint to[]; };
+    layout(binding = 2) buffer C { float one[]; };
+    void main() {
+        coopvecNV<float, 1> x = coopvecNV<float, 1>(from[gl_GlobalInvocationID.x]);
+        coopvecNV<float16_t, 1> y;
+        coopVecMatMulNV(y, x, gl_ComponentTypeFloat32NV, one, 0, gl_ComponentTypeFloat32NV, 1, 1, 0, false, 16);
+        coopVecStoreNV(y, to, 16 * gl_GlobalInvocationID.x);
+    }"""
+    )
+    plain = compile_glsl(source)
+    capability, mode = "OpCapability RoundingModeRTZ\n", "OpExecutionMode %main RoundingModeRTZ 32\n"
+    text = disassemble(plain).replace("OpExecutionMode", mode + "OpExecutionMode", 1)
+    lowered = disassemble(lower(assemble(capability + text)))
+    assert lowered.count(" = Op") > disassemble(lower(plain)).count(" = Op")
+    inputs = np.resize(conversion_inputs("f32"), 2**16)
+    bindings = {0: inputs, 1: np.zeros((2**16, 8), np.float16), 2: np.ones(4, np.float32)}
+    results = run(assemble(lowered.replace(capability, "").replace(mode, "")), bindings, 1024)
+    np.testing.assert_array_equal(results[1][:, 0], inputs.astype(np.float16))
 
 
 def test_every_fp8_weight():

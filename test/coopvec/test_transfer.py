@@ -173,11 +173,10 @@ def test_a_constant_offset_keeps_its_alignment_through_a_call():
     shader.statements.append("move(4, 40);")
     assert read(shader.run()).view(np.uint32)[9:15].tolist() == [9, 1, 2, 3, 4, 14]
 
+
 @pytest.mark.parametrize(
     "flags", [[], ["--allow=StorageBuffer8BitAccess,StorageBuffer16BitAccess"], ["--allow=Int8,Int16"]]
 )
 @pytest.mark.parametrize("vector", [("f16", 3), ("f16", 1), ("u8", 5), ("s16", 7)])
 def test_a_physical_store_that_ends_inside_a_word(vector, flags):
     check_copies([vector], *flags, kind="physical", element=GLSL[vector[0]])
-
-

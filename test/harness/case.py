@@ -16,7 +16,19 @@ from .vulkan import run
 
 TYPES = {f"{kind}{bits}": np.dtype(f"{kind}{bits // 8}") for kind in "ui" for bits in (8, 16, 32, 64)}
 TYPES |= {f"f{bits}": np.dtype(f"f{bits // 8}") for bits in (16, 32, 64)}
-SIMPLE = ("what", "env", "binary", "groups", "entry", "spec", "absent", "present", "error", "expect", "kernel")
+SIMPLE = (
+    "what",
+    "env",
+    "binary",
+    "groups",
+    "entry",
+    "spec",
+    "absent",
+    "present",
+    "error",
+    "expect",
+    "kernel",
+)
 EXPECTATIONS = ("unchanged", "changed-again")
 
 DIRECTIVE = re.compile(r"; ([a-z]+)(?:\((\w+)\))?((?: [^\s:]+(?::\d+\S*)?)*): ?(.*)")
@@ -127,7 +139,9 @@ class Case:
             assert again == output, f"a second run changed\n{disassemble(output)}\nto\n{disassemble(again)}"
         if not optimized:
             reference = module if is_valid(module, self.env) else output
-            self._check_output(reference, legalize(module, *flags, "-O", env=self.env), flags, "the output of -O")
+            self._check_output(
+                reference, legalize(module, *flags, "-O", env=self.env), flags, "the output of -O"
+            )
 
     def _check_text(self, text: str, variant: Variant, also_present: list[str]) -> None:
         for pattern in self.said["present"] + also_present:

@@ -28,6 +28,7 @@ def vulkan_environment() -> dict[str, str]:
     no_caches = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
     return {**defaults, **os.environ, **no_caches}
 
+
 def seeds(quick: int) -> range:
     """The first `quick` seeds, unless SPV_LEGALIZE_SEEDS=FIRST:END asks for others."""
     return range(*map(int, os.environ.get("SPV_LEGALIZE_SEEDS", f"0:{quick}").split(":")))

@@ -136,4 +136,6 @@ class Listing:
 
     def operands_behind(self, values: Iterable[str]) -> set[str]:
         """All that the values are computed from, themselves included, through locals and calls."""
-        return closure(values, lambda value: [*self._sources(value), *self[value].ids * bool(self[value].block)])
+        return closure(
+            values, lambda value: [*self._sources(value), *self[value].ids * bool(self[value].block)]
+        )

@@ -29,7 +29,9 @@ def with_own_nulls(module: bytes) -> bytes:
     assert wide and first
     ones = f"{wide[0]}%ones = OpConstant {wide[1]} 0xffffffffffffffff\n"
     text = text[: first.start()] + ones + text[first.start() :].replace(wide[0], "")
-    text = re.sub(rf"OpConstantNull ({'|'.join(types)})\n", r"OpSpecConstantOp \1 ConvertUToPtr %ones\n", text)
+    text = re.sub(
+        rf"OpConstantNull ({'|'.join(types)})\n", r"OpSpecConstantOp \1 ConvertUToPtr %ones\n", text
+    )
     return assemble(text, f"spv1.{module[5]}")
 
 

@@ -27,7 +27,9 @@ def accesses(module: Listing) -> list[Instruction]:
 def variable_key(module: Listing, variable: str) -> object:
     """A binding may get further variables, and keeps its number."""
     decorations = module.decorations[variable]
-    return (decorations.get("DescriptorSet"), decorations["Binding"]) if "Binding" in decorations else variable
+    return (
+        (decorations.get("DescriptorSet"), decorations["Binding"]) if "Binding" in decorations else variable
+    )
 
 
 def lost(before: Listing, after: Listing, holds: Property) -> Iterator[Instruction]:
@@ -92,14 +94,22 @@ def relaxed_behind_indices(module: Listing) -> set[str]:
 
 def descriptor_indices_stay_exact(before: Listing, after: Listing) -> Iterator[str]:
     if not relaxed_behind_indices(before):
-        yield from (f"a descriptor index depends on the relaxed {after[each]}" for each in relaxed_behind_indices(after))
+        yield from (
+            f"a descriptor index depends on the relaxed {after[each]}"
+            for each in relaxed_behind_indices(after)
+        )
 
 
 def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str]:
     for new in after.instructions:
         old = before[new.id]
         is_number = after[new.type].op in ("OpTypeFloat", "OpTypeInt", "OpTypeVector", "OpTypeMatrix")
-        if old.block and old.type == new.type and is_number and is_relaxed(before, old.id) != is_relaxed(after, new.id):
+        if (
+            old.block
+            and old.type == new.type
+            and is_number
+            and is_relaxed(before, old.id) != is_relaxed(after, new.id)
+        ):
             yield f"{new} has another precision than it had"
     for store in after.all("OpStore"):
         pointer, value = store.words[0], after[store.words[1]]
@@ -130,7 +140,11 @@ def variables_keep_their_qualifiers(before: Listing, after: Listing) -> Iterator
                 yield f"{variable} is no longer {name}"
     for note in before.all("OpMemberDecorate"):
         member, name = (note.words[0], int(note.words[1])), note.words[2]
-        if name in QUALIFIERS and after[member[0]].op == "OpTypeStruct" and not after.is_decorated(member, name):
+        if (
+            name in QUALIFIERS
+            and after[member[0]].op == "OpTypeStruct"
+            and not after.is_decorated(member, name)
+        ):
             yield f"member {member[1]} of {member[0]} is no longer {name}"
 
 
@@ -141,7 +155,9 @@ def is_volatile(module: Listing, access: Instruction) -> bool:
 
 def volatile_accesses_stay_apart(before: Listing, after: Listing) -> Iterator[str]:
     yield from (f"{access} is not volatile" for access in lost(before, after, is_volatile))
-    old, new = ([each for each in accesses(m) if each.has("Volatile", "VolatileTexel")] for m in (before, after))
+    old, new = (
+        [each for each in accesses(m) if each.has("Volatile", "VolatileTexel")] for m in (before, after)
+    )
     in_block, in_function = Counter(each.block for each in old), Counter(each.function for each in new)
     for access in new:
         if in_block[before[access.id].block] > in_function[access.function]:
@@ -153,7 +169,9 @@ def is_private(access: Instruction) -> bool:
 
 
 def private_workgroup_accesses(module: Listing) -> list[Instruction]:
-    return [each for each in accesses(module) if module.storage(each.words[0]) == "Workgroup" and is_private(each)]
+    return [
+        each for each in accesses(module) if module.storage(each.words[0]) == "Workgroup" and is_private(each)
+    ]
 
 
 def shared_accesses_obey_the_memory_model(before: Listing, after: Listing) -> Iterator[str]:
@@ -183,11 +201,15 @@ def overaligned_accesses(module: Listing) -> list[Instruction]:
 
 def packed_members_stay_unaligned(before: Listing, after: Listing) -> Iterator[str]:
     if not overaligned_accesses(before):
-        yield from (f"{access} is in a packed struct, and lacks Aligned" for access in overaligned_accesses(after))
+        yield from (
+            f"{access} is in a packed struct, and lacks Aligned" for access in overaligned_accesses(after)
+        )
 
 
 def subgroup_barriers_keep_their_capability(before: Listing, after: Listing) -> Iterator[str]:
-    had, has = (any("GroupNonUniform" in each.words[0] for each in m.all("OpCapability")) for m in (before, after))
+    had, has = (
+        any("GroupNonUniform" in each.words[0] for each in m.all("OpCapability")) for m in (before, after)
+    )
     for barrier in after.all("OpControlBarrier", "OpMemoryBarrier"):
         if had and not has and any(after[scope].words == ("3",) for scope in barrier.words[:-1]):
             yield f"{barrier} has Subgroup scope, and the module lacks GroupNonUniform"
@@ -204,7 +226,9 @@ RULES = [
     packed_members_stay_unaligned,
     subgroup_barriers_keep_their_capability,
 ]
-SUBJECTS = re.compile(r"NonUniform|RelaxedPrecision|NonWritable|Volatile|Coherent|Invariant|OpMemoryModel \w+ Vulkan|CPacked")
+SUBJECTS = re.compile(
+    r"NonUniform|RelaxedPrecision|NonWritable|Volatile|Coherent|Invariant|OpMemoryModel \w+ Vulkan|CPacked"
+)
 
 
 def has_subject(input_text: str) -> bool:

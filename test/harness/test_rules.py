@@ -35,7 +35,12 @@ FAULTS = [
         r"\1 = OpVariable \2 Function\nOpStore \1 \3",
         "writes a NonWritable variable",
     ),
-    ("invariant-position", r"OpDecorate %\d+ Invariant|OpMemberDecorate %\d+ \d Invariant", "", "no longer Invariant"),
+    (
+        "invariant-position",
+        r"OpDecorate %\d+ Invariant|OpMemberDecorate %\d+ \d Invariant",
+        "",
+        "no longer Invariant",
+    ),
     ("volatile-fetches-around-a-barrier", r"%\d+ = OpImageFetch.*(?=[\s\S]*OpImageFetch)", "", "is gone"),
     ("volatile-fetches-around-a-barrier", r"\|?VolatileTexel", "", "is not volatile"),
     ("workgroup-pointer-under-the-memory-model", r"\S*NonPrivatePointer.*", "", "no barrier orders it"),

@@ -63,7 +63,12 @@ def _listing(module: bytes | str) -> str | None:
 
 
 def check_rules(module: bytes | str, output: bytes) -> None:
-    if module != output and (before := _listing(module)) and has_subject(before) and (after := _listing(output)):
+    if (
+        module != output
+        and (before := _listing(module))
+        and has_subject(before)
+        and (after := _listing(output))
+    ):
         faults = broken_rules(before, after)
         assert not faults, "\n".join([*faults, after])
 

@@ -15,7 +15,9 @@ def translated(module: bytes, env: str, entry: str = "main") -> bytes:
     return compile_glsl(source, "comp", env if env.startswith("vulkan") else "vulkan1.3")
 
 
-def translation_fault(module: bytes, env: str, check: Callable[[bytes], None], entry: str = "main") -> str | None:
+def translation_fault(
+    module: bytes, env: str, check: Callable[[bytes], None], entry: str = "main"
+) -> str | None:
     """Why the module cannot be translated, or why `check` refuses the translation. None if all is well."""
     try:
         check(translated(module, env, entry))

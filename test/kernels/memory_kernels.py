@@ -49,8 +49,8 @@ class Generator:
             f"((private uint *)&{name})[{self.number(len(words))}]",
             f"box.inner.words[{self.number(2)}]",
             "box.last",
- f"shape.{self.pick('v.x', 'v.z', 'w')}",
- )
+            f"shape.{self.pick('v.x', 'v.z', 'w')}",
+        )
 
     def value(self):
         shift = self.number(48)

@@ -73,7 +73,12 @@ def test_glsl(seed):
 @pytest.mark.parametrize("seed", seeds(32))
 def test_loops(seed):
     words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
-    check(compile_glsl(random_loops(seed), "comp", "vulkan1.1"), seed, "vulkan1.1", lambda each: computed(each, words))
+    check(
+        compile_glsl(random_loops(seed), "comp", "vulkan1.1"),
+        seed,
+        "vulkan1.1",
+        lambda each: computed(each, words),
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

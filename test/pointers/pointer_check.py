@@ -12,7 +12,17 @@ from pointer_interpreter import Interpreter
 from pointer_shrink import shrink
 from pointer_types import FLOAT, HANDLES, IMAGE, SAMPLER, TEXTURE, Array, offsets, scalars, size, stride
 
-from harness import Buffer, Image, Sampler, Session, assemble, check_translation, disassemble, legalize, validate
+from harness import (
+    Buffer,
+    Image,
+    Sampler,
+    Session,
+    assemble,
+    check_translation,
+    disassemble,
+    legalize,
+    validate,
+)
 
 
 def words(t, contents):

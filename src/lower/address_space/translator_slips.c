@@ -1,9 +1,12 @@
 #include "lower/address_space/translator_slips.h"
 
 #include "analysis/cfg.h"
+#include "ir/builder.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
 #include "ir/notes.h"
+#include "ir/types.h"
+#include "transform/parallel_edges.h"
 
 static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
 {
@@ -92,6 +95,15 @@ static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *f
     return count;
 }
 
+static uint32_t merge_switch_edges(ir_module *m, arena *a, ir_function *function)
+{
+    uint32_t bound = m->bound;
+    IR_EACH_BLOCK(block, function)
+        if (ir_terminator(block)->op == SpvOpSwitch)
+            merge_parallel_edges(m, a, block);
+    return m->bound - bound;
+}
+
 uint32_t mend_translator_order(ir_module *m)
 {
     uint32_t count = 0;
@@ -100,6 +112,7 @@ uint32_t mend_translator_order(ir_module *m)
     IR_EACH_FUNCTION(function, m) {
         count += sort_blocks(m, &a, function);
         count += hoist_variables(m, function);
+        count += merge_switch_edges(m, &a, function);
         if (ir_may_hold(m, SpvOpLoopMerge))
             IR_EACH_BLOCK(block, function)
                 count += place_loop_merge(m, block);

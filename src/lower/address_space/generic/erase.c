@@ -168,7 +168,8 @@ static void encode_operations(rewriter *r, const ir_inst_vec *insts, ir_id integ
         operation o = {r, inst, opcode_of(inst), inst->ops + first, inst->count - first, integer};
         if (generic_is_pointer(m, inst->type))
             drop_decorations(m, inst->id);
-        ir_id value = o.count ? encode(&o) : 0;
+        /* llvm-spirv cannot read an OpConstantNull of an integer type. */
+        ir_id value = inst->op == SpvOpConstantNull ? ir_const_bits(m, integer, 0) : o.count ? encode(&o) : 0;
         if (value) {
             ir_rewrite(m, inst, SpvOpCopyObject, inst->type, &value, 1);
             VEC_PUSH(r->arena, &replaced, inst);

@@ -1,6 +1,7 @@
 #include "lower/address_space/generic/generic.h"
 
 #include "analysis/interface.h"
+#include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/notes.h"
@@ -139,6 +140,22 @@ static bool infer(generic_state *g)
     return generic_solve(g) && generic_rewrite(g);
 }
 
+/* llvm-spirv selects between vectors by a scalar, which takes SPIR-V 1.4. */
+static void splat_conditions(ir_module *m, ir_id boolean)
+{
+    ir_inst_vec selects = {0};
+    IR_EACH_USE(condition, m, boolean)
+        IR_EACH_USE(use, m, condition->user->id)
+            if (use->user->op == SpvOpSelect && ir_use_index(use) == 0 &&
+                ir_component_count(m, use->user->type) > 1 && condition->user->type == boolean)
+                VEC_PUSH(&m->arena, &selects, use->user);
+    VEC_EACH(i, &selects) {
+        ir_inst *select = selects.items[i];
+        ir_builder b = ir_before(m, select);
+        ir_set_operand(m, select, 0, ir_condition_for(&b, select->ops[0], select->type));
+    }
+}
+
 bool generic_infer(ir_module *m, const ir_settings *settings)
 {
     generic_state g = {.m = m, .settings = settings, .arena = arena_make(m->pool)};
@@ -148,6 +165,9 @@ bool generic_infer(ir_module *m, const ir_settings *settings)
     /* llvm-spirv leaves the constants that it makes for memset out of the interface. */
     if (m->version >= SPIRV_VERSION(1, 4) && m->sections[IR_ENTRY_POINTS].first)
         interface_update(m);
+    IR_EACH(type, &m->sections[IR_GLOBALS])
+        if (type->op == SpvOpTypeBool && m->version < SPIRV_VERSION(1, 4))
+            splat_conditions(m, type->id);
     const ir_inst *unsupported = find_unsupported_type(m);
     if (unsupported)
         return leave_alone(&g, unsupported);
