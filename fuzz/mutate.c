@@ -1,9 +1,9 @@
 #include "mutate.h"
 
 #include "analysis/verify_flow.h"
+#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/operands.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
@@ -137,7 +137,7 @@ static bool change_opcode(mutator *u, uint32_t at)
     uint32_t op = inst->op + below(u, 25) - 12;
     const grammar_entry *old = grammar_opcode(inst->op), *entry = grammar_opcode(op);
     return entry && entry != old && entry->class == old->class && entry->has_type == old->has_type &&
-           entry->has_result == old->has_result && ir_is_note(op) == ir_is_note(inst->op) &&
+           entry->has_result == old->has_result && ir_is_annotation(op) == ir_is_annotation(inst->op) &&
            rewrite(u, inst, op, inst->ops);
 }
 
@@ -234,7 +234,7 @@ static bool decorate(mutator *u, uint32_t at)
     return id != 0;
 }
 
-/* The generator word chooses the options: see pipeline.c. */
+/* The generator word chooses the options: see driver/pipeline.c. */
 static bool change_header(mutator *u)
 {
     if (one_in(u, 4))

@@ -1,7 +1,7 @@
 #include "analysis/calls.h"
 
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 
 static void describe(const ir_module *m, arena *a, call_node *node)
 {

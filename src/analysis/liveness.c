@@ -4,9 +4,9 @@
 #include "analysis/liveness.h"
 
 #include "analysis/cfg.h"
-#include "analysis/derived.h"
+#include "analysis/pointer_uses.h"
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "support/bitset.h"
 
 /* What is known of a block holds for the variable whose number it has, so nothing is cleared in between. */
@@ -35,7 +35,7 @@ static bool is_plain_access(const pointer_use *use)
     return ir_class(inst) == GRAMMAR_CLASS_ATOMIC && use->operand == 0;
 }
 
-static bool is_candidate(const ir_module *m, const derived_pointers *derived)
+static bool is_candidate(const ir_module *m, const pointer_uses *derived)
 {
     const ir_inst *variable = derived->pointers.items[0];
     if (variable->count > 1 || ir_find_decoration(m, variable->id, SpvDecorationVolatile))
@@ -191,7 +191,7 @@ live_range_vec liveness_of(ir_module *m, arena *a, ir_function *function)
     IR_EACH(inst, &function->first->insts) {
         if (inst->op != SpvOpVariable)
             continue;
-        derived_pointers derived = derived_from(m, a, inst, true);
+        pointer_uses derived = pointer_uses_of(m, a, inst, true);
         if (!is_candidate(m, &derived))
             continue;
         VEC_PUSH(a, &ranges, (live_range){.variable = inst});

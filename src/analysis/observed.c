@@ -1,8 +1,8 @@
 #include "analysis/observed.h"
 
 #include "analysis/origin.h"
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 
 typedef struct {
     const ir_module *m;

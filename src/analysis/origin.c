@@ -1,7 +1,7 @@
 #include "analysis/origin.h"
 
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 
 static bool derives_pointer(const ir_inst *inst)
 {

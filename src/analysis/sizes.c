@@ -1,7 +1,7 @@
 #include "analysis/sizes.h"
 
+#include "ir/annotations.h"
 #include "ir/features.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "ir/access.h"
 
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "ir/builder.h"
 
+#include "ir/annotations.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 ir_builder ir_before(ir_module *m, ir_inst *inst)

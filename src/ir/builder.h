@@ -46,7 +46,7 @@ ir_id ir_condition_for(ir_builder *b, ir_id condition, ir_id type);
 
 /* A Function variable, at the top of the entry block. */
 ir_id ir_add_local(ir_module *m, ir_function *function, ir_id pointee);
-/* The interfaces of the entry points that use it are updated after the pass: see analysis/interface.h. */
+/* The interfaces of the entry points that use it are updated after the pass: see transform/interface.h. */
 ir_id ir_add_global(ir_module *m, SpvStorageClass storage, ir_id pointee);
 
 /* Structured control flow in the middle of a block. Both need a cursor with a `before`, or at the end of a

@@ -1,8 +1,8 @@
 /* Cloning functions. */
 #include "ir/function.h"
 
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 
 typedef struct {
     ir_module *m;
@@ -49,7 +49,7 @@ static ir_inst *copy_inst(cloner *c, ir_list *list, const ir_inst *inst)
     ir_id id = inst->id ? map_get(c->ids, inst->id) : 0;
     ir_inst *copy = ir_insert_copy(c->m, list, NULL, inst, id, c->ids);
     if (id)
-        ir_copy_notes(c->m, inst->id, id);
+        ir_copy_annotations(c->m, inst->id, id);
     return copy;
 }
 

@@ -24,16 +24,16 @@ static ir_id edge_id(const ir_inst *inst, uint32_t edge)
     return edge ? inst->ops[edge - 1] : inst->type;
 }
 
-static bool is_note_edge(const ir_inst *inst, uint32_t edge)
+static bool is_annotation_edge(const ir_inst *inst, uint32_t edge)
 {
-    return edge == 1 && ir_is_note(inst->op);
+    return edge == 1 && ir_is_annotation(inst->op);
 }
 
 static void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
 {
     ir_id id = edge_id(inst, edge);
     assert(id < m->bound);
-    ir_use **head = is_note_edge(inst, edge) ? &m->values[id].notes : &m->values[id].uses;
+    ir_use **head = is_annotation_edge(inst, edge) ? &m->values[id].annotations : &m->values[id].uses;
     ir_use *use = &inst->edges[edge];
     *use = (ir_use){.next = *head, .user = inst};
     if (*head)
@@ -44,17 +44,17 @@ static void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
 static void unlink_edge(ir_module *m, ir_inst *inst, uint32_t edge)
 {
     ir_id id = edge_id(inst, edge);
-    bool is_note = is_note_edge(inst, edge);
-    ir_use **head = is_note ? &m->values[id].notes : &m->values[id].uses;
+    bool is_annotation = is_annotation_edge(inst, edge);
+    ir_use **head = is_annotation ? &m->values[id].annotations : &m->values[id].uses;
     ir_use *use = &inst->edges[edge];
     *(use->prev ? &use->prev->next : head) = use->next;
     if (use->next)
         use->next->prev = use->prev;
-    if (is_note || inst->op == SpvOpEntryPoint)
+    if (is_annotation || inst->op == SpvOpEntryPoint)
         return;
     /* If only uses that keep nothing are left, the first is one of them. */
     if (!*head || (*head)->user->op == SpvOpExtInst || (*head)->user->op == SpvOpEntryPoint)
-        ir_mark_orphan(m, id);
+        ir_mark_maybe_dead(m, id);
 }
 
 static void unlink_edges(ir_module *m, ir_inst *inst)
@@ -177,7 +177,7 @@ ir_inst *ir_insert(ir_module *m, ir_list *list, ir_inst *before, SpvOp op, ir_id
                    const uint32_t *ops, uint32_t count)
 {
     if (id)
-        ir_mark_orphan(m, id);
+        ir_mark_maybe_dead(m, id);
     return ir_insert_classified(m, list, before, op, type, id, ops, classify(m, op, ops, count), count);
 }
 
@@ -217,8 +217,8 @@ void ir_remove(ir_module *m, ir_inst *inst)
     if (!inst->id || m->values[inst->id].def != inst)
         return;
     m->values[inst->id].def = NULL;
-    while (m->values[inst->id].notes)
-        remove_alone(m, m->values[inst->id].notes->user);
+    while (m->values[inst->id].annotations)
+        remove_alone(m, m->values[inst->id].annotations->user);
 }
 
 /* ---- Operands. */

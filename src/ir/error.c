@@ -1,7 +1,7 @@
 #include "ir/error.h"
 
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/operands.h"
 #include "ir/types.h"
 

@@ -1,7 +1,7 @@
 #include "ir/features.h"
 
+#include "ir/annotations.h"
 #include "ir/edit.h"
-#include "ir/notes.h"
 
 #include <string.h>
 

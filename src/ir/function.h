@@ -13,7 +13,7 @@ ir_block *ir_link_block(ir_module *m, ir_function *function, ir_block *after);
 ir_block *ir_add_block(ir_module *m, ir_function *function, ir_block *after);
 void ir_move_block(ir_module *m, ir_block *block, ir_block *after);
 
-/* Phis and branches elsewhere that name the block are the caller's to mend. */
+/* Phis and branches elsewhere that name the block are the caller's to repair. */
 void ir_remove_block(ir_module *m, ir_block *block);
 void ir_remove_function(ir_module *m, ir_function *function);
 
@@ -25,7 +25,7 @@ void ir_update_signature(ir_module *m, arena *a, ir_function *function);
 void ir_hoist_debug_definition(ir_module *m, const ir_function *function);
 
 /* Moves `inst` and all that follows it to a new block, and returns that. The old block is left with no
- * terminator. Phis in the successors are mended, the source position and debug scope carry over, and
+ * terminator. Phis in the successors are repaired, the source position and debug scope carry over, and
  * images, which must be used in the block that makes them, are made again.
  * The time follows what is moved, so split a long block from its end backward. */
 ir_block *ir_split_block(ir_module *m, ir_inst *inst);

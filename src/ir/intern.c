@@ -1,8 +1,8 @@
 /* One table finds types, constants and undefs by their words and decorations. Entries are checked when they
  * are found, so one that an edit has outdated does no harm. */
+#include "ir/annotations.h"
 #include "ir/edit.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 #include <string.h>
@@ -21,8 +21,8 @@ static uint64_t hash_decorations(const ir_module *m, const ir_inst *inst)
     bool may_repeat = !ir_is_type(inst) || inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id) ||
                       ir_is_pointer(m, inst->id);
     uint64_t sum = 0;
-    IR_EACH_NOTE(note, m, inst->id) {
-        const ir_inst *user = note->user;
+    IR_EACH_ANNOTATION(annotation, m, inst->id) {
+        const ir_inst *user = annotation->user;
         if (may_repeat && ir_class(user) == GRAMMAR_CLASS_ANNOTATION)
             sum += hash_words(user->op, user->ops + 1, user->count - 1U);
     }

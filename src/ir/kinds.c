@@ -1,7 +1,7 @@
 #include "ir/kinds.h"
 
+#include "ir/annotations.h"
 #include "ir/image.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
 #include <string.h>
@@ -69,7 +69,7 @@ bool ir_is_replicate(const ir_inst *inst)
            inst->op == SpvOpCompositeConstructReplicateEXT;
 }
 
-bool ir_is_note(uint32_t op)
+bool ir_is_annotation(uint32_t op)
 {
     switch (op) {
     case SpvOpName:
@@ -145,8 +145,8 @@ bool ir_is_debug(const ir_module *m, const ir_inst *inst)
 
 static bool has_volatile_member(const ir_module *m, ir_id type)
 {
-    IR_EACH_NOTE(note, m, ir_without_arrays(m, type))
-        if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationVolatile)
+    IR_EACH_ANNOTATION(annotation, m, ir_without_arrays(m, type))
+        if (annotation->user->op == SpvOpMemberDecorate && annotation->user->ops[2] == SpvDecorationVolatile)
             return true;
     return false;
 }

@@ -16,7 +16,7 @@ uint32_t ir_first_index(const ir_inst *inst);
 bool ir_is_replicate(const ir_inst *inst); /* A composite, constant or not, of one value. */
 bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst);
 /* An instruction that names or decorates its first operand. */
-bool ir_is_note(uint32_t op);
+bool ir_is_annotation(uint32_t op);
 
 static inline bool ir_is_lifetime_marker(const ir_inst *inst)
 {

@@ -41,7 +41,7 @@ static bool is_first_mention(const ir_use *use, ir_id id)
     int index = ir_use_index(use);
     if (index != IR_TYPE_USE && use->user->type == id)
         return false;
-    int first = ir_is_note(use->user->op) ? 1 : 0;
+    int first = ir_is_annotation(use->user->op) ? 1 : 0;
     for (int i = index - 1; i >= first; i--)
         if (use->user->ops[i] == id && ir_is_id(use->user, (uint32_t)i))
             return false;

@@ -82,7 +82,7 @@ typedef enum {
 typedef struct {
     ir_inst *def;
     ir_use *uses;
-    ir_use *notes; /* The names and decorations that target the id. They are not among `uses`. */
+    ir_use *annotations; /* The names and decorations that target the id. They are not among `uses`. */
 } ir_value;
 
 typedef struct {
@@ -104,7 +104,7 @@ typedef struct {
     uint32_t spare_inst_count;
     ir_value *values;
     uint32_t value_capacity;
-    u32_vec orphans;
+    u32_vec maybe_dead;
     map interned, capabilities;
     bool interned_is_built, capabilities_are_current;
     uint64_t opcodes[8]; /* For ir_may_hold. */
@@ -169,9 +169,9 @@ static inline ir_use *ir_first_use(const ir_module *m, ir_id id)
     return id < m->value_capacity ? m->values[id].uses : NULL;
 }
 
-static inline ir_use *ir_first_note(const ir_module *m, ir_id id)
+static inline ir_use *ir_first_annotation(const ir_module *m, ir_id id)
 {
-    return id < m->value_capacity ? m->values[id].notes : NULL;
+    return id < m->value_capacity ? m->values[id].annotations : NULL;
 }
 
 enum { IR_TYPE_USE = -1 };
@@ -270,7 +270,8 @@ bool ir_is_in_entry_point(const ir_module *m, ir_id id);
          phi = ir_next_in_run(m, phi->next, SpvOpPhi))
 /* The body must not edit the id's uses: take ir_users for that. */
 #define IR_EACH_USE(use, m, id) for (const ir_use *use = ir_first_use(m, id); use; use = use->next)
-#define IR_EACH_NOTE(use, m, id) for (const ir_use *use = ir_first_note(m, id); use; use = use->next)
+#define IR_EACH_ANNOTATION(use, m, id)                                                                       \
+    for (const ir_use *use = ir_first_annotation(m, id); use; use = use->next)
 #define IR_EACH_ID_OPERAND(i, inst)                                                                          \
     for (uint32_t i = ir_next_id_operand(inst, 0); i < (inst)->count; i = ir_next_id_operand(inst, i + 1))
 

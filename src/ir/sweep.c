@@ -1,18 +1,18 @@
 #include "ir/sweep.h"
 
+#include "ir/annotations.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 
-void ir_mark_orphan(ir_module *m, ir_id id)
+void ir_mark_maybe_dead(ir_module *m, ir_id id)
 {
-    VEC_PUSH(&m->arena, &m->orphans, id);
+    VEC_PUSH(&m->arena, &m->maybe_dead, id);
 }
 
-void ir_forget_orphans(ir_module *m)
+void ir_forget_maybe_dead(ir_module *m)
 {
-    m->orphans.count = 0;
+    m->maybe_dead.count = 0;
 }
 
 static bool only_mentions(const ir_module *m, const ir_use *use)
@@ -61,8 +61,9 @@ void ir_discard(ir_module *m, ir_inst *inst)
 
 static bool is_pinned(const ir_module *m, ir_id id)
 {
-    return ir_first_note(m, id) && (ir_is_linked(m, id) || ir_find_decoration(m, id, SpvDecorationBuiltIn) ||
-                                    ir_find_decoration(m, id, SpvDecorationSpecId));
+    return ir_first_annotation(m, id) &&
+           (ir_is_linked(m, id) || ir_find_decoration(m, id, SpvDecorationBuiltIn) ||
+            ir_find_decoration(m, id, SpvDecorationSpecId));
 }
 
 static bool is_garbage(const ir_module *m, const ir_inst *def)
@@ -79,8 +80,8 @@ static bool is_garbage(const ir_module *m, const ir_inst *def)
 
 void ir_sweep(ir_module *m)
 {
-    while (m->orphans.count) {
-        ir_inst *def = ir_def(m, VEC_POP(&m->orphans));
+    while (m->maybe_dead.count) {
+        ir_inst *def = ir_def(m, VEC_POP(&m->maybe_dead));
         if (!is_garbage(m, def))
             continue;
         if (def->op == SpvOpFunction)

@@ -10,9 +10,9 @@
  * input, an exported or built-in object, a binding, or a constant with a SpecId. */
 void ir_sweep(ir_module *m);
 /* Has the next sweep consider the id, whether or not an edit left it unused. */
-void ir_mark_orphan(ir_module *m, ir_id id);
+void ir_mark_maybe_dead(ir_module *m, ir_id id);
 /* Forgets the candidates without deleting them. */
-void ir_forget_orphans(ir_module *m);
+void ir_forget_maybe_dead(ir_module *m);
 
 /* Whether anything but debug information and interface lists uses the id. */
 bool ir_is_needed(const ir_module *m, ir_id id);

@@ -166,7 +166,7 @@ static bool verify_declaration(verifier *v, const ir_inst *inst)
     case SpvOpGroupMemberDecorate:
         return verify_group(v, inst);
     default:
-        return verify_global_operands(v, inst, ir_is_note(inst->op));
+        return verify_global_operands(v, inst, ir_is_annotation(inst->op));
     }
 }
 

@@ -3,7 +3,7 @@
  * Guarantees: an id is defined before its use, in the same function or outside all, save where SPIR-V
  *             allows a forward reference. Operands are of the kind and shape that their instruction needs,
  *             indices into structs are in range, and types are finite and within the limits below.
- * Leaves:     what passes mend. Pointers may disagree in storage class, aggregates in layout, and handles
+ * Leaves:     what passes repair. Pointers may disagree in storage class, aggregates in layout, and handles
  *             in their details. Debug information is only known to name ids that exist.
  *
  * analysis/verify_flow.h checks what needs the control flow graph. */

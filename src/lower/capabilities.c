@@ -1,6 +1,6 @@
 #include "lower/capabilities.h"
 
-#include "analysis/demands.h"
+#include "analysis/capabilities/required.h"
 #include "ir/edit.h"
 #include "ir/error.h"
 #include "ir/features.h"
@@ -12,10 +12,10 @@
 
 typedef struct {
     ir_module *m;
-    const ir_settings *settings;
+    const pass_settings *settings;
     arena arena;
     const grammar_kind *kind; /* Of capabilities. */
-    demands needed;
+    required_capabilities needed;
     u32_vec had; /* The capabilities of the input, implied ones too, each before those that it brought in. */
 } trimmer;
 
@@ -61,7 +61,7 @@ static void list_capabilities(trimmer *t)
 
 static bool stays_for_itself(const trimmer *t, uint32_t capability)
 {
-    return !demands_are_known(capability) || demand_for_capability(&t->needed, capability);
+    return !capability_rules_are_known(capability) || capability_witness(&t->needed, capability);
 }
 
 /* A capability that stays for itself and implies this one, or SpvCapabilityMax. */
@@ -103,7 +103,7 @@ static bool is_known_extension(const trimmer *t, const char *extension)
 {
     for (uint32_t i = 0; i < t->kind->count; i++) {
         const grammar_entry *entry = grammar_entry_at(t->kind, i);
-        if (lists(entry, extension) && demands_are_known(entry->value))
+        if (lists(entry, extension) && capability_rules_are_known(entry->value))
             return true;
     }
     return false;
@@ -185,7 +185,7 @@ static void remove_unused_types(ir_module *m)
 {
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (ir_is_type(inst) || ir_is_constant(inst) || inst->op == SpvOpUndef)
-            ir_mark_orphan(m, inst->id);
+            ir_mark_maybe_dead(m, inst->id);
     ir_sweep(m);
 }
 
@@ -205,9 +205,9 @@ static const ir_inst *user_of_type(const ir_module *m, const ir_inst *type)
 static void refuse(const trimmer *t, uint32_t avoided)
 {
     ir_module *m = t->m;
-    uint32_t cause = demand_for_capability(&t->needed, avoided) ? avoided : keeper_of(t, avoided);
+    uint32_t cause = capability_witness(&t->needed, avoided) ? avoided : keeper_of(t, avoided);
     cause = cause == SpvCapabilityMax ? avoided : cause;
-    const ir_inst *witness = demand_for_capability(&t->needed, cause);
+    const ir_inst *witness = capability_witness(&t->needed, cause);
     const char *name = name_of(t, cause);
     if (cause != avoided)
         name = arena_printf(&m->arena, "%s and so %s", name, name_of(t, avoided));
@@ -226,16 +226,16 @@ static void refuse(const trimmer *t, uint32_t avoided)
     diag_hint(m->diag, "rewrite the shader without it, or take %s out of --avoid", name_of(t, avoided));
 }
 
-ir_outcome lower_capabilities(ir_module *m, const ir_settings *settings)
+ir_outcome lower_capabilities(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     trimmer t = {
         .m = m, .settings = settings, .arena = arena_make(m->pool), .kind = grammar_find_kind("Capability")};
     list_capabilities(&t);
-    t.needed = demands_of(m, &t.arena, settings);
+    t.needed = required_capabilities_of(m, &t.arena, settings);
     if (first_avoided(&t) != SpvCapabilityMax) {
         remove_unused_types(m);
-        t.needed = demands_of(m, &t.arena, settings);
+        t.needed = required_capabilities_of(m, &t.arena, settings);
     }
     if (first_avoided(&t) != SpvCapabilityMax) {
         refuse(&t, first_avoided(&t));

@@ -5,13 +5,14 @@
  *
  * Requires:   nothing.
  * Guarantees: the module has no capability that --avoid names, declared or implied.
- * Leaves:     capabilities whose every rule we do not know (see analysis/demands.h), and their extensions. */
+ * Leaves:     capabilities whose every rule we do not know (see analysis/capabilities/required.h), and their
+ * extensions. */
 #ifndef SPVL_LOWER_CAPABILITIES_H
 #define SPVL_LOWER_CAPABILITIES_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
-ir_outcome lower_capabilities(ir_module *m, const ir_settings *settings);
+ir_outcome lower_capabilities(ir_module *m, const pass_settings *settings);
 
 #endif

@@ -1,13 +1,13 @@
 #include "lower/vector_element.h"
 
 #include "analysis/bounds.h"
-#include "analysis/derived.h"
 #include "analysis/origin.h"
+#include "analysis/pointer_uses.h"
 #include "ir/access.h"
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/pointer.h"
 
@@ -46,7 +46,7 @@ static bool is_unshared(const component *c)
 }
 
 /* A use that takes the pointer out of sight, or that we cannot express on the whole vector. */
-static const ir_inst *find_escape(const ir_module *m, const derived_pointers *derived)
+static const ir_inst *find_escape(const ir_module *m, const pointer_uses *derived)
 {
     VEC_EACH(i, &derived->uses) {
         const pointer_use *use = &derived->uses.items[i];
@@ -61,7 +61,7 @@ static const ir_inst *find_escape(const ir_module *m, const derived_pointers *de
 static bool any_logical_escape(const ir_module *m, arena *a, const component_vec *components)
 {
     VEC_EACH(i, components) {
-        derived_pointers derived = derived_from(m, a, components->items[i].chain, false);
+        pointer_uses derived = pointer_uses_of(m, a, components->items[i].chain, false);
         if (is_logical(m, &components->items[i]) && find_escape(m, &derived))
             return true;
     }
@@ -193,8 +193,8 @@ static void widen_store(ir_module *m, component *c, const pointer_origin *origin
 
 static void allow_reads(ir_module *m, const pointer_origin *origin)
 {
-    for (ir_inst *note; (note = find_on_path(m, origin, SpvDecorationNonReadable));)
-        ir_undecorate(m, note->ops[0], SpvDecorationNonReadable);
+    for (ir_inst *annotation; (annotation = find_on_path(m, origin, SpvDecorationNonReadable));)
+        ir_undecorate(m, annotation->ops[0], SpvDecorationNonReadable);
 }
 
 static void widen_use(ir_module *m, component *c, const pointer_origin *origin, ir_inst *user)
@@ -223,7 +223,7 @@ static bool may_overrun(const ir_module *m, const component *c)
 }
 
 /* The accesses are about to take the vector's pointer for their operand, and NonUniform belongs on that. */
-static void pass_on_non_uniform(ir_module *m, component *c, const derived_pointers *derived)
+static void pass_on_non_uniform(ir_module *m, component *c, const pointer_uses *derived)
 {
     VEC_EACH(i, &derived->pointers)
         if (ir_find_decoration(m, derived->pointers.items[i]->id, SpvDecorationNonUniform) &&
@@ -233,7 +233,7 @@ static void pass_on_non_uniform(ir_module *m, component *c, const derived_pointe
 
 static void widen(ir_module *m, arena *a, component *c)
 {
-    derived_pointers derived = derived_from(m, a, c->chain, false);
+    pointer_uses derived = pointer_uses_of(m, a, c->chain, false);
     pointer_origin origin = origin_of(m, a, c->chain->ops[0]);
     if (ir_is_access_chain(c->chain))
         u32_vec_append(a, &origin.path, c->chain->ops + 1, c->chain->count - 1U);
@@ -256,7 +256,7 @@ static void widen(ir_module *m, arena *a, component *c)
         if (!ir_is_removed(user) && ir_is_indirect_access(m, user) && !is_volatile(user))
             ir_expand_access(m, user);
     }
-    derived = derived_from(m, a, c->chain, false);
+    derived = pointer_uses_of(m, a, c->chain, false);
     pass_on_non_uniform(m, c, &derived);
     VEC_EACH(i, &derived.uses)
         if (!is_volatile(derived.uses.items[i].user))
@@ -264,7 +264,7 @@ static void widen(ir_module *m, arena *a, component *c)
     remove_unused_pointers(m, &derived);
 }
 
-ir_outcome lower_vector_element(ir_module *m, const ir_settings *settings)
+ir_outcome lower_vector_element(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     arena a = arena_make(m->pool), scratch = arena_make(m->pool);

@@ -15,8 +15,8 @@
 #define SPVL_LOWER_VECTOR_ELEMENT_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
-ir_outcome lower_vector_element(ir_module *m, const ir_settings *settings);
+ir_outcome lower_vector_element(ir_module *m, const pass_settings *settings);
 
 #endif

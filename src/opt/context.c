@@ -37,9 +37,9 @@ static void read_execution_modes(optimizer *o)
         o->keeps_rounding = o->keeps_identities = true;
 }
 
-static opt_decor decor_of(const ir_inst *note)
+static opt_decor decor_of(const ir_inst *annotation)
 {
-    switch (ir_decoration_in(note)) {
+    switch (ir_decoration_in(annotation)) {
     case SpvDecorationRelaxedPrecision:
         return DECOR_RELAXED;
     case SpvDecorationNoContraction:
@@ -59,21 +59,21 @@ static opt_decor decor_of(const ir_inst *note)
 
 /* Such an output must get the same bits as in any shader with the same expression. Which of its operands are
  * known to be constant depends on the rest of the module, and so must make no difference. */
-static bool makes_output_invariant(const ir_module *m, const ir_inst *note)
+static bool makes_output_invariant(const ir_module *m, const ir_inst *annotation)
 {
-    return ir_decoration_in(note) == SpvDecorationInvariant &&
-           ir_storage_at(m, note->ops[0]) != SpvStorageClassInput;
+    return ir_decoration_in(annotation) == SpvDecorationInvariant &&
+           ir_storage_at(m, annotation->ops[0]) != SpvStorageClassInput;
 }
 
-optimizer optimizer_make(ir_module *m, const ir_settings *settings)
+optimizer optimizer_make(ir_module *m, const pass_settings *settings)
 {
     optimizer o = {.m = m, .settings = settings, .scratch = arena_make(m->pool)};
     o.is_structured = ir_has_capability(m, SpvCapabilityShader);
     o.workgroup_aliases = ir_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
     read_execution_modes(&o);
-    IR_EACH(note, &m->sections[IR_DECORATIONS]) {
-        o.has_coherent |= decor_of(note) == DECOR_COHERENT;
-        if (makes_output_invariant(m, note))
+    IR_EACH(annotation, &m->sections[IR_DECORATIONS]) {
+        o.has_coherent |= decor_of(annotation) == DECOR_COHERENT;
+        if (makes_output_invariant(m, annotation))
             o.keeps_rounding = o.keeps_identities = true;
     }
     IR_EACH(global, &m->sections[IR_GLOBALS])
@@ -103,7 +103,7 @@ void opt_set_fact(optimizer *o, ir_id id, opt_fact fact, bool holds)
 unsigned opt_decorations(const optimizer *o, ir_id id)
 {
     unsigned set = 0;
-    IR_EACH_NOTE(use, o->m, id)
+    IR_EACH_ANNOTATION(use, o->m, id)
         if (use->user->op != SpvOpName && use->user->op != SpvOpMemberName)
             set |= decor_of(use->user);
     return set;

@@ -3,13 +3,13 @@
 #define SPVL_OPT_CONTEXT_H
 
 #include "analysis/cfg.h"
+#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
-#include "ir/settings.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
+#include "target/settings.h"
 
 /* From an id to a number, 0 at first. Clearing takes constant time, so each function can start afresh. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     ir_module *m;
-    const ir_settings *settings;
+    const pass_settings *settings;
     arena scratch; /* These two belong to the step that is running: see opt_begin_step. */
     id_table marks;
     id_table facts; /* Sets of opt_fact. */
@@ -60,7 +60,7 @@ static inline uint32_t id_table_get(const id_table *t, ir_id id)
 
 void id_table_put(ir_module *m, id_table *t, ir_id id, uint32_t value);
 
-optimizer optimizer_make(ir_module *m, const ir_settings *settings);
+optimizer optimizer_make(ir_module *m, const pass_settings *settings);
 void optimizer_release(optimizer *o);
 
 /* Empties `scratch` and `marks`. */

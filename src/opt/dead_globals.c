@@ -32,10 +32,10 @@ static void need_operands(collector *c, const ir_inst *inst)
         if (!ir_function_of(def) && !(only_mentions && ir_is_variable(def)))
             need(c, def->id);
     }
-    IR_EACH_NOTE(note, m, inst->id) /* OpDecorateId has operands. */
-        for (uint32_t i = ir_next_id_operand(note->user, 1); i < note->user->count;
-             i = ir_next_id_operand(note->user, i + 1))
-            need(c, note->user->ops[i]);
+    IR_EACH_ANNOTATION(annotation, m, inst->id) /* OpDecorateId has operands. */
+        for (uint32_t i = ir_next_id_operand(annotation->user, 1); i < annotation->user->count;
+             i = ir_next_id_operand(annotation->user, i + 1))
+            need(c, annotation->user->ops[i]);
 }
 
 static void need_list(collector *c, const ir_list *list)
@@ -83,8 +83,8 @@ static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
     const ir_inst *built_in = ir_find_decoration(m, input->id, SpvDecorationBuiltIn);
     if (built_in)
         return ir_word(built_in, 2) == SpvBuiltInSampleId || ir_word(built_in, 2) == SpvBuiltInSamplePosition;
-    IR_EACH_NOTE(note, m, ir_without_arrays(m, ir_pointee(m, input->type)))
-        if (note->user->op == SpvOpMemberDecorate && note->user->ops[2] == SpvDecorationSample)
+    IR_EACH_ANNOTATION(annotation, m, ir_without_arrays(m, ir_pointee(m, input->type)))
+        if (annotation->user->op == SpvOpMemberDecorate && annotation->user->ops[2] == SpvDecorationSample)
             return true;
     return ir_find_decoration(m, input->id, SpvDecorationSample);
 }
@@ -119,7 +119,7 @@ static bool variable_must_stay(const optimizer *o, const ir_inst *variable)
 static bool must_stay(const optimizer *o, const ir_inst *global)
 {
     const ir_module *m = o->m;
-    if (ir_first_note(m, global->id) && is_exported(m, global->id))
+    if (ir_first_annotation(m, global->id) && is_exported(m, global->id))
         return true;
     if (ir_is_variable(global))
         return variable_must_stay(o, global);
@@ -134,7 +134,7 @@ static bool must_stay(const optimizer *o, const ir_inst *global)
 static bool is_used_in_function(const ir_module *m, const ir_inst *global)
 {
     IR_EACH_USE(use, m, global->id) {
-        const ir_inst *user = ir_is_note(use->user->op) ? ir_def(m, use->user->ops[0]) : use->user;
+        const ir_inst *user = ir_is_annotation(use->user->op) ? ir_def(m, use->user->ops[0]) : use->user;
         if (ir_function_of(user) && !(ir_is_variable(global) && ir_is_debug_info(m, user)))
             return true;
     }

@@ -1,9 +1,9 @@
 #include "opt/inline.h"
 
 #include "analysis/origin.h"
+#include "opt/inline_call.h"
 #include "opt/mend.h"
 #include "opt/nesting.h"
-#include "opt/splice.h"
 #include "opt/steps.h"
 
 /* How deep inlining may nest constructs. SPIR-V allows 1,023, but validators and drivers slow down long
@@ -34,12 +34,12 @@ static inline_plan *plan_of(const inliner *in, const call_node *node)
 
 static bool has_meaningful_decoration(const optimizer *o, ir_id id)
 {
-    IR_EACH_NOTE(note, o->m, id) {
-        if (note->user->op == SpvOpName)
+    IR_EACH_ANNOTATION(annotation, o->m, id) {
+        if (annotation->user->op == SpvOpName)
             continue;
-        switch (note->user->ops[1]) {
+        switch (annotation->user->ops[1]) {
         case SpvDecorationFuncParamAttr:
-            if (ir_word(note->user, 2) == SpvFunctionParameterAttributeByVal)
+            if (ir_word(annotation->user, 2) == SpvFunctionParameterAttributeByVal)
                 return true;
             break;
         case SpvDecorationLinkageAttributes:
@@ -200,7 +200,7 @@ void inliner_expand(inliner *in, const call_node *node)
             continue;
         opt_begin_step(o);
         map ids = {0};
-        opt_splice_call(o, site.call, &ids);
+        opt_inline_call(o, site.call, &ids);
         VEC_EACH(i, &plan->sites) {
             call_site inner = plan->sites.items[i];
             VEC_PUSH(&in->arena, &work,
@@ -214,7 +214,7 @@ void inliner_expand(inliner *in, const call_node *node)
     if (o->has_debug_info)
         ir_hoist_debug_definition(o->m, node->function);
     if (has_handles)
-        opt_mend_uses(o, node->function);
+        rematerialize_uses(o, node->function);
 }
 
 /* Whether the instruction is likely to go once the function is inlined, as its variable is promoted. */

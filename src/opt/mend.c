@@ -34,7 +34,7 @@ static ir_id load_through_local(optimizer *o, ir_inst *def, ir_inst *before)
     return value;
 }
 
-static void mend_operands(optimizer *o, const cfg *graph, ir_inst *user, ir_inst_vec *work)
+static void rematerialize_operands(optimizer *o, const cfg *graph, ir_inst *user, ir_inst_vec *work)
 {
     ir_module *m = o->m;
     IR_EACH_ID_OPERAND(i, user) {
@@ -62,7 +62,7 @@ static void mend_operands(optimizer *o, const cfg *graph, ir_inst *user, ir_inst
     }
 }
 
-void opt_mend_uses(optimizer *o, ir_function *function)
+void rematerialize_uses(optimizer *o, ir_function *function)
 {
     opt_begin_step(o);
     const cfg *graph = cfg_of(o->m, function);
@@ -72,5 +72,5 @@ void opt_mend_uses(optimizer *o, ir_function *function)
             VEC_PUSH(&o->scratch, &work, inst);
     VEC_EACH(i, &work)
         if (!ir_is_removed(work.items[i]))
-            mend_operands(o, graph, work.items[i], &work);
+            rematerialize_operands(o, graph, work.items[i], &work);
 }

@@ -10,6 +10,6 @@ void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too
 
 /* Makes each image again in the blocks that use it. Where a definition no longer dominates a use, makes a
  * pointer again, and passes any other value through a local. */
-void opt_mend_uses(optimizer *o, ir_function *function);
+void rematerialize_uses(optimizer *o, ir_function *function);
 
 #endif

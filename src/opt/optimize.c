@@ -37,8 +37,8 @@ typedef struct {
 
 static const function_step steps[] = {
     {merge_blocks, .needs_branches = true},
-    {opt_split_variables, .cuts_edges = false},
-    {opt_promote_variables, .cuts_edges = false},
+    {opt_sroa, .cuts_edges = false},
+    {opt_mem2reg, .cuts_edges = false},
     {opt_simplify, .cuts_edges = true},
     {opt_remove_dead_code, .cuts_edges = true},
     {opt_unroll_loops, .needs_branches = true, .cuts_edges = true},
@@ -153,7 +153,7 @@ static void optimize_module(optimizer *o)
             opt_merge_blocks(o, function, true);
     opt_mend_negative_indices(o);
     opt_remove_dead_globals(o);
-    ir_forget_orphans(m);
+    ir_forget_maybe_dead(m);
 }
 
 static void inline_module(optimizer *o)
@@ -166,7 +166,7 @@ static void inline_module(optimizer *o)
     opt_mend_negative_indices(o);
 }
 
-ir_outcome opt_optimize(ir_module *m, const ir_settings *settings)
+ir_outcome opt_optimize(ir_module *m, const pass_settings *settings)
 {
     optimizer o = optimizer_make(m, settings);
     uint64_t edits = m->edits;

@@ -1,4 +1,4 @@
-/* Deletes unreachable blocks, and mends phis and the order of blocks after edges were taken away.
+/* Deletes unreachable blocks, and repairs phis and the order of blocks after edges were taken away.
  *
  * An unreachable block that a merge instruction names must stay. It becomes a stub: OpUnreachable for a merge
  * block, and the back edge for a continue target.
@@ -25,7 +25,7 @@ static void make_stub(optimizer *o, ir_block *block, const ir_block *loop)
 }
 
 /* Keeps the pairs of reachable predecessors. Along the edge from a stub, a phi keeps its own value. */
-static void mend_phis(optimizer *o, const cfg *graph, const cfg_node *node)
+static void update_phis(optimizer *o, const cfg *graph, const cfg_node *node)
 {
     ir_module *m = o->m;
     ir_block *block = node->block;
@@ -91,7 +91,7 @@ bool opt_prune_blocks(optimizer *o, ir_function *function)
             return false;
 
     for (uint32_t i = 0; i < graph->reachable_count; i++)
-        mend_phis(o, graph, &graph->nodes[i]);
+        update_phis(o, graph, &graph->nodes[i]);
     for (uint32_t i = graph->reachable_count; i < graph->count; i++) {
         ir_block *block = graph->nodes[i].block;
         if (nest[i].is_placed) {

@@ -7,7 +7,7 @@
  *                                                         if (done) break;
  *                                                         r = z; }
  *                                                     return r; */
-#include "ir/notes.h"
+#include "ir/annotations.h"
 #include "opt/mend.h"
 #include "opt/nesting.h"
 
@@ -148,5 +148,5 @@ void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too
     if (o->is_structured)
         wrap_body(&u);
     if (u.headers.count)
-        opt_mend_uses(o, function);
+        rematerialize_uses(o, function);
 }

@@ -7,8 +7,8 @@
 /* The steps on a function need this to have returned true since a block last became unreachable. */
 bool opt_prune_blocks(optimizer *o, ir_function *function);
 
-void opt_split_variables(optimizer *o, ir_function *function);
-void opt_promote_variables(optimizer *o, ir_function *function);
+void opt_sroa(optimizer *o, ir_function *function);
+void opt_mem2reg(optimizer *o, ir_function *function);
 void opt_simplify(optimizer *o, ir_function *function);
 void opt_remove_dead_code(optimizer *o, ir_function *function);
 void opt_flatten_selections(optimizer *o, ir_function *function);

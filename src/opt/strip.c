@@ -2,14 +2,14 @@
  * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
 #include "opt/opt.h"
 
+#include "ir/annotations.h"
 #include "ir/edit.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 
 #include <string.h>
 
-static bool is_stripped(const ir_module *m, const ir_settings *settings, const ir_inst *inst)
+static bool is_stripped(const ir_module *m, const pass_settings *settings, const ir_inst *inst)
 {
     if (settings->strip_debug && ir_is_debug(m, inst))
         return true;
@@ -17,7 +17,7 @@ static bool is_stripped(const ir_module *m, const ir_settings *settings, const i
     return settings->strip_nonsemantic && (set == IR_SET_SHADER_DEBUG || set == IR_SET_NON_SEMANTIC);
 }
 
-static void strip_instructions(ir_module *m, const ir_settings *settings)
+static void strip_instructions(ir_module *m, const pass_settings *settings)
 {
     IR_EACH_LIST(list, m)
         IR_EACH_SAFE(inst, list)
@@ -41,13 +41,14 @@ static void strip_text(ir_module *m)
 static void strip_reflection(ir_module *m)
 {
     bool needs_strings = false;
-    IR_EACH_SAFE(note, &m->sections[IR_DECORATIONS]) {
-        SpvDecoration decoration = ir_decoration_in(note);
+    IR_EACH_SAFE(annotation, &m->sections[IR_DECORATIONS]) {
+        SpvDecoration decoration = ir_decoration_in(annotation);
         if (decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
             decoration == SpvDecorationCounterBuffer)
-            ir_remove(m, note);
+            ir_remove(m, annotation);
         else
-            needs_strings |= note->op == SpvOpDecorateString || note->op == SpvOpMemberDecorateString;
+            needs_strings |=
+                annotation->op == SpvOpDecorateString || annotation->op == SpvOpMemberDecorateString;
     }
     ir_remove_extension(m, "SPV_GOOGLE_user_type");
     if (!needs_strings) {
@@ -56,7 +57,7 @@ static void strip_reflection(ir_module *m)
     }
 }
 
-static void strip_imports(ir_module *m, const ir_settings *settings)
+static void strip_imports(ir_module *m, const pass_settings *settings)
 {
     static const char prefix[] = "NonSemantic.";
     bool has_non_semantic = false;
@@ -73,7 +74,7 @@ static void strip_imports(ir_module *m, const ir_settings *settings)
     }
 }
 
-ir_outcome opt_strip(ir_module *m, const ir_settings *settings)
+ir_outcome opt_strip(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     strip_instructions(m, settings);

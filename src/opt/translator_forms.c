@@ -1,10 +1,10 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
 #include "analysis/cfg.h"
+#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "opt/mend.h"
 #include "opt/steps.h"
@@ -94,7 +94,7 @@ static void add_false_breaks(optimizer *o, ir_function *function)
             ir_append_operands(m, phi, WORDS(ir_undef(m, phi->type), b.block->id));
     }
     if (cases.count)
-        opt_mend_uses(o, function);
+        rematerialize_uses(o, function);
 }
 
 void opt_avoid_translator_faults(optimizer *o, ir_function *function)

@@ -2,28 +2,28 @@
 
 #include "analysis/cfg.h"
 #include "analysis/observed.h"
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
 
-static bool is_read_only(const flow *f, const shape *s)
+static bool is_read_only(const flow *f, const access_path *s)
 {
     if (s->storage != SpvStorageClassUniform)
         return s->storage == SpvStorageClassInput || s->storage == SpvStorageClassPushConstant ||
                s->storage == SpvStorageClassUniformConstant;
-    ir_id block = ir_without_arrays(f->m, shape_at(&f->shapes, s->root)->target);
+    ir_id block = ir_without_arrays(f->m, path_at(&f->paths, s->root)->target);
     return ir_find_decoration(f->m, block, SpvDecorationBlock);
 }
 
-bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, shape_id id)
+bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, path_id id)
 {
-    const shape *s = shape_at(&f->shapes, id);
+    const access_path *s = path_at(&f->paths, id);
     bool writes = i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory ||
                              (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad));
-    return id != SHAPE_NULL && !(writes && is_read_only(f, s));
+    return id != PATH_NULL && !(writes && is_read_only(f, s));
 }
 
 /* Whether the instruction uses what its pointers point to, and does not only hand them on. */
@@ -64,7 +64,7 @@ static uint64_t operand_key(const ir_inst *inst, uint32_t i)
 static void check_operand(checker *k, const context *c, const ir_inst *inst, uint32_t i)
 {
     flow *f = k->f;
-    word_span members = set_members(&f->shapes, flow_value(f, c, inst->ops[i]).sets[0]);
+    word_span members = set_members(&f->paths, flow_value(f, c, inst->ops[i]).sets[0]);
     uint32_t count = 0;
     for (uint32_t j = 0; j < members.count; j++)
         count += access_is_possible(f, inst, i, members.words[j]);

@@ -2,7 +2,7 @@
 #include "pointer/rewriter.h"
 
 #include "ir/types.h"
-#include "pointer/parts.h"
+#include "pointer/indices.h"
 
 /* Joins two conditions, of which the first may be missing. */
 static ir_id join(ir_builder *b, SpvOp op, ir_id left, ir_id right)
@@ -18,20 +18,21 @@ static ir_id equal(ir_builder *b, ir_id left, ir_id right)
 /* The condition under which two candidates are the same place, or 0 if they never are. */
 static ir_id same_place(rewriter *r, ir_builder *b, candidate left, candidate right)
 {
-    const shape *x = shape_at(r->shapes, left.shape), *y = shape_at(r->shapes, right.shape);
+    const access_path *x = path_at(r->paths, left.path), *y = path_at(r->paths, right.path);
     if (x->root != y->root || x->depth != y->depth)
         return 0;
     ir_id same = ir_const_bool(r->m, true);
     for (; x->parent;
-         x = shape_at(r->shapes, left.shape = x->parent), y = shape_at(r->shapes, right.shape = y->parent)) {
-        bool are_members = x->op == SHAPE_MEMBER && y->op == SHAPE_MEMBER;
-        if ((are_members || x->op == SHAPE_RECIPE || y->op == SHAPE_RECIPE) &&
+         x = path_at(r->paths, left.path = x->parent), y = path_at(r->paths, right.path = y->parent)) {
+        bool are_members = x->op == PATH_MEMBER && y->op == PATH_MEMBER;
+        if ((are_members || x->op == PATH_RECIPE || y->op == PATH_RECIPE) &&
             (x->op != y->op || x->word != y->word))
             return 0;
-        if (x->op == SHAPE_RECIPE) {
-            uint32_t i = shape_at(r->shapes, x->parent)->parts, j = shape_at(r->shapes, y->parent)->parts;
-            while (i < x->parts)
-                same = join(b, SpvOpLogicalAnd, same, equal(b, left.parts[i++], right.parts[j++]));
+        if (x->op == PATH_RECIPE) {
+            uint32_t i = path_at(r->paths, x->parent)->index_count,
+                     j = path_at(r->paths, y->parent)->index_count;
+            while (i < x->index_count)
+                same = join(b, SpvOpLogicalAnd, same, equal(b, left.indices[i++], right.indices[j++]));
         } else if (!are_members) {
             ir_id index = last_index(r, b, left);
             same = join(b, SpvOpLogicalAnd, same, equal(b, index, last_index(r, b, right)));
@@ -73,7 +74,7 @@ void rewrite_comparison(rewriter *r, ir_inst *inst)
     if (inst->op == SpvOpPtrDiff) {
         /* It is defined only for elements of one array. */
         ir_id from = position_of(r, &b, left), to = position_of(r, &b, right);
-        result = part_to_integer(&b, inst->type, IR_EMIT(&b, SpvOpISub, ir_type_u32(r->m), from, to));
+        result = index_to_integer(&b, inst->type, IR_EMIT(&b, SpvOpISub, ir_type_u32(r->m), from, to));
     } else {
         result = are_equal(r, &b, left, right);
     }

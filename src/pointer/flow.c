@@ -10,20 +10,20 @@
 /* With more cells than this over all its blocks, a function keeps one state for all of them. */
 enum { MAX_STATE_CELLS = 1 << 20 };
 
-static void define_param(flow *f, context *c, const ir_inst *param, shape_set *sets)
+static void define_param(flow *f, context *c, const ir_inst *param, path_set *sets)
 {
     if (!policy_leaves(f->policy, param->type))
         return;
     fact *own = flow_define(f, c, param);
     if (!sets) {
-        own->sets[0] = set_of(&f->shapes, shape_of_root(&f->shapes, param));
+        own->sets[0] = set_of(&f->paths, path_of_root(&f->paths, param));
         own->is_direct = true;
         return;
     }
     memcpy(own->sets, sets, own->count * sizeof *sets);
-    word_span members = set_members(&f->shapes, sets[0]);
-    shape_op only = members.count == 1 ? shape_at(&f->shapes, members.words[0])->op : SHAPE_NONE;
-    own->is_direct = policy_is_leaf(f->policy, param->type) && (only == SHAPE_GLOBAL || only == SHAPE_PASSED);
+    word_span members = set_members(&f->paths, sets[0]);
+    path_op only = members.count == 1 ? path_at(&f->paths, members.words[0])->op : PATH_NONE;
+    own->is_direct = policy_is_leaf(f->policy, param->type) && (only == PATH_GLOBAL || only == PATH_PASSED);
 }
 
 static void open_context(flow *f, context *c)
@@ -36,7 +36,7 @@ static void open_context(flow *f, context *c)
         return;
     IR_EACH(inst, &c->function->first->insts)
         if (inst->op == SpvOpVariable && policy_leaves(f->policy, ir_pointee(f->m, inst->type)))
-            flow_add_holder(f, c, shape_of_root(&f->shapes, inst));
+            flow_add_holder(f, c, path_of_root(&f->paths, inst));
 
     size_t blocks = cfg_of(f->m, c->function)->count;
     c->ignores_order = blocks * c->cells > MAX_STATE_CELLS;
@@ -114,7 +114,7 @@ static void analyze_from(flow *f, context *root)
     }
 }
 
-/* Calls that an earlier pass made with fewer shapes have left contexts that nothing calls now. */
+/* Calls that an earlier pass made with fewer access paths have left contexts that nothing calls now. */
 static void mark_live(flow *f, context *root)
 {
     uint32_t first = f->live.count;
@@ -155,11 +155,11 @@ static bool check_signature(flow *f, const ir_function *function)
     return diag_hint(f->m->diag, "link the module first, or pass an index in place of the pointer");
 }
 
-static void analyze_root(flow *f, ir_function *function, uint32_t world)
+static void analyze_root(flow *f, ir_function *function, uint32_t entry_context)
 {
     if (!check_signature(f, function))
         return;
-    context *root = flow_root_context(f, function, world);
+    context *root = flow_root_context(f, function, entry_context);
     analyze_from(f, root);
     if (!ir_failed(f->m))
         mark_live(f, root);
@@ -173,17 +173,17 @@ static void run_round(flow *f)
     bool has_exports = false;
     for (uint32_t i = 0; i < calls->count; i++)
         has_exports |= calls->nodes[i].is_external && !calls->nodes[i].is_entry_point;
-    uint32_t world = 1;
+    uint32_t entry_context = 1;
     f->is_in_dead_code = false;
     IR_EACH_FUNCTION(function, f->m)
         if (call_graph_node(calls, function->def->id)->is_external && !ir_failed(f->m))
-            analyze_root(f, function, has_exports ? world : ++world);
+            analyze_root(f, function, has_exports ? entry_context : ++entry_context);
     for (uint32_t i = calls->count; i-- && !ir_failed(f->m);) {
         const call_node *node = &calls->nodes[i];
         if (bitset_has(f->survey->dead, node->function->def->id) &&
             (!node->callers.count || node->is_recursive)) {
             f->is_in_dead_code = true;
-            analyze_root(f, node->function, world + 1);
+            analyze_root(f, node->function, entry_context + 1);
         }
     }
 }

@@ -1,25 +1,25 @@
-/* Finds the shapes that each pointer and handle can have, once for each distinct way in which its function is
- * called. It follows control flow for locals. For Private holders it takes all that an entry point ever
- * stores. */
+/* Finds the access paths that each pointer and handle can have, once for each distinct way in which its
+ * function is called. It follows control flow for locals. For Private holders it takes all that an entry
+ * point ever stores. */
 #ifndef SPVL_POINTER_FLOW_H
 #define SPVL_POINTER_FLOW_H
 
-#include "ir/settings.h"
-#include "pointer/shape.h"
+#include "pointer/access_path.h"
 #include "pointer/survey.h"
+#include "target/settings.h"
 
 typedef struct context context;
 
 /* What a call does with its arguments. */
 typedef struct {
     context *callee;
-    u32_vec roots; /* The caller's shapes for the callee's SHAPE_PASSED. */
+    u32_vec roots; /* The caller's access paths for the callee's PATH_PASSED. */
 } binding;
 
 /* What is known of one id in one context. */
 typedef struct {
     ir_id id;
-    shape_set *sets; /* One for each leaf. */
+    path_set *sets; /* One for each leaf. */
     uint32_t count;
     /* It is made from its root by instructions of this function, which can stay. */
     bool is_direct;
@@ -27,20 +27,20 @@ typedef struct {
     binding *call;
 } fact;
 
-/* A function, with the shapes of its arguments and of what they hold. Each live context becomes a
+/* A function, with the access paths of its arguments and of what they hold. Each live context becomes a
  * function. */
 struct context {
     ir_function *function;
     const ir_inst *signature; /* Its type as the input has it. */
-    uint32_t world;           /* Whose Private holders it sees; 0 where it sees none. */
-    shape_set **arguments;    /* By parameter; NULL for one that is passed as it is. */
-    u32_vec roots;            /* Its SHAPE_PASSED. */
+    uint32_t entry_context;   /* Whose Private holders it sees; 0 where it sees none. */
+    path_set **arguments;     /* By parameter; NULL for one that is passed as it is. */
+    u32_vec roots;            /* Its PATH_PASSED. */
     /* A *cell* is one leaf of a holder. Those of the roots come first, then those of the function's
      * variables. */
-    map first_cell; /* From a root's shape to the index + 1 of its first. */
+    map first_cell; /* From a root's access path to the index + 1 of its first. */
     uint32_t root_cells, cells;
-    shape_set *on_entry, *on_return; /* The roots' cells. */
-    shape_set *result;
+    path_set *on_entry, *on_return; /* The roots' cells. */
+    path_set *result;
     bool *root_escapes;
     bool can_return;
 
@@ -51,7 +51,7 @@ struct context {
     enum { CONTEXT_NEW, CONTEXT_OPEN, CONTEXT_DONE } status;
     uint32_t block;
     ir_inst *next;
-    shape_set *states, *state; /* The cells at the start of each block, and now. */
+    path_set *states, *state; /* The cells at the start of each block, and now. */
     bool ignores_order, has_loop, has_grown;
 
     bool is_root, is_live, is_called_by_live_code;
@@ -64,30 +64,30 @@ typedef VEC(context *) context_vec;
 
 typedef struct {
     ir_module *m;
-    const ir_settings *settings;
+    const pass_settings *settings;
     const policy *policy;
     const survey *survey;
-    shape_table shapes;
+    path_table paths;
     arena *arena; /* For what outlives a round. */
     arena round;
 
     interner context_keys;
     context_vec contexts, stack, live;
-    map private_index; /* From a world and a root to an index + 1. */
+    map private_index; /* From a entry-point context and a root to an index + 1. */
     VEC(struct private_holder *) privates;
     uint32_t round_number;
     bool needs_another_round;
 
-    u32_vec escaping;    /* Variables that must become Private before the analysis can finish. */
-    uint32_t most_parts; /* Of any shape in a holder or an aggregate. */
-    map derived;         /* From an instruction and its operand's shape to the result's shape. */
+    u32_vec escaping;      /* Variables that must become Private before the analysis can finish. */
+    uint32_t most_indices; /* Of any access path in a holder or an aggregate. */
+    map derived; /* From an instruction and its operand's access path to the result's access path. */
     uint64_t work;
     bool is_in_dead_code;
 
     /* Scratch. */
     u32_vec key, found, offsets;
     VEC(struct argument) arguments; /* Of the call in hand. */
-    u32_vec shaped_roots;           /* Of those of its pointers that go by shape, global ones too. */
+    u32_vec path_roots;             /* Of those of its pointers that go by access path, global ones too. */
 } flow;
 
 /* Runs rounds until Private holders stop growing or a variable must escape. False after a diagnostic. */
@@ -100,39 +100,41 @@ fact flow_value(flow *f, const context *c, ir_id id);
 /* ---- Between the files of the analysis. */
 
 fact *flow_define(flow *f, context *c, const ir_inst *inst);
-/* Adds the shapes of `from` to `count` sets. */
-void flow_add(flow *f, context *c, const ir_inst *inst, shape_set *sets, uint32_t count, fact from);
-void flow_grow(flow *f, context *c, shape_set *set, shape_set more);
-/* Says that the shapes are kept in a holder or an aggregate, or merged by a phi. */
+/* Adds the access paths of `from` to `count` sets. */
+void flow_add(flow *f, context *c, const ir_inst *inst, path_set *sets, uint32_t count, fact from);
+void flow_grow(flow *f, context *c, path_set *set, path_set more);
+/* Says that the access paths are kept in a holder or an aggregate, or merged by a phi. */
 void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory);
 void flow_instruction(flow *f, context *c, ir_inst *inst);
 
-void flow_add_holder(flow *f, context *c, shape_id root);
+void flow_add_holder(flow *f, context *c, path_id root);
 void flow_load(flow *f, context *c, const ir_inst *load);
 bool flow_stores_carrier(const flow *f, const ir_inst *inst);
 void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact value);
-/* Whether the pointer's shapes are all of descriptors, so that a handle is loaded by loading it again. */
-bool flow_points_to_descriptors(const flow *f, shape_set set);
+/* Whether the pointer's access paths are all of descriptors, so that a handle is loaded by loading it again.
+ */
+bool flow_points_to_descriptors(const flow *f, path_set set);
 
-/* A context's key is the function, the world, each carrier parameter's sets or AS_IT_IS, and the cells of the
- * roots. Start one in `f->key`, append to it, and then find its context, which is made if it is new. */
+/* A context's key is the function, the entry-point context, each carrier parameter's sets or AS_IT_IS, and
+ * the cells of the roots. Start one in `f->key`, append to it, and then find its context, which is made if it
+ * is new. */
 #define AS_IT_IS UINT32_MAX
-void flow_start_key(flow *f, ir_id function, uint32_t world);
+void flow_start_key(flow *f, ir_id function, uint32_t entry_context);
 context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots);
 /* The root's index, or their count. */
-uint32_t flow_find_root(const u32_vec *roots, shape_id root);
-/* The context of a function that is passed nothing by shape. */
-context *flow_root_context(flow *f, ir_function *function, uint32_t world);
+uint32_t flow_find_root(const u32_vec *roots, path_id root);
+/* The context of a function that is passed nothing by access path. */
+context *flow_root_context(flow *f, ir_function *function, uint32_t entry_context);
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
 context *flow_call(flow *f, context *c, const ir_inst *inst);
 void flow_return(flow *f, context *c, const ir_inst *inst);
-/* The shapes that mean the same in every function. The roots of the others are made to, for the next
+/* The access paths that mean the same in every function. The roots of the others are made to, for the next
  * attempt. */
-shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set);
-void flow_escape_root(flow *f, context *c, const ir_inst *inst, shape_id id);
-/* The callee's name for a shape of argument `i`, which has the shapes `set`; and the caller's for a
- * result. */
-shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id);
-shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id);
+path_set flow_escape(flow *f, context *c, const ir_inst *inst, path_set set);
+void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id);
+/* The callee's name for an access path of argument `i`, which has the access paths `set`; and the caller's
+ * for a result. */
+path_id flow_path_in_callee(flow *f, const binding *call, uint32_t i, path_set set, path_id id);
+path_id flow_path_in_caller(flow *f, const binding *call, ir_id call_id, path_id id);
 
 #endif

@@ -1,4 +1,4 @@
-/* How shapes cross calls: which context a call goes to, and what comes back. */
+/* How access paths cross calls: which context a call goes to, and what comes back. */
 #include "pointer/flow.h"
 
 #include "ir/error.h"
@@ -21,35 +21,35 @@ typedef struct {
 
 static bool can_go_as_it_is(flow *f, const ir_inst *param, fact value)
 {
-    if (bitset_has(f->survey->needs_shape, param->id) || set_members(&f->shapes, value.sets[0]).count != 1)
+    if (bitset_has(f->survey->needs_path, param->id) || set_members(&f->paths, value.sets[0]).count != 1)
         return false;
-    const shape *s = shape_at(&f->shapes, set_members(&f->shapes, value.sets[0]).words[0]);
-    if (s->op == SHAPE_GLOBAL || s->op == SHAPE_PASSED ||
-        (s->op == SHAPE_LOCAL && form_is_legal_argument(f->policy, s->word, param->type)))
+    const access_path *s = path_at(&f->paths, set_members(&f->paths, value.sets[0]).words[0]);
+    if (s->op == PATH_GLOBAL || s->op == PATH_PASSED ||
+        (s->op == PATH_LOCAL && form_is_legal_argument(f->policy, s->word, param->type)))
         return s->type == param->type;
     ir_id declared = s->is_handle ? param->type : ir_pointee(f->m, param->type);
     return value.is_direct && form_is_legal_argument(f->policy, value.id, param->type) &&
            s->target == declared && s->storage == ir_storage_of(f->m, param->type);
 }
 
-static bool can_be_passed(const flow *f, const shape *root)
+static bool can_be_passed(const flow *f, const access_path *root)
 {
-    return root->op == SHAPE_PASSED || root->is_handle ||
+    return root->op == PATH_PASSED || root->is_handle ||
            root->storage == SpvStorageClassPhysicalStorageBuffer ||
            ir_op_of(f->m, root->word) == SpvOpVariable ||
            form_is_legal_argument(f->policy, root->word, root->type);
 }
 
-static void collect_root(call_site *site, shape_id id)
+static void collect_root(call_site *site, path_id id)
 {
     flow *f = site->f;
-    shape_id root = shape_at(&f->shapes, id)->root;
-    const shape *s = shape_at(&f->shapes, root);
-    if (!id || flow_find_root(&f->shaped_roots, root) < f->shaped_roots.count)
+    path_id root = path_at(&f->paths, id)->root;
+    const access_path *s = path_at(&f->paths, root);
+    if (!id || flow_find_root(&f->path_roots, root) < f->path_roots.count)
         return;
-    f->work += f->shaped_roots.count;
+    f->work += f->path_roots.count;
     if (s->is_local || policy_may_pass(f->policy, s->type))
-        VEC_PUSH(f->arena, &f->shaped_roots, root);
+        VEC_PUSH(f->arena, &f->path_roots, root);
     if (s->is_local && !can_be_passed(f, s))
         diagnose_opaque(f->m, site->inst, s->word, "passed to a function");
     if (s->is_local)
@@ -58,10 +58,10 @@ static void collect_root(call_site *site, shape_id id)
 
 static void collect_roots(call_site *site, const argument *arg)
 {
-    word_span members = set_members(&site->f->shapes, arg->value.sets[0]);
+    word_span members = set_members(&site->f->paths, arg->value.sets[0]);
     for (uint32_t i = 0; i < members.count; i++) {
         collect_root(site, members.words[i]);
-        collect_root(site, shape_at(&site->f->shapes, members.words[i])->other);
+        collect_root(site, path_at(&site->f->paths, members.words[i])->other);
     }
 }
 
@@ -79,20 +79,20 @@ static void choose_ways(call_site *site)
         argument *arg = &f->arguments.items[i];
         if (!arg->value.count || !arg->goes_as_it_is)
             continue;
-        const shape *s = shape_at(&f->shapes, set_members(&f->shapes, arg->value.sets[0]).words[0]);
+        const access_path *s = path_at(&f->paths, set_members(&f->paths, arg->value.sets[0]).words[0]);
         if (!s->is_handle && s->storage != SpvStorageClassUniformConstant)
-            arg->goes_as_it_is = flow_find_root(&f->shaped_roots, s->root) == f->shaped_roots.count;
+            arg->goes_as_it_is = flow_find_root(&f->path_roots, s->root) == f->path_roots.count;
     }
 }
 
-static void add_set_to_key(call_site *site, shape_set set)
+static void add_set_to_key(call_site *site, path_set set)
 {
     flow *f = site->f;
-    word_span members = set_members(&f->shapes, set);
+    word_span members = set_members(&f->paths, set);
     for (uint32_t i = 0; i < members.count; i++) {
-        shape_id root = shape_at(&f->shapes, members.words[i])->root;
-        if (shape_is_holder(&f->shapes, root) && !shape_at(&f->shapes, root)->is_local)
-            f->key.items[1] = site->caller->world;
+        path_id root = path_at(&f->paths, members.words[i])->root;
+        if (path_is_holder(&f->paths, root) && !path_at(&f->paths, root)->is_local)
+            f->key.items[1] = site->caller->entry_context;
     }
     VEC_PUSH(f->arena, &f->key, set);
 }
@@ -104,12 +104,12 @@ static void add_argument_to_key(call_site *site, uint32_t i)
     if (arg->goes_as_it_is) {
         VEC_PUSH(f->arena, &f->key, AS_IT_IS);
     } else if (policy_is_leaf(f->policy, arg->param->type)) {
-        word_span members = set_members(&f->shapes, arg->value.sets[0]);
+        word_span members = set_members(&f->paths, arg->value.sets[0]);
         f->found.count = 0;
         for (uint32_t j = 0; j < members.count; j++)
             VEC_PUSH(f->arena, &f->found,
-                     flow_shape_in_callee(f, site->call, i, arg->value.sets[0], members.words[j]));
-        add_set_to_key(site, set_from(&f->shapes, &f->found));
+                     flow_path_in_callee(f, site->call, i, arg->value.sets[0], members.words[j]));
+        add_set_to_key(site, set_from(&f->paths, &f->found));
     } else {
         for (uint32_t leaf = 0; leaf < arg->value.count; leaf++)
             add_set_to_key(site, flow_escape(f, site->caller, site->inst, arg->value.sets[leaf]));
@@ -117,26 +117,26 @@ static void add_argument_to_key(call_site *site, uint32_t i)
 }
 
 /* The caller's cells of a root that it passes; none where that is no holder. */
-static shape_set *cells_of(call_site *site, uint32_t root, uint32_t *count)
+static path_set *cells_of(call_site *site, uint32_t root, uint32_t *count)
 {
-    shape_id id = site->call->roots.items[root];
+    path_id id = site->call->roots.items[root];
     uint32_t first = map_get(&site->caller->first_cell, id);
-    *count = first ? policy_leaves(site->f->policy, shape_at(&site->f->shapes, id)->target) : 0;
-    if (!first && shape_is_holder(&site->f->shapes, id))
-        diagnose_opaque(site->f->m, site->inst, shape_at(&site->f->shapes, id)->word, "used to hold another");
+    *count = first ? policy_leaves(site->f->policy, path_at(&site->f->paths, id)->target) : 0;
+    if (!first && path_is_holder(&site->f->paths, id))
+        diagnose_opaque(site->f->m, site->inst, path_at(&site->f->paths, id)->word, "used to hold another");
     return first ? site->caller->state + first - 1 : NULL;
 }
 
 static context *find_callee(call_site *site, ir_function *callee)
 {
     flow *f = site->f;
-    flow_start_key(f, callee->def->id, site->caller->world);
+    flow_start_key(f, callee->def->id, site->caller->entry_context);
     VEC_EACH(i, &f->arguments)
         if (f->arguments.items[i].value.count)
             add_argument_to_key(site, i);
     VEC_EACH(root, &site->call->roots) {
         uint32_t count;
-        const shape_set *cells = cells_of(site, root, &count);
+        const path_set *cells = cells_of(site, root, &count);
         for (uint32_t i = 0; i < count; i++)
             add_set_to_key(site, flow_escape(f, site->caller, site->inst, cells[i]));
     }
@@ -147,10 +147,10 @@ static void take_back(call_site *site, fact *own)
 {
     flow *f = site->f;
     const context *callee = site->call->callee;
-    const shape_set *returned = callee->on_return;
+    const path_set *returned = callee->on_return;
     VEC_EACH(root, &site->call->roots) {
         uint32_t count;
-        shape_set *cells = cells_of(site, root, &count);
+        path_set *cells = cells_of(site, root, &count);
         for (uint32_t i = 0; i < count; i++, returned++) {
             if (site->caller->ignores_order || !callee->can_return)
                 flow_grow(f, site->caller, &cells[i], *returned);
@@ -162,13 +162,13 @@ static void take_back(call_site *site, fact *own)
     }
     ir_id type = callee->function->def->type;
     fact result = {.id = own->id, .sets = callee->result, .count = policy_leaves(f->policy, type)};
-    shape_set renamed;
+    path_set renamed;
     if (policy_is_leaf(f->policy, type)) {
-        word_span members = set_members(&f->shapes, callee->result[0]);
+        word_span members = set_members(&f->paths, callee->result[0]);
         f->found.count = 0;
         for (uint32_t i = 0; i < members.count; i++)
-            VEC_PUSH(f->arena, &f->found, flow_shape_in_caller(f, site->call, own->id, members.words[i]));
-        renamed = set_from(&f->shapes, &f->found);
+            VEC_PUSH(f->arena, &f->found, flow_path_in_caller(f, site->call, own->id, members.words[i]));
+        renamed = set_from(&f->paths, &f->found);
         result.sets = &renamed;
     }
     flow_add(f, site->caller, site->inst, own->sets, policy_leaves(f->policy, site->inst->type), result);
@@ -224,7 +224,7 @@ context *flow_call(flow *f, context *c, const ir_inst *inst)
 {
     fact *own = flow_define(f, c, inst);
     own->call = own->call ? own->call : ARENA_NEW(&f->round, binding);
-    own->call->roots.count = f->arguments.count = f->shaped_roots.count = 0;
+    own->call->roots.count = f->arguments.count = f->path_roots.count = 0;
     call_site site = {.f = f, .caller = c, .inst = inst, .call = own->call};
     ir_function *function = ir_function_at(f->m, inst->ops[0]);
     read_arguments(&site, function);

@@ -1,7 +1,7 @@
-/* Contexts by their keys, and the names that shapes have on the two sides of a call. */
+/* Contexts by their keys, and the names that access paths have on the two sides of a call. */
 #include "pointer/flow.h"
 
-uint32_t flow_find_root(const u32_vec *roots, shape_id root)
+uint32_t flow_find_root(const u32_vec *roots, path_id root)
 {
     uint32_t i = 0;
     while (i < roots->count && roots->items[i] != root)
@@ -9,20 +9,20 @@ uint32_t flow_find_root(const u32_vec *roots, shape_id root)
     return i;
 }
 
-static shape_id passed_root(flow *f, const u32_vec *roots, uint32_t i)
+static path_id passed_root(flow *f, const u32_vec *roots, uint32_t i)
 {
-    const shape *s = shape_at(&f->shapes, roots->items[i]);
-    return shape_make(&f->shapes,
-                      (shape){.op = SHAPE_PASSED, .word = i, .type = s->type, .aliased = s->aliased});
+    const access_path *s = path_at(&f->paths, roots->items[i]);
+    return path_make(&f->paths,
+                     (access_path){.op = PATH_PASSED, .word = i, .type = s->type, .aliased = s->aliased});
 }
 
 /* With a `site`, uniform indices forget where they were formed, so that callers share the callee. */
-static shape_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, shape_id id)
+static path_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, path_id id)
 {
-    shape s = *shape_at(&f->shapes, id);
+    access_path s = *path_at(&f->paths, id);
     if (!s.is_local && !(site && s.has_uniform_index))
         return id;
-    if (s.op == SHAPE_LOCAL || s.op == SHAPE_PASSED)
+    if (s.op == PATH_LOCAL || s.op == PATH_PASSED)
         return passed_root(f, roots, flow_find_root(roots, id));
     s.parent = rename_inward(f, roots, site, s.parent);
     s.other = rename_inward(f, roots, site, s.other);
@@ -30,26 +30,26 @@ static shape_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, shap
         s.site = site;
         s.via = 0;
     }
-    return shape_make(&f->shapes, s);
+    return path_make(&f->paths, s);
 }
 
-shape_id flow_shape_in_callee(flow *f, const binding *call, uint32_t i, shape_set set, shape_id id)
+path_id flow_path_in_callee(flow *f, const binding *call, uint32_t i, path_set set, path_id id)
 {
     /* Sites are otherwise ids, so these are counted down from the top. */
-    return rename_inward(f, &call->roots, set_needs_selector(&f->shapes, set) ? 0 : UINT32_MAX - i, id);
+    return rename_inward(f, &call->roots, set_needs_selector(&f->paths, set) ? 0 : UINT32_MAX - i, id);
 }
 
-shape_id flow_shape_in_caller(flow *f, const binding *call, ir_id call_id, shape_id id)
+path_id flow_path_in_caller(flow *f, const binding *call, ir_id call_id, path_id id)
 {
-    shape s = *shape_at(&f->shapes, id);
+    access_path s = *path_at(&f->paths, id);
     if (!s.is_local && !s.has_uniform_index)
         return id;
-    if (s.op == SHAPE_PASSED)
+    if (s.op == PATH_PASSED)
         return call->roots.items[s.word];
-    s.parent = flow_shape_in_caller(f, call, call_id, s.parent);
-    s.other = flow_shape_in_caller(f, call, call_id, s.other);
+    s.parent = flow_path_in_caller(f, call, call_id, s.parent);
+    s.other = flow_path_in_caller(f, call, call_id, s.other);
     s.via = s.site ? call_id : 0;
-    return shape_make(&f->shapes, s);
+    return path_make(&f->paths, s);
 }
 
 static context *make_context(flow *f, ir_function *function, const u32_vec *roots, word_span key)
@@ -57,9 +57,9 @@ static context *make_context(flow *f, ir_function *function, const u32_vec *root
     context *c = ARENA_NEW(&f->round, context);
     c->function = function;
     c->signature = ir_def(f->m, function->def->ops[1]);
-    c->world = key.words[1];
-    shape_set *next = arena_copy(&f->round, key.words + 2, key.count - 2, sizeof *next);
-    c->arguments = ARENA_ARRAY(&f->round, shape_set *, c->signature->count);
+    c->entry_context = key.words[1];
+    path_set *next = arena_copy(&f->round, key.words + 2, key.count - 2, sizeof *next);
+    c->arguments = ARENA_ARRAY(&f->round, path_set *, c->signature->count);
     uint32_t i = 0;
     IR_EACH_PARAM(param, function) {
         uint32_t count = policy_leaves(f->policy, param->type);
@@ -68,13 +68,13 @@ static context *make_context(flow *f, ir_function *function, const u32_vec *root
     }
     VEC_EACH(root, roots) {
         VEC_PUSH(&f->round, &c->roots, passed_root(f, roots, root));
-        if (shape_is_holder(&f->shapes, roots->items[root]))
+        if (path_is_holder(&f->paths, roots->items[root]))
             flow_add_holder(f, c, VEC_LAST(&c->roots));
     }
     c->root_cells = c->cells;
     c->on_entry = next;
-    c->on_return = ARENA_ARRAY(&f->round, shape_set, c->root_cells);
-    c->result = ARENA_ARRAY(&f->round, shape_set, policy_leaves(f->policy, function->def->type));
+    c->on_return = ARENA_ARRAY(&f->round, path_set, c->root_cells);
+    c->result = ARENA_ARRAY(&f->round, path_set, policy_leaves(f->policy, function->def->type));
     c->root_escapes = ARENA_ARRAY(&f->round, bool, roots->count);
     return c;
 }
@@ -89,16 +89,16 @@ context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots)
     return f->contexts.items[number - 1];
 }
 
-void flow_start_key(flow *f, ir_id function, uint32_t world)
+void flow_start_key(flow *f, ir_id function, uint32_t entry_context)
 {
     f->key.count = 0;
     u32_vec_append(f->arena, &f->key,
-                   WORDS(function, bitset_has(f->survey->holds_private, function) ? world : 0));
+                   WORDS(function, bitset_has(f->survey->holds_private, function) ? entry_context : 0));
 }
 
-context *flow_root_context(flow *f, ir_function *function, uint32_t world)
+context *flow_root_context(flow *f, ir_function *function, uint32_t entry_context)
 {
-    flow_start_key(f, function->def->id, world);
+    flow_start_key(f, function->def->id, entry_context);
     IR_EACH_PARAM(param, function)
         if (policy_leaves(f->policy, param->type))
             VEC_PUSH(f->arena, &f->key, AS_IT_IS);

@@ -5,15 +5,15 @@
 #include "ir/error.h"
 #include "pointer/diagnose.h"
 
-void flow_escape_root(flow *f, context *c, const ir_inst *inst, shape_id id)
+void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id)
 {
-    const shape *s = shape_at(&f->shapes, id);
+    const access_path *s = path_at(&f->paths, id);
     if (!s->is_local)
         return;
     if (s->parent) {
         flow_escape_root(f, c, inst, s->parent);
         flow_escape_root(f, c, inst, s->other);
-    } else if (s->op == SHAPE_PASSED) {
+    } else if (s->op == PATH_PASSED) {
         c->root_escapes[s->word] = true;
     } else if (ir_op_of(f->m, s->word) != SpvOpVariable) {
         diagnose_opaque(f->m, inst, s->word, "kept where other functions see it");
@@ -25,24 +25,24 @@ void flow_escape_root(flow *f, context *c, const ir_inst *inst, shape_id id)
 }
 
 /* A result may point into what the caller passed, but nothing in memory may. */
-static shape_set escape(flow *f, context *c, const ir_inst *inst, shape_set set, bool passed_may_stay)
+static path_set escape(flow *f, context *c, const ir_inst *inst, path_set set, bool passed_may_stay)
 {
-    word_span members = set_members(&f->shapes, set);
+    word_span members = set_members(&f->paths, set);
     f->found.count = 0;
     for (uint32_t i = 0; i < members.count; i++) {
-        const shape *s = shape_at(&f->shapes, members.words[i]);
-        bool is_passed = shape_at(&f->shapes, s->root)->op != SHAPE_LOCAL &&
-                         shape_at(&f->shapes, shape_at(&f->shapes, s->other)->root)->op != SHAPE_LOCAL;
+        const access_path *s = path_at(&f->paths, members.words[i]);
+        bool is_passed = path_at(&f->paths, s->root)->op != PATH_LOCAL &&
+                         path_at(&f->paths, path_at(&f->paths, s->other)->root)->op != PATH_LOCAL;
         if (!s->is_local || (passed_may_stay && is_passed))
             VEC_PUSH(f->arena, &f->found, members.words[i]);
         else
             flow_escape_root(f, c, inst, members.words[i]);
     }
     f->work += members.count;
-    return f->found.count == members.count ? set : set_from(&f->shapes, &f->found);
+    return f->found.count == members.count ? set : set_from(&f->paths, &f->found);
 }
 
-shape_set flow_escape(flow *f, context *c, const ir_inst *inst, shape_set set)
+path_set flow_escape(flow *f, context *c, const ir_inst *inst, path_set set)
 {
     return escape(f, c, inst, set, false);
 }

@@ -1,4 +1,4 @@
-/* What each instruction does to the shapes of values. */
+/* What each instruction does to the access paths of values. */
 #include "pointer/flow.h"
 
 #include "analysis/cfg.h"
@@ -7,7 +7,7 @@
 #include "ir/types.h"
 #include "pointer/diagnose.h"
 
-enum { MAX_SHAPES_OF_ONE_VALUE = 4096 };
+enum { MAX_PATHS_OF_ONE_VALUE = 4096 };
 
 fact *flow_find(const context *c, ir_id id)
 {
@@ -21,7 +21,7 @@ static fact blank_fact(flow *f, const ir_inst *inst)
     if (count > POLICY_MAX_LEAVES)
         diagnose_too_many_leaves(f->m, inst, "value");
     f->work += count;
-    return (fact){.id = inst->id, .sets = ARENA_ARRAY(&f->round, shape_set, count), .count = count};
+    return (fact){.id = inst->id, .sets = ARENA_ARRAY(&f->round, path_set, count), .count = count};
 }
 
 fact *flow_define(flow *f, context *c, const ir_inst *inst)
@@ -36,15 +36,15 @@ fact *flow_define(flow *f, context *c, const ir_inst *inst)
     return own;
 }
 
-void flow_grow(flow *f, context *c, shape_set *set, shape_set more)
+void flow_grow(flow *f, context *c, path_set *set, path_set more)
 {
-    shape_set both = set_union(&f->shapes, *set, more);
-    f->work += both == *set ? 0 : set_members(&f->shapes, both).count;
+    path_set both = set_union(&f->paths, *set, more);
+    f->work += both == *set ? 0 : set_members(&f->paths, both).count;
     c->has_grown |= both != *set;
     *set = both;
 }
 
-void flow_add(flow *f, context *c, const ir_inst *inst, shape_set *sets, uint32_t count, fact from)
+void flow_add(flow *f, context *c, const ir_inst *inst, path_set *sets, uint32_t count, fact from)
 {
     if (count != from.count)
         diagnose_mismatch(f->m, inst, from.id);
@@ -63,9 +63,9 @@ static void add_constituents(flow *f, context *c, const ir_inst *inst, fact *own
         uint32_t leaves = policy_leaves(f->policy, ir_member_type(f->m, inst->type, i));
         if (!leaves)
             continue;
-        fact part = flow_value(f, c, inst->ops[is_replicated ? 0 : i]);
-        flow_keep(f, inst, part, true);
-        flow_add(f, c, inst, own->sets + policy_leaf_offset(f->policy, inst->type, i), leaves, part);
+        fact member = flow_value(f, c, inst->ops[is_replicated ? 0 : i]);
+        flow_keep(f, inst, member, true);
+        flow_add(f, c, inst, own->sets + policy_leaf_offset(f->policy, inst->type, i), leaves, member);
     }
 }
 
@@ -80,11 +80,11 @@ fact flow_value(flow *f, const context *c, ir_id id)
         return value;
     if (def->op == SpvOpConstantNull) {
         for (uint32_t i = 0; i < value.count && f->survey->compares_pointers; i++)
-            value.sets[i] = set_of(&f->shapes, SHAPE_NULL);
+            value.sets[i] = set_of(&f->paths, PATH_NULL);
     } else if (ir_is_constant(def) && !ir_is_pointer(f->m, def->type) && ir_member_type(f->m, def->type, 0)) {
         add_constituents(f, &(context){0}, def, &value);
     } else if (!ir_function_of(def) || !policy_leaves(f->policy, def->type)) {
-        value.sets[0] = set_of(&f->shapes, shape_of_root(&f->shapes, def));
+        value.sets[0] = set_of(&f->paths, path_of_root(&f->paths, def));
         value.is_direct = true;
     }
     return value;
@@ -93,11 +93,11 @@ fact flow_value(flow *f, const context *c, ir_id id)
 void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory)
 {
     for (uint32_t leaf = 0; leaf < value.count; leaf++) {
-        word_span members = set_members(&f->shapes, value.sets[leaf]);
+        word_span members = set_members(&f->paths, value.sets[leaf]);
         for (uint32_t i = 0; i < members.count; i++) {
-            const shape *s = shape_at(&f->shapes, members.words[i]);
-            if (is_in_memory && s->parts > f->most_parts)
-                f->most_parts = s->parts;
+            const access_path *s = path_at(&f->paths, members.words[i]);
+            if (is_in_memory && s->index_count > f->most_indices)
+                f->most_indices = s->index_count;
             if (s->is_fleeting)
                 diagnose_opaque(f->m, inst, value.id, "kept");
         }
@@ -105,17 +105,17 @@ void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory)
     }
 }
 
-/* The shapes that `inst` makes of one shape of its first operand and one of its second. */
-static shape_id derive(flow *f, const ir_inst *inst, shape_id base, shape_id other)
+/* The access paths that `inst` makes of one access path of its first operand and one of its second. */
+static path_id derive(flow *f, const ir_inst *inst, path_id base, path_id other)
 {
 
     if (!ir_is_access_chain(inst))
-        base = shape_derive(&f->shapes, inst, base, other);
+        base = path_derive(&f->paths, inst, base, other);
     for (uint32_t i = ir_first_index(inst); i < inst->count && base; i++) {
-        const shape *s = shape_at(&f->shapes, base);
+        const access_path *s = path_at(&f->paths, base);
         if (s->is_handle || !ir_indexed_type(f->m, s->target, inst->ops[i]))
             return diagnose_mismatch(f->m, inst, inst->ops[0]);
-        base = shape_step(&f->shapes, base, inst, inst->ops[i]);
+        base = path_step(&f->paths, base, inst, inst->ops[i]);
     }
     return base;
 }
@@ -130,7 +130,7 @@ static bool can_stay(const ir_module *m, const ir_inst *inst)
 
 static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operand)
 {
-    static const shape_id nothing = SHAPE_NULL;
+    static const path_id nothing = PATH_NULL;
     fact base = flow_value(f, c, ir_word(inst, operand));
     fact other = inst->op == SpvOpSampledImage ? flow_value(f, c, inst->ops[1]) : (fact){.is_direct = true};
     bool has_base = operand < inst->count, has_other = inst->op == SpvOpSampledImage;
@@ -138,11 +138,11 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
         diagnose_mismatch(f->m, inst, base.id);
         return;
     }
-    word_span bases = has_base ? set_members(&f->shapes, base.sets[0]) : (word_span){&nothing, 1};
-    word_span others = has_other ? set_members(&f->shapes, other.sets[0]) : (word_span){&nothing, 1};
-    if ((uint64_t)bases.count * others.count > MAX_SHAPES_OF_ONE_VALUE) {
+    word_span bases = has_base ? set_members(&f->paths, base.sets[0]) : (word_span){&nothing, 1};
+    word_span others = has_other ? set_members(&f->paths, other.sets[0]) : (word_span){&nothing, 1};
+    if ((uint64_t)bases.count * others.count > MAX_PATHS_OF_ONE_VALUE) {
         ir_error(f->m, DIAG_LIMIT, inst, "this chooses among more than the limit of %d objects",
-                 MAX_SHAPES_OF_ONE_VALUE);
+                 MAX_PATHS_OF_ONE_VALUE);
         diag_hint(f->m->diag, "put the resources in a descriptor array, and index that");
         return;
     }
@@ -151,18 +151,19 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
         for (uint32_t j = 0; j < others.count; j++) {
             bool is_null = (has_base && !bases.words[i]) || (has_other && !others.words[j]);
             VEC_PUSH(f->arena, &f->found,
-                     is_null ? SHAPE_NULL : derive(f, inst, bases.words[i], others.words[j]));
+                     is_null ? PATH_NULL : derive(f, inst, bases.words[i], others.words[j]));
             if (!has_other)
                 map_put(f->arena, &f->derived, map_pair(inst->id, bases.words[i]), VEC_LAST(&f->found));
         }
     f->work += f->found.count;
     fact *own = flow_define(f, c, inst);
-    flow_grow(f, c, own->sets, set_from(&f->shapes, &f->found));
+    flow_grow(f, c, own->sets, set_from(&f->paths, &f->found));
 
     own->is_direct = (base.is_direct || !has_base) && other.is_direct && can_stay(f->m, inst);
-    /* The shape is that of the image which was sampled, and the sampled image may have named another type. */
-    if (own->is_direct && inst->op == SpvOpImage && shape_at(&f->shapes, bases.words[0])->op == SHAPE_SAMPLED)
-        own->is_direct = !shape_at(&f->shapes, bases.words[0])->type;
+    /* The access path is that of the image which was sampled, and the sampled image may have named another
+     * type. */
+    if (own->is_direct && inst->op == SpvOpImage && path_at(&f->paths, bases.words[0])->op == PATH_SAMPLED)
+        own->is_direct = !path_at(&f->paths, bases.words[0])->type;
 }
 
 static void add_operand(flow *f, context *c, const ir_inst *inst, uint32_t operand)
@@ -229,7 +230,7 @@ static void define_root(flow *f, context *c, const ir_inst *inst)
         diagnose_opaque(f->m, inst, inst->id, "made");
         return;
     }
-    flow_grow(f, c, own->sets, set_of(&f->shapes, shape_of_root(&f->shapes, inst)));
+    flow_grow(f, c, own->sets, set_of(&f->paths, path_of_root(&f->paths, inst)));
     own->is_direct = true;
     if (inst->op == SpvOpVariable && inst->count > 1 &&
         policy_leaves(f->policy, ir_pointee(f->m, inst->type)))
@@ -289,8 +290,8 @@ static void define_carrier(flow *f, context *c, const ir_inst *inst)
 void flow_instruction(flow *f, context *c, ir_inst *inst)
 {
     bool is_carrier = policy_leaves(f->policy, inst->type);
-    if ((is_carrier || ir_is_pointer(f->m, inst->type)) && shape_has_recipe(f->m, inst)) {
-        derive_all(f, c, inst, shape_recipe_base(f->m, inst));
+    if ((is_carrier || ir_is_pointer(f->m, inst->type)) && path_has_recipe(f->m, inst)) {
+        derive_all(f, c, inst, path_recipe_base(f->m, inst));
         flow_define(f, c, inst)->has_recipe = true;
     } else if (is_carrier) {
         define_carrier(f, c, inst);

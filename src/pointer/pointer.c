@@ -5,9 +5,9 @@
 #include "ir/function.h"
 #include "ir/sweep.h"
 #include "pointer/check.h"
+#include "pointer/choose_policy.h"
 #include "pointer/prepare.h"
 #include "pointer/rewriter.h"
-#include "pointer/target.h"
 
 /* A function that nothing calls need not have a legal form. Says whether there was any to delete. */
 static bool remove_dead_illegal_functions(ir_module *m, const survey *s)
@@ -20,11 +20,11 @@ static bool remove_dead_illegal_functions(ir_module *m, const survey *s)
 }
 
 /* Returns false where it changed the module so that the analysis must start again. */
-static bool attempt(ir_module *m, arena *a, const ir_settings *settings, const policy *p, uint64_t *work)
+static bool attempt(ir_module *m, arena *a, const pass_settings *settings, const policy *p, uint64_t *work)
 {
     survey s = survey_module(p, a);
     flow f = {.m = m, .settings = settings, .policy = p, .survey = &s, .arena = a, .work = *work};
-    f.shapes = shape_table_make(p, a);
+    f.paths = path_table_make(p, a);
     f.round = arena_make(m->pool);
     bool is_done = true;
     if (!flow_analyze(&f)) {
@@ -44,17 +44,17 @@ static bool attempt(ir_module *m, arena *a, const ir_settings *settings, const p
     return is_done;
 }
 
-bool pointer_localize(ir_module *m, const ir_settings *settings, unsigned demands)
+bool pointer_localize(ir_module *m, const pass_settings *settings, unsigned demands)
 {
     if (ir_is_physical(m))
         return true;
     arena a = arena_make(m->pool);
     bool is_demanded;
-    policy p = target_policy(m, &a, settings, demands, &is_demanded);
+    policy p = choose_policy(m, &a, settings, demands, &is_demanded);
     if (is_demanded || (demands & POINTER_ILLEGAL && survey_finds_illegal(&p))) {
         IR_EACH(inst, &m->sections[IR_GLOBALS])
             if (survey_is_spare_type(&p, inst))
-                ir_mark_orphan(m, inst->id);
+                ir_mark_maybe_dead(m, inst->id);
         prepare_accesses(&p);
         if (!p.plain_handles)
             prepare_descriptor_arrays(m, &a);

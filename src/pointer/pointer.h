@@ -8,7 +8,7 @@
 #ifndef SPVL_POINTER_POINTER_H
 #define SPVL_POINTER_POINTER_H
 
-#include "ir/settings.h"
+#include "target/settings.h"
 
 typedef enum {
     POINTER_ILLEGAL = 1 << 0,    /* Pointers and handles in forms that the target forbids. */
@@ -18,6 +18,6 @@ typedef enum {
 } pointer_demand;
 
 /* `demands` is a set of the above. Quick where there is nothing to do. Returns false after a diagnostic. */
-bool pointer_localize(ir_module *m, const ir_settings *settings, unsigned demands);
+bool pointer_localize(ir_module *m, const pass_settings *settings, unsigned demands);
 
 #endif

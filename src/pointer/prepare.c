@@ -1,8 +1,8 @@
 #include "pointer/prepare.h"
 
 #include "ir/access.h"
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/forms.h"
 

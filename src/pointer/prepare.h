@@ -9,7 +9,7 @@
 void prepare_accesses(const policy *p);
 
 /* A local copy of a long or open descriptor array, whose elements nothing assigns to, becomes a pointer to
- * the array. So it keeps its one index, where each element would otherwise be a shape of its own. */
+ * the array. So it keeps its one index, where each element would otherwise be an access path of its own. */
 void prepare_descriptor_arrays(ir_module *m, arena *a);
 
 /* Makes a Function variable Private, which means the same where nothing recurses. */

@@ -1,13 +1,13 @@
 /* The order of rewriting. */
 #include "pointer/rewriter.h"
 
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/function.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
-#include "pointer/refit.h"
+#include "pointer/coerce.h"
 #include "transform/phi_order.h"
 
 static bool takes_all_as_it_is(const context *c)
@@ -61,8 +61,8 @@ static void start_context(rewriter *r, context *c)
     arena_reset(&r->arena);
     *r = (rewriter){.f = r->f,
                     .m = r->m,
-                    .shapes = r->shapes,
-                    .token_parts = r->token_parts,
+                    .paths = r->paths,
+                    .stored_length = r->stored_length,
                     .lowered_types = r->lowered_types,
                     .lowered_constants = r->lowered_constants,
                     .private_roots = r->private_roots,
@@ -79,12 +79,12 @@ static void retype_private_holders(rewriter *r)
         if (inst->op != SpvOpVariable ||
             !policy_is_holder(r->f->policy, (SpvStorageClass)inst->ops[0], ir_pointee(r->m, inst->type)))
             continue;
-        shape_id root = shape_of_root(r->shapes, inst);
+        path_id root = path_of_root(r->paths, inst);
         map_put(r->f->arena, &r->private_roots, inst->id, root);
         VEC_PUSH(r->f->arena, &r->holders, inst->id);
         if (inst->count > 1)
             ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
-        set_lowered_type(r, inst, type_of_shape(r, root, 0));
+        set_lowered_type(r, inst, type_of_path(r, root, 0));
     }
     r->c = NULL;
 }
@@ -96,15 +96,15 @@ static void rewrite_context(rewriter *r, context *c)
         return;
     rewrite_signature(r);
     rewrite_values(r);
-    VEC_EACH(i, &r->doomed)
-        ir_discard(r->m, r->doomed.items[i]);
+    VEC_EACH(i, &r->replaced)
+        ir_discard(r->m, r->replaced.items[i]);
     /* Backward: a split then moves little, and an index is still there when the accesses that use it are
      * made. */
     for (uint32_t i = r->accesses.count; i-- && !ir_failed(r->m);)
         rewrite_access(r, &r->accesses.items[i]);
     if (r->phis.count && !ir_failed(r->m))
         order_loop_phis(r->m, c->output);
-    r->m->rewrites += r->doomed.count + r->accesses.count;
+    r->m->rewrites += r->replaced.count + r->accesses.count;
 }
 
 /* Gathers the stores into a variable and says whether they are all that uses it. */
@@ -124,7 +124,7 @@ static bool is_only_written(rewriter *r, ir_id variable, ir_inst_vec *stores)
     return true;
 }
 
-/* Where flow told which shape a holder has, nothing reads its tokens. */
+/* Where flow told which access path a holder has, nothing reads its encoding. */
 static void remove_unread_holders(rewriter *r)
 {
     enum { MAX_ROUNDS = 8 }; /* Each round finds those that only the last round's were copied from. */
@@ -139,7 +139,7 @@ static void remove_unread_holders(rewriter *r)
                 continue;
             VEC_EACH(j, &stores)
                 ir_remove(r->m, stores.items[j]);
-            ir_mark_orphan(r->m, r->holders.items[i]);
+            ir_mark_maybe_dead(r->m, r->holders.items[i]);
         }
     }
     ir_sweep(r->m);
@@ -149,8 +149,8 @@ void rewrite_contexts(flow *f)
 {
     rewriter r = {.f = f,
                   .m = f->m,
-                  .shapes = &f->shapes,
-                  .token_parts = 1 + f->most_parts,
+                  .paths = &f->paths,
+                  .stored_length = 1 + f->most_indices,
                   .arena = arena_make(f->m->pool)};
     assign_functions(f);
     retype_private_holders(&r);
@@ -161,7 +161,7 @@ void rewrite_contexts(flow *f)
                 rewrite_context(&r, f->live.items[i]);
     IR_EACH_FUNCTION(function, f->m)
         if (!ir_failed(f->m))
-            refit_calls(f->m, function);
+            coerce_calls(f->m, function);
     if (!ir_failed(f->m))
         remove_unread_holders(&r);
     arena_release(&r.arena);

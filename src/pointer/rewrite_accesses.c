@@ -6,16 +6,16 @@
  *                                         %x = OpPhi %xa %xb */
 #include "pointer/rewriter.h"
 
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/check.h"
-#include "pointer/derivatives.h"
+#include "pointer/coerce.h"
 #include "pointer/forms.h"
-#include "pointer/refit.h"
+#include "transform/derivatives.h"
 
-void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
+void queue_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
 {
     access a = {.inst = inst, .loaded_carrier = loaded_carrier};
     bool must_change = loaded_carrier || ir_class(inst) == GRAMMAR_CLASS_ATOMIC;
@@ -33,19 +33,19 @@ void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
         VEC_PUSH(&r->arena, &r->accesses, a);
 }
 
-/* The value of `type` that a load from descriptors gives: tokens for the handles, and any other data as it
+/* The value of `type` that a load from descriptors gives: encoding for the handles, and any other data as it
  * is. */
 static ir_id load_descriptors(rewriter *r, ir_builder *b, candidate from, ir_id type)
 {
     if (!policy_leaves(r->f->policy, type))
-        return ir_load(b, materialize(r, b, from.shape, from.parts, false));
+        return ir_load(b, materialize(r, b, from.path, from.indices, false));
     if (ir_is_handle(r->m, type)) {
-        from.shape = shape_load(r->shapes, from.shape, type);
-        return place_to_token(r, b, &(place){.candidates = &from, .count = 1});
+        from.path = path_load(r->paths, from.path, type);
+        return encode_for_memory(r, b, &(place){.candidates = &from, .count = 1});
     }
     u32_vec members = {0};
     for (uint32_t i = 0; i < ir_member_count(r->m, type); i++) {
-        candidate member = {shape_member(r->shapes, from.shape, i), 0, from.parts};
+        candidate member = {path_member(r->paths, from.path, i), 0, from.indices};
         VEC_PUSH(&r->arena, &members, load_descriptors(r, b, member, ir_member_type(r->m, type, i)));
     }
     return ir_emit(b, SpvOpCompositeConstruct, lowered_type(r, type), members.items, members.count);
@@ -64,11 +64,11 @@ static void finish(rewriter *r, instance at)
 {
     const access *a = at.access;
     ir_builder b = ir_before(r->m, at.inst);
-    const shape *first = a->operands.count ? shape_at(r->shapes, at.chosen[0].shape) : NULL;
+    const access_path *first = a->operands.count ? path_at(r->paths, at.chosen[0].path) : NULL;
     if (a->loaded_carrier && first && !ir_is_private_class(first->storage)) {
         ir_id value =
             load_descriptors(r, &b, at.chosen[0], first->target ? first->target : a->loaded_carrier);
-        ir_replace(r->m, at.inst, refit_value(&b, at.inst, value, at.inst->type));
+        ir_replace(r->m, at.inst, coerce_value(&b, at.inst, value, at.inst->type));
         return;
     }
     VEC_EACH(i, &a->operands) {
@@ -78,9 +78,9 @@ static void finish(rewriter *r, instance at)
             continue;
         ir_set_operand(
             r->m, at.inst, a->operands.items[i].index,
-            materialize(r, &b, at.chosen[i].shape, at.chosen[i].parts, p->non_uniform || at.non_uniform));
+            materialize(r, &b, at.chosen[i].path, at.chosen[i].indices, p->non_uniform || at.non_uniform));
     }
-    refit_access(r->m, at.inst, a->was_private);
+    coerce_access(r->m, at.inst, a->was_private);
 }
 
 static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
@@ -88,7 +88,7 @@ static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
     ir_list *list = b->before ? b->before->list : &b->block->insts;
     ir_inst *copy = ir_insert_copy(b->m, list, b->before, inst, inst->id ? ir_new_id(b->m) : 0, NULL);
     if (inst->id)
-        ir_copy_notes(b->m, inst->id, copy->id);
+        ir_copy_annotations(b->m, inst->id, copy->id);
     return copy;
 }
 
@@ -132,12 +132,12 @@ static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
     for (uint32_t i = 0; i < p->count; i++) {
         candidate *c = &p->candidates[i];
         ir_id is_it = place_test(&b, p, i);
-        ir_id *parts = ARENA_ARRAY(&r->arena, ir_id, shape_at(r->shapes, c->shape)->parts);
-        for (uint32_t j = 0; j < shape_at(r->shapes, c->shape)->parts; j++) {
-            ir_id type = ir_type_of(r->m, c->parts[j]);
-            parts[j] = IR_EMIT(&b, SpvOpSelect, type, is_it, c->parts[j], ir_const_bits(r->m, type, 0));
+        ir_id *indices = ARENA_ARRAY(&r->arena, ir_id, path_at(r->paths, c->path)->index_count);
+        for (uint32_t j = 0; j < path_at(r->paths, c->path)->index_count; j++) {
+            ir_id type = ir_type_of(r->m, c->indices[j]);
+            indices[j] = IR_EMIT(&b, SpvOpSelect, type, is_it, c->indices[j], ir_const_bits(r->m, type, 0));
         }
-        c->parts = parts;
+        c->indices = indices;
         copies[i] = copy_at(&b, inst);
         merged = merged ? ir_select(&b, is_it, copies[i]->id, merged) : copies[i]->id;
         ir_copy_precision(r->m, inst->id, merged);
@@ -151,7 +151,7 @@ static place *possible_candidates(rewriter *r, const ir_inst *inst, access_opera
     p->selector = operand.place->selector;
     p->count = 0;
     for (uint32_t i = 0; i < operand.place->count; i++)
-        if (access_is_possible(r->f, inst, operand.index, operand.place->candidates[i].shape))
+        if (access_is_possible(r->f, inst, operand.index, operand.place->candidates[i].path))
             p->candidates[p->count++] = operand.place->candidates[i];
     return p;
 }
@@ -161,7 +161,7 @@ static place *possible_candidates(rewriter *r, const ir_inst *inst, access_opera
 static void mark_for_use_by_all(rewriter *r, instance *at, const place *p, bool is_marked)
 {
     for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++)
-        if (shape_at(r->shapes, p->candidates[i].shape)->has_uniform_index)
+        if (path_at(r->paths, p->candidates[i].path)->has_uniform_index)
             at->non_uniform = derivatives_require_non_uniform(r->m, r->f->settings, at->inst);
 }
 
@@ -185,7 +185,7 @@ static void resolve(rewriter *r, instance at)
     ir_inst **copies = ARENA_ARRAY(&r->arena, ir_inst *, p->count);
     copies[0] = at.inst;
     if (p->count > 1)
-        derivatives_make_explicit(r->m, at.inst, shape_at(r->shapes, p->candidates[0].shape)->target);
+        derivatives_make_explicit(r->m, at.inst, path_at(r->paths, p->candidates[0].path)->target);
     if (p->count > 1 && derivatives_are_implicit(r->m, at.inst)) {
         mark_for_use_by_all(r, &at, p, operand.place->non_uniform);
         use_all(r, at.inst, p, copies);

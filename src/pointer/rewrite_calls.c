@@ -1,31 +1,31 @@
-/* Signatures, calls and returns. A parameter that goes by shape becomes the roots that it is the first to
- * need, and then its wire. A result that is a leaf becomes a bundle of its wire. */
+/* Signatures, calls and returns. A parameter that goes by access path becomes the roots that it is the first
+ * to need, and then its encoding. A result that is a leaf becomes a bundle of its encoding. */
 #include "pointer/rewriter.h"
 
+#include "ir/annotations.h"
 #include "ir/function.h"
-#include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
-#include "pointer/parts.h"
+#include "pointer/indices.h"
 
-static bool goes_by_shape(const rewriter *r, const context *c, uint32_t param)
+static bool goes_by_path(const rewriter *r, const context *c, uint32_t param)
 {
     return c->arguments[param] && policy_is_leaf(r->f->policy, c->signature->ops[1 + param]);
 }
 
-static uint32_t roots_through(const rewriter *r, shape_id id, uint32_t count)
+static uint32_t roots_through(const rewriter *r, path_id id, uint32_t count)
 {
-    const shape *root = shape_at(r->shapes, shape_at(r->shapes, id)->root);
-    return root->op == SHAPE_PASSED && root->word >= count ? root->word + 1 : count;
+    const access_path *root = path_at(r->paths, path_at(r->paths, id)->root);
+    return root->op == PATH_PASSED && root->word >= count ? root->word + 1 : count;
 }
 
 /* How many roots must have been passed by the time of an argument, where `count` have been before. */
-static uint32_t roots_needed(const rewriter *r, shape_set set, uint32_t count)
+static uint32_t roots_needed(const rewriter *r, path_set set, uint32_t count)
 {
-    word_span members = set_members(r->shapes, set);
+    word_span members = set_members(r->paths, set);
     for (uint32_t i = 0; i < members.count; i++) {
         count = roots_through(r, members.words[i], count);
-        count = roots_through(r, shape_at(r->shapes, members.words[i])->other, count);
+        count = roots_through(r, path_at(r->paths, members.words[i])->other, count);
     }
     return count;
 }
@@ -33,23 +33,23 @@ static uint32_t roots_needed(const rewriter *r, shape_set set, uint32_t count)
 static ir_id result_type(rewriter *r, const context *c)
 {
     ir_id type = c->signature->ops[0];
-    return policy_is_leaf(r->f->policy, type) ? bundle_type(r->m, wire_length(r, c->result[0]))
+    return policy_is_leaf(r->f->policy, type) ? packed_type(r->m, encoded_length(r, c->result[0]))
                                               : lowered_type(r, type);
 }
 
 static void add_root_param(rewriter *r, ir_inst *param, bool is_that_root)
 {
-    shape_id root = r->c->roots.items[r->roots.count];
-    ir_id type = type_of_shape(r, root, 0);
+    path_id root = r->c->roots.items[r->roots.count];
+    ir_id type = type_of_path(r, root, 0);
     ir_id id = is_that_root ? param->id : ir_add_param(r->m, r->c->output, param, type);
-    if (is_that_root && shape_is_holder(r->shapes, root))
+    if (is_that_root && path_is_holder(r->paths, root))
         set_lowered_type(r, param, type);
     else if (is_that_root)
         ir_set_type(r->m, param, type);
     else if (ir_name(r->m, param->id))
         ir_set_name(r->m, id, ir_name(r->m, param->id));
     ir_copy_decoration(r->m, param->id, id, SpvDecorationVolatile);
-    if (shape_at(r->shapes, root)->aliased) {
+    if (path_at(r->paths, root)->aliased) {
         ir_undecorate(r->m, id, SpvDecorationRestrict);
         ir_decorate(r->m, id, SpvDecorationAliased, NULL, 0);
     }
@@ -57,39 +57,39 @@ static void add_root_param(rewriter *r, ir_inst *param, bool is_that_root)
 }
 
 /* A parameter may ask more of accesses than its argument's variable does. That must outlive the parameter. */
-static void pass_on_qualifiers(rewriter *r, const ir_inst *param, shape_set set)
+static void pass_on_qualifiers(rewriter *r, const ir_inst *param, path_set set)
 {
-    word_span members = set_members(r->shapes, set);
+    word_span members = set_members(r->paths, set);
     for (uint32_t i = 0; i < members.count && ir_has_decorations(r->m, param->id); i++) {
-        const shape *root = shape_at(r->shapes, shape_at(r->shapes, members.words[i])->root);
-        if (root->op != SHAPE_GLOBAL || !ir_find_decoration(r->m, root->word, SpvDecorationBinding))
+        const access_path *root = path_at(r->paths, path_at(r->paths, members.words[i])->root);
+        if (root->op != PATH_GLOBAL || !ir_find_decoration(r->m, root->word, SpvDecorationBinding))
             continue;
         ir_copy_decoration(r->m, param->id, root->word, SpvDecorationCoherent);
         ir_copy_decoration(r->m, param->id, root->word, SpvDecorationVolatile);
     }
 }
 
-static void rewrite_param(rewriter *r, ir_inst *param, shape_set set)
+static void rewrite_param(rewriter *r, ir_inst *param, path_set set)
 {
     bool is_direct = fact_of(r, param)->is_direct;
     ir_id declared = param->type;
     pass_on_qualifiers(r, param, set);
     for (uint32_t count = roots_needed(r, set, r->roots.count); r->roots.count < count;)
         add_root_param(r, param, is_direct && r->roots.count + 1 == count);
-    u32_vec wire = {0};
-    for (uint32_t i = wire_length(r, set); i; i--)
-        VEC_PUSH(&r->arena, &wire, ir_add_param(r->m, r->c->output, param, ir_type_u32(r->m)));
+    u32_vec encoded = {0};
+    for (uint32_t i = encoded_length(r, set); i; i--)
+        VEC_PUSH(&r->arena, &encoded, ir_add_param(r->m, r->c->output, param, ir_type_u32(r->m)));
 
-    place *p = place_from_wire(r, set, wire.items);
+    place *p = decode_pointer(r, set, encoded.items);
     p->non_uniform = ir_find_decoration(r->m, param->id, SpvDecorationNonUniform);
-    p->direct = is_direct ? materialize(r, NULL, p->candidates[0].shape, NULL, false) : 0;
+    p->direct = is_direct ? materialize(r, NULL, p->candidates[0].path, NULL, false) : 0;
     p->has_moved = ir_type_of(r->m, p->direct) != declared;
     place_set(r, is_direct ? p->direct : param->id, p);
     if (p->direct == param->id)
         return;
     if (is_direct)
         ir_replace_uses(r->m, param->id, p->direct);
-    VEC_PUSH(&r->arena, &r->doomed, param);
+    VEC_PUSH(&r->arena, &r->replaced, param);
 }
 
 void rewrite_signature(rewriter *r)
@@ -100,21 +100,21 @@ void rewrite_signature(rewriter *r)
     VEC_PUSH(&r->arena, &types, result_type(r, c));
     IR_EACH_PARAM(param, c->output) {
         const fact *own = fact_of(r, param);
-        if (goes_by_shape(r, c, i)) {
+        if (goes_by_path(r, c, i)) {
             rewrite_param(r, param, c->arguments[i][0]);
         } else if (c->arguments[i]) {
             set_lowered_type(r, param, lowered_type(r, param->type));
         } else if (own) {
-            place *p = place_from_wire(r, own->sets[0], NULL);
+            place *p = decode_pointer(r, own->sets[0], NULL);
             p->direct = param->id;
             place_set(r, param->id, p);
         }
         i++;
     }
-    uint32_t next_doomed = 0;
+    uint32_t next_replaced = 0;
     IR_EACH_PARAM(param, c->output) {
-        if (next_doomed < r->doomed.count && r->doomed.items[next_doomed] == param)
-            next_doomed++;
+        if (next_replaced < r->replaced.count && r->replaced.items[next_replaced] == param)
+            next_replaced++;
         else
             VEC_PUSH(&r->arena, &types, param->type);
     }
@@ -138,16 +138,16 @@ typedef struct {
     uint32_t roots;
 } call_builder;
 
-static void pass_by_shape(rewriter *r, call_builder *out, uint32_t param, ir_id argument)
+static void pass_by_path(rewriter *r, call_builder *out, uint32_t param, ir_id argument)
 {
-    shape_set set = out->call->callee->arguments[param][0];
+    path_set set = out->call->callee->arguments[param][0];
     for (uint32_t count = roots_needed(r, set, out->roots); out->roots < count; out->roots++)
         VEC_PUSH(&r->arena, &out->ops,
                  materialize(r, &out->b, out->call->roots.items[out->roots], NULL, false));
     place *p = copy_place(r, place_of(r, argument));
     for (uint32_t i = 0; i < p->count; i++)
-        p->candidates[i].shape = flow_shape_in_callee(r->f, out->call, param, set, p->candidates[i].shape);
-    place_to_wire(r, &out->b, p, set, &out->ops);
+        p->candidates[i].path = flow_path_in_callee(r->f, out->call, param, set, p->candidates[i].path);
+    encode_pointer(r, &out->b, p, set, &out->ops);
 }
 
 static ir_id pass_as_it_is(rewriter *r, call_builder *out, ir_inst *call, uint32_t param)
@@ -158,27 +158,27 @@ static ir_id pass_as_it_is(rewriter *r, call_builder *out, ir_inst *call, uint32
         return call->ops[1 + param];
     }
     const place *p = place_of(r, argument);
-    const shape *s = shape_at(r->shapes, p->candidates[0].shape);
-    return s->root == p->candidates[0].shape && s->op != SHAPE_RECIPE
-               ? materialize(r, &out->b, p->candidates[0].shape, NULL, false)
+    const access_path *s = path_at(r->paths, p->candidates[0].path);
+    return s->root == p->candidates[0].path && s->op != PATH_RECIPE
+               ? materialize(r, &out->b, p->candidates[0].path, NULL, false)
                : argument;
 }
 
 static void take_result(rewriter *r, ir_inst *call, const binding *bound)
 {
-    shape_set set = bound->callee->result[0];
+    path_set set = bound->callee->result[0];
     ir_builder b = ir_after(r->m, call);
-    u32_vec wire = {0};
-    for (uint32_t i = 0; i < wire_length(r, set); i++)
-        VEC_PUSH(&r->arena, &wire, bundle_part(&b, call->id, i));
-    place *p = place_from_wire(r, set, wire.items);
+    u32_vec encoded = {0};
+    for (uint32_t i = 0; i < encoded_length(r, set); i++)
+        VEC_PUSH(&r->arena, &encoded, unpack_word(&b, call->id, i));
+    place *p = decode_pointer(r, set, encoded.items);
     for (uint32_t i = 0; i < p->count; i++)
-        p->candidates[i].shape =
-            flow_shape_in_caller(r->f, bound, input_id(r, call->id), p->candidates[i].shape);
+        p->candidates[i].path =
+            flow_path_in_caller(r->f, bound, input_id(r, call->id), p->candidates[i].path);
     p->non_uniform = ir_find_decoration(r->m, call->id, SpvDecorationNonUniform);
     place_set(r, call->id, p);
     ir_detach(r->m, call->id);
-    if (!wire.count)
+    if (!encoded.count)
         ir_undecorate(r->m, call->id, SpvDecorationNonUniform);
 }
 
@@ -188,8 +188,8 @@ void rewrite_call(rewriter *r, ir_inst *call)
     const context *callee = out.call->callee;
     VEC_PUSH(&r->arena, &out.ops, callee->output->def->id);
     for (uint32_t param = 0; param + 1 < call->count; param++) {
-        if (goes_by_shape(r, callee, param))
-            pass_by_shape(r, &out, param, call->ops[1 + param]);
+        if (goes_by_path(r, callee, param))
+            pass_by_path(r, &out, param, call->ops[1 + param]);
         else
             VEC_PUSH(&r->arena, &out.ops, pass_as_it_is(r, &out, call, param));
     }
@@ -207,8 +207,8 @@ void rewrite_return(rewriter *r, ir_inst *inst)
         return;
     }
     ir_builder b = ir_before(r->m, inst);
-    u32_vec wire = {0};
-    place_to_wire(r, &b, place_of(r, inst->ops[0]), r->c->result[0], &wire);
-    ir_id bundle = wire.count ? bundle_make(&b, wire.items, wire.count) : 0;
-    ir_rewrite(r->m, inst, bundle ? SpvOpReturnValue : SpvOpReturn, 0, &bundle, bundle ? 1 : 0);
+    u32_vec encoded = {0};
+    encode_pointer(r, &b, place_of(r, inst->ops[0]), r->c->result[0], &encoded);
+    ir_id packed = encoded.count ? pack_words(&b, encoded.items, encoded.count) : 0;
+    ir_rewrite(r->m, inst, packed ? SpvOpReturnValue : SpvOpReturn, 0, &packed, packed ? 1 : 0);
 }

@@ -4,33 +4,33 @@
 #include "pointer/rewriter.h"
 
 #include "analysis/cfg.h"
+#include "ir/annotations.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "pointer/forms.h"
-#include "pointer/parts.h"
+#include "pointer/indices.h"
 
-static void doom(rewriter *r, ir_inst *inst, place *p)
+static void replace_later(rewriter *r, ir_inst *inst, place *p)
 {
     p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
     place_set(r, inst->id, p);
-    VEC_PUSH(&r->arena, &r->doomed, inst);
+    VEC_PUSH(&r->arena, &r->replaced, inst);
 }
 
 /* A direct value stays, with the type that its root gives it. */
 static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
 {
     if (!own->is_direct || p->count != 1) {
-        doom(r, inst, p);
+        replace_later(r, inst, p);
         return;
     }
-    ir_id type = type_of_shape(r, p->candidates[0].shape, inst->type);
+    ir_id type = type_of_path(r, p->candidates[0].path, inst->type);
     if (inst->op == SpvOpCopyObject)
         type = ir_type_of(r->m, inst->ops[0]);
     p->direct = inst->id;
     p->has_moved |= type != inst->type;
     p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
-    if (shape_is_holder(r->shapes, p->candidates[0].shape))
+    if (path_is_holder(r->paths, p->candidates[0].path))
         set_lowered_type(r, inst, type);
     else
         ir_set_type(r->m, inst, type);
@@ -41,50 +41,50 @@ static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
 
 static ir_id move_index(rewriter *r, ir_builder *b, const ir_inst *chain, candidate base)
 {
-    ir_id index = last_index(r, b, base), steps = part_from_integer(b, chain->ops[1]);
+    ir_id index = last_index(r, b, base), steps = index_from_integer(b, chain->ops[1]);
     ir_id u32 = ir_type_of(r->m, index);
-    uint32_t size = map_get(&r->shapes->step_sizes, map_pair(input_id(r, chain->id), base.shape));
+    uint32_t size = map_get(&r->paths->step_sizes, map_pair(input_id(r, chain->id), base.path));
     if (size > 1)
         steps = IR_EMIT(b, SpvOpIMul, u32, steps, ir_const_u32(r->m, size));
     return IR_EMIT(b, SpvOpIAdd, u32, index, steps);
 }
 
 /* The last steps of `id` are the indices of `chain` up to operand `last`. */
-static void add_indices(rewriter *r, const ir_inst *chain, uint32_t first, uint32_t last, shape_id id,
-                        u32_vec *parts)
+static void add_indices(rewriter *r, const ir_inst *chain, uint32_t first, uint32_t last, path_id id,
+                        u32_vec *indices)
 {
     if (last < first)
         return;
-    const shape *s = shape_at(r->shapes, id);
-    add_indices(r, chain, first, last - 1, s->parent, parts);
-    if (s->op == SHAPE_INDEX)
-        VEC_PUSH(&r->arena, parts, chain->ops[last]);
+    const access_path *s = path_at(r->paths, id);
+    add_indices(r, chain, first, last - 1, s->parent, indices);
+    if (s->op == PATH_INDEX)
+        VEC_PUSH(&r->arena, indices, chain->ops[last]);
 }
 
 static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *inst, candidate base)
 {
-    shape_id id = inst->op == SpvOpLoad && base.shape
-                      ? shape_load(r->shapes, base.shape, inst->type)
-                      : map_get(&r->f->derived, map_pair(input_id(r, inst->id), base.shape));
-    const shape *from = shape_at(r->shapes, base.shape), *to = shape_at(r->shapes, id);
-    if (!id || (to->parts <= from->parts && !ir_is_ptr_access_chain(inst)))
-        return (candidate){id, base.tag, base.parts};
-    u32_vec parts = {0};
-    u32_vec_append(&r->arena, &parts, base.parts, from->parts);
+    path_id id = inst->op == SpvOpLoad && base.path
+                     ? path_load(r->paths, base.path, inst->type)
+                     : map_get(&r->f->derived, map_pair(input_id(r, inst->id), base.path));
+    const access_path *from = path_at(r->paths, base.path), *to = path_at(r->paths, id);
+    if (!id || (to->index_count <= from->index_count && !ir_is_ptr_access_chain(inst)))
+        return (candidate){id, base.tag, base.indices};
+    u32_vec indices = {0};
+    u32_vec_append(&r->arena, &indices, base.indices, from->index_count);
     uint64_t element;
     if (ir_is_ptr_access_chain(inst) && !(ir_const_value(r->m, inst->ops[1], &element) && !element)) {
-        parts.count -= from->op == SHAPE_INDEX;
-        VEC_PUSH(&r->arena, &parts, move_index(r, b, inst, base));
+        indices.count -= from->op == PATH_INDEX;
+        VEC_PUSH(&r->arena, &indices, move_index(r, b, inst, base));
     }
     if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst)) {
-        add_indices(r, inst, ir_first_index(inst), inst->count - 1U, id, &parts);
+        add_indices(r, inst, ir_first_index(inst), inst->count - 1U, id, &indices);
     } else {
-        word_span recipe = interner_get(&r->shapes->recipes, to->word);
+        word_span recipe = interner_get(&r->paths->recipes, to->word);
         for (uint32_t i = 0; i < inst->count; i++)
-            if (recipe.words[1 + 2 * i] == RECIPE_PARTS)
-                parts_split(b, &r->arena, inst->ops[i], &parts);
+            if (recipe.words[1 + 2 * i] == RECIPE_INDICES)
+                indices_split(b, &r->arena, inst->ops[i], &indices);
     }
-    return (candidate){id, base.tag, parts.items};
+    return (candidate){id, base.tag, indices.items};
 }
 
 static place *derive(rewriter *r, ir_inst *inst, const place *base)
@@ -123,17 +123,17 @@ static place *combine(rewriter *r, ir_inst *inst)
     for (uint32_t i = 0; i < p->count; i++) {
         candidate image = images->candidates[i / samplers->count],
                   sampler = samplers->candidates[i % samplers->count];
-        u32_vec parts = {0};
-        u32_vec_append(&r->arena, &parts, image.parts, shape_at(r->shapes, image.shape)->parts);
-        u32_vec_append(&r->arena, &parts, sampler.parts, shape_at(r->shapes, sampler.shape)->parts);
-        shape_id both = image.shape && sampler.shape
-                            ? shape_sampled(r->shapes, image.shape, sampler.shape, inst->type)
-                            : SHAPE_NULL;
+        u32_vec indices = {0};
+        u32_vec_append(&r->arena, &indices, image.indices, path_at(r->paths, image.path)->index_count);
+        u32_vec_append(&r->arena, &indices, sampler.indices, path_at(r->paths, sampler.path)->index_count);
+        path_id both = image.path && sampler.path
+                           ? path_sampled(r->paths, image.path, sampler.path, inst->type)
+                           : PATH_NULL;
         p->candidates[i] = (candidate){both,
                                        are_both_chosen     ? i
                                        : images->count > 1 ? image.tag
                                                            : sampler.tag,
-                                       parts.items};
+                                       indices.items};
     }
     return p;
 }
@@ -141,11 +141,11 @@ static place *combine(rewriter *r, ir_inst *inst)
 /* The place that a recipe starts from, which is a null candidate where it takes no pointer. */
 static const place *recipe_base(rewriter *r, const ir_inst *inst, const fact *own)
 {
-    word_span members = set_members(r->shapes, own->sets[0]);
-    const shape *s = members.count ? shape_at(r->shapes, members.words[members.count - 1]) : NULL;
-    if (!s || s->op != SHAPE_RECIPE)
+    word_span members = set_members(r->paths, own->sets[0]);
+    const access_path *s = members.count ? path_at(r->paths, members.words[members.count - 1]) : NULL;
+    if (!s || s->op != PATH_RECIPE)
         return place_new(r, 0);
-    word_span recipe = interner_get(&r->shapes->recipes, s->word);
+    word_span recipe = interner_get(&r->paths->recipes, s->word);
     for (uint32_t i = 0; i < inst->count; i++)
         if (recipe.words[1 + 2 * i] == RECIPE_BASE)
             return place_of(r, inst->ops[i]);
@@ -154,47 +154,47 @@ static const place *recipe_base(rewriter *r, const ir_inst *inst, const fact *ow
 
 /* ---- Merges. */
 
-static void open_phi(rewriter *r, ir_inst *phi, shape_set set)
+static void open_phi(rewriter *r, ir_inst *phi, path_set set)
 {
     ir_builder b = ir_before(r->m, phi);
     uint32_t *ops = arena_copy(&r->arena, phi->ops, phi->count, sizeof *ops);
-    u32_vec wire = {0};
-    for (uint32_t part = wire_length(r, set); part; part--) {
+    u32_vec encoded = {0};
+    for (uint32_t index = encoded_length(r, set); index; index--) {
         for (uint32_t i = 0; i < phi->count; i += 2)
             ops[i] = ir_const_u32(r->m, 0);
-        VEC_PUSH(&r->arena, &wire, ir_emit(&b, SpvOpPhi, ir_type_u32(r->m), ops, phi->count));
+        VEC_PUSH(&r->arena, &encoded, ir_emit(&b, SpvOpPhi, ir_type_u32(r->m), ops, phi->count));
     }
-    doom(r, phi, place_from_wire(r, set, wire.items));
+    replace_later(r, phi, decode_pointer(r, set, encoded.items));
     VEC_PUSH(&r->arena, &r->phis, phi);
 }
 
-/* Once every incoming value has its place. The phis of its wire stand directly before it. */
+/* Once every incoming value has its place. The phis of its encoding stand directly before it. */
 static void close_phi(rewriter *r, const cfg *graph, ir_inst *phi)
 {
-    shape_set set = fact_of(r, phi)->sets[0];
+    path_set set = fact_of(r, phi)->sets[0];
     for (uint32_t i = 0; i < phi->count; i += 2) {
         ir_block *pred = ir_block_at(r->m, phi->ops[i + 1]);
         if (!cfg_is_reachable(graph, pred))
             continue;
         ir_builder b = ir_before(r->m, ir_terminator(pred));
-        u32_vec wire = {0};
-        place_to_wire(r, &b, place_of(r, phi->ops[i]), set, &wire);
-        for (ir_inst *part = phi->prev; wire.count; part = part->prev)
-            ir_set_operand(r->m, part, i, VEC_POP(&wire));
+        u32_vec encoded = {0};
+        encode_pointer(r, &b, place_of(r, phi->ops[i]), set, &encoded);
+        for (ir_inst *index = phi->prev; encoded.count; index = index->prev)
+            ir_set_operand(r->m, index, i, VEC_POP(&encoded));
     }
 }
 
-static place *select_place(rewriter *r, ir_inst *inst, shape_set set)
+static place *select_place(rewriter *r, ir_inst *inst, path_set set)
 {
     ir_builder b = ir_before(r->m, inst);
-    u32_vec wire = {0}, other = {0};
-    place_to_wire(r, &b, place_of(r, inst->ops[1]), set, &wire);
-    place_to_wire(r, &b, place_of(r, inst->ops[2]), set, &other);
-    VEC_EACH(i, &wire)
-        if (wire.items[i] != other.items[i])
-            wire.items[i] =
-                IR_EMIT(&b, SpvOpSelect, ir_type_u32(r->m), inst->ops[0], wire.items[i], other.items[i]);
-    return place_from_wire(r, set, wire.items);
+    u32_vec encoded = {0}, other = {0};
+    encode_pointer(r, &b, place_of(r, inst->ops[1]), set, &encoded);
+    encode_pointer(r, &b, place_of(r, inst->ops[2]), set, &other);
+    VEC_EACH(i, &encoded)
+        if (encoded.items[i] != other.items[i])
+            encoded.items[i] =
+                IR_EMIT(&b, SpvOpSelect, ir_type_u32(r->m), inst->ops[0], encoded.items[i], other.items[i]);
+    return decode_pointer(r, set, encoded.items);
 }
 
 /* ---- Holders and aggregates. */
@@ -204,7 +204,7 @@ void lower_operand(rewriter *r, ir_inst *inst, uint32_t i, bool is_leaf)
     ir_id id = inst->ops[i];
     ir_builder b = ir_before(r->m, inst);
     if (is_leaf)
-        ir_set_operand(r->m, inst, i, place_to_token(r, &b, place_of(r, id)));
+        ir_set_operand(r->m, inst, i, encode_for_memory(r, &b, place_of(r, id)));
     else if (!ir_function_of(ir_def(r->m, id)) && !ir_is_pointer(r->m, ir_type_of(r->m, id)))
         ir_set_operand(r->m, inst, i, lowered_constant(r, id));
 }
@@ -225,22 +225,22 @@ static void lower_operands(rewriter *r, ir_inst *inst)
         lower_operand(r, inst, i, policy_is_leaf(r->f->policy, member_type_at(r->m, inst, i)));
 }
 
-/* A load or an extraction of a leaf. Where one shape with no parts is all that it can give, it is not
- * needed. */
-static void take_token(rewriter *r, ir_inst *inst, shape_set set)
+/* A load or an extraction of a leaf. Where one access path with no dynamic indices is all that it can give,
+ * it is not needed. */
+static void decode_loaded(rewriter *r, ir_inst *inst, path_set set)
 {
     ir_id type = inst->type;
-    if (!wire_length(r, set)) {
-        doom(r, inst, place_from_wire(r, set, NULL));
+    if (!encoded_length(r, set)) {
+        replace_later(r, inst, decode_pointer(r, set, NULL));
         return;
     }
     if (inst->op == SpvOpLoad)
-        note_access(r, inst, type);
+        queue_access(r, inst, type);
     else
         lower_operands(r, inst);
     ir_builder b = ir_after(r->m, inst);
     set_lowered_type(r, inst, lowered_type(r, type));
-    place *p = place_from_token(r, &b, set, inst->id);
+    place *p = decode_from_memory(r, &b, set, inst->id);
     p->non_uniform = ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform);
     place_set(r, inst->id, p);
 }
@@ -250,11 +250,11 @@ static void rewrite_load(rewriter *r, ir_inst *load, const fact *own)
     const place *pointer = place_of(r, load->ops[0]);
     bool is_loaded_again = ir_is_handle(r->m, load->type);
     for (uint32_t i = 0; i < pointer->count; i++)
-        is_loaded_again &= !ir_is_private_class(shape_at(r->shapes, pointer->candidates[i].shape)->storage);
+        is_loaded_again &= !ir_is_private_class(path_at(r->paths, pointer->candidates[i].path)->storage);
     if (is_loaded_again)
         settle(r, load, own, derive(r, load, pointer));
     else
-        take_token(r, load, own->sets[0]);
+        decode_loaded(r, load, own->sets[0]);
 }
 
 static void rewrite_store(rewriter *r, ir_inst *store)
@@ -262,34 +262,34 @@ static void rewrite_store(rewriter *r, ir_inst *store)
     const place *pointer = place_find(r, store->ops[0]);
     bool is_leaf = false;
     for (uint32_t i = 0; pointer && i < pointer->count; i++)
-        is_leaf |= policy_is_leaf(r->f->policy, shape_at(r->shapes, pointer->candidates[i].shape)->target);
+        is_leaf |= policy_is_leaf(r->f->policy, path_at(r->paths, pointer->candidates[i].path)->target);
     lower_operand(r, store, 1, is_leaf);
-    note_access(r, store, 0);
+    queue_access(r, store, 0);
 }
 
 static void rewrite_root(rewriter *r, ir_inst *inst, const fact *own)
 {
-    shape_id root = set_members(r->shapes, own->sets[0]).words[0];
-    if (inst->op == SpvOpVariable && shape_is_holder(r->shapes, root)) {
+    path_id root = set_members(r->paths, own->sets[0]).words[0];
+    if (inst->op == SpvOpVariable && path_is_holder(r->paths, root)) {
         if (inst->count > 1)
             ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
         VEC_PUSH(r->f->arena, &r->holders, inst->id);
     } else if (inst->op != SpvOpVariable) {
-        note_access(r, inst, 0);
+        queue_access(r, inst, 0);
     }
-    settle(r, inst, own, place_from_wire(r, own->sets[0], NULL));
+    settle(r, inst, own, decode_pointer(r, own->sets[0], NULL));
 }
 
 static void rewrite_leaf(rewriter *r, ir_inst *inst, const fact *own)
 {
     if (inst->op == SpvOpUndef)
-        doom(r, inst, place_new(r, 0));
+        replace_later(r, inst, place_new(r, 0));
     else if (inst->op == SpvOpPhi)
         open_phi(r, inst, own->sets[0]);
     else if (inst->op == SpvOpSelect)
-        doom(r, inst, select_place(r, inst, own->sets[0]));
+        replace_later(r, inst, select_place(r, inst, own->sets[0]));
     else if (inst->op == SpvOpCompositeExtract)
-        take_token(r, inst, own->sets[0]);
+        decode_loaded(r, inst, own->sets[0]);
     else if (inst->op == SpvOpLoad)
         rewrite_load(r, inst, own);
     else if (inst->op == SpvOpSampledImage)
@@ -306,7 +306,7 @@ static void rewrite_aggregate(rewriter *r, ir_inst *inst)
 {
     ir_id type = inst->type;
     if (inst->op == SpvOpLoad)
-        note_access(r, inst, type);
+        queue_access(r, inst, type);
     else
         lower_operands(r, inst);
     set_lowered_type(r, inst, lowered_type(r, type));
@@ -330,7 +330,7 @@ static void rewrite_inst(rewriter *r, ir_inst *inst)
     else if (form_compares_pointers(inst))
         rewrite_comparison(r, inst);
     else if (!ir_is_debug(r->m, inst))
-        note_access(r, inst, 0);
+        queue_access(r, inst, 0);
 }
 
 void rewrite_values(rewriter *r)

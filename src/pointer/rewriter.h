@@ -11,9 +11,9 @@ void rewrite_contexts(flow *f);
 
 /* One thing that a pointer or handle may be. */
 typedef struct {
-    shape_id shape;
-    uint32_t tag;       /* The selector's value where it is this one. */
-    const ir_id *parts; /* Indices may still be integers of any type. */
+    path_id path;
+    uint32_t tag;         /* The selector's value where it is this one. */
+    const ir_id *indices; /* Indices may still be integers of any type. */
 } candidate;
 
 /* A pointer or handle as the output computes it. */
@@ -42,21 +42,22 @@ typedef struct {
 typedef struct {
     flow *f;
     ir_module *m;
-    shape_table *shapes;
-    /* A *token* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_parts`
-     * parts. */
-    uint32_t token_parts;
+    path_table *paths;
+    /* A *encoding* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_indices`
+     * dynamic indices. */
+    uint32_t stored_length;
     map lowered_types, lowered_constants;
-    map private_roots; /* From a Private holder to its shape, which its new type would no longer give. */
+    map private_roots; /* From a Private holder to its access path, which its new type would no longer give.
+                        */
     u32_vec holders;
 
     /* For the context in hand. */
     context *c;
     arena arena;
-    u32_vec roots; /* The parameters that are its SHAPE_PASSED. */
+    u32_vec roots; /* The parameters that are its PATH_PASSED. */
     map place_index;
     VEC(place *) places;
-    ir_inst_vec doomed, phis;
+    ir_inst_vec replaced, phis;
     VEC(access) accesses;
 } rewriter;
 
@@ -83,30 +84,31 @@ ir_id last_index(rewriter *r, ir_builder *b, candidate c);
 ir_id place_test(ir_builder *b, const place *p, uint32_t i);
 /* `values[i]` where the place is candidate `i`. A value of 0 means that any will do. */
 ir_id place_choose(ir_builder *b, const place *p, const ir_id *values);
-/* The *wire* of a set is a selector, if it has several shapes, and then the most parts that any has. */
-uint32_t wire_length(const rewriter *r, shape_set set);
-void place_to_wire(rewriter *r, ir_builder *b, const place *p, shape_set set, u32_vec *wire);
-place *place_from_wire(rewriter *r, shape_set set, const ir_id *wire);
-ir_id place_to_token(rewriter *r, ir_builder *b, const place *p);
-place *place_from_token(rewriter *r, ir_builder *b, shape_set set, ir_id token);
+/* The *wire* of a set is a selector, if it has several access paths, and then the most dynamic indices that
+ * any has. */
+uint32_t encoded_length(const rewriter *r, path_set set);
+void encode_pointer(rewriter *r, ir_builder *b, const place *p, path_set set, u32_vec *encoded);
+place *decode_pointer(rewriter *r, path_set set, const ir_id *encoded);
+ir_id encode_for_memory(rewriter *r, ir_builder *b, const place *p);
+place *decode_from_memory(rewriter *r, ir_builder *b, path_set set, ir_id stored);
 
 /* materialize.c */
-/* The type with a token for each leaf, and a constant of such a type. */
+/* The type with a encoding for each leaf, and a constant of such a type. */
 ir_id lowered_type(rewriter *r, ir_id type);
 ir_id lowered_constant(rewriter *r, ir_id id);
 /* For a value or variable that now holds integers in place of leaves. RelaxedPrecision was about the texels
  * behind a handle, and would let a device cut a descriptor's index to 16 bits. */
 void set_lowered_type(rewriter *r, ir_inst *inst, ir_id type);
-/* The type that a value of the shape has in the output: `declared`, if that will do. */
-ir_id type_of_shape(rewriter *r, shape_id id, ir_id declared);
+/* The type that a value of the access path has in the output: `declared`, if that will do. */
+ir_id type_of_path(rewriter *r, path_id id, ir_id declared);
 /* Makes the pointer or handle from its root. */
-ir_id materialize(rewriter *r, ir_builder *b, shape_id id, const ir_id *parts, bool non_uniform);
+ir_id materialize(rewriter *r, ir_builder *b, path_id id, const ir_id *indices, bool non_uniform);
 
 /* rewrite_values.c, rewrite_calls.c, compare.c, rewrite_accesses.c */
 void rewrite_values(rewriter *r);
-/* A leaf becomes its token, and a constant aggregate with leaves is lowered. */
+/* A leaf becomes its encoding, and a constant aggregate with leaves is lowered. */
 void lower_operand(rewriter *r, ir_inst *inst, uint32_t i, bool is_leaf);
-void note_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier);
+void queue_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier);
 void rewrite_signature(rewriter *r);
 void rewrite_call(rewriter *r, ir_inst *call);
 void rewrite_return(rewriter *r, ir_inst *inst);

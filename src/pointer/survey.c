@@ -39,13 +39,13 @@ bool survey_finds_illegal(const policy *p)
 }
 
 /* Marks the value, and those that it is derived from. */
-static void ask_for_shape(const policy *p, survey *s, ir_id id)
+static void ask_for_path(const policy *p, survey *s, ir_id id)
 {
-    while (policy_leaves(p, ir_type_of(p->m, id)) && bitset_add(s->needs_shape, id) &&
+    while (policy_leaves(p, ir_type_of(p->m, id)) && bitset_add(s->needs_path, id) &&
            form_derives(p->m, ir_def(p->m, id))) {
         const ir_inst *def = ir_def(p->m, id);
         if (def->op == SpvOpSampledImage)
-            ask_for_shape(p, s, def->ops[1]); /* A sampler is never made from a sampled image. */
+            ask_for_path(p, s, def->ops[1]); /* A sampler is never made from a sampled image. */
         id = def->ops[0];
     }
 }
@@ -59,8 +59,8 @@ static void survey_call(const policy *p, survey *s, const ir_inst *call)
         bitset_add(s->holds_private, caller);
     uint32_t i = 1;
     IR_EACH_PARAM(param, ir_function_at(p->m, call->ops[0])) {
-        if (bitset_has(s->needs_shape, param->id))
-            ask_for_shape(p, s, call->ops[i]);
+        if (bitset_has(s->needs_path, param->id))
+            ask_for_path(p, s, call->ops[i]);
         i++;
     }
 }
@@ -75,11 +75,11 @@ static void survey_list(const policy *p, survey *s, const ir_list *list)
             continue;
         bitset_add(s->illegal, list->function->def->id);
         if (inst->op == SpvOpFunctionParameter)
-            bitset_add(s->needs_shape, inst->id);
+            bitset_add(s->needs_path, inst->id);
         IR_EACH_ID_OPERAND(i, inst)
             if (inst->op != SpvOpFunctionCall ||
                 (i > 0 && !form_is_legal_argument(p, inst->ops[i], callee_param_type(p->m, inst, i - 1))))
-                ask_for_shape(p, s, inst->ops[i]);
+                ask_for_path(p, s, inst->ops[i]);
     }
 }
 
@@ -105,7 +105,7 @@ survey survey_module(const policy *p, arena *a)
 {
     ir_module *m = p->m;
     survey s = {.calls = call_graph_make(m, a)};
-    s.needs_shape = bitset_make(a, m->bound);
+    s.needs_path = bitset_make(a, m->bound);
     s.illegal = bitset_make(a, m->bound);
     s.holds_private = bitset_make(a, m->bound);
     s.dead = bitset_make(a, m->bound);

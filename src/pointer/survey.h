@@ -8,9 +8,9 @@
 
 typedef struct {
     call_graph calls;
-    /* Parameters that need their arguments' shapes, because something illegal is done with them here or in a
-     * callee. The others can take a legal argument as it is. Holds other ids too. */
-    bitset needs_shape;
+    /* Parameters that need their arguments' access paths, because something illegal is done with them here or
+     * in a callee. The others can take a legal argument as it is. Holds other ids too. */
+    bitset needs_path;
     /* Functions of which that is so, or that call one: */
     bitset illegal;       /* It has an illegal form. */
     bitset holds_private; /* It names a Private holder. */

@@ -78,7 +78,7 @@ static bool take_id(reader *r, parsed *inst, ir_id *id)
 }
 
 /* Slang writes a lifetime marker with a result type, a result id, the pointer and the id of a zero. */
-static void mend_marker(parsed *inst)
+static void repair_marker(parsed *inst)
 {
     if ((inst->op != SpvOpLifetimeStart && inst->op != SpvOpLifetimeStop) || inst->count != 4)
         return;
@@ -104,7 +104,7 @@ static bool parse(reader *r, parsed *inst)
         return diag_hint(m->diag, "the file seems to be cut off: write or copy it again");
     }
     *inst = (parsed){.op = (SpvOp)op, .ops = &r->words[r->at + 1], .count = length - 1};
-    mend_marker(inst);
+    repair_marker(inst);
     if ((entry->has_type && !take_id(r, inst, &inst->type)) ||
         (entry->has_result && !take_id(r, inst, &inst->id)))
         return false;

@@ -11,11 +11,12 @@ LAYERS = [
     ["include"],
     ["support"],
     ["ir"],
+    ["target"],
     ["analysis"],
     ["transform"],
     ["pointer", "matrix"],
-    ["reader", "writer", "lower", "opt"],
-    ["pipeline"],
+    ["reader", "writer", "repair", "lower", "opt"],
+    ["driver"],
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 

@@ -115,8 +115,8 @@ bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float
                                : size == 2 ? SpvCapabilityInt16
                                            : SpvCapabilityInt8;
     bool is_cast = v->kind == VIEW_PHYSICAL;
-    if (v->kind == VIEW_DECLARED || !ir_may_use(c->m, c->settings, capability) ||
-        (is_cast && !ir_may_use(c->m, c->settings, arithmetic)))
+    if (v->kind == VIEW_DECLARED || !target_may_use(c->m, c->settings, capability) ||
+        (is_cast && !target_may_use(c->m, c->settings, arithmetic)))
         return false;
     if (is_cast)
         ir_add_capability(c->m, arithmetic);

@@ -174,7 +174,7 @@ static bool lower_module(lowering *c)
     return true;
 }
 
-ir_outcome lower_coopvec(ir_module *m, const ir_settings *settings)
+ir_outcome lower_coopvec(ir_module *m, const pass_settings *settings)
 {
     if (!ir_has_capability(m, SpvCapabilityCooperativeVectorNV) &&
         !ir_has_capability(m, SpvCapabilityCooperativeVectorTrainingNV) && !ir_has_extension(m, extension))

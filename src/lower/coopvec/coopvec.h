@@ -12,8 +12,8 @@
 #define SPVL_LOWER_COOPVEC_COOPVEC_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
-ir_outcome lower_coopvec(ir_module *m, const ir_settings *settings);
+ir_outcome lower_coopvec(ir_module *m, const pass_settings *settings);
 
 #endif

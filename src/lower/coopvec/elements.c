@@ -106,7 +106,7 @@ static void forward_to_extracts(lowering *c, const elements *result)
     VEC_EACH(i, &users) {
         ir_inst *user = users.items[i];
         if (user->op == SpvOpCompositeExtract && user->id >= c->first_new_id && user->count == 2 &&
-            user->ops[1] < result->length.constant && !ir_first_note(c->m, user->id))
+            user->ops[1] < result->length.constant && !ir_first_annotation(c->m, user->id))
             ir_replace(c->m, user, result->values[user->ops[1]]);
     }
 }

@@ -6,8 +6,8 @@
 
 static bool is_helper_built_in(const ir_module *m, ir_id variable)
 {
-    const ir_inst *note = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
-    return note && note->ops[2] == SpvBuiltInHelperInvocation;
+    const ir_inst *annotation = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
+    return annotation && annotation->ops[2] == SpvBuiltInHelperInvocation;
 }
 
 /* An entry point may list a built-in only once. */

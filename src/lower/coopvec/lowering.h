@@ -4,13 +4,13 @@
 #ifndef SPVL_LOWER_COOPVEC_LOWERING_H
 #define SPVL_LOWER_COOPVEC_LOWERING_H
 
+#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
-#include "ir/settings.h"
 #include "ir/types.h"
+#include "target/settings.h"
 
 enum {
     MAX_VECTOR_LENGTH = 16384,
@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     ir_module *m;
-    const ir_settings *settings;
+    const pass_settings *settings;
     arena arena;   /* For the whole pass. */
     arena scratch; /* For one instruction. */
     ir_id u32, f32, boolean;

@@ -139,11 +139,12 @@ static const number_format *only_8_bit_integer(const cases *formats)
 static void choose_dot_products(lowering *c, multiply *mul)
 {
     const SpvCapability packed = SpvCapabilityDotProductInput4x8BitPacked;
-    bool is_wanted = ir_allows(c->settings, SpvCapabilityDotProduct) || ir_allows(c->settings, packed) ||
-                     ir_has_capability(c->m, SpvCapabilityDotProduct);
-    if (!is_wanted || ir_avoids(c->settings, SpvCapabilityDotProduct) || ir_avoids(c->settings, packed) ||
-        mul->has_float_result || mul->p.columns.id || mul->p.w.by_columns.values[0] ||
-        !only_8_bit_integer(&mul->matrix_formats) || !only_8_bit_integer(&mul->input_formats))
+    bool is_wanted = target_allows(c->settings, SpvCapabilityDotProduct) ||
+                     target_allows(c->settings, packed) || ir_has_capability(c->m, SpvCapabilityDotProduct);
+    if (!is_wanted || target_avoids(c->settings, SpvCapabilityDotProduct) ||
+        target_avoids(c->settings, packed) || mul->has_float_result || mul->p.columns.id ||
+        mul->p.w.by_columns.values[0] || !only_8_bit_integer(&mul->matrix_formats) ||
+        !only_8_bit_integer(&mul->input_formats))
         return;
     mul->p.packed_input = only_8_bit_integer(&mul->input_formats);
     ir_add_capability(c->m, SpvCapabilityDotProduct);

@@ -20,7 +20,7 @@ static SpvScope choose_scope(lowering *c)
 {
     if (ir_memory_model(c->m) != SpvMemoryModelVulkan)
         return SpvScopeDevice;
-    if (!ir_may_use(c->m, c->settings, SpvCapabilityVulkanMemoryModelDeviceScope))
+    if (!target_may_use(c->m, c->settings, SpvCapabilityVulkanMemoryModelDeviceScope))
         return SpvScopeQueueFamily;
     ir_add_capability(c->m, SpvCapabilityVulkanMemoryModelDeviceScope);
     return SpvScopeDevice;
@@ -30,7 +30,7 @@ static ir_id choose_float_atomic(lowering *c, const view *memory, uint32_t size)
 {
     SpvCapability capability =
         size == 2 ? SpvCapabilityAtomicFloat16AddEXT : SpvCapabilityAtomicFloat32AddEXT;
-    if (!ir_may_use(c->m, c->settings, capability))
+    if (!target_may_use(c->m, c->settings, capability))
         return 0;
     if (size == 2 &&
         (!ir_has_capability(c->m, SpvCapabilityFloat16) || !view_enable_narrow(c, memory, 2, true)))

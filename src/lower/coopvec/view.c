@@ -32,15 +32,15 @@ ir_id view_unit_of(const ir_module *m, ir_id array_type)
 static bool step_bytes(lowering *c, ir_id type, ir_id index, uint32_t *bytes)
 {
     uint32_t member;
-    const ir_inst *note = NULL;
+    const ir_inst *annotation = NULL;
     if (ir_is_array(c->m, type))
-        note = ir_find_decoration(c->m, type, SpvDecorationArrayStride);
+        annotation = ir_find_decoration(c->m, type, SpvDecorationArrayStride);
     else if (ir_const_u32_value(c->m, index, &member))
-        note = ir_find_member_decoration(c->m, type, member, SpvDecorationOffset);
-    if (!note)
+        annotation = ir_find_member_decoration(c->m, type, member, SpvDecorationOffset);
+    if (!annotation)
         return CV_REFUSE(c, "%s has no Offset or ArrayStride, so the array's place is unknown",
                          ir_id_text(c->m, type));
-    *bytes = note->ops[note->count - 1];
+    *bytes = annotation->ops[annotation->count - 1];
     return true;
 }
 

@@ -56,7 +56,7 @@ static bool is_read_only(const ir_module *m, ir_id variable)
 {
     ir_id block = block_type_of(m, variable);
     uint32_t members = 0;
-    IR_EACH_NOTE(use, m, block)
+    IR_EACH_ANNOTATION(use, m, block)
         members += use->user->op == SpvOpMemberDecorate && use->user->ops[2] == SpvDecorationNonWritable;
     return members == ir_member_count(m, block) || ir_find_decoration(m, variable, SpvDecorationNonWritable);
 }

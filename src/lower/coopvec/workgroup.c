@@ -156,7 +156,7 @@ bool cv_prepare_workgroup_store(lowering *c)
     ir_inst *root = origin_root(m, pointer);
     if (root->op != SpvOpVariable)
         return refuse_retyping(c, root);
-    if (width == 16 && !ir_may_use(m, c->settings, SpvCapabilityInt8))
+    if (width == 16 && !target_may_use(m, c->settings, SpvCapabilityInt8))
         return refuse_retyping(c, NULL);
     if (width == 16)
         ir_add_capability(m, SpvCapabilityInt8);

@@ -1,8 +1,8 @@
 /* Gives image reads and writes four channels and integer coordinates. */
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/image.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "lower/image/channels.h"
 #include "lower/image/steps.h"
@@ -53,10 +53,10 @@ static bool widen_sparse_read(ir_module *m, ir_inst *read)
     return true;
 }
 
-static bool widen_write(ir_module *m, const ir_settings *settings, ir_inst *write)
+static bool widen_write(ir_module *m, const pass_settings *settings, ir_inst *write)
 {
     if (ir_image_of(m, ir_type_of(m, write->ops[0])).multisampled &&
-        ir_avoids(settings, SpvCapabilityStorageImageMultisample)) {
+        target_avoids(settings, SpvCapabilityStorageImageMultisample)) {
         ir_error(m, DIAG_ILLEGAL, write,
                  "a write to a multisampled image needs StorageImageMultisample, which --avoid forbids");
         return diag_hint(m->diag,
@@ -75,7 +75,7 @@ bool image_is_access(const ir_inst *inst)
            inst->op == SpvOpImageSparseFetch || inst->op == SpvOpImageWrite;
 }
 
-void image_widen_access(ir_module *m, const ir_settings *settings, ir_inst *inst)
+void image_widen_access(ir_module *m, const pass_settings *settings, ir_inst *inst)
 {
     bool changed = image_make_coordinate_integer(m, inst);
     if (inst->op == SpvOpImageWrite)

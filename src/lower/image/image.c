@@ -1,6 +1,6 @@
 #include "lower/image/image.h"
 
-#include "analysis/derived.h"
+#include "analysis/pointer_uses.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
@@ -15,7 +15,7 @@ static bool is_texel_pointer(const ir_inst *inst)
 static bool only_atomics_use(const ir_module *m, arena *a, const ir_inst_vec *pointers)
 {
     VEC_EACH(i, pointers) {
-        derived_pointers derived = derived_from(m, a, pointers->items[i], false);
+        pointer_uses derived = pointer_uses_of(m, a, pointers->items[i], false);
         VEC_EACH(j, &derived.uses)
             if (ir_class(derived.uses.items[j].user) != GRAMMAR_CLASS_ATOMIC)
                 return false;
@@ -31,7 +31,7 @@ static bool declares_image(const ir_module *m)
     return false;
 }
 
-ir_outcome lower_image(ir_module *m, const ir_settings *settings)
+ir_outcome lower_image(ir_module *m, const pass_settings *settings)
 {
     if (!declares_image(m))
         return IR_UNCHANGED;

@@ -14,8 +14,8 @@
 #define SPVL_LOWER_IMAGE_IMAGE_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
-ir_outcome lower_image(ir_module *m, const ir_settings *settings);
+ir_outcome lower_image(ir_module *m, const pass_settings *settings);
 
 #endif

@@ -2,13 +2,13 @@
 #ifndef SPVL_LOWER_IMAGE_STEPS_H
 #define SPVL_LOWER_IMAGE_STEPS_H
 
-#include "ir/settings.h"
+#include "target/settings.h"
 
 bool image_is_access(const ir_inst *inst);
-void image_widen_access(ir_module *m, const ir_settings *settings, ir_inst *inst);
+void image_widen_access(ir_module *m, const pass_settings *settings, ir_inst *inst);
 /* Of an access or a texel pointer. Says whether it was not. */
 bool image_make_coordinate_integer(ir_module *m, ir_inst *inst);
 
-void image_lower_texel_pointer(ir_module *m, const ir_settings *settings, arena *a, ir_inst *pointer);
+void image_lower_texel_pointer(ir_module *m, const pass_settings *settings, arena *a, ir_inst *pointer);
 
 #endif

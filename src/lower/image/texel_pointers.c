@@ -1,19 +1,19 @@
 /* Turns the loads and stores through one texel pointer into image reads and writes. */
-#include "analysis/derived.h"
 #include "analysis/origin.h"
+#include "analysis/pointer_uses.h"
 #include "ir/access.h"
+#include "ir/annotations.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/image.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "lower/image/channels.h"
 #include "lower/image/steps.h"
 
 typedef struct {
     ir_module *m;
-    const ir_settings *settings;
+    const pass_settings *settings;
     ir_inst *pointer; /* The OpImageTexelPointer. */
     ir_id pointee;
     ir_image image;
@@ -34,7 +34,7 @@ static bool require_unformatted(const texel *t, const ir_inst *user, bool is_rea
         is_read ? SpvCapabilityStorageImageReadWithoutFormat : SpvCapabilityStorageImageWriteWithoutFormat;
     if (t->image.format != SpvImageFormatUnknown || ir_is_kernel(t->m))
         return true;
-    if (ir_may_use(t->m, t->settings, capability)) {
+    if (target_may_use(t->m, t->settings, capability)) {
         ir_add_capability(t->m, capability);
         return true;
     }
@@ -45,7 +45,7 @@ static bool require_unformatted(const texel *t, const ir_inst *user, bool is_rea
                              : "this store must read the texel to keep its other channels, which";
     arena *a = &t->m->arena;
     const char *what = arena_printf(a, "%s needs %s, as the image has no format", access, name);
-    if (ir_avoids(t->settings, capability))
+    if (target_avoids(t->settings, capability))
         return refuse(t, user, what, "declare the image's format, since --avoid forbids that capability");
     return refuse(t, user, what, arena_printf(a, "declare the image's format, or add --allow=%s", name));
 }
@@ -220,7 +220,7 @@ static void lower_use(texel *t, arena *a, const pointer_use *use, bool image_is_
     t->m->rewrites++;
 }
 
-void image_lower_texel_pointer(ir_module *m, const ir_settings *settings, arena *a, ir_inst *pointer)
+void image_lower_texel_pointer(ir_module *m, const pass_settings *settings, arena *a, ir_inst *pointer)
 {
     pointer_origin origin = origin_of(m, a, pointer->ops[0]);
     bool non_uniform = origin.non_uniform || ir_find_decoration(m, pointer->id, SpvDecorationNonUniform);
@@ -228,13 +228,13 @@ void image_lower_texel_pointer(ir_module *m, const ir_settings *settings, arena 
     texel t = {m, settings, pointer, ir_pointee(m, pointer->type), image, origin.root->id, false};
     m->rewrites += image_make_coordinate_integer(m, pointer);
 
-    derived_pointers derived = derived_from(m, a, pointer, false);
+    pointer_uses derived = pointer_uses_of(m, a, pointer, false);
     VEC_EACH(i, &derived.uses) {
         ir_inst *user = derived.uses.items[i].user;
         if (!ir_is_removed(user) && ir_is_indirect_access(m, user))
             ir_expand_access(m, user);
     }
-    derived = derived_from(m, a, pointer, false);
+    derived = pointer_uses_of(m, a, pointer, false);
     for (uint32_t i = 0; i < derived.uses.count && !ir_failed(m); i++)
         lower_use(&t, a, &derived.uses.items[i], non_uniform);
     /* Vulkan demands an atomic format of every texel pointer, used or not. */

@@ -1,13 +1,13 @@
 #include "lower/lifetime/lifetime.h"
 
-#include "analysis/demands.h"
+#include "analysis/capabilities/required.h"
 #include "analysis/liveness.h"
 #include "analysis/origin.h"
+#include "ir/annotations.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/features.h"
 #include "ir/kinds.h"
-#include "ir/notes.h"
 #include "ir/sweep.h"
 #include "ir/types.h"
 #include "lower/lifetime/repair.h"
@@ -25,19 +25,19 @@ static void remove_marker(ir_module *m, ir_inst *marker)
     m->rewrites++;
 }
 
-static void drop_kernel_capabilities(ir_module *m, const ir_settings *settings, arena *a)
+static void drop_kernel_capabilities(ir_module *m, const pass_settings *settings, arena *a)
 {
     if (ir_is_kernel(m))
         return;
     ir_sweep(m);
-    demands needed = demands_of(m, a, settings);
-    if (!demand_for_capability(&needed, SpvCapabilityKernel))
+    required_capabilities needed = required_capabilities_of(m, a, settings);
+    if (!capability_witness(&needed, SpvCapabilityKernel))
         ir_remove_capability(m, SpvCapabilityKernel);
-    if (!demand_for_capability(&needed, SpvCapabilityAddresses))
+    if (!capability_witness(&needed, SpvCapabilityAddresses))
         ir_remove_capability(m, SpvCapabilityAddresses);
 }
 
-ir_outcome lower_lifetime_early(ir_module *m, const ir_settings *settings)
+ir_outcome lower_lifetime_early(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     arena a = arena_make(m->pool);
@@ -89,7 +89,7 @@ static bool is_storable(const ir_module *m, arena *a, map *known, ir_id id)
     return storable;
 }
 
-static void replace_with_stores(ir_module *m, const ir_settings *settings, arena *a)
+static void replace_with_stores(ir_module *m, const pass_settings *settings, arena *a)
 {
     ir_inst_vec markers = find_markers(m, a);
     map known = {0};
@@ -128,7 +128,7 @@ static void insert_markers(ir_module *m, arena *a)
     }
 }
 
-static void check_markers_may_stay(ir_module *m, const ir_settings *settings, arena *a)
+static void check_markers_may_stay(ir_module *m, const pass_settings *settings, arena *a)
 {
     if (may_hold_markers(m) || settings->skip_validation)
         return;
@@ -144,7 +144,7 @@ static void check_markers_may_stay(ir_module *m, const ir_settings *settings, ar
               "same in valid SPIR-V");
 }
 
-ir_outcome lower_lifetime_late(ir_module *m, const ir_settings *settings)
+ir_outcome lower_lifetime_late(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     arena a = arena_make(m->pool);

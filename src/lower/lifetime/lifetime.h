@@ -11,11 +11,11 @@
 #define SPVL_LOWER_LIFETIME_LIFETIME_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
 /* Strips or repairs, before any pass can meet a cast that only a marker needed. */
-ir_outcome lower_lifetime_early(ir_module *m, const ir_settings *settings);
+ir_outcome lower_lifetime_early(ir_module *m, const pass_settings *settings);
 /* Replaces or computes, once the variables and their types are final. */
-ir_outcome lower_lifetime_late(ir_module *m, const ir_settings *settings);
+ir_outcome lower_lifetime_late(ir_module *m, const pass_settings *settings);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SPVL_LOWER_LIFETIME_REPAIR_H
 #define SPVL_LOWER_LIFETIME_REPAIR_H
 
-#include "ir/settings.h"
+#include "target/settings.h"
 
 /* The validator takes markers only from a kernel with physical addressing. */
 bool may_hold_markers(const ir_module *m);

@@ -1,7 +1,7 @@
 #include "lower/spec_const/spec_const.h"
 
+#include "ir/annotations.h"
 #include "ir/edit.h"
-#include "ir/notes.h"
 #include "ir/types.h"
 #include "lower/spec_const/values.h"
 
@@ -67,7 +67,7 @@ static void fold(ir_module *m, ir_inst *inst)
     m->rewrites++;
 }
 
-static const spec_const_setting *setting_for(const ir_module *m, const ir_settings *settings,
+static const spec_const_setting *setting_for(const ir_module *m, const pass_settings *settings,
                                              const ir_inst *inst)
 {
     bool is_scalar = inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
@@ -79,7 +79,7 @@ static const spec_const_setting *setting_for(const ir_module *m, const ir_settin
     return NULL;
 }
 
-ir_outcome lower_spec_const(ir_module *m, const ir_settings *settings)
+ir_outcome lower_spec_const(ir_module *m, const pass_settings *settings)
 {
     uint64_t edits = m->edits;
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {

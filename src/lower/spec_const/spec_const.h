@@ -10,8 +10,8 @@
 #define SPVL_LOWER_SPEC_CONST_SPEC_CONST_H
 
 #include "ir/outcome.h"
-#include "ir/settings.h"
+#include "target/settings.h"
 
-ir_outcome lower_spec_const(ir_module *m, const ir_settings *settings);
+ir_outcome lower_spec_const(ir_module *m, const pass_settings *settings);
 
 #endif

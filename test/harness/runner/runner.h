@@ -80,7 +80,7 @@ void write_resource(gpu *g);
 void read_resource(gpu *g);
 void destroy_object(gpu *g);
 
-/* pipeline.c */
+/* driver/pipeline.c */
 void create_pipeline(gpu *g);
 void execute_pipeline(gpu *g);
 

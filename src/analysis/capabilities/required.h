@@ -1,0 +1,29 @@
+/* What a module's instructions ask of a device: by the grammar, and by the rules that the grammar lacks. */
+#ifndef ANALYSIS_CAPABILITIES_REQUIRED_H
+#define ANALYSIS_CAPABILITIES_REQUIRED_H
+
+#include "target/settings.h"
+
+typedef struct {
+    map index; /* From a capability to its witness's index + 1. */
+    ir_inst_vec witnesses;
+    /* The opcodes and enumerants in use that the module's version has only through an extension. */
+    VEC(const grammar_entry *) extended;
+} required_capabilities;
+
+/* Where any of several capabilities would do, each that the module has is demanded, since the grammar does
+ * not say which suits the case. Those that the settings avoid, and a kernel's in a shader, are the last
+ * resort. */
+required_capabilities required_capabilities_of(ir_module *m, arena *a, const pass_settings *settings);
+
+/* The first instruction that needs the capability, or NULL. */
+static inline const ir_inst *capability_witness(const required_capabilities *d, uint32_t capability)
+{
+    uint32_t index = map_get(&d->index, capability);
+    return index ? d->witnesses.items[index - 1] : NULL;
+}
+
+/* Whether we know every rule of the capability, so that a module with no demand for it can do without. */
+bool capability_rules_are_known(uint32_t capability);
+
+#endif

@@ -1,0 +1,383 @@
+/* The table of options, which the command line shares, and the parsing of their values. */
+#include "driver/options.h"
+
+#include "driver/pipeline.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct spvl_options {
+    pool pool;
+    arena arena;
+    option_values values;
+    const char *error;
+};
+
+typedef struct option option;
+
+/* One spvl_options_set. It works on a copy, so that a failure changes nothing. */
+typedef struct {
+    arena *arena;
+    const char *name, *text;
+    const option *option;
+    option_values values;
+    const char *error;
+} setting;
+
+struct option {
+    spvl_info info;
+    bool (*set)(setting *s); /* NULL: accepted and ignored. */
+    size_t offset;           /* In option_values, for the setters that several options share. */
+};
+
+static option_values options_default(void)
+{
+    return (option_values){
+        .passes.max_clones = 65536,
+        .validator.max_id_bound = 0x3FFFFF, /* What the specification obliges every consumer to take. */
+        .validator.max_control_flow_nesting_depth = 1023,
+        .max_input_mib = 128,
+        .max_memory_mib = 512,
+        .max_growth = 64,
+    };
+}
+
+__attribute__((format(printf, 2, 3))) static bool refuse(setting *s, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    s->error = arena_vprintf(s->arena, format, args);
+    va_end(args);
+    return false;
+}
+
+static bool refuse_value(setting *s, const char *value, const char *expected)
+{
+    return refuse(s, "--%s takes %s, not '%s'", s->name, expected, value);
+}
+
+static void *field_of(setting *s)
+{
+    return (char *)&s->values + s->option->offset;
+}
+
+static bool set_flag(setting *s)
+{
+    *(bool *)field_of(s) = true;
+    return true;
+}
+
+static bool set_offsets(setting *s)
+{
+    s->values.validator.allow_offset_texture_operand = s->values.passes.allow_run_time_offsets = true;
+    return true;
+}
+
+/* A decimal number that ends at the character `last`. */
+static bool parse_u32(const char *text, char last, uint32_t *number)
+{
+    char *end;
+    errno = 0;
+    unsigned long long value = strtoull(text, &end, 10);
+    *number = (uint32_t)value;
+    return isdigit((unsigned char)*text) && *end == last && errno == 0 && value <= UINT32_MAX;
+}
+
+static bool set_limit(setting *s)
+{
+    uint32_t *limit = field_of(s);
+    return (parse_u32(s->text, 0, limit) && *limit) ||
+           refuse_value(s, s->text, "a number from 1 to 4294967295");
+}
+
+static uint32_t api_version(const char *target, const char *api)
+{
+    const char *digits = target + strlen(api);
+    return strncmp(target, api, strlen(api)) == 0 ? (uint32_t)(10 * (digits[0] - '0') + digits[2] - '0') : 0;
+}
+
+static bool set_target(setting *s)
+{
+    if (!spirv_tools_knows_target(s->text))
+        return refuse_value(
+            s, s->text,
+            "vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, spv1.0 to spv1.6, opencl1.2 to opencl2.2 "
+            "(each also with 'embedded' after it) or opengl4.0 to opengl4.5");
+    s->values.target = arena_printf(s->arena, "%s", s->text);
+    s->values.passes.vulkan = api_version(s->text, "vulkan");
+    s->values.passes.opencl = api_version(s->text, "opencl");
+    s->values.passes.opengl = api_version(s->text, "opengl");
+    return true;
+}
+
+static bool for_each_item(setting *s, bool (*add)(setting *s, const char *item))
+{
+    for (const char *at = s->text;; at++) {
+        size_t length = strcspn(at, ",");
+        if (!add(s, arena_printf(s->arena, "%.*s", (int)length, at)))
+            return false;
+        at += length;
+        if (!*at)
+            return true;
+    }
+}
+
+/* One of the first `count` passes. `other` is the option's one further word, for the message. */
+static bool add_pass(setting *s, const char *name, pass_number count, const char *other)
+{
+    const char *names = other;
+    for (pass_number pass = 0; pass < count; pass++) {
+        if (strcmp(name, pass_info(pass)->name) == 0) {
+            *(uint32_t *)field_of(s) |= 1u << pass;
+            return true;
+        }
+        names = arena_printf(s->arena, "%s, %s", names, pass_info(pass)->name);
+    }
+    return strcmp(name, other) == 0 || refuse_value(s, name, arena_printf(s->arena, "any of %s", names));
+}
+
+static bool add_selectable_pass(setting *s, const char *name)
+{
+    return add_pass(s, name, SELECTABLE_PASS_COUNT, "none");
+}
+
+static bool add_printed_pass(setting *s, const char *name)
+{
+    if (strcmp(name, "all") == 0)
+        s->values.printed = UINT32_MAX;
+    return add_pass(s, name, PASS_COUNT, "all");
+}
+
+static bool set_passes(setting *s)
+{
+    s->values.has_selection = true;
+    return for_each_item(s, add_selectable_pass);
+}
+
+static bool set_skip(setting *s)
+{
+    return for_each_item(s, add_selectable_pass);
+}
+
+static bool set_print_after(setting *s)
+{
+    return for_each_item(s, add_printed_pass);
+}
+
+/* A copy of `items` with room for one more at its end. */
+static void *extended(arena *a, const void *items, uint32_t count, size_t size)
+{
+    void *copy = arena_alloc(a, (size_t)count + 1, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+static bool add_capability(setting *s, const char *name)
+{
+    const grammar_entry *entry = grammar_find_name(grammar_find_kind("Capability"), name);
+    if (!entry)
+        return refuse_value(s, name, "capabilities as SPIR-V spells them, such as VariablePointers");
+    word_span *list = field_of(s);
+    uint32_t *words = extended(s->arena, list->words, list->count, sizeof *words);
+    words[list->count++] = entry->value;
+    list->words = words;
+    if (target_allows(&s->values.passes, entry->value) && target_avoids(&s->values.passes, entry->value))
+        return refuse(s, "--allow and --avoid both name %s", name);
+    return true;
+}
+
+static bool set_capabilities(setting *s)
+{
+    return for_each_item(s, add_capability);
+}
+
+static bool set_lifetime(setting *s)
+{
+    static const char *const modes[] = {[LIFETIME_AUTO] = "auto",
+                                        [LIFETIME_KEEP] = "keep",
+                                        [LIFETIME_STRIP] = "strip",
+                                        [LIFETIME_UNDEF] = "undef",
+                                        [LIFETIME_INSERT] = "insert"};
+    for (size_t mode = 0; mode < COUNT_OF(modes); mode++)
+        if (strcmp(s->text, modes[mode]) == 0) {
+            s->values.passes.lifetime = (lifetime_mode)mode;
+            return true;
+        }
+    return refuse_value(s, s->text, "auto, keep, strip, undef or insert");
+}
+
+static bool set_vector_element(setting *s)
+{
+    bool all = strcmp(s->text, "all") == 0;
+    s->values.passes.widen_shared_vectors = all;
+    return all || strcmp(s->text, "safe") == 0 || refuse_value(s, s->text, "safe or all");
+}
+
+static bool set_coopvec_align(setting *s)
+{
+    uint32_t *align = &s->values.passes.coopvec_align;
+    return (parse_u32(s->text, 0, align) && *align && !(*align & (*align - 1))) ||
+           refuse_value(s, s->text, "a power of two");
+}
+
+/* A later value for the same id replaces the earlier one. */
+static bool set_spec_const(setting *s)
+{
+    uint32_t id;
+    if (!parse_u32(s->text, '=', &id) || !strchr(s->text, '=')[1])
+        return refuse_value(s, s->text, "a SpecId and a value, such as 3=64");
+    pass_settings *passes = &s->values.passes;
+    spec_const_setting *list =
+        extended(s->arena, passes->spec_consts, passes->spec_const_count, sizeof *list);
+    uint32_t at = 0;
+    while (at < passes->spec_const_count && list[at].spec_id != id)
+        at++;
+    list[at] = (spec_const_setting){id, arena_printf(s->arena, "%s", strchr(s->text, '=') + 1)};
+    passes->spec_consts = list;
+    passes->spec_const_count += at == passes->spec_const_count;
+    return true;
+}
+
+#define AT(field) offsetof(option_values, field)
+#define FLAG(name, field, summary)                                                                           \
+    {                                                                                                        \
+        {name, NULL, summary}, set_flag, AT(field)                                                           \
+    }
+#define LIMIT(name, value, field, summary)                                                                   \
+    {                                                                                                        \
+        {name, value, summary}, set_limit, AT(field)                                                         \
+    }
+#define IGNORED(name)                                                                                        \
+    {                                                                                                        \
+        {name, NULL, "accepted and ignored: the default does this"}, NULL, 0                                 \
+    }
+
+/* clang-format off */
+static const option option_table[] = {
+    {{"target-env", "ENV", "vulkan1.3, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
+    {{"passes", "A,B", "run only these passes; 'none' only reads and writes"}, set_passes, AT(selected)},
+    {{"skip", "A,B", "run all passes but these"}, set_skip, AT(skipped)},
+    {{"lifetime", "MODE", "auto (default), keep, strip, undef or insert"}, set_lifetime, 0},
+    {{"vector-element", "MODE", "safe (default), or all to widen shared memory too"}, set_vector_element, 0},
+    {{"spec-const", "ID=VALUE", "freeze a specialization constant; repeatable"}, set_spec_const, 0},
+    {{"coopvec-align", "BYTES", "the real alignment of run-time offsets and strides"}, set_coopvec_align, 0},
+    {{"allow", "CAP,CAP", "capabilities that lowered code may add"}, set_capabilities, AT(passes.allowed)},
+    {{"avoid", "CAP,CAP", "capabilities that the output must not have"}, set_capabilities, AT(passes.avoided)},
+    FLAG("assembly", assembly, "write assembly text"),
+
+    FLAG("optimize", passes.optimize, "optimize after lowering"),
+    FLAG("inline-entry-points-exhaustive", passes.inline_all, "inline every call"),
+    FLAG("strip-debug", passes.strip_debug, "remove names, source text and line information"),
+    FLAG("strip-nonsemantic", passes.strip_nonsemantic, "remove non-semantic instructions and decorations"),
+    FLAG("compact-ids", passes.compact_ids, "number the ids from 1 without gaps"),
+    FLAG("preserve-bindings", passes.preserve_bindings, "keep unused bindings when optimizing"),
+    FLAG("preserve-interface", passes.preserve_interface, "keep unused interface variables when optimizing"),
+    FLAG("preserve-spec-constants", passes.preserve_spec_constants, "keep unused specialization constants"),
+    IGNORED("legalize-hlsl"),
+    IGNORED("before-hlsl-legalization"),
+    IGNORED("fix-storage-class"),
+    IGNORED("trim-capabilities"),
+
+    FLAG("skip-validation", passes.skip_validation, "do not validate the output"),
+    FLAG("relax-block-layout", validator.relax_block_layout, "validate with relaxed block layout"),
+    FLAG("uniform-buffer-standard-layout", validator.uniform_buffer_standard_layout,
+         "validate with std430 in uniform buffers"),
+    FLAG("scalar-block-layout", validator.scalar_block_layout, "validate with scalar block layout"),
+    FLAG("workgroup-scalar-block-layout", validator.workgroup_scalar_block_layout,
+         "validate with scalar layout in Workgroup blocks"),
+    FLAG("skip-block-layout", validator.skip_block_layout, "do not validate block layout"),
+    FLAG("relax-struct-store", validator.relax_struct_store, "accept stores between structs of one layout"),
+    FLAG("relax-logical-pointer", validator.relax_logical_pointer, "accept pointers in variables and returns"),
+    FLAG("allow-localsizeid", validator.allow_localsizeid, "accept LocalSizeId in any target"),
+    {{"allow-offset-texture-operand", NULL, "accept the Offset image operand in any target"}, set_offsets, 0},
+    FLAG("allow-vulkan-32-bit-bitwise", validator.allow_vulkan_32_bit_bitwise,
+         "accept bit field operations of any width"),
+
+    LIMIT("max-input-size", "MIB", max_input_mib, "the largest input (128)"),
+    LIMIT("max-memory", "MIB", max_memory_mib, "the most memory for one module's passes (512)"),
+    LIMIT("max-id-bound", "N", validator.max_id_bound, "the largest id bound (4194303)"),
+    LIMIT("max-clones", "N", passes.max_clones, "the most clones of functions (65536)"),
+    LIMIT("max-growth", "FACTOR", max_growth, "how far an output over 16 MiB may outgrow the input (64)"),
+    LIMIT("max-struct-members", "N", validator.max_struct_members, "as in spirv-val (16383)"),
+    LIMIT("max-local-variables", "N", validator.max_local_variables, "as in spirv-val (524287)"),
+    LIMIT("max-global-variables", "N", validator.max_global_variables, "as in spirv-val (65535)"),
+    LIMIT("max-switch-branches", "N", validator.max_switch_branches, "as in spirv-val (16383)"),
+    LIMIT("max-function-args", "N", validator.max_function_args, "as in spirv-val (255)"),
+    LIMIT("max-control-flow-nesting-depth", "N", validator.max_control_flow_nesting_depth,
+          "as in spirv-val (1023)"),
+    LIMIT("max-access-chain-indexes", "N", validator.max_access_chain_indexes, "as in spirv-val (255)"),
+
+    {{"print-after", "PASS|all", "show the module after a pass"}, set_print_after, AT(printed)},
+    FLAG("validate-after-all", validate_after_all, "check the module after each pass"),
+};
+/* clang-format on */
+
+static void apply(void *context)
+{
+    setting *s = context;
+    for (size_t i = 0; i < COUNT_OF(option_table) && !s->option; i++)
+        if (strcmp(s->name, option_table[i].info.name) == 0)
+            s->option = &option_table[i];
+    if (!s->option)
+        refuse(s, "there is no option --%s", s->name);
+    else if (!s->text != !s->option->info.value)
+        refuse(s, "--%s %s", s->name, s->text ? "takes no value" : "needs a value");
+    else if (s->option->set)
+        s->option->set(s);
+}
+
+spvl_status spvl_options_set(spvl_options *options, const char *name, const char *value)
+{
+    if (!options)
+        return SPVL_ERROR_ARGUMENT;
+    setting s = {
+        .arena = &options->arena, .name = name ? name : "", .text = value, .values = options->values};
+    if (pool_run(&options->pool, apply, &s) != POOL_OK) {
+        options->error = "out of memory";
+        return SPVL_ERROR_OUT_OF_MEMORY;
+    }
+    options->error = s.error;
+    if (s.error)
+        return SPVL_ERROR_ARGUMENT;
+    options->values = s.values;
+    return SPVL_OK;
+}
+
+spvl_options *spvl_options_create(void)
+{
+    spvl_options *options = calloc(1, sizeof *options);
+    if (options) {
+        options->pool = pool_make(SIZE_MAX);
+        options->arena = arena_make(&options->pool);
+        options->values = options_default();
+    }
+    return options;
+}
+
+void spvl_options_destroy(spvl_options *options)
+{
+    if (options)
+        pool_destroy(&options->pool);
+    free(options);
+}
+
+const char *spvl_options_error(const spvl_options *options)
+{
+    return !options ? "there are no options" : options->error ? options->error : "";
+}
+
+option_values options_values(const spvl_options *options)
+{
+    return options ? options->values : options_default();
+}
+
+size_t spvl_options_max_input_size(const spvl_options *options)
+{
+    return mebibytes(options_values(options).max_input_mib);
+}
+
+const spvl_info *spvl_option_info(size_t index)
+{
+    return index < COUNT_OF(option_table) ? &option_table[index].info : NULL;
+}

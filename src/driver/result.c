@@ -1,0 +1,138 @@
+#include "driver/result.h"
+
+#include "ir/grammar.h"
+
+#include <stdlib.h>
+
+spvl_result *result_create(void)
+{
+    spvl_result *result = calloc(1, sizeof *result);
+    if (result) {
+        result->pool = pool_make(SIZE_MAX);
+        result->arena = arena_make(&result->pool);
+    }
+    return result;
+}
+
+void result_set_out_of_memory(spvl_result *result)
+{
+    pool_destroy(&result->pool);
+    *result = (spvl_result){.pool = pool_make(0), .is_out_of_memory = true};
+}
+
+void spvl_result_destroy(spvl_result *result)
+{
+    if (result)
+        pool_destroy(&result->pool);
+    free(result);
+}
+
+static const char *keep(spvl_result *result, const char *text)
+{
+    return text ? arena_printf(&result->arena, "%s", text) : NULL;
+}
+
+static void add_remark(spvl_result *result, spvl_severity severity, diag_remark remark)
+{
+    spvl_diagnostic diagnostic = {.severity = severity, .source_line = remark.line};
+    diagnostic.message = keep(result, remark.text);
+    diagnostic.instruction = keep(result, remark.instruction);
+    diagnostic.function = keep(result, remark.function);
+    diagnostic.source_file = keep(result, remark.file);
+    VEC_PUSH(&result->arena, &result->diagnostics, diagnostic);
+}
+
+void result_add_diagnostics(spvl_result *result, const diag *d)
+{
+    add_remark(result, SPVL_SEVERITY_ERROR, d->error);
+    VEC_EACH(i, &d->notes)
+        add_remark(result, SPVL_SEVERITY_NOTE, d->notes.items[i]);
+    if (d->hint)
+        add_remark(result, SPVL_SEVERITY_HINT, (diag_remark){.text = d->hint});
+}
+
+/* The OpCapability or OpExtension at word `at` of a module that the reader took, or nothing. */
+static word_span declaration_at(word_span module, uint32_t at)
+{
+    uint32_t op = at < module.count ? module.words[at] & SpvOpCodeMask : SpvOpNop;
+    if (op != SpvOpCapability && op != SpvOpExtension)
+        return (word_span){0};
+    return (word_span){module.words + at, module.words[at] >> SpvWordCountShift};
+}
+
+static spvl_feature_change describe(spvl_result *result, word_span declaration, bool added)
+{
+    if ((declaration.words[0] & SpvOpCodeMask) == SpvOpExtension)
+        return (spvl_feature_change){SPVL_FEATURE_EXTENSION,
+                                     keep(result, (const char *)&declaration.words[1]), added};
+    return (spvl_feature_change){SPVL_FEATURE_CAPABILITY,
+                                 grammar_value_name("Capability", declaration.words[1]), added};
+}
+
+/* Adds what `module` declares and `other` does not. */
+static void add_difference(spvl_result *result, word_span module, word_span other, bool added)
+{
+    arena *a = &result->arena;
+    interner seen = {0};
+    word_span d;
+    for (uint32_t at = SPIRV_HEADER_WORDS; (d = declaration_at(other, at)).count; at += d.count)
+        interner_add(a, &seen, d.words, d.count);
+    for (uint32_t at = SPIRV_HEADER_WORDS; (d = declaration_at(module, at)).count; at += d.count) {
+        uint32_t known = seen.spans.count;
+        if (interner_add(a, &seen, d.words, d.count) > known)
+            VEC_PUSH(a, &result->feature_changes, describe(result, d, added));
+    }
+}
+
+void result_add_feature_changes(spvl_result *result, word_span input)
+{
+    add_difference(result, result->module, input, true);
+    add_difference(result, input, result->module, false);
+}
+
+const uint32_t *spvl_result_words(const spvl_result *result)
+{
+    return result ? result->module.words : NULL;
+}
+
+size_t spvl_result_word_count(const spvl_result *result)
+{
+    return result ? result->module.count : 0;
+}
+
+const char *spvl_result_assembly(const spvl_result *result)
+{
+    return result ? result->assembly : NULL;
+}
+
+bool spvl_result_changed(const spvl_result *result)
+{
+    return result && result->changed;
+}
+
+#define ITEM(result, list, index)                                                                            \
+    ((result) && (index) < (result)->list.count ? &(result)->list.items[index] : NULL)
+
+const spvl_diagnostic *spvl_result_diagnostic(const spvl_result *result, size_t index)
+{
+    static const spvl_diagnostic out_of_memory = {.severity = SPVL_SEVERITY_ERROR,
+                                                  .message = "out of memory"};
+    if (!result || result->is_out_of_memory)
+        return index == 0 ? &out_of_memory : NULL;
+    return ITEM(result, diagnostics, index);
+}
+
+const spvl_pass_report *spvl_result_pass(const spvl_result *result, size_t index)
+{
+    return ITEM(result, passes, index);
+}
+
+const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index)
+{
+    return ITEM(result, feature_changes, index);
+}
+
+const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index)
+{
+    return ITEM(result, snapshots, index);
+}

@@ -1,0 +1,140 @@
+#include "driver/validation.h"
+
+#include "ir/error.h"
+
+#include <string.h>
+
+static const char *target_of(job *j)
+{
+    if (j->options.target)
+        return j->options.target;
+    return arena_printf(&j->result->arena, "spv1.%u", j->input.words[1] >> 8 & 0xFF);
+}
+
+static validator_fault validate(job *j, const validator_settings *settings, word_span module, bool with_names)
+{
+    return spirv_tools_validate(&j->result->arena, target_of(j), settings, module, with_names);
+}
+
+bool is_valid_for_target(job *j, word_span module)
+{
+    return !validate(j, &j->options.validator, module, false).message;
+}
+
+/* In the order of the binary, from 1. */
+static const ir_inst *nth_instruction(const ir_module *m, size_t n)
+{
+    IR_EACH_LIST(list, m)
+        IR_EACH(inst, list)
+            if (--n == 0)
+                return inst;
+    return NULL;
+}
+
+/* The validator's sentence on one line, without the instruction that it appends. */
+static char *sentence_of(job *j, validator_fault fault)
+{
+    char *text = arena_printf(&j->result->arena, "%s", fault.message);
+    char *appended = NULL;
+    for (char *at = text; fault.instruction && (at = strstr(at, "\n  ")); at++)
+        appended = at;
+    char *end = appended ? appended : text + strlen(text);
+    while (end > text && end[-1] == '\n')
+        end--;
+    *end = 0;
+    for (char *at = text; (at = strchr(at, '\n'));)
+        *at = ' ';
+    return text;
+}
+
+void report_invalid(job *j, ir_module *m, word_span module)
+{
+    validator_fault fault = validate(j, &j->options.validator, module, true);
+    const char *sentence = sentence_of(j, fault);
+    ir_error(m, DIAG_ILLEGAL, fault.instruction ? nth_instruction(m, fault.instruction) : NULL,
+             "the output is not valid for %s: %s", target_of(j), sentence);
+}
+
+/* Passes renumber and clone, so two messages are alike if they differ in numbers alone. */
+static bool is_same_fault(job *j, validator_fault a, validator_fault b)
+{
+    if (!a.message || !b.message)
+        return false;
+    const char *x = sentence_of(j, a), *y = sentence_of(j, b);
+    for (;; x++, y++) {
+        x += strspn(x, "0123456789");
+        y += strspn(y, "0123456789");
+        if (*x != *y || !*x)
+            return *x == *y;
+    }
+}
+
+/* Whether the input has, word for word, the output's instruction number `n`. */
+static bool input_has_instruction(const job *j, word_span output, size_t n)
+{
+    uint32_t at = SPIRV_HEADER_WORDS;
+    while (n > 1 && at < output.count) {
+        at += output.words[at] >> SpvWordCountShift;
+        n--;
+    }
+    if (n == 0 || at >= output.count)
+        return false;
+    const uint32_t *wanted = &output.words[at];
+    for (at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
+        if (j->input.words[at] == *wanted &&
+            memcmp(&j->input.words[at], wanted, (*wanted >> SpvWordCountShift) * sizeof *wanted) == 0)
+            return true;
+    return false;
+}
+
+static const char *remedy(job *j, validator_fault fault)
+{
+    if (strstr(fault.message, "layout rules"))
+        return "if the device has scalar block layout, pass --scalar-block-layout";
+    if (strstr(fault.message, "Invalid SPIR-V binary version"))
+        return "compile for this target, or pass a later --target-env";
+    if (j->options.has_selection || j->options.skipped)
+        return "let every pass run, or else mend what made the input";
+    return "mend what made the input, or check --target-env";
+}
+
+void blame_input_or_us(job *j, ir_module *m, word_span output)
+{
+    const validator_settings *strict = &j->options.validator;
+    validator_fault ours = validate(j, strict, output, false);
+    validator_fault theirs = validate(j, strict, j->input, false);
+    if (!theirs.message && j->options.passes.spec_const_count) {
+        ir_error_note(m, NULL,
+                      "the input passes the validator, which sees only the defaults of its constants");
+        diag_hint(&j->diag, "check the values of --spec-const; if they are right, " PLEASE_REPORT);
+        return;
+    }
+    if (!theirs.message) {
+        j->diag.kind = DIAG_INTERNAL;
+        diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);
+        return;
+    }
+    /* The validator stops at the first fault, which may be one that we repaired. Have it overlook those it
+     * can. */
+    validator_settings lenient = *strict;
+    lenient.before_hlsl_legalization = true;
+    if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate(j, &lenient, j->input, false))) {
+        ir_error_note(m, NULL, "the input has the same fault, and no pass that ran claims to mend it");
+        diag_hint(&j->diag, "%s", remedy(j, ours));
+    } else if (input_has_instruction(j, output, ours.instruction)) {
+        ir_error_note(m, NULL,
+                      "the input is invalid too, and no pass changed this instruction, so the fault is "
+                      "most likely the input's");
+        diag_hint(&j->diag, "%s", remedy(j, ours));
+    } else {
+        ir_error_note(m, NULL, "the input is invalid too, but its first fault is another: %s",
+                      sentence_of(j, theirs));
+        diag_hint(&j->diag, "if this instruction's fault is not in the input, " PLEASE_REPORT);
+    }
+}
+
+void blame_pass(job *j, const char *pass)
+{
+    j->diag.kind = DIAG_INTERNAL;
+    j->diag.hint = arena_printf(&j->result->arena, "the %s pass caused it, so " PLEASE_REPORT, pass);
+}

@@ -1,0 +1,205 @@
+#include "ir/annotations.h"
+
+#include "ir/edit.h"
+#include "ir/kinds.h"
+
+#include <string.h>
+
+static bool is_decoration(const ir_inst *annotation)
+{
+    return annotation->op != SpvOpName && annotation->op != SpvOpMemberName;
+}
+
+static bool decorates_whole(const ir_inst *annotation)
+{
+    return annotation->op == SpvOpDecorate || annotation->op == SpvOpDecorateId ||
+           annotation->op == SpvOpDecorateString;
+}
+
+ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decoration)
+{
+    IR_EACH_ANNOTATION(annotation, m, id)
+        if (decorates_whole(annotation->user) && annotation->user->ops[1] == (uint32_t)decoration)
+            return annotation->user;
+    return NULL;
+}
+
+ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration)
+{
+    IR_EACH_ANNOTATION(annotation, m, type) {
+        ir_inst *user = annotation->user;
+        if (is_decoration(user) && !decorates_whole(user) && user->ops[1] == member &&
+            user->ops[2] == (uint32_t)decoration)
+            return user;
+    }
+    return NULL;
+}
+
+bool ir_has_decorations(const ir_module *m, ir_id id)
+{
+    IR_EACH_ANNOTATION(annotation, m, id)
+        if (is_decoration(annotation->user))
+            return true;
+    return false;
+}
+
+bool ir_is_linked(const ir_module *m, ir_id id)
+{
+    return ir_find_decoration(m, id, SpvDecorationLinkageAttributes);
+}
+
+SpvDecoration ir_decoration_in(const ir_inst *annotation)
+{
+    if (!ir_is_annotation(annotation->op) || !is_decoration(annotation))
+        return SpvDecorationMax;
+    return (SpvDecoration)annotation->ops[decorates_whole(annotation) ? 1 : 2];
+}
+
+static void add_decoration(ir_module *m, SpvOp op, const uint32_t *head, uint32_t head_count,
+                           const uint32_t *params, uint32_t count)
+{
+    u32_vec words = {0};
+    u32_vec_append(&m->arena, &words, head, head_count);
+    u32_vec_append(&m->arena, &words, params, count);
+    ir_insert(m, &m->sections[IR_DECORATIONS], NULL, op, 0, 0, words.items, words.count);
+}
+
+void ir_decorate(ir_module *m, ir_id id, SpvDecoration decoration, const uint32_t *params, uint32_t count)
+{
+    if (!ir_find_decoration(m, id, decoration))
+        add_decoration(m, SpvOpDecorate, WORDS(id, decoration), params, count);
+}
+
+void ir_decorate_member(ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration,
+                        const uint32_t *params, uint32_t count)
+{
+    if (!ir_find_member_decoration(m, type, member, decoration))
+        add_decoration(m, SpvOpMemberDecorate, WORDS(type, member, decoration), params, count);
+}
+
+void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration)
+{
+    for (const ir_use *annotation = ir_first_annotation(m, id), *next; annotation; annotation = next) {
+        next = annotation->next;
+        if (ir_decoration_in(annotation->user) == decoration)
+            ir_remove(m, annotation->user);
+    }
+}
+
+static void copy_annotation(ir_module *m, const ir_inst *annotation, ir_id to)
+{
+    ir_set_operand(m, ir_insert_copy(m, annotation->list, NULL, annotation, 0, NULL), 0, to);
+}
+
+void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decoration)
+{
+    const ir_inst *annotation = ir_find_decoration(m, from, decoration);
+    if (annotation && !ir_find_decoration(m, to, decoration))
+        copy_annotation(m, annotation, to);
+}
+
+static bool has_same_annotation(const ir_module *m, ir_id id, const ir_inst *other)
+{
+    IR_EACH_ANNOTATION(annotation, m, id) {
+        const ir_inst *user = annotation->user;
+        if (user->op == other->op &&
+            (user->op == SpvOpName ||
+             (user->count == other->count &&
+              memcmp(user->ops + 1, other->ops + 1, (user->count - 1U) * sizeof *user->ops) == 0)))
+            return true;
+    }
+    return false;
+}
+
+static void copy_annotations(ir_module *m, ir_id from, ir_id to, bool with_names)
+{
+    bool had_annotations = ir_first_annotation(m, to);
+    /* The list runs from the newest, so walk it backward to keep the order. */
+    const ir_use *annotation = ir_first_annotation(m, from);
+    while (annotation && annotation->next)
+        annotation = annotation->next;
+    for (; annotation; annotation = annotation->prev)
+        if ((with_names || is_decoration(annotation->user)) &&
+            !(had_annotations && has_same_annotation(m, to, annotation->user)))
+            copy_annotation(m, annotation->user, to);
+}
+
+void ir_copy_decorations(ir_module *m, ir_id from, ir_id to)
+{
+    copy_annotations(m, from, to, false);
+}
+
+void ir_copy_annotations(ir_module *m, ir_id from, ir_id to)
+{
+    copy_annotations(m, from, to, true);
+}
+
+static ir_inst *find_name(const ir_module *m, ir_id id)
+{
+    IR_EACH_ANNOTATION(annotation, m, id)
+        if (annotation->user->op == SpvOpName)
+            return annotation->user;
+    return NULL;
+}
+
+const char *ir_name(const ir_module *m, ir_id id)
+{
+    const ir_inst *name = find_name(m, id);
+    return name ? ir_string(name, 1) : NULL;
+}
+
+void ir_set_name(ir_module *m, ir_id id, const char *name)
+{
+    u32_vec words = {0};
+    VEC_PUSH(&m->arena, &words, id);
+    ir_push_string(&m->arena, &words, name);
+    ir_inst *old = find_name(m, id);
+    if (old)
+        ir_remove(m, old);
+    ir_insert(m, &m->sections[IR_NAMES], NULL, SpvOpName, 0, 0, words.items, words.count);
+}
+
+void ir_push_string(arena *a, u32_vec *words, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at <= length; at += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        memcpy(&word, text + at, length - at < sizeof word ? length - at : sizeof word);
+        VEC_PUSH(a, words, word);
+    }
+}
+
+static void apply_group_to_member(ir_module *m, ir_id group, ir_id type, uint32_t member)
+{
+    IR_EACH_ANNOTATION(annotation, m, group) {
+        const ir_inst *user = annotation->user;
+        if (user->op == SpvOpDecorate || user->op == SpvOpDecorateString)
+            add_decoration(m, user->op == SpvOpDecorate ? SpvOpMemberDecorate : SpvOpMemberDecorateString,
+                           WORDS(type, member), user->ops + 1, user->count - 1U);
+    }
+}
+
+void ir_flatten_decoration_groups(ir_module *m)
+{
+    ir_inst_vec spent = {0};
+    IR_EACH(inst, &m->sections[IR_DECORATIONS]) {
+        if (inst->op == SpvOpGroupDecorate) {
+            for (uint32_t i = 1; i < inst->count; i++)
+                ir_copy_decorations(m, inst->ops[0], inst->ops[i]);
+        } else if (inst->op == SpvOpGroupMemberDecorate) {
+            for (uint32_t i = 1; i < inst->count; i += 2)
+                apply_group_to_member(m, inst->ops[0], inst->ops[i], inst->ops[i + 1]);
+        } else if (inst->op != SpvOpDecorationGroup) {
+            continue;
+        }
+        VEC_PUSH(&m->arena, &spent, inst);
+    }
+    VEC_EACH(i, &spent)
+        ir_remove(m, spent.items[i]);
+}
+
+void ir_supersede(ir_module *m, ir_inst *inst, ir_id value)
+{
+    ir_copy_annotations(m, inst->id, value);
+    ir_replace(m, inst, value);
+}

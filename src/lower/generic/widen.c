@@ -1,0 +1,115 @@
+/* A pointer whose type names the wrong class is a Generic one in all but name, so we give it that name. */
+#include "lower/generic/analysis.h"
+
+#include "analysis/pointer_uses.h"
+#include "ir/annotations.h"
+#include "ir/edit.h"
+#include "ir/function.h"
+#include "ir/types.h"
+
+typedef struct {
+    ir_module *m;
+    arena arena;
+    ir_inst_vec widened; /* Their users have yet to be checked. */
+} widener;
+
+/* Whether a pointer of type `actual` has found its way to a place that is declared with another class. */
+static bool disagrees(const ir_module *m, ir_id declared, ir_id actual)
+{
+    if (declared == actual || !ir_pointee(m, declared) || !ir_pointee(m, actual))
+        return false;
+    SpvStorageClass own = ir_storage_of(m, declared), other = ir_storage_of(m, actual);
+    return own != other && own != SpvStorageClassGeneric &&
+           (class_set_of(other) != IN_UNKNOWN || other == SpvStorageClassGeneric);
+}
+
+/* A cast into a class that we do not infer, such as a vendor's, means what it says. */
+static bool casts_out_of_sight(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpBitcast && class_set_of(ir_storage_of(m, inst->type)) == IN_UNKNOWN;
+}
+
+static ir_id as_generic(ir_module *m, ir_id type)
+{
+    return ir_type_pointer(m, SpvStorageClassGeneric, ir_pointee(m, type));
+}
+
+static bool keeps_signature(const ir_module *m, const ir_function *function)
+{
+    return !function->first || ir_is_in_entry_point(m, function->def->id) ||
+           ir_is_linked(m, function->def->id);
+}
+
+static void check(widener *l, ir_inst *inst, ir_id actual)
+{
+    bool is_in_signature = inst->op == SpvOpFunction || inst->op == SpvOpFunctionParameter;
+    if (!disagrees(l->m, inst->type, actual) ||
+        (is_in_signature && keeps_signature(l->m, ir_function_of(inst))))
+        return;
+    ir_set_type(l->m, inst, as_generic(l->m, inst->type));
+    if (is_in_signature)
+        ir_update_signature(l->m, &l->arena, ir_function_of(inst));
+    VEC_PUSH(&l->arena, &l->widened, inst);
+}
+
+static void check_call(widener *l, ir_inst *call)
+{
+    ir_function *callee = ir_function_at(l->m, call->ops[0]);
+    uint32_t i = 1;
+    IR_EACH_PARAM(param, callee)
+        check(l, param, ir_type_of(l->m, call->ops[i++]));
+    check(l, call, callee->def->type);
+}
+
+static void check_store(widener *l, const ir_inst *store)
+{
+    ir_module *m = l->m;
+    ir_inst *variable = ir_def(m, store->ops[0]);
+    ir_id pointee = ir_pointee(m, variable->type);
+    if (variable->op != SpvOpVariable || !ir_block_of(variable) || variable->count > 1 ||
+        !disagrees(m, pointee, ir_type_of(m, store->ops[1])))
+        return;
+    pointer_uses derived = pointer_uses_of(m, &l->arena, variable, false);
+    VEC_EACH(i, &derived.uses)
+        if (derived.pointers.count > 1 || !is_load_or_store(&derived.uses.items[i]))
+            return;
+    ir_set_type(m, variable, ir_type_pointer(m, SpvStorageClassFunction, as_generic(m, pointee)));
+    VEC_PUSH(&l->arena, &l->widened, variable);
+}
+
+static void check_inst(widener *l, ir_inst *inst)
+{
+    const ir_module *m = l->m;
+    if (inst->op == SpvOpFunctionCall) {
+        check_call(l, inst);
+    } else if (inst->op == SpvOpStore) {
+        check_store(l, inst);
+    } else if (inst->op == SpvOpReturnValue) {
+        check(l, ir_function_of(inst)->def, ir_type_of(m, inst->ops[0]));
+    } else if (!ir_is_pointer(m, inst->type)) {
+        return;
+    } else if (inst->op == SpvOpLoad) {
+        check(l, inst, ir_pointee_of(m, inst->ops[0]));
+    } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
+        IR_EACH_ID_OPERAND(i, inst)
+            check(l, inst, ir_type_of(m, inst->ops[i]));
+    } else if (generic_is_derivation(m, inst->op, ir_word(inst, 0)) && !casts_out_of_sight(m, inst)) {
+        check(l, inst, ir_type_of(m, inst->ops[0]));
+    }
+}
+
+void generic_widen(ir_module *m)
+{
+    widener l = {.m = m, .arena = arena_make(m->pool)};
+    IR_EACH_FUNCTION(function, m)
+        IR_EACH_BLOCK(block, function)
+            IR_EACH(inst, &block->insts)
+                check_inst(&l, inst);
+    while (l.widened.count) {
+        ir_inst_vec users = ir_users(m, &l.arena, VEC_POP(&l.widened)->id);
+        VEC_EACH(i, &users)
+            if (ir_block_of(users.items[i]))
+                check_inst(&l, users.items[i]);
+    }
+    arena_release(&l.arena);
+}

@@ -1,0 +1,202 @@
+/* Gives the members of a local aggregate variables of their own, which can then be promoted.
+ *
+ *   Before:  %p = OpAccessChain %s %1     After:  OpStore %s1 %x
+ *            OpStore %p %x                        %a = OpLoad %s0
+ *            %v = OpLoad %s                       %b = OpLoad %s1
+ *                                                 %v = OpCompositeConstruct %a %b
+ *
+ * Only the members that are read get a variable, so the cost follows the code and not the array's length.
+ * Leaves: a variable with a run-time index at its first level, with an index that may overrun into another
+ * member, or of which any part escapes. */
+#include "analysis/bounds.h"
+#include "ir/access.h"
+#include "opt/constants.h"
+#include "opt/effects.h"
+#include "opt/steps.h"
+
+enum {
+    MOST_MEMBERS_LOADED = 64, /* Of a variable that is loaded whole. */
+    MOST_GROWTH = 32,         /* New accesses for each old one. */
+};
+
+typedef struct {
+    uint32_t index;
+    ir_id type, variable;
+} piece;
+
+typedef struct {
+    optimizer *o;
+    ir_inst *variable;
+    ir_id type;
+    VEC(piece) pieces;
+    map numbers; /* From a member's index to its piece's index + 1. */
+} splitter;
+
+static void want_member(splitter *s, uint32_t index)
+{
+    if (map_get(&s->numbers, index))
+        return;
+    VEC_PUSH(&s->o->scratch, &s->pieces, (piece){index, ir_member_type(s->o->m, s->type, index), 0});
+    map_put(&s->o->scratch, &s->numbers, index, s->pieces.count);
+}
+
+static const piece *piece_of(const splitter *s, uint32_t index)
+{
+    return &s->pieces.items[map_get(&s->numbers, index) - 1];
+}
+
+/* Fills `pieces`, and says whether to split. */
+static bool plan(splitter *s)
+{
+    ir_module *m = s->o->m;
+    uint32_t members = ir_member_count(m, s->type), index;
+    uint64_t chains = 0, loads = 0, stores = 0;
+    IR_EACH_USE(use, m, s->variable->id) {
+        const ir_inst *user = use->user;
+        loads += user->op == SpvOpLoad;
+        stores += user->op == SpvOpStore;
+        if (!ir_is_access_chain(user))
+            continue;
+        if (!ir_const_u32_value(m, ir_word(user, 1), &index) || index >= members)
+            return false;
+        want_member(s, index);
+        chains++;
+    }
+    if (!chains || (loads && members > MOST_MEMBERS_LOADED))
+        return false;
+    for (uint32_t i = 0; loads && i < members; i++)
+        want_member(s, i);
+    if (s->variable->count > 1 && !opt_constant_member(s->o, s->variable->ops[1], s->pieces.items[0].index))
+        return false;
+    return (loads + stores) * s->pieces.count <= MOST_GROWTH * (loads + stores + chains) + 256;
+}
+
+static void make_piece(splitter *s, piece *p)
+{
+    ir_module *m = s->o->m;
+    p->variable = opt_add_local(s->o, ir_function_of(s->variable), p->type);
+    if (s->variable->count > 1) {
+        ir_id initializer = opt_constant_member(s->o, s->variable->ops[1], p->index);
+        ir_append_operands(m, ir_def(m, p->variable), &initializer, 1);
+    }
+    if (opt_decorations(s->o, s->variable->id) & DECOR_RELAXED ||
+        ir_find_member_decoration(m, s->type, p->index, SpvDecorationRelaxedPrecision))
+        ir_decorate(m, p->variable, SpvDecorationRelaxedPrecision, NULL, 0);
+}
+
+static void split_chain(splitter *s, ir_inst *chain)
+{
+    ir_module *m = s->o->m;
+    uint32_t index = 0;
+    ir_const_u32_value(m, chain->ops[1], &index);
+    if (chain->count == 2) {
+        ir_replace(m, chain, piece_of(s, index)->variable);
+        return;
+    }
+    ir_set_operand(m, chain, 0, piece_of(s, index)->variable);
+    ir_erase_operands(m, chain, 1, 1);
+}
+
+static void split_load(splitter *s, ir_inst *load)
+{
+    ir_builder b = ir_before(s->o->m, load);
+    ir_id members[MOST_MEMBERS_LOADED];
+    VEC_EACH(i, &s->pieces) {
+        members[i] = ir_load(&b, piece_of(s, i)->variable);
+        ir_copy_precision(b.m, piece_of(s, i)->variable, members[i]);
+    }
+    ir_supersede(b.m, load, ir_construct(&b, load->type, members, s->pieces.count));
+}
+
+static void split_store(splitter *s, ir_inst *store)
+{
+    ir_builder b = ir_before(s->o->m, store);
+    VEC_EACH(i, &s->pieces) {
+        const piece *p = &s->pieces.items[i];
+        ir_id member = IR_EMIT(&b, SpvOpCompositeExtract, p->type, store->ops[1], p->index);
+        ir_copy_precision(b.m, p->variable, member);
+        ir_store(&b, p->variable, member);
+    }
+    ir_remove(b.m, store);
+}
+
+/* A DebugDeclare for each piece, with the member as one more index. The OpenCL set has no indices there. */
+static void split_declaration(splitter *s, ir_inst *declare)
+{
+    ir_builder b = ir_before(s->o->m, declare);
+    if (ir_ext_set_of(b.m, declare) != IR_SET_SHADER_DEBUG || ir_word(declare, 3) != s->variable->id)
+        return;
+    u32_vec ops = {0};
+    u32_vec_append(&s->o->scratch, &ops, declare->ops, declare->count);
+    VEC_PUSH(&s->o->scratch, &ops, 0);
+    VEC_EACH(i, &s->pieces) {
+        ops.items[3] = s->pieces.items[i].variable;
+        VEC_LAST(&ops) = ir_const_u32(b.m, s->pieces.items[i].index);
+        ir_emit(&b, SpvOpExtInst, declare->type, ops.items, ops.count);
+    }
+}
+
+/* An alignment that held within the whole need not hold for a piece. Saying none promises the type's own,
+ * which holds in any piece but a packed struct. */
+static void reset_alignment(const splitter *s, ir_inst *inst)
+{
+    ir_access access = {.mask = ir_access_of(inst).mask & ~(uint32_t)SpvMemoryAccessAlignedMask,
+                        .alignment = 1};
+    if (opt_type_has(s->o, s->type, TYPE_IS_PACKED))
+        access.mask |= SpvMemoryAccessAlignedMask;
+    ir_set_access(s->o->m, inst, &access);
+}
+
+static bool may_overrun(const ir_module *m, const ir_inst_vec *accesses)
+{
+    VEC_EACH(i, accesses) {
+        const ir_inst *chain = accesses->items[i];
+        if (ir_is_access_chain(chain) &&
+            indices_may_overrun(m, chain->ops[0], chain->ops + 1, chain->count - 1U))
+            return true;
+    }
+    return false;
+}
+
+static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
+{
+    ir_module *m = o->m;
+    splitter s = {.o = o, .variable = variable, .type = ir_pointee(m, variable->type)};
+    ir_inst_vec accesses = {0};
+    if (!ir_member_count(m, s.type) || !opt_is_plain_type(o, s.type) || !plan(&s) ||
+        opt_pointer_usage(o, variable->id, &accesses).escapes || may_overrun(m, &accesses))
+        return;
+    VEC_EACH(i, &accesses) {
+        if (ir_is_lifetime_marker(accesses.items[i]))
+            ir_remove(m, accesses.items[i]);
+        else if (!ir_is_access_chain(accesses.items[i]))
+            reset_alignment(&s, accesses.items[i]);
+    }
+    VEC_EACH(i, &s.pieces) {
+        make_piece(&s, &s.pieces.items[i]);
+        VEC_PUSH(&o->scratch, work, ir_def(m, s.pieces.items[i].variable));
+    }
+    ir_inst_vec users = ir_users(m, &o->scratch, variable->id);
+    VEC_EACH(i, &users) {
+        ir_inst *user = users.items[i];
+        if (ir_is_access_chain(user))
+            split_chain(&s, user);
+        else if (user->op == SpvOpLoad)
+            split_load(&s, user);
+        else if (user->op == SpvOpStore)
+            split_store(&s, user);
+        else if (ir_is_debug_op(m, user, NonSemanticShaderDebugInfo100DebugDeclare))
+            split_declaration(&s, user);
+    }
+    opt_remove(o, variable);
+}
+
+void opt_sroa(optimizer *o, ir_function *function)
+{
+    opt_begin_step(o);
+    ir_inst_vec work = {0};
+    OPT_EACH_LOCAL(variable, o->m, function)
+        VEC_PUSH(&o->scratch, &work, variable);
+    VEC_EACH(i, &work)
+        split_variable(o, work.items[i], &work);
+}

@@ -1,0 +1,19 @@
+/* Repairs an instruction whose pointers have taken their real types and storage classes. */
+#ifndef POINTER_COERCE_H
+#define POINTER_COERCE_H
+
+#include "ir/builder.h"
+
+/* Converts whole values between layouts, fits memory operands to the class, and makes atomics on Function and
+ * Private memory plain. May replace or remove the instruction. `was_private` says that its memory
+ * operands were chosen for such memory. */
+void coerce_access(ir_module *m, ir_inst *inst, bool was_private);
+/* That last part alone: a load, the operation and a store. */
+void coerce_atomic(ir_module *m, ir_inst *atomic);
+/* Converts the arguments and results that differ from a signature in layout. */
+void coerce_calls(ir_module *m, ir_function *function);
+/* The value as one of `type`, which may differ in layout, and in whether booleans are integers. Reports any
+ * other difference against `user`. */
+ir_id coerce_value(ir_builder *b, const ir_inst *user, ir_id value, ir_id type);
+
+#endif

@@ -1,0 +1,75 @@
+#include "target/settings.h"
+
+#include "ir/features.h"
+
+static bool lists(word_span capabilities, SpvCapability capability)
+{
+    for (uint32_t i = 0; i < capabilities.count; i++)
+        if (capabilities.words[i] == (uint32_t)capability)
+            return true;
+    return false;
+}
+
+bool target_avoids(const pass_settings *settings, SpvCapability capability)
+{
+    return lists(settings->avoided, capability);
+}
+
+bool target_allows(const pass_settings *settings, SpvCapability capability)
+{
+    return lists(settings->allowed, capability);
+}
+
+uint32_t target_vulkan_version(const ir_module *m, const pass_settings *settings)
+{
+    if (settings->vulkan)
+        return settings->vulkan;
+    if (m->version >= SPIRV_VERSION(1, 6))
+        return 13;
+    if (m->version >= SPIRV_VERSION(1, 4))
+        return 12;
+    return m->version > SPIRV_VERSION(1, 0) ? 11 : 10;
+}
+
+/* The first Vulkan version in which every device has the capability, or 0. */
+static uint32_t guaranteed_since(SpvCapability capability)
+{
+    switch (capability) {
+    case SpvCapabilityMatrix:
+    case SpvCapabilityShader:
+    case SpvCapabilityInputAttachment:
+    case SpvCapabilitySampled1D:
+    case SpvCapabilityImage1D:
+    case SpvCapabilitySampledBuffer:
+    case SpvCapabilityImageBuffer:
+    case SpvCapabilityImageQuery:
+    case SpvCapabilityDerivativeControl:
+    case SpvCapabilityStorageImageExtendedFormats:
+        return 10;
+    case SpvCapabilityShaderNonUniform:
+        return 12;
+    case SpvCapabilityVulkanMemoryModel:
+    case SpvCapabilityVulkanMemoryModelDeviceScope:
+    case SpvCapabilityPhysicalStorageBufferAddresses:
+    case SpvCapabilityDemoteToHelperInvocation:
+        return 13;
+    case SpvCapabilityInt8:
+    case SpvCapabilityInt16:
+    case SpvCapabilityStorageBuffer8BitAccess:
+    case SpvCapabilityStorageBuffer16BitAccess:
+    case SpvCapabilityVariablePointers:
+    case SpvCapabilityVariablePointersStorageBuffer:
+        return 14;
+    default:
+        return 0;
+    }
+}
+
+bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability capability)
+{
+    if (target_avoids(settings, capability))
+        return false;
+    uint32_t since = guaranteed_since(capability);
+    return ir_has_capability(m, capability) || target_allows(settings, capability) ||
+           (since && !ir_is_kernel(m) && since <= target_vulkan_version(m, settings));
+}

@@ -1,0 +1,12 @@
+/* Makes an operand constant, where the trace has found all that it can be. */
+#ifndef TRANSFORM_CONSTANT_CHOICES_H
+#define TRANSFORM_CONSTANT_CHOICES_H
+
+#include "analysis/value_sets/trace.h"
+
+/* One value replaces the operand. Several give an instruction for each, chosen by what the operand turns out
+ * to be. Returns the instructions. The operand is an integer, a vector of them, or an array of such vectors,
+ * with at most four members at each level. */
+ir_inst_vec use_constants(const tracer *t, ir_inst *inst, uint32_t operand, const trace_node *node);
+
+#endif
