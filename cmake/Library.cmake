@@ -12,8 +12,16 @@ add_custom_command(OUTPUT grammar_tables.c
     DEPENDS ${generator} ${grammars}
     VERBATIM)
 
+set(generator ${PROJECT_SOURCE_DIR}/cmake/generate_opcodes.py)
+set(opcodes ${PROJECT_SOURCE_DIR}/src/ir/opcodes.txt)
+add_custom_command(OUTPUT opcode_tables.c
+    COMMAND Python3::Interpreter ${generator} ${SPV_LEGALIZE_GRAMMAR_DIR} ${opcodes} opcode_tables.c
+    DEPENDS ${generator} ${opcodes} ${grammars}
+    VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
-add_library(spv-legalize-objects OBJECT ${sources} ${PROJECT_BINARY_DIR}/grammar_tables.c)
+add_library(spv-legalize-objects OBJECT ${sources}
+            ${PROJECT_BINARY_DIR}/grammar_tables.c ${PROJECT_BINARY_DIR}/opcode_tables.c)
 set_target_properties(spv-legalize-objects PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(spv-legalize-objects PRIVATE include src)
 target_compile_definitions(spv-legalize-objects PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")

@@ -3,9 +3,9 @@
 #include "analysis/verify_flow.h"
 #include "ir/annotations.h"
 #include "ir/builder.h"
+#include "ir/discard.h"
 #include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/sweep.h"
 #include "ir/types.h"
 #include "ir/verify.h"
 #include "reader/reader.h"
@@ -137,13 +137,14 @@ static bool change_opcode(mutator *u, uint32_t at)
     uint32_t op = inst->op + below(u, 25) - 12;
     const grammar_entry *old = grammar_opcode(inst->op), *entry = grammar_opcode(op);
     return entry && entry != old && entry->class == old->class && entry->has_type == old->has_type &&
-           entry->has_result == old->has_result && ir_is_annotation(op) == ir_is_annotation(inst->op) &&
+           entry->has_result == old->has_result &&
+           ir_op_has(op, IR_OP_ANNOTATION) == ir_op_has(inst->op, IR_OP_ANNOTATION) &&
            rewrite(u, inst, op, inst->ops);
 }
 
 static bool is_frame(const ir_inst *inst)
 {
-    return inst->op == SpvOpFunction || inst->op == SpvOpLabel || ir_is_terminator(inst->op);
+    return inst->op == SpvOpFunction || inst->op == SpvOpLabel || ir_op_has(inst->op, IR_OP_TERMINATOR);
 }
 
 static bool remove_one(mutator *u, uint32_t at)

@@ -1,8 +1,5 @@
 #include "analysis/addresses.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 typedef struct {
     const ir_module *m;
     int steps_left;

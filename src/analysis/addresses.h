@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_ADDRESSES_H
 #define SPVL_ANALYSIS_ADDRESSES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* The one pointer that the integer comes from by adding offsets and clearing low bits, as code that aligns a
  * pointer does, or 0. It looks a fixed distance back, through local variables too. */

@@ -1,8 +1,5 @@
 #include "analysis/bounds.h"
 
-#include "ir/features.h"
-#include "ir/types.h"
-
 /* As an unsigned number. */
 static uint64_t upper_bound(const ir_module *m, ir_id value)
 {

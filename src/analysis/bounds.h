@@ -3,7 +3,7 @@
 #ifndef SPVL_ANALYSIS_BOUNDS_H
 #define SPVL_ANALYSIS_BOUNDS_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* True only where the index itself shows it: a constant, a mask or a remainder. `type` is what it indexes. */
 bool index_is_in_range(const ir_module *m, ir_id type, ir_id index);

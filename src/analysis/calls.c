@@ -1,15 +1,11 @@
 #include "analysis/calls.h"
 
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-
 static void describe(const ir_module *m, arena *a, call_node *node)
 {
     ir_id id = node->function->def->id;
-    IR_EACH_BLOCK(block, node->function)
-        IR_EACH(inst, &block->insts)
-            if (inst->op == SpvOpFunctionCall)
-                VEC_PUSH(a, &node->calls, inst);
+    IR_EACH_IN_FUNCTION(inst, node->function)
+        if (inst->op == SpvOpFunctionCall)
+            VEC_PUSH(a, &node->calls, inst);
     node->is_external = ir_is_linked(m, id);
     IR_EACH_USE(use, m, id) {
         bool is_call = use->user->op == SpvOpFunctionCall && ir_use_index(use) == 0;

@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_CALLS_H
 #define SPVL_ANALYSIS_CALLS_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_function *function;

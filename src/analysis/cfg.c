@@ -1,8 +1,5 @@
 #include "analysis/cfg.h"
 
-#include "ir/kinds.h"
-#include "support/bitset.h"
-
 #define NONE UINT32_MAX
 
 /* The graph by number, where a block's number is its place in the function. */
@@ -30,7 +27,7 @@ static void find_successors(const ir_module *m, ir_function *function, sketch *s
     IR_EACH_BLOCK(block, function) {
         s->blocks[block->index] = block;
         const ir_inst *branch = ir_terminator(block);
-        if (branch && ir_is_terminator(branch->op))
+        if (branch && ir_op_has(branch->op, IR_OP_TERMINATOR))
             IR_EACH_ID_OPERAND(i, branch) {
                 const ir_inst *label = ir_def(m, branch->ops[i]);
                 if (label->op != SpvOpLabel || ir_function_of(label) != function)

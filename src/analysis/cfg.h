@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_CFG_H
 #define SPVL_ANALYSIS_CFG_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_block *block;

@@ -5,9 +5,6 @@
 
 #include "analysis/cfg.h"
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "support/bitset.h"
 
 /* What is known of a block holds for the variable whose number it has, so nothing is cleared in between. */
 typedef struct {
@@ -172,13 +169,12 @@ static void place_at_edges(solver *s, ir_block *block)
 static ir_inst_vec *find_accesses(arena *a, const ir_function *function, const map *numbers, uint32_t count)
 {
     ir_inst_vec *accesses = ARENA_ARRAY(a, ir_inst_vec, count);
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            IR_EACH_ID_OPERAND(i, inst) {
-                uint32_t number = map_get(numbers, inst->ops[i]);
-                if (number && !map_get(numbers, inst->id) && inst->op != SpvOpExtInst)
-                    VEC_PUSH(a, &accesses[number - 1], inst);
-            }
+    IR_EACH_IN_FUNCTION(inst, function)
+        IR_EACH_ID_OPERAND(i, inst) {
+            uint32_t number = map_get(numbers, inst->ops[i]);
+            if (number && !map_get(numbers, inst->id) && inst->op != SpvOpExtInst)
+                VEC_PUSH(a, &accesses[number - 1], inst);
+        }
     return accesses;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_LIVENESS_H
 #define SPVL_ANALYSIS_LIVENESS_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Every path to an access passes a start with no stop after it, and no value is read across either. A point
  * lies directly before the instruction that names it; where a stop and a start share one, the stop is

@@ -1,8 +1,6 @@
 #include "analysis/observed.h"
 
 #include "analysis/origin.h"
-#include "ir/annotations.h"
-#include "ir/kinds.h"
 
 typedef struct {
     const ir_module *m;

@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_OBSERVED_H
 #define SPVL_ANALYSIS_OBSERVED_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Follows the values through computations, locals, arguments and results, and errs toward yes. `unobserved`
  * holds the ids that earlier calls have found to matter to nothing; it is of no use after a call has returned

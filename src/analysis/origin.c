@@ -1,8 +1,5 @@
 #include "analysis/origin.h"
 
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-
 static bool derives_pointer(const ir_inst *inst)
 {
     return ir_is_access_chain(inst) || inst->op == SpvOpCopyObject;

@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_ORIGIN_H
 #define SPVL_ANALYSIS_ORIGIN_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_inst *root;    /* A variable if the pointer is local; else a parameter, texel pointer, phi, load... */

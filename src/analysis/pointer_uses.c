@@ -1,9 +1,5 @@
 #include "analysis/pointer_uses.h"
 
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
-
 static bool derives(const ir_module *m, const ir_inst *inst, bool arithmetic)
 {
     if (!ir_is_pointer(m, inst->type))

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_POINTER_USES_H
 #define ANALYSIS_POINTER_USES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_inst *user;

@@ -1,9 +1,5 @@
 #include "analysis/sizes.h"
 
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/types.h"
-
 typedef struct {
     uint64_t size;
     uint32_t alignment;

@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_SIZES_H
 #define SPVL_ANALYSIS_SIZES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* By OpenCL C's rules in a kernel, and with no padding at all in a shader. */
 typedef struct {

@@ -1,9 +1,6 @@
 #include "analysis/verify_flow.h"
 
 #include "analysis/cfg.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
 
 /* For one block. */
 typedef struct {

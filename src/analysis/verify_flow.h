@@ -2,7 +2,7 @@
 #ifndef SPVL_ANALYSIS_VERIFY_FLOW_H
 #define SPVL_ANALYSIS_VERIFY_FLOW_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Guarantees: variables open the entry block, which nothing branches to, and phis open the others, with one
  * value for each predecessor. A definition dominates its reachable uses, and a block stands after its

@@ -2,10 +2,6 @@
 
 #include "analysis/verify_flow.h"
 #include "driver/validation.h"
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/sweep.h"
 #include "ir/verify.h"
 #include "lower/capabilities.h"
 #include "lower/coopvec/coopvec.h"

@@ -1,7 +1,5 @@
 #include "driver/validation.h"
 
-#include "ir/error.h"
-
 #include <string.h>
 
 static const char *target_of(job *j)

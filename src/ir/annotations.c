@@ -50,7 +50,7 @@ bool ir_is_linked(const ir_module *m, ir_id id)
 
 SpvDecoration ir_decoration_in(const ir_inst *annotation)
 {
-    if (!ir_is_annotation(annotation->op) || !is_decoration(annotation))
+    if (!ir_op_has(annotation->op, IR_OP_ANNOTATION) || !is_decoration(annotation))
         return SpvDecorationMax;
     return (SpvDecoration)annotation->ops[decorates_whole(annotation) ? 1 : 2];
 }

@@ -1,9 +1,9 @@
 #include "ir/edit.h"
 
+#include "ir/discard.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/sweep.h"
 #include "ir/types.h"
 
 #include <assert.h>
@@ -26,7 +26,7 @@ static ir_id edge_id(const ir_inst *inst, uint32_t edge)
 
 static bool is_annotation_edge(const ir_inst *inst, uint32_t edge)
 {
-    return edge == 1 && ir_is_annotation(inst->op);
+    return edge == 1 && ir_op_has(inst->op, IR_OP_ANNOTATION);
 }
 
 static void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
@@ -92,7 +92,7 @@ static void note_edit(ir_module *m, const ir_inst *inst)
 {
     m->edits++;
     if (inst->list->function) {
-        if (ir_is_terminator(inst->op))
+        if (ir_op_has(inst->op, IR_OP_TERMINATOR))
             inst->list->function->cfg_is_current = false;
     } else if (inst->op == SpvOpCapability) {
         m->capabilities_are_current = false;

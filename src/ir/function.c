@@ -1,7 +1,7 @@
 #include "ir/function.h"
 
+#include "ir/discard.h"
 #include "ir/kinds.h"
-#include "ir/sweep.h"
 #include "ir/types.h"
 
 ir_function *ir_link_function(ir_module *m, ir_function *after)

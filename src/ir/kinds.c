@@ -21,27 +21,6 @@ bool ir_is_constant(const ir_inst *inst)
     return inst->id && ir_class(inst) == GRAMMAR_CLASS_CONSTANT;
 }
 
-bool ir_is_terminator(uint32_t op)
-{
-    switch (op) {
-    case SpvOpBranch:
-    case SpvOpBranchConditional:
-    case SpvOpSwitch:
-    case SpvOpKill:
-    case SpvOpReturn:
-    case SpvOpReturnValue:
-    case SpvOpUnreachable:
-    case SpvOpTerminateInvocation:
-    case SpvOpIgnoreIntersectionKHR:
-    case SpvOpTerminateRayKHR:
-    case SpvOpEmitMeshTasksEXT:
-    case OP_ABORT_KHR:
-        return true;
-    default:
-        return false;
-    }
-}
-
 bool ir_is_variable(const ir_inst *inst)
 {
     return inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR;
@@ -67,23 +46,6 @@ bool ir_is_replicate(const ir_inst *inst)
     return inst->op == SpvOpConstantCompositeReplicateEXT ||
            inst->op == SpvOpSpecConstantCompositeReplicateEXT ||
            inst->op == SpvOpCompositeConstructReplicateEXT;
-}
-
-bool ir_is_annotation(uint32_t op)
-{
-    switch (op) {
-    case SpvOpName:
-    case SpvOpMemberName:
-    case SpvOpDecorate:
-    case SpvOpMemberDecorate:
-    case SpvOpDecorateId:
-    case SpvOpDecorateString:
-    case SpvOpMemberDecorateString:
-    case OP_MEMBER_DECORATE_ID_EXT:
-        return true;
-    default:
-        return false;
-    }
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -112,10 +74,10 @@ bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op)
     return ir_word(inst, 1) == (uint32_t)op && ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
-bool ir_is_interpolation(const ir_module *m, const ir_inst *inst)
+bool ir_glsl_has(const ir_module *m, const ir_inst *inst, uint32_t properties)
 {
-    return inst->op == SpvOpExtInst && inst->ops[1] >= GLSLstd450InterpolateAtCentroid &&
-           inst->ops[1] <= GLSLstd450InterpolateAtOffset && ir_ext_set_of(m, inst) == IR_SET_GLSL;
+    return inst->op == SpvOpExtInst && inst->ops[1] < ir_glsl_property_count &&
+           ir_glsl_properties[inst->ops[1]] & properties && ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
 bool ir_is_debug_info(const ir_module *m, const ir_inst *inst)

@@ -7,7 +7,7 @@
 grammar_class ir_class(const ir_inst *inst);
 bool ir_is_type(const ir_inst *inst);
 bool ir_is_constant(const ir_inst *inst); /* Specialization constants too. */
-bool ir_is_terminator(uint32_t op);
+
 bool ir_is_variable(const ir_inst *inst);     /* Untyped ones too. */
 bool ir_is_access_chain(const ir_inst *inst); /* OpAccessChain and OpInBoundsAccessChain. */
 bool ir_is_ptr_access_chain(const ir_inst *inst);
@@ -15,8 +15,6 @@ bool ir_is_ptr_access_chain(const ir_inst *inst);
 uint32_t ir_first_index(const ir_inst *inst);
 bool ir_is_replicate(const ir_inst *inst); /* A composite, constant or not, of one value. */
 bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst);
-/* An instruction that names or decorates its first operand. */
-bool ir_is_annotation(uint32_t op);
 
 static inline bool ir_is_lifetime_marker(const ir_inst *inst)
 {
@@ -47,8 +45,8 @@ typedef enum {
 /* In an extended instruction ops[0] is the set, ops[1] the number, and the arguments start at ops[2]. */
 ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst);
 bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op);
-/* One of GLSL.std.450's three InterpolateAt* instructions, which read ops[2] and write nothing. */
-bool ir_is_interpolation(const ir_module *m, const ir_inst *inst);
+/* Whether it is an instruction of GLSL.std.450 with any of the properties. */
+bool ir_glsl_has(const ir_module *m, const ir_inst *inst, uint32_t properties);
 /* Of one of the three debug information sets. */
 bool ir_is_debug_info(const ir_module *m, const ir_inst *inst);
 bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,

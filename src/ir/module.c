@@ -41,7 +41,7 @@ static bool is_first_mention(const ir_use *use, ir_id id)
     int index = ir_use_index(use);
     if (index != IR_TYPE_USE && use->user->type == id)
         return false;
-    int first = ir_is_annotation(use->user->op) ? 1 : 0;
+    int first = ir_op_has(use->user->op, IR_OP_ANNOTATION) ? 1 : 0;
     for (int i = index - 1; i >= first; i--)
         if (use->user->ops[i] == id && ir_is_id(use->user, (uint32_t)i))
             return false;
@@ -117,11 +117,9 @@ ir_list *ir_next_list(const ir_module *m, const ir_list *list)
 ir_inst_vec ir_find_insts(const ir_module *m, arena *a, bool (*is_wanted)(const ir_inst *inst))
 {
     ir_inst_vec found = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (is_wanted(inst))
-                    VEC_PUSH(a, &found, inst);
+    IR_EACH_IN_CODE(inst, m)
+        if (is_wanted(inst))
+            VEC_PUSH(a, &found, inst);
     return found;
 }
 

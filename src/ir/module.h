@@ -7,6 +7,7 @@
 #define SPVL_IR_MODULE_H
 
 #include "ir/grammar.h"
+#include "ir/opcodes.h"
 #include "support/diag.h"
 #include "support/map.h"
 
@@ -263,6 +264,13 @@ bool ir_is_in_entry_point(const ir_module *m, ir_id id);
 #define IR_EACH_BLOCK(block, function) for (ir_block *block = (function)->first; block; block = block->next)
 #define IR_EACH_FUNCTION(function, m)                                                                        \
     for (ir_function *function = (m)->first; function; function = function->next)
+/* Those in the function's blocks, and in all functions' blocks. `break` leaves only the block. */
+#define IR_EACH_IN_FUNCTION(inst, function)                                                                  \
+    IR_EACH_BLOCK(inst##_block, function)                                                                    \
+        IR_EACH(inst, &inst##_block->insts)
+#define IR_EACH_IN_CODE(inst, m)                                                                             \
+    IR_EACH_FUNCTION(inst##_function, m)                                                                     \
+        IR_EACH_IN_FUNCTION(inst, inst##_function)
 #define IR_EACH_PARAM(param, function)                                                                       \
     for (ir_inst *param = ir_next_param((function)->def); param; param = ir_next_param(param))
 #define IR_EACH_PHI(phi, m, block)                                                                           \

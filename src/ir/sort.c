@@ -1,5 +1,5 @@
 /* Puts the globals in an order in which each follows what it uses, moving as few as it can. */
-#include "ir/sweep.h"
+#include "ir/discard.h"
 
 #include "ir/edit.h"
 #include "ir/kinds.h"

@@ -70,7 +70,7 @@ ir_block *ir_split_block(ir_module *m, ir_inst *inst)
     ir_copy_position(m, old_block->insts.last, block);
 
     const ir_inst *terminator = ir_terminator(block);
-    if (ir_is_terminator(terminator->op))
+    if (ir_op_has(terminator->op, IR_OP_TERMINATOR))
         IR_EACH_ID_OPERAND(i, terminator)
             if (ir_op_of(m, terminator->ops[i]) == SpvOpLabel)
                 ir_rename_predecessor(m, ir_block_at(m, terminator->ops[i]), old_block->id, block->id);

@@ -1,4 +1,4 @@
-#include "ir/sweep.h"
+#include "ir/discard.h"
 
 #include "ir/annotations.h"
 #include "ir/function.h"

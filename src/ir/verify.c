@@ -22,7 +22,7 @@ static bool may_refer_forward(const verifier *v, const ir_inst *user, const ir_i
 static bool names_labels(const ir_inst *inst)
 {
     return inst->op == SpvOpPhi || inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge ||
-           ir_is_terminator(inst->op) || !ir_function_of(inst);
+           ir_op_has(inst->op, IR_OP_TERMINATOR) || !ir_function_of(inst);
 }
 
 static bool verify_far_use(verifier *v, const ir_inst *user, ir_id id)
@@ -166,7 +166,7 @@ static bool verify_declaration(verifier *v, const ir_inst *inst)
     case SpvOpGroupMemberDecorate:
         return verify_group(v, inst);
     default:
-        return verify_global_operands(v, inst, ir_is_annotation(inst->op));
+        return verify_global_operands(v, inst, ir_op_has(inst->op, IR_OP_ANNOTATION));
     }
 }
 

@@ -130,7 +130,7 @@ static const char *signature_of(uint32_t op)
 {
     if (op < COUNT_OF(core) && core[op][0])
         return core[op];
-    if (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap)
+    if (ir_op_has(op, IR_OP_SUBGROUP))
         return "vIv";
     switch (op) {
     case SpvOpUntypedVariableKHR:

@@ -1,12 +1,6 @@
 #include "lower/capabilities.h"
 
 #include "analysis/capabilities/required.h"
-#include "ir/edit.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 
 #include <string.h>
 
@@ -194,11 +188,9 @@ static const ir_inst *user_of_type(const ir_module *m, const ir_inst *type)
 {
     if (!ir_is_type(type))
         return NULL;
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (ir_scalar_type(m, inst->type) == type->id || inst->type == type->id)
-                    return inst;
+    IR_EACH_IN_CODE(inst, m)
+        if (ir_scalar_type(m, inst->type) == type->id || inst->type == type->id)
+            return inst;
     return NULL;
 }
 

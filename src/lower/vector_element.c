@@ -3,12 +3,6 @@
 #include "analysis/bounds.h"
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
-#include "ir/access.h"
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/pointer.h"
 
 typedef struct {
@@ -25,13 +19,11 @@ typedef VEC(component) component_vec;
 static component_vec find_components(const ir_module *m, arena *a)
 {
     component_vec found = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts) {
-                ir_id vector = ir_indexed_vector(m, inst);
-                if (vector)
-                    VEC_PUSH(a, &found, (component){inst, vector, ir_storage_at(m, inst->ops[0]), 0});
-            }
+    IR_EACH_IN_CODE(inst, m) {
+        ir_id vector = ir_indexed_vector(m, inst);
+        if (vector)
+            VEC_PUSH(a, &found, (component){inst, vector, ir_storage_at(m, inst->ops[0]), 0});
+    }
     return found;
 }
 
@@ -51,7 +43,7 @@ static const ir_inst *find_escape(const ir_module *m, const pointer_uses *derive
     VEC_EACH(i, &derived->uses) {
         const pointer_use *use = &derived->uses.items[i];
         if (!is_load_or_store(use) && !ir_is_indirect_access(m, use->user) &&
-            !ir_is_interpolation(m, use->user) && !ir_is_lifetime_marker(use->user) &&
+            !ir_glsl_has(m, use->user, IR_OP_INTERPOLATION) && !ir_is_lifetime_marker(use->user) &&
             ir_class(use->user) != GRAMMAR_CLASS_ATOMIC)
             return use->user;
     }
@@ -204,7 +196,7 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
     } else if (user->op == SpvOpStore) {
         widen_store(m, c, origin, user);
         allow_reads(m, origin);
-    } else if (ir_is_interpolation(m, user)) {
+    } else if (ir_glsl_has(m, user, IR_OP_INTERPOLATION)) {
         widen_interpolation(m, c, user);
     } else if (ir_is_lifetime_marker(user)) {
         ir_remove(m, user); /* It must not grow to the other components. */

@@ -1,29 +1,6 @@
 /* Identities of integers, Booleans and selects, and those of floats that hold for every value: so not x + 0,
  * which changes -0, nor x * 0, nor any reassociation. */
-#include "ir/features.h"
 #include "opt/rules.h"
-
-bool opt_is_commutative(uint32_t op)
-{
-    switch (op) {
-    case SpvOpIAdd:
-    case SpvOpIMul:
-    case SpvOpFAdd:
-    case SpvOpFMul:
-    case SpvOpBitwiseAnd:
-    case SpvOpBitwiseOr:
-    case SpvOpBitwiseXor:
-    case SpvOpLogicalAnd:
-    case SpvOpLogicalOr:
-    case SpvOpLogicalEqual:
-    case SpvOpLogicalNotEqual:
-    case SpvOpIEqual:
-    case SpvOpINotEqual:
-        return true;
-    default:
-        return false;
-    }
-}
 
 ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count)
 {
@@ -135,7 +112,7 @@ static int constant_side(const optimizer *o, const ir_inst *inst)
 {
     if (opt_is_constant(o->m, inst->ops[1]))
         return 1;
-    return opt_is_commutative(inst->op) && opt_is_constant(o->m, inst->ops[0]) ? 0 : -1;
+    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && opt_is_constant(o->m, inst->ops[0]) ? 0 : -1;
 }
 
 static bool is_additive(uint32_t op)
@@ -283,9 +260,9 @@ ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst)
     case SpvOpSNegate:
     case SpvOpFNegate:
         return simplify_negation(o, inst);
-    default: {
-        bool is_binary = inst->op >= SpvOpIAdd && inst->op <= SpvOpBitwiseAnd && inst->count == 2;
-        return is_binary && opt_number_type(o, inst->type).count ? simplify_binary(o, inst) : 0;
-    }
+    default:
+        return ir_op_has(inst->op, IR_OP_BINARY) && opt_number_type(o, inst->type).count
+                   ? simplify_binary(o, inst)
+                   : 0;
     }
 }

@@ -7,7 +7,6 @@
  *
  * Kernels get only what LLVM has, since llvm-spirv reads no more: no construction, no shuffle of vectors of
  * two sizes, and no extraction that goes through an aggregate into a vector. */
-#include "ir/features.h"
 #include "opt/rules.h"
 
 #include <string.h>
@@ -254,7 +253,7 @@ static uint32_t words_freed(optimizer *o, const ir_inst *inst, const recipe *r)
             continue;
         IR_EACH_ID_OPERAND(i, user) {
             const ir_inst *def = ir_def(o->m, user->ops[i]);
-            if (def->op >= SpvOpVectorShuffle && def->op <= SpvOpCompositeInsert && count < COUNT_OF(dying) &&
+            if (ir_op_has(def->op, IR_OP_COMPOSITE) && count < COUNT_OF(dying) &&
                 !is_among(def->id, r->ops, r->op == SpvOpVectorShuffle ? 2 : r->count) &&
                 !is_among(def->id, user->ops, i) && opt_has_one_user(o, def->id))
                 dying[count++] = def;

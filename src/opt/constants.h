@@ -22,9 +22,7 @@ number_type opt_number_type(optimizer *o, ir_id type);
 
 static inline bool opt_is_constant(const ir_module *m, ir_id id)
 {
-    SpvOp op = ir_op_of(m, id);
-    return op == SpvOpConstant || op == SpvOpConstantComposite || op == SpvOpConstantNull ||
-           op == SpvOpConstantTrue || op == SpvOpConstantFalse;
+    return ir_op_has(ir_op_of(m, id), IR_OP_PLAIN_CONSTANT);
 }
 
 bool opt_read_number(optimizer *o, ir_id id, number *out);

@@ -1,8 +1,5 @@
 #include "opt/context.h"
 
-#include "ir/features.h"
-#include "ir/types.h"
-
 void id_table_put(ir_module *m, id_table *t, ir_id id, uint32_t value)
 {
     if (id >= t->capacity) {

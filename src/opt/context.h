@@ -3,12 +3,6 @@
 #define SPVL_OPT_CONTEXT_H
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 #include "target/settings.h"
 
 /* From an id to a number, 0 at first. Clearing takes constant time, so each function can start afresh. */

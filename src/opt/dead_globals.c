@@ -134,7 +134,8 @@ static bool must_stay(const optimizer *o, const ir_inst *global)
 static bool is_used_in_function(const ir_module *m, const ir_inst *global)
 {
     IR_EACH_USE(use, m, global->id) {
-        const ir_inst *user = ir_is_annotation(use->user->op) ? ir_def(m, use->user->ops[0]) : use->user;
+        const ir_inst *user =
+            ir_op_has(use->user->op, IR_OP_ANNOTATION) ? ir_def(m, use->user->ops[0]) : use->user;
         if (ir_function_of(user) && !(ir_is_variable(global) && ir_is_debug_info(m, user)))
             return true;
     }

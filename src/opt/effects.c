@@ -1,12 +1,6 @@
 #include "opt/effects.h"
 
 #include "analysis/origin.h"
-#include "ir/image.h"
-
-static bool in_range(uint32_t op, SpvOp first, SpvOp last)
-{
-    return op >= first && op <= last;
-}
 
 /* The value can change while the invocation runs, whether or not the module says so. */
 static bool is_changing_built_in(const optimizer *o, ir_id variable)
@@ -43,7 +37,7 @@ static opt_effect extended_effect(const ir_module *m, const ir_inst *inst)
 {
     switch (ir_ext_set_of(m, inst)) {
     case IR_SET_GLSL:
-        if (ir_is_interpolation(m, inst))
+        if (ir_glsl_has(m, inst, IR_OP_INTERPOLATION))
             return EFFECT_PLACED;
         return ir_has_pointer_operand(m, inst) ? EFFECT_UNKNOWN : EFFECT_NONE;
     case IR_SET_OPENCL:
@@ -80,15 +74,12 @@ static opt_effect effect_by_range(optimizer *o, const ir_inst *inst)
         return EFFECT_UNKNOWN;
     if (op == SpvOpImageRead || (inst->id && ir_image_operands(inst) & SpvImageOperandsNonPrivateTexelMask))
         return EFFECT_READS;
-    if (in_range(op, SpvOpVectorExtractDynamic, SpvOpTranspose) ||
-        in_range(op, SpvOpConvertFToU, SpvOpBitCount) || in_range(op, SpvOpSDot, SpvOpSUDotAccSat) ||
-        op == SpvOpCopyLogical)
+    if (ir_op_has(op, IR_OP_PURE))
         return opt_type_has(o, inst->type, TYPE_IS_OPAQUE) ? EFFECT_PLACED : EFFECT_NONE;
-    if (in_range(op, SpvOpSampledImage, SpvOpImageDrefGather) ||
-        in_range(op, SpvOpImage, SpvOpImageQuerySamples) || in_range(op, SpvOpDPdx, SpvOpFwidthCoarse))
+    if (ir_op_has(op, IR_OP_BLOCK_BOUND))
         return EFFECT_PLACED;
-    if (in_range(op, SpvOpImageSparseSampleImplicitLod, SpvOpImageSparseTexelsResident) ||
-        in_range(op, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap))
+    if ((ir_op_has(op, IR_OP_SUBGROUP | IR_OP_TAKES_OFFSET) && inst->id) ||
+        op == SpvOpImageSparseTexelsResident)
         return EFFECT_READS;
     return EFFECT_UNKNOWN;
 }

@@ -13,10 +13,6 @@
  * Leaves: modules with no vertex or fragment shader, and loops whose start or bound is not constant, which
  * that language lacks anyway. */
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "opt/constants.h"
 #include "opt/steps.h"
 

@@ -5,15 +5,10 @@
 
 enum { MOST_HOISTED = 4 }; /* From each arm. */
 
-/* Cheap, and with no undefined behaviour for any operand. */
 static bool is_harmless(const optimizer *o, const ir_inst *inst)
 {
-    uint32_t op = inst->op;
-    bool is_listed = (op >= SpvOpVectorShuffle && op <= SpvOpCompositeInsert) ||
-                     (op >= SpvOpConvertSToF && op <= SpvOpFConvert) ||
-                     (op >= SpvOpBitcast && op <= SpvOpFMul) || op == SpvOpVectorTimesScalar ||
-                     (op >= SpvOpAny && op <= SpvOpNot);
-    return is_listed && !(opt_decorations(o, inst->id) & (DECOR_NO_WRAP | DECOR_OTHER));
+    return ir_op_has(inst->op, IR_OP_SPECULATABLE) &&
+           !(opt_decorations(o, inst->id) & (DECOR_NO_WRAP | DECOR_OTHER));
 }
 
 /* Where the edge from `header` to `arm` ends up, past an arm that can be hoisted. */

@@ -67,9 +67,8 @@ void rematerialize_uses(optimizer *o, ir_function *function)
     opt_begin_step(o);
     const cfg *graph = cfg_of(o->m, function);
     ir_inst_vec work = {0};
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            VEC_PUSH(&o->scratch, &work, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        VEC_PUSH(&o->scratch, &work, inst);
     VEC_EACH(i, &work)
         if (!ir_is_removed(work.items[i]))
             rematerialize_operands(o, graph, work.items[i], &work);

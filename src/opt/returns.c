@@ -7,7 +7,6 @@
  *                                                         if (done) break;
  *                                                         r = z; }
  *                                                     return r; */
-#include "ir/annotations.h"
 #include "opt/mend.h"
 #include "opt/nesting.h"
 
@@ -81,7 +80,7 @@ static void add_check(unifier *u, ir_block *header)
     VEC_EACH(i, &users) {
         ir_inst *user = users.items[i];
         const ir_block *from = ir_block_of(user);
-        bool is_break = ir_is_terminator(user->op) && from->index < u->graph->count &&
+        bool is_break = ir_op_has(user->op, IR_OP_TERMINATOR) && from->index < u->graph->count &&
                         u->nest[from->index].loop != after && from != after;
         if (user == merge || is_break)
             ir_replace_operand(m, user, after->id, check->id);

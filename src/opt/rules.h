@@ -14,7 +14,6 @@ ir_id opt_simplify_chain(optimizer *o, ir_inst *inst);
 
 /* The constant that `op` gives for two constants, or 0. */
 ir_id opt_fold_pair(optimizer *o, SpvOp op, ir_id type, ir_id a, ir_id b);
-bool opt_is_commutative(uint32_t op);
 
 /* Rewrites the instruction in place, and drops the promises that were made of its old operands. */
 ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count);

@@ -8,7 +8,6 @@
  *                                                        OpStore %t %b        ; If %f writes to it.
  *
  * Leaves: pointers that may alias at some call, and all those of kernels, whose addresses may escape. */
-#include "ir/features.h"
 #include "opt/constants.h"
 #include "opt/effects.h"
 #include "opt/steps.h"

@@ -118,7 +118,7 @@ static bool apply_rules(optimizer *o, ir_inst *inst)
 
 static bool is_swapped(const ir_inst *inst)
 {
-    return opt_is_commutative(inst->op) && inst->ops[0] > inst->ops[1];
+    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && inst->ops[0] > inst->ops[1];
 }
 
 static bool computes_the_same(const ir_inst *a, const ir_inst *b)

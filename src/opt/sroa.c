@@ -9,7 +9,6 @@
  * Leaves: a variable with a run-time index at its first level, with an index that may overrun into another
  * member, or of which any part escapes. */
 #include "analysis/bounds.h"
-#include "ir/access.h"
 #include "opt/constants.h"
 #include "opt/effects.h"
 #include "opt/steps.h"

@@ -2,11 +2,6 @@
  * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
 #include "opt/opt.h"
 
-#include "ir/annotations.h"
-#include "ir/edit.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-
 #include <string.h>
 
 static bool is_stripped(const ir_module *m, const pass_settings *settings, const ir_inst *inst)

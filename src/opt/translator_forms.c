@@ -1,11 +1,6 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "opt/mend.h"
 #include "opt/steps.h"
 #include "transform/lifetime_stops.h"

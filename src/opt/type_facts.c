@@ -1,8 +1,6 @@
 /* What values of a type may take part in. */
 #include "opt/context.h"
 
-#include "ir/features.h"
-
 static uint32_t type_facts(optimizer *o, ir_id type);
 
 static uint32_t struct_facts(optimizer *o, const ir_inst *type)

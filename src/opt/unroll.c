@@ -53,7 +53,7 @@ static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_
     const ir_inst *inst = opt_peek(l->o, id);
     evaluation e = {
         .op = inst->op, .width = opt_number_type(l->o, l->counter->type).width, .a = count, .b = count};
-    if (inst->op < SpvOpIAdd || inst->op > SpvOpBitwiseAnd || inst->count != 2 ||
+    if (!ir_op_has(inst->op, IR_OP_BINARY) ||
         (inst->ops[0] != l->counter->id && !ir_const_value(l->o->m, inst->ops[0], &e.a)) ||
         (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) ||
         !evaluate_integer(&e, result))

@@ -1,9 +1,5 @@
 #include "pointer/access_path.h"
 
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "ir/verify.h"
 #include "pointer/diagnose.h"
 #include "pointer/indices.h"

@@ -2,10 +2,6 @@
 
 #include "analysis/cfg.h"
 #include "analysis/observed.h"
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
 
@@ -76,7 +72,7 @@ static void check_operand(checker *k, const context *c, const ir_inst *inst, uin
 
     bool gives_pointer =
         inst->op != SpvOpLoad && (ir_is_pointer(f->m, inst->type) || ir_is_handle(f->m, inst->type));
-    if (count > 1 && (gives_pointer || ir_is_terminator(inst->op))) {
+    if (count > 1 && (gives_pointer || ir_op_has(inst->op, IR_OP_TERMINATOR))) {
         ir_error(f->m, DIAG_ILLEGAL, inst,
                  "this instruction cannot be given one of several objects, chosen at run time");
         diag_hint(f->m->diag, "branch on the choice, and use each object by name");
@@ -86,15 +82,14 @@ static void check_operand(checker *k, const context *c, const ir_inst *inst, uin
 static void check_context(checker *k, const context *c)
 {
     const flow *f = k->f;
-    IR_EACH_BLOCK(block, c->function)
-        IR_EACH(inst, &block->insts) {
-            if (!is_access(f, c, inst))
-                continue;
-            IR_EACH_ID_OPERAND(i, inst)
-                if (policy_is_leaf(f->policy, ir_type_of(f->m, inst->ops[i])) &&
-                    !(inst->op == SpvOpStore && i == 1) && ir_op_of(f->m, inst->ops[i]) != SpvOpFunction)
-                    check_operand(k, c, inst, i);
-        }
+    IR_EACH_IN_FUNCTION(inst, c->function) {
+        if (!is_access(f, c, inst))
+            continue;
+        IR_EACH_ID_OPERAND(i, inst)
+            if (policy_is_leaf(f->policy, ir_type_of(f->m, inst->ops[i])) &&
+                !(inst->op == SpvOpStore && i == 1) && ir_op_of(f->m, inst->ops[i]) != SpvOpFunction)
+                check_operand(k, c, inst, i);
+    }
 }
 
 bool check_accesses(flow *f)

@@ -1,10 +1,6 @@
 #include "pointer/choose_policy.h"
 
 #include "analysis/origin.h"
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/forms.h"
 #include "pointer/pointer.h"
 
@@ -251,10 +247,8 @@ policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, unsi
     c.policy.plain_handles = ir_has_capability(m, SpvCapabilityBindlessTextureNV) || links_handles(m);
     c.policy.forbids_private_atomics = settings->vulkan;
     if (demands != POINTER_ILLEGAL || c.policy.variable_buffers)
-        IR_EACH_FUNCTION(function, m)
-            IR_EACH_BLOCK(block, function)
-                IR_EACH(inst, &block->insts)
-                    inspect(&c, inst);
+        IR_EACH_IN_CODE(inst, m)
+            inspect(&c, inst);
     policy_count_leaves(&c.policy, a);
     *is_demanded = c.is_demanded;
     return c.policy;

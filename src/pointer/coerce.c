@@ -1,10 +1,5 @@
 #include "pointer/coerce.h"
 
-#include "ir/access.h"
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/forms.h"
 
 static uint32_t largest_scalar(const ir_module *m, ir_id type)
@@ -111,10 +106,9 @@ void coerce_access(ir_module *m, ir_inst *inst, bool was_private)
 void coerce_calls(ir_module *m, ir_function *function)
 {
     ir_inst_vec mistyped = {0};
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            if ((inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue) && form_is_mistyped(m, inst))
-                VEC_PUSH(&m->arena, &mistyped, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        if ((inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue) && form_is_mistyped(m, inst))
+            VEC_PUSH(&m->arena, &mistyped, inst);
     VEC_EACH(i, &mistyped) {
         ir_inst *inst = mistyped.items[i];
         if (inst->op == SpvOpReturnValue) {

@@ -2,7 +2,7 @@
 #ifndef POINTER_COERCE_H
 #define POINTER_COERCE_H
 
-#include "ir/builder.h"
+#include "ir/ir.h"
 
 /* Converts whole values between layouts, fits memory operands to the class, and makes atomics on Function and
  * Private memory plain. May replace or remove the instruction. `was_private` says that its memory

@@ -1,8 +1,6 @@
 /* Atomics, which Vulkan forbids on memory that no other invocation sees. */
 #include "pointer/coerce.h"
 
-#include "ir/types.h"
-
 static SpvOp plain_operation(SpvOp atomic)
 {
     switch (atomic) {

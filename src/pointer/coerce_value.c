@@ -1,9 +1,6 @@
 /* Converts values between layouts. */
 #include "pointer/coerce.h"
 
-#include "ir/error.h"
-#include "ir/types.h"
-
 static bool match_logically(const ir_module *m, ir_id from, ir_id to)
 {
     const ir_inst *a = ir_def(m, from), *b = ir_def(m, to);

@@ -1,7 +1,6 @@
 /* OpPtrEqual, OpPtrNotEqual and OpPtrDiff, on selectors and indices. */
 #include "pointer/rewriter.h"
 
-#include "ir/types.h"
 #include "pointer/indices.h"
 
 /* Joins two conditions, of which the first may be missing. */

@@ -1,7 +1,5 @@
 #include "pointer/diagnose.h"
 
-#include "ir/error.h"
-#include "ir/types.h"
 #include "pointer/forms.h"
 
 static const char *noun_for(const ir_module *m, ir_id value)

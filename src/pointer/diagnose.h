@@ -3,7 +3,7 @@
 #ifndef SPVL_POINTER_DIAGNOSE_H
 #define SPVL_POINTER_DIAGNOSE_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 bool diagnose_mismatch(ir_module *m, const ir_inst *inst, ir_id value);
 bool diagnose_pointer_in_memory(ir_module *m, const ir_inst *inst, ir_id value, SpvStorageClass storage);

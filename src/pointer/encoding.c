@@ -1,7 +1,6 @@
 /* Places, and the integers that carry them through phis, calls and memory. */
 #include "pointer/rewriter.h"
 
-#include "ir/types.h"
 #include "pointer/indices.h"
 
 place *place_new(rewriter *r, uint32_t count)

@@ -2,8 +2,6 @@
 #include "pointer/flow.h"
 
 #include "analysis/cfg.h"
-#include "ir/error.h"
-#include "ir/types.h"
 
 #include <string.h>
 

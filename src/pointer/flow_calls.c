@@ -1,8 +1,6 @@
 /* How access paths cross calls: which context a call goes to, and what comes back. */
 #include "pointer/flow.h"
 
-#include "ir/error.h"
-#include "ir/types.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
 

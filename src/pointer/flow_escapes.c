@@ -2,7 +2,6 @@
 #include "pointer/flow.h"
 
 #include "analysis/cfg.h"
-#include "ir/error.h"
 #include "pointer/diagnose.h"
 
 void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id)

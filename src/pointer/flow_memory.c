@@ -1,8 +1,6 @@
 /* What loads and stores do to the access paths in holders. */
 #include "pointer/flow.h"
 
-#include "ir/error.h"
-#include "ir/types.h"
 #include "pointer/diagnose.h"
 
 typedef struct private_holder {

@@ -2,9 +2,6 @@
 #include "pointer/flow.h"
 
 #include "analysis/cfg.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/diagnose.h"
 
 enum { MAX_PATHS_OF_ONE_VALUE = 4096 };

@@ -1,8 +1,5 @@
 #include "pointer/forms.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 static bool chain_is_mistyped(const ir_module *m, const ir_inst *chain)
 {
     ir_id type = ir_pointee_of(m, chain->ops[0]);

@@ -1,9 +1,5 @@
 #include "pointer/indices.h"
 
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/types.h"
-
 enum { LONGEST_VECTOR = 4 };
 
 uint32_t indices_in_type(const ir_module *m, ir_id type)

@@ -3,7 +3,7 @@
 #ifndef POINTER_INDICES_H
 #define POINTER_INDICES_H
 
-#include "ir/builder.h"
+#include "ir/ir.h"
 
 /* How many dynamic indices hold a value of a scalar or vector type; 0 for any other. */
 uint32_t indices_in_type(const ir_module *m, ir_id type);

@@ -1,8 +1,6 @@
 /* The types and values that access paths become. */
 #include "pointer/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/types.h"
 #include "pointer/indices.h"
 
 ir_id lowered_type(rewriter *r, ir_id type)

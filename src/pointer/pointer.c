@@ -1,9 +1,5 @@
 #include "pointer/pointer.h"
 
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/function.h"
-#include "ir/sweep.h"
 #include "pointer/check.h"
 #include "pointer/choose_policy.h"
 #include "pointer/prepare.h"

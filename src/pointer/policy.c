@@ -1,8 +1,5 @@
 #include "pointer/policy.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 static bool follows_class(const policy *p, SpvStorageClass storage)
 {
     switch (storage) {

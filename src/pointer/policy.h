@@ -2,7 +2,7 @@
 #ifndef SPVL_POINTER_POLICY_H
 #define SPVL_POINTER_POLICY_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* A *leaf* is a pointer or handle that the mechanism follows, and a *carrier* is a type with leaves: one
  * itself, or a struct or array of them. A *holder* is a Function or Private object of a carrier type.

@@ -1,9 +1,5 @@
 #include "pointer/prepare.h"
 
-#include "ir/access.h"
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/forms.h"
 
 static bool prepare_access(ir_module *m, ir_inst *inst, void *context)

@@ -1,12 +1,6 @@
 /* The order of rewriting. */
 #include "pointer/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 #include "pointer/coerce.h"
 #include "transform/phi_order.h"
 

@@ -6,10 +6,6 @@
  *                                         %x = OpPhi %xa %xb */
 #include "pointer/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/check.h"
 #include "pointer/coerce.h"
 #include "pointer/forms.h"
@@ -174,7 +170,7 @@ static void resolve(rewriter *r, instance at)
     access_operand operand = at.access->operands.items[at.next];
     place *p = possible_candidates(r, at.inst, operand);
     if (!p->count) {
-        if (ir_is_terminator(at.inst->op))
+        if (ir_op_has(at.inst->op, IR_OP_TERMINATOR))
             ir_rewrite(r->m, at.inst, SpvOpUnreachable, 0, NULL, 0);
         else if (ir_has_value(r->m, at.inst))
             ir_replace(r->m, at.inst, ir_undef(r->m, at.inst->type));

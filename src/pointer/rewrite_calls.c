@@ -2,10 +2,6 @@
  * to need, and then its encoding. A result that is a leaf becomes a bundle of its encoding. */
 #include "pointer/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/function.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 #include "pointer/indices.h"
 
 static bool goes_by_path(const rewriter *r, const context *c, uint32_t param)

@@ -4,9 +4,6 @@
 #include "pointer/rewriter.h"
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "pointer/forms.h"
 #include "pointer/indices.h"
 

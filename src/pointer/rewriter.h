@@ -2,7 +2,6 @@
 #ifndef SPVL_POINTER_REWRITER_H
 #define SPVL_POINTER_REWRITER_H
 
-#include "ir/builder.h"
 #include "pointer/flow.h"
 
 void rewrite_contexts(flow *f);

@@ -1,6 +1,5 @@
 #include "pointer/survey.h"
 
-#include "ir/types.h"
 #include "pointer/forms.h"
 
 static bool list_has_illegal(const policy *p, const ir_list *list)

@@ -1,7 +1,5 @@
 #include "reader/reader.h"
 
-#include "ir/function.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
 
 typedef struct {
@@ -170,7 +168,7 @@ static bool may_be_global(SpvOp op)
         op == SpvOpUndef)
         return true;
     return (uint32_t)op >= FIRST_VENDOR_OPCODE && grammar_opcode(op)->class == GRAMMAR_CLASS_OTHER &&
-           !ir_is_terminator(op);
+           !ir_op_has(op, IR_OP_TERMINATOR);
 }
 
 static ir_list *after_loose(reader *r, ir_list *list)
@@ -242,7 +240,7 @@ static ir_list *place_in_block(reader *r, SpvOp op)
         return misplaced(r, "comes before the last block has ended in a branch or return");
     if (section_of(op) != IR_SECTION_COUNT)
         return misplaced(r, "stands inside a function");
-    if (ir_is_terminator(op)) {
+    if (ir_op_has(op, IR_OP_TERMINATOR)) {
         keep_merge_last(r, list);
         r->block = NULL;
     }

@@ -2,7 +2,7 @@
 #ifndef SPVL_READER_READER_H
 #define SPVL_READER_READER_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Fills an empty module from words in the host's byte order, which it copies. Checks the header, that each
  * instruction fits its grammar and its place, that ids are in bounds and defined once, and that blocks end.

@@ -1,6 +1,5 @@
 #include "repair/address_space.h"
 
-#include "ir/features.h"
 #include "lower/generic/generic.h"
 #include "pointer/pointer.h"
 #include "repair/front_end.h"

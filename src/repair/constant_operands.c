@@ -4,8 +4,6 @@
  * Leaves those whose values are not known, for the validator to name. */
 #include "repair/forms.h"
 
-#include "ir/features.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
 #include "transform/constant_choices.h"
 
@@ -16,14 +14,6 @@ typedef struct {
 } site;
 
 typedef VEC(site) site_vec;
-
-static bool reads_an_intersection(const ir_inst *inst)
-{
-    return inst->op == SpvOpRayQueryGetIntersectionTypeKHR ||
-           inst->op == SpvOpRayQueryGetIntersectionTriangleVertexPositionsKHR ||
-           (inst->op >= SpvOpRayQueryGetIntersectionTKHR &&
-            inst->op <= SpvOpRayQueryGetIntersectionWorldToObjectKHR);
-}
 
 /* The operand that must be constant though the grammar does not say so; or 0. */
 static uint32_t unmarked_operand(const ir_module *m, const ir_inst *inst)
@@ -42,9 +32,9 @@ static uint32_t unmarked_operand(const ir_module *m, const ir_inst *inst)
     case SpvOpGroupNonUniformRotateKHR:
         return 3;
     default:
-        if (inst->op >= SpvOpGroupNonUniformIAdd && inst->op <= SpvOpGroupNonUniformLogicalXor)
+        if (ir_op_has(inst->op, IR_OP_SUBGROUP_ARITHMETIC))
             return inst->ops[1] == SpvGroupOperationClusteredReduce ? 3 : 0;
-        return reads_an_intersection(inst);
+        return ir_op_has(inst->op, IR_OP_READS_INTERSECTION);
     }
 }
 
@@ -60,7 +50,7 @@ bool may_need_constants(const ir_inst *inst)
         return inst->count > 2 && !ir_is_access_chain(inst);
     default:
         return inst->op == SpvOpReadClockKHR || inst->op == SpvOpCooperativeMatrixLoadKHR ||
-               inst->op == SpvOpCooperativeMatrixStoreKHR || reads_an_intersection(inst);
+               inst->op == SpvOpCooperativeMatrixStoreKHR || ir_op_has(inst->op, IR_OP_READS_INTERSECTION);
     }
 }
 

@@ -2,12 +2,6 @@
 
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
-#include "support/bitset.h"
 
 typedef struct {
     ir_module *m;
@@ -34,7 +28,7 @@ static ir_id quiet_target(const ir_module *m, const ir_inst *inst)
 
 static bool has_no_effect(const ir_module *m, const ir_inst *inst)
 {
-    return ir_is_removable(m, inst) || ir_is_interpolation(m, inst);
+    return ir_is_removable(m, inst) || ir_glsl_has(m, inst, IR_OP_INTERPOLATION);
 }
 
 static void mark_returns(marker *k, ir_id function)
@@ -56,11 +50,10 @@ static void mark(marker *k, ir_id id)
 
 static void mark_effects(marker *k, const ir_function *function)
 {
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            if (inst->op != SpvOpReturnValue && !has_no_effect(k->m, inst) && !quiet_target(k->m, inst) &&
-                !ir_is_debug(k->m, inst))
-                VEC_PUSH(&k->arena, &k->work, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        if (inst->op != SpvOpReturnValue && !has_no_effect(k->m, inst) && !quiet_target(k->m, inst) &&
+            !ir_is_debug(k->m, inst))
+            VEC_PUSH(&k->arena, &k->work, inst);
 }
 
 static void mark_live(marker *k)
@@ -98,14 +91,13 @@ static void remove_dead(marker *k, const ir_function *function)
 {
     ir_module *m = k->m;
     ir_inst_vec dead = {0};
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts) {
-            if (inst->op == SpvOpReturnValue && !bitset_has(k->returning, function->def->id))
-                ir_set_operand(m, inst, 0, unused_result(m, function->def->type));
-            ir_id subject = has_no_effect(m, inst) ? inst->id : quiet_target(m, inst);
-            if (subject && !bitset_has(k->live, subject))
-                VEC_PUSH(&k->arena, &dead, inst);
-        }
+    IR_EACH_IN_FUNCTION(inst, function) {
+        if (inst->op == SpvOpReturnValue && !bitset_has(k->returning, function->def->id))
+            ir_set_operand(m, inst, 0, unused_result(m, function->def->type));
+        ir_id subject = has_no_effect(m, inst) ? inst->id : quiet_target(m, inst);
+        if (subject && !bitset_has(k->live, subject))
+            VEC_PUSH(&k->arena, &dead, inst);
+    }
     VEC_EACH(i, &dead)
         ir_discard(m, dead.items[i]);
 }

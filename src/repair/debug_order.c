@@ -5,12 +5,6 @@
  * struct stops listing its methods. Each still has the struct as its parent. */
 #include "repair/forms.h"
 
-#include "ir/edit.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "support/bitset.h"
-
 enum { FIRST_MEMBER = 11 }; /* In the `ops` of a DebugTypeComposite. */
 
 typedef struct {

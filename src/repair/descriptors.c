@@ -8,12 +8,6 @@
 
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 
 enum { MAX_PARTS = 1 << 16 };
 

@@ -1,9 +1,5 @@
 #include "repair/dxc_types.h"
 
-#include "ir/edit.h"
-#include "ir/features.h"
-#include "ir/types.h"
-
 /* Of two pointer types. */
 static bool points_to_array_of(const ir_module *m, ir_id whole, ir_id one)
 {

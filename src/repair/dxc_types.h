@@ -11,7 +11,7 @@
 #ifndef REPAIR_DXC_TYPES_H
 #define REPAIR_DXC_TYPES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Returns how many it repaired. */
 uint32_t repair_type_slips(ir_module *m);

@@ -1,8 +1,5 @@
 #include "repair/front_end.h"
 
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/types.h"
 #include "pointer/coerce.h"
 #include "repair/forms.h"
 
@@ -37,18 +34,16 @@ static bool convert_members(ir_module *m, const ir_inst_vec *constructs)
 static needs survey(const ir_module *m, const pass_settings *settings, arena *a)
 {
     needs found = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts) {
-                found.interpolation |= inst->op == SpvOpExtInst && interpolates_a_copy(m, inst);
-                found.interlock |= is_interlock_marker(inst);
-                if (inst->op == SpvOpCompositeConstruct && has_mistyped_member(m, inst))
-                    VEC_PUSH(a, &found.constructs, inst);
-                if (may_need_constants(inst)) {
-                    VEC_PUSH(a, &found.with_constants, inst);
-                    found.offsets |= has_illegal_offset(m, settings, inst);
-                }
-            }
+    IR_EACH_IN_CODE(inst, m) {
+        found.interpolation |= inst->op == SpvOpExtInst && interpolates_a_copy(m, inst);
+        found.interlock |= is_interlock_marker(inst);
+        if (inst->op == SpvOpCompositeConstruct && has_mistyped_member(m, inst))
+            VEC_PUSH(a, &found.constructs, inst);
+        if (may_need_constants(inst)) {
+            VEC_PUSH(a, &found.with_constants, inst);
+            found.offsets |= has_illegal_offset(m, settings, inst);
+        }
+    }
     return found;
 }
 

@@ -7,12 +7,6 @@
  * Vulkan takes a run-time Offset only in a gather, and ConstOffset and ConstOffsets only from constants. */
 #include "repair/forms.h"
 
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "transform/constant_choices.h"
 
 enum {
@@ -28,24 +22,10 @@ typedef struct {
     const trace_node *node;
 } site;
 
-static bool is_gather(const ir_inst *inst)
-{
-    return inst->op == SpvOpImageGather || inst->op == SpvOpImageDrefGather ||
-           inst->op == SpvOpImageSparseGather || inst->op == SpvOpImageSparseDrefGather;
-}
-
-static bool takes_whole_texels(const ir_inst *inst)
-{
-    return inst->op == SpvOpImageFetch || inst->op == SpvOpImageRead || inst->op == SpvOpImageWrite ||
-           inst->op == SpvOpImageSparseFetch || inst->op == SpvOpImageSparseRead;
-}
-
 static site find_offset(const ir_inst *inst)
 {
     site s = {0};
-    bool is_dense = inst->op >= SpvOpImageSampleImplicitLod && inst->op <= SpvOpImageWrite;
-    bool is_sparse = inst->op >= SpvOpImageSparseSampleImplicitLod && inst->op <= SpvOpImageSparseDrefGather;
-    if (!is_dense && !is_sparse && inst->op != SpvOpImageSparseRead)
+    if (!ir_op_has(inst->op, IR_OP_TAKES_OFFSET))
         return s;
     s.mask_at = grammar_opcode(inst->op)->operand_count - 1U;
     uint32_t mask = ir_word(inst, s.mask_at), kind = mask & (CONST_OFFSET | OFFSET | CONST_OFFSETS);
@@ -73,8 +53,8 @@ bool has_illegal_offset(const ir_module *m, const pass_settings *settings, const
     if (!s.kind || ir_is_kernel(m))
         return false;
     const ir_inst *offset = ir_def(m, ir_word(inst, s.offset_at));
-    bool is_legal =
-        s.kind != OFFSET ? ir_is_constant(offset) : is_gather(inst) || settings->allow_run_time_offsets;
+    bool is_legal = s.kind != OFFSET ? ir_is_constant(offset)
+                                     : ir_op_has(inst->op, IR_OP_GATHER) || settings->allow_run_time_offsets;
     return !is_legal && has_offset_type(m, &s, offset->type);
 }
 
@@ -99,8 +79,8 @@ static bool add_to_coordinate(ir_module *m, const site *s)
     ir_inst *inst = s->inst;
     ir_id offset = inst->ops[s->offset_at], type = ir_type_of(m, inst->ops[1]);
     uint32_t size = ir_member_count(m, type), offset_size = ir_member_count(m, s->node->type);
-    if (!takes_whole_texels(inst) || s->kind == CONST_OFFSETS || size > 4 || offset_size > size ||
-        ir_op_of(m, ir_scalar_type(m, type)) != SpvOpTypeInt)
+    if (!ir_op_has(inst->op, IR_OP_TEXEL_ACCESS) || s->kind == CONST_OFFSETS || size > 4 ||
+        offset_size > size || ir_op_of(m, ir_scalar_type(m, type)) != SpvOpTypeInt)
         return false;
     ir_builder b = ir_before(m, inst);
     ir_id scalar = ir_scalar_type(m, type);
@@ -139,10 +119,10 @@ static bool use_run_time_offset(ir_module *m, const pass_settings *settings, con
     if (!target_may_use(m, settings, SpvCapabilityImageGatherExtended))
         return false;
     if (s->kind == CONST_OFFSETS) {
-        if (!is_gather(s->inst) || ir_op_of(m, s->inst->type) != SpvOpTypeVector)
+        if (!ir_op_has(s->inst->op, IR_OP_GATHER) || ir_op_of(m, s->inst->type) != SpvOpTypeVector)
             return false;
         gather_four_times(m, s);
-    } else if (is_gather(s->inst) || settings->allow_run_time_offsets) {
+    } else if (ir_op_has(s->inst->op, IR_OP_GATHER) || settings->allow_run_time_offsets) {
         set_offset(m, s, s->inst, OFFSET, s->inst->ops[s->offset_at]);
     } else {
         return false;
@@ -157,7 +137,7 @@ static bool refuse(ir_module *m, const site *s)
              TRACE_MAX_VALUES);
     if (s->node->obstacle && s->node->obstacle != s->inst)
         ir_error_note(m, s->node->obstacle, "it depends on this");
-    if (is_gather(s->inst))
+    if (ir_op_has(s->inst->op, IR_OP_GATHER))
         return diag_hint(m->diag, "a gather takes one run-time offset with --allow=ImageGatherExtended");
     return diag_hint(m->diag, "add the offset to the coordinate, or pass --allow-offset-texture-operand and "
                               "--allow=ImageGatherExtended for devices with maintenance8");
@@ -183,15 +163,13 @@ bool repair_offsets(ir_module *m, const pass_settings *settings, arena *a)
 {
     tracer t = {.m = m, .arena = a};
     VEC(site) sites = {0};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                if (has_illegal_offset(m, settings, inst)) {
-                    site s = find_offset(inst);
-                    s.inst = inst;
-                    s.node = trace_value(&t, inst->ops[s.offset_at], NULL, 0);
-                    VEC_PUSH(a, &sites, s);
-                }
+    IR_EACH_IN_CODE(inst, m)
+        if (has_illegal_offset(m, settings, inst)) {
+            site s = find_offset(inst);
+            s.inst = inst;
+            s.node = trace_value(&t, inst->ops[s.offset_at], NULL, 0);
+            VEC_PUSH(a, &sites, s);
+        }
     if (sites.count && !trace_solve(&t, sites.items[0].inst))
         return false;
     /* Backward, since splitting a block costs what follows the split. */

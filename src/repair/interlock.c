@@ -11,8 +11,6 @@
 
 #include "analysis/calls.h"
 #include "analysis/cfg.h"
-#include "ir/builder.h"
-#include "ir/kinds.h"
 
 /* Where an invocation may be, as a set. */
 enum { BEFORE = 1, INSIDE = 2, AFTER = 4, BROKEN = 8, STATE_COUNT = 3 };

@@ -8,12 +8,6 @@
 #include "repair/forms.h"
 
 #include "analysis/value_sets/trace.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 enum { MAX_COMPONENTS = 4, MAX_NESTED_PICKS = 4 };
 
@@ -38,7 +32,7 @@ typedef struct {
 
 bool interpolates_a_copy(const ir_module *m, const ir_inst *inst)
 {
-    if (!ir_is_interpolation(m, inst) || ir_member_count(m, inst->type) > MAX_COMPONENTS)
+    if (!ir_glsl_has(m, inst, IR_OP_INTERPOLATION) || ir_member_count(m, inst->type) > MAX_COMPONENTS)
         return false;
     ir_id type = ir_type_of(m, inst->ops[2]);
     return type == inst->type ||
@@ -63,13 +57,11 @@ static bool trace_sites(interpolator *p)
     p->trace = (tracer){.m = p->m, .arena = p->arena, .seeks_inputs = true, .steps = p->trace.steps};
     p->sites.items = NULL;
     p->sites.count = p->sites.capacity = 0;
-    IR_EACH_FUNCTION(function, p->m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts) {
-                p->trace.steps++;
-                if (interpolates_a_copy(p->m, inst))
-                    add_site(p, inst);
-            }
+    IR_EACH_IN_CODE(inst, p->m) {
+        p->trace.steps++;
+        if (interpolates_a_copy(p->m, inst))
+            add_site(p, inst);
+    }
     return trace_solve(&p->trace, p->sites.items[0].inst);
 }
 

@@ -1,11 +1,6 @@
 #include "repair/llvm_spirv.h"
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "transform/parallel_edges.h"
 
 static bool sort_blocks(ir_module *m, arena *a, ir_function *function)

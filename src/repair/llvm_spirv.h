@@ -14,7 +14,7 @@
 #ifndef REPAIR_LLVM_SPIRV_H
 #define REPAIR_LLVM_SPIRV_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* Each returns how many it repaired. The first repairs the first five, which the verifier would refuse. */
 uint32_t repair_translator_order(ir_module *m);

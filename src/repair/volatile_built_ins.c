@@ -4,9 +4,6 @@
 #include "repair/forms.h"
 
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/edit.h"
-#include "ir/features.h"
 
 /* After a trace or a call, the invocation may go on in another subgroup. */
 static bool may_be_repacked(SpvExecutionModel stage)

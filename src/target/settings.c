@@ -1,7 +1,5 @@
 #include "target/settings.h"
 
-#include "ir/features.h"
-
 static bool lists(word_span capabilities, SpvCapability capability)
 {
     for (uint32_t i = 0; i < capabilities.count; i++)

@@ -2,7 +2,7 @@
 #ifndef TARGET_SETTINGS_H
 #define TARGET_SETTINGS_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 typedef enum { LIFETIME_AUTO, LIFETIME_KEEP, LIFETIME_STRIP, LIFETIME_UNDEF, LIFETIME_INSERT } lifetime_mode;
 

@@ -1,9 +1,5 @@
 #include "transform/constant_choices.h"
 
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/function.h"
-#include "ir/types.h"
 #include "transform/derivatives.h"
 
 typedef struct {
@@ -27,8 +23,7 @@ static ir_id constant_of(const tracer *t, ir_id type, uint32_t value, uint32_t *
     SpvOp op = SpvOpConstantComposite;
     for (uint32_t i = 0; i < count; i++) {
         members[i] = constant_of(t, ir_member_type(m, type, i), value, next);
-        if (ir_op_of(m, members[i]) >= SpvOpSpecConstantTrue &&
-            ir_op_of(m, members[i]) <= SpvOpSpecConstantOp)
+        if (ir_op_has(ir_op_of(m, members[i]), IR_OP_SPEC_CONSTANT))
             op = SpvOpSpecConstantComposite;
     }
     return ir_intern(m, op, type, members, count);

@@ -1,10 +1,5 @@
 #include "transform/derivatives.h"
 
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 typedef struct {
     SpvOp implicit, explicit_lod;
     bool has_reference, is_projective;
@@ -34,7 +29,7 @@ bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst)
            (is_gather && ir_word(inst, 3) & SpvImageOperandsBiasMask) ||
            (inst->op == SpvOpImageSampleFootprintNV &&
             !(ir_word(inst, 4) & (SpvImageOperandsLodMask | SpvImageOperandsGradMask))) ||
-           ir_is_interpolation(m, inst);
+           ir_glsl_has(m, inst, IR_OP_INTERPOLATION);
 }
 
 bool derivatives_require_non_uniform(ir_module *m, const pass_settings *settings, const ir_inst *inst)

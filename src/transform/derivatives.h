@@ -2,7 +2,6 @@
 #ifndef TRANSFORM_DERIVATIVES_H
 #define TRANSFORM_DERIVATIVES_H
 
-#include "ir/builder.h"
 #include "target/settings.h"
 
 bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst);

@@ -1,9 +1,6 @@
 #include "transform/interface.h"
 
 #include "analysis/calls.h"
-#include "ir/edit.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 static bool must_be_listed(const ir_module *m, const ir_inst *global)
 {

@@ -1,9 +1,6 @@
 #include "transform/lifetime_stops.h"
 
 #include "analysis/cfg.h"
-#include "ir/builder.h"
-#include "ir/features.h"
-#include "ir/types.h"
 
 /* Keeps, for each pointer, the label of the start that all its earlier starts dominate, or NO_LAST_START. */
 #define NO_LAST_START UINT32_MAX

@@ -5,7 +5,7 @@
 #ifndef SPVL_TRANSFORM_LIFETIME_STOPS_H
 #define SPVL_TRANSFORM_LIFETIME_STOPS_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 void separate_lifetime_stops(ir_module *m, ir_function *function);
 

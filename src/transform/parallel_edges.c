@@ -1,8 +1,5 @@
 #include "transform/parallel_edges.h"
 
-#include "ir/builder.h"
-#include "ir/function.h"
-
 static void list_once(ir_module *m, ir_inst *phi, ir_id predecessor)
 {
     bool is_listed = false;

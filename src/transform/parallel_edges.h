@@ -4,7 +4,7 @@
 #ifndef TRANSFORM_PARALLEL_EDGES_H
 #define TRANSFORM_PARALLEL_EDGES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 void merge_parallel_edges(ir_module *m, arena *a, ir_block *block);
 

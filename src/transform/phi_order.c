@@ -1,10 +1,6 @@
 #include "transform/phi_order.h"
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
 
 static bool is_in_access_chain(const ir_module *m, const ir_inst *phi)
 {

@@ -11,7 +11,7 @@
 #ifndef SPVL_TRANSFORM_PHI_ORDER_H
 #define SPVL_TRANSFORM_PHI_ORDER_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 void order_loop_phis(ir_module *m, ir_function *function);
 

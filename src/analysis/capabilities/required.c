@@ -1,10 +1,7 @@
 /* The demands that the grammar states. */
 #include "analysis/capabilities/rules.h"
 
-#include "ir/features.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/types.h"
 
 #include <string.h>
 

@@ -2,11 +2,6 @@
 #include "analysis/capabilities/rules.h"
 
 #include "analysis/origin.h"
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/image.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 #include <string.h>
 
@@ -236,7 +231,7 @@ static void ray_flag_rules(requirement_finder *f, ir_id flags)
 /* The grammar lets any of three capabilities enable the arithmetic, but the operation decides which. */
 static bool group_arithmetic_rules(requirement_finder *f, const ir_inst *inst)
 {
-    if (inst->op < SpvOpGroupNonUniformIAdd || inst->op > SpvOpGroupNonUniformLogicalXor)
+    if (!ir_op_has(inst->op, IR_OP_SUBGROUP_ARITHMETIC))
         return false;
     if (inst->ops[1] <= SpvGroupOperationExclusiveScan &&
         ir_has_capability(f->m, SpvCapabilityGroupNonUniformArithmetic))

@@ -3,7 +3,6 @@
 
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
-#include "ir/kinds.h"
 
 static void add_alias(tracer *t, ir_id variable, ir_inst_vec *names, ir_inst *name)
 {
@@ -25,7 +24,7 @@ bool trace_only_reads(const ir_module *m, const ir_inst *inst, uint32_t operand)
 {
     return inst->op == SpvOpLoad || (inst->op == SpvOpCopyMemory && operand == 1) ||
            ir_is_lifetime_marker(inst) || ir_is_access_chain(inst) || inst->op == SpvOpCopyObject ||
-           ir_is_debug(m, inst) || ir_is_interpolation(m, inst);
+           ir_is_debug(m, inst) || ir_glsl_has(m, inst, IR_OP_INTERPOLATION);
 }
 
 static void add_arguments(tracer *t, ir_id variable, ir_inst_vec *names, const ir_inst *parameter)

@@ -6,8 +6,6 @@
 
 #include "analysis/cfg.h"
 #include "analysis/origin.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 /* Where a pointer points. The path is of ids, and `contexts` has the context of each. */
 typedef struct {

@@ -1,9 +1,7 @@
 /* The graph of a trace, and the values of its nodes. */
 #include "analysis/value_sets/graph.h"
 
-#include "ir/error.h"
 #include "ir/evaluate.h"
-#include "ir/types.h"
 
 /* A function is traced anew for each chain of calls that leads into it, so the work needs a bound. */
 enum { MAX_STEPS = 1 << 26, MAX_COMBINATIONS = 1 << 12, MAX_SCALARS = 16 };

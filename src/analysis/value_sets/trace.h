@@ -7,7 +7,7 @@
 #ifndef ANALYSIS_VALUE_SETS_TRACE_H
 #define ANALYSIS_VALUE_SETS_TRACE_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 enum { TRACE_MAX_VALUES = 256 };
 

@@ -2,9 +2,6 @@
 #include "analysis/value_sets/graph.h"
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 static bool is_scalar(const ir_module *m, ir_id type)
 {
@@ -54,18 +51,13 @@ void trace_explain_callers(tracer *t, trace_node *node, const ir_function *funct
 
 /* ---- A loop counter has few values only because of the loop's test. */
 
-static bool is_comparison(const ir_inst *inst)
-{
-    return inst->op >= SpvOpIEqual && inst->op <= SpvOpFUnordGreaterThanEqual;
-}
-
 trace_node *trace_on_edge(tracer *t, trace_node *node, trace_part value, const ir_block *from, ir_id to)
 {
     const ir_inst *branch = ir_terminator(from);
     if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
         return node;
     const ir_inst *test = ir_def(t->m, branch->ops[0]);
-    if (!is_comparison(test) || (test->ops[0] != value.id && test->ops[1] != value.id))
+    if (!ir_op_has(test->op, IR_OP_COMPARISON) || (test->ops[0] != value.id && test->ops[1] != value.id))
         return node;
     trace_node *guard = trace_new_node(t, TRACE_GUARD, node->type, test);
     guard->is_swapped = test->ops[0] != value.id;
@@ -102,7 +94,7 @@ static trace_node *seen_from(tracer *t, const ir_block *block, trace_part value,
         return node;
     IR_EACH_USE(use, t->m, value.id) {
         t->steps++;
-        if (is_comparison(use->user))
+        if (ir_op_has(use->user->op, IR_OP_COMPARISON))
             IR_EACH_USE(test, t->m, use->user->id)
                 if (test->user->op == SpvOpBranchConditional)
                     node = behind_branch(t, node, value, test->user, block);

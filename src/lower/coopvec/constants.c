@@ -3,10 +3,8 @@
  * An array constant lists each element, so it cannot be a splat of specialized length, and OpSpecConstantOp
  * does no arithmetic on it. Such constants, and those made from them, are computed instead at the start of
  * each function that uses them. */
-#include "ir/sweep.h"
 #include "lower/coopvec/quantity.h"
 #include "lower/coopvec/steps.h"
-#include "support/bitset.h"
 
 enum { MAX_LISTED_ELEMENTS = 1024 };
 

@@ -9,7 +9,6 @@
 #include "lower/coopvec/coopvec.h"
 
 #include "analysis/origin.h"
-#include "ir/function.h"
 #include "lower/coopvec/steps.h"
 #include "pointer/pointer.h"
 
@@ -46,14 +45,9 @@ static bool is_wanted(const lowering *c, const ir_inst *inst)
 static ir_inst_vec collect(lowering *c)
 {
     ir_inst_vec found = {0};
-    IR_EACH_FUNCTION(function, c->m) {
-        IR_EACH_BLOCK(block, function) {
-            IR_EACH(inst, &block->insts) {
-                if (is_wanted(c, inst))
-                    VEC_PUSH(&c->arena, &found, inst);
-            }
-        }
-    }
+    IR_EACH_IN_CODE(inst, c->m)
+        if (is_wanted(c, inst))
+            VEC_PUSH(&c->arena, &found, inst);
     return found;
 }
 

@@ -4,12 +4,6 @@
 #ifndef SPVL_LOWER_COOPVEC_LOWERING_H
 #define SPVL_LOWER_COOPVEC_LOWERING_H
 
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "target/settings.h"
 
 enum {

@@ -10,25 +10,12 @@ static bool is_any_vector(const ir_module *m, ir_id value)
     return cv_is_vector(m, value) || ir_op_of(m, ir_type_of(m, value)) == SpvOpTypeVector;
 }
 
-static bool is_transcendental(const ir_module *m, const ir_inst *inst)
-{
-    return ir_ext_set_of(m, inst) == IR_SET_GLSL && inst->ops[1] >= GLSLstd450Sin &&
-           inst->ops[1] <= GLSLstd450Log2;
-}
-
-static bool is_element_wise_glsl(uint32_t op)
-{
-    return (op <= GLSLstd450InverseSqrt) || (op >= GLSLstd450FMin && op <= GLSLstd450Fma) ||
-           op == GLSLstd450Ldexp || (op >= GLSLstd450FindILsb && op <= GLSLstd450FindUMsb) ||
-           (op >= GLSLstd450NMin && op <= GLSLstd450NClamp);
-}
-
 static bool is_element_wise(const ir_module *m, const ir_inst *inst)
 {
     if (!cv_is_vector_type(m, inst->type) || inst->count > MAX_OPERANDS)
         return false;
     if (inst->op == SpvOpExtInst)
-        return ir_ext_set_of(m, inst) == IR_SET_GLSL && is_element_wise_glsl(inst->ops[1]);
+        return ir_glsl_has(m, inst, IR_OP_COMPONENTWISE);
     if (inst->op == SpvOpBitcast)
         return is_any_vector(m, inst->ops[0]) &&
                ir_width(m, ir_type_of(m, inst->ops[0])) == ir_width(m, inst->type);
@@ -44,7 +31,7 @@ static ir_id emit_scalar(lowering *c, ir_id type, uint32_t *ops)
 {
     const ir_inst *inst = c->inst;
     /* Drivers that never meet these in f16 crash on them, and f32 is at least as precise. */
-    bool in_f32 = is_transcendental(c->m, inst) && ir_width(c->m, type) == 16;
+    bool in_f32 = ir_glsl_has(c->m, inst, IR_OP_TRANSCENDENTAL) && ir_width(c->m, type) == 16;
     for (uint32_t i = 2; in_f32 && i < inst->count; i++)
         ops[i] = cv_to_f32(c, ops[i]);
     SpvOp op = inst->op == SpvOpVectorTimesScalar ? SpvOpFMul : (SpvOp)inst->op;

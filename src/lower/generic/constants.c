@@ -1,11 +1,6 @@
 /* Constant pointers that were cast to Generic. */
 #include "lower/generic/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
-
 ir_id generic_concrete_constant(rewriter *r, ir_id constant)
 {
     ir_module *m = r->m;

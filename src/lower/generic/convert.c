@@ -1,10 +1,6 @@
 /* Converts one pointer to the type that a use of it wants. */
 #include "lower/generic/rewriter.h"
 
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/types.h"
-
 pointer_facts *generic_facts(const rewriter *r, ir_id id)
 {
     uint32_t index = map_get(&r->index, id);

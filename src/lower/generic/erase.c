@@ -6,13 +6,6 @@
  * Where all are global, they simply get that class. */
 #include "lower/generic/rewriter.h"
 
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
-
 /* An instruction in a function, or the one in an OpSpecConstantOp. */
 typedef struct {
     rewriter *r;

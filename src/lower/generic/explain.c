@@ -1,8 +1,6 @@
 /* Shows where a pointer got the classes that stand in our way. */
 #include "lower/generic/analysis.h"
 
-#include "ir/error.h"
-
 typedef struct {
     const instance *in;
     uint32_t cell;

@@ -1,9 +1,6 @@
 /* Turns one function into a class_flow. */
 #include "lower/generic/flow_builder.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 static void call(flow_builder *f, ir_inst *inst)
 {
     generic_state *g = f->g;
@@ -150,9 +147,8 @@ void generic_build_flow(generic_state *g, class_flow *flow)
             VEC_PUSH(&g->arena, &flow->ports, builder_cell(&f, param->id));
     }
     flow->param_count = flow->ports.count;
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            read_inst(&f, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        read_inst(&f, inst);
     finish_flow(&f, &roots);
     arena_release(&f.arena);
 }

@@ -1,8 +1,6 @@
 /* The cell and the node of each value. */
 #include "lower/generic/flow_builder.h"
 
-#include "ir/types.h"
-
 flow_value *builder_value(flow_builder *f, ir_id id)
 {
     if (!map_get(&f->values, id)) {

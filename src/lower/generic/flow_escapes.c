@@ -2,8 +2,6 @@
 #include "lower/generic/flow_builder.h"
 
 #include "analysis/addresses.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 static void lose(flow_builder *f, ir_id id)
 {

@@ -3,8 +3,6 @@
 
 #include "analysis/bounds.h"
 #include "analysis/pointer_uses.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 /* The result is the `type` that is kept at `node`. */
 static void read_from(flow_builder *f, uint32_t node, ir_id type, bool has_selector)

@@ -1,11 +1,5 @@
 #include "lower/generic/generic.h"
 
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 #include "lower/generic/analysis.h"
 #include "transform/interface.h"
 

@@ -1,7 +1,5 @@
 #include "lower/generic/memory.h"
 
-#include "ir/types.h"
-
 /* The offset of a link to what the pointer in a node points to. */
 #define TARGET UINT32_MAX
 

@@ -2,11 +2,6 @@
 #include "lower/generic/rewriter.h"
 
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/function.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 
 /* ---- Instances */
 
@@ -36,10 +31,9 @@ static void note_values(rewriter *r, const instance *in, const map *ids)
         if (!generic_facts(r, ir_renamed(ids, value.id)))
             add_facts(r, ir_renamed(ids, value.id), facts);
     }
-    IR_EACH_BLOCK(block, in->function)
-        IR_EACH(inst, &block->insts)
-            if (inst->op == SpvOpUndef)
-                note_constant(r, inst);
+    IR_EACH_IN_FUNCTION(inst, in->function)
+        if (inst->op == SpvOpUndef)
+            note_constant(r, inst);
 }
 
 /* The translator to LLVM, which OpenCL drivers use, takes functions with one name for one function. */
@@ -155,9 +149,8 @@ static void retype_value(rewriter *r, ir_inst *inst)
 static void rewrite_body(rewriter *r, ir_function *function)
 {
     ir_inst_vec body = {0};
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            VEC_PUSH(r->arena, &body, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        VEC_PUSH(r->arena, &body, inst);
     VEC_EACH(i, &body)
         retype_value(r, body.items[i]);
     for (uint32_t i = 0; i < body.count && !r->keeps_generic; i++)

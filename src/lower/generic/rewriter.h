@@ -5,7 +5,6 @@
 #ifndef LOWER_GENERIC_REWRITER_H
 #define LOWER_GENERIC_REWRITER_H
 
-#include "ir/builder.h"
 #include "lower/generic/analysis.h"
 
 /* A flow_value in one instance, or a Generic constant. */

@@ -2,9 +2,6 @@
 #include "lower/generic/rewriter.h"
 
 #include "analysis/cfg.h"
-#include "ir/annotations.h"
-#include "ir/function.h"
-#include "ir/types.h"
 
 /* A selector is what OpGenericPtrMemSemantics gives for the class. */
 static uint32_t selector_value(class_set single)

@@ -2,8 +2,6 @@
  * Sets only grow, so an instance that a caller has outgrown did no harm, and is not reached in the end. */
 #include "lower/generic/analysis.h"
 
-#include "ir/error.h"
-
 typedef struct {
     generic_state *g;
     interner keys; /* A function's id, then the set at each of its ports. */

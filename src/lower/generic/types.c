@@ -1,9 +1,6 @@
 /* Questions about types and instructions that all parts of the inference ask. */
 #include "lower/generic/analysis.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
 static const SpvStorageClass storages[] = {SpvStorageClassFunction, SpvStorageClassWorkgroup,
                                            SpvStorageClassCrossWorkgroup, SpvStorageClassUniformConstant,
                                            SpvStorageClassInput};

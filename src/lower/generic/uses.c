@@ -1,11 +1,6 @@
 /* Fits the operands of an instruction to the types that pointers now have. */
 #include "lower/generic/rewriter.h"
 
-#include "ir/error.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
-
 #include <spirv/unified1/OpenCL.std.h>
 
 static void set_operand(rewriter *r, ir_inst *inst, uint32_t i, ir_id value)

@@ -2,10 +2,6 @@
 #include "lower/generic/analysis.h"
 
 #include "analysis/pointer_uses.h"
-#include "ir/annotations.h"
-#include "ir/edit.h"
-#include "ir/function.h"
-#include "ir/types.h"
 
 typedef struct {
     ir_module *m;
@@ -101,10 +97,8 @@ static void check_inst(widener *l, ir_inst *inst)
 void generic_widen(ir_module *m)
 {
     widener l = {.m = m, .arena = arena_make(m->pool)};
-    IR_EACH_FUNCTION(function, m)
-        IR_EACH_BLOCK(block, function)
-            IR_EACH(inst, &block->insts)
-                check_inst(&l, inst);
+    IR_EACH_IN_CODE(inst, m)
+        check_inst(&l, inst);
     while (l.widened.count) {
         ir_inst_vec users = ir_users(m, &l.arena, VEC_POP(&l.widened)->id);
         VEC_EACH(i, &users)

@@ -1,9 +1,4 @@
 /* Gives image reads and writes four channels and integer coordinates. */
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/image.h"
-#include "ir/types.h"
 #include "lower/image/channels.h"
 #include "lower/image/steps.h"
 
@@ -67,12 +62,6 @@ static bool widen_write(ir_module *m, const pass_settings *settings, ir_inst *wr
     ir_builder b = ir_before_like(m, write, write->ops[2]);
     ir_set_operand(m, write, 2, texel_pad(&b, write->ops[2]));
     return true;
-}
-
-bool image_is_access(const ir_inst *inst)
-{
-    return inst->op == SpvOpImageRead || inst->op == SpvOpImageFetch || inst->op == SpvOpImageSparseRead ||
-           inst->op == SpvOpImageSparseFetch || inst->op == SpvOpImageWrite;
 }
 
 void image_widen_access(ir_module *m, const pass_settings *settings, ir_inst *inst)

@@ -1,7 +1,5 @@
 #include "lower/image/channels.h"
 
-#include "ir/types.h"
-
 bool texel_is_narrow(const ir_module *m, ir_id type)
 {
     return ir_width(m, type) && ir_component_count(m, type) < 4;

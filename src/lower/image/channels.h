@@ -2,7 +2,7 @@
 #ifndef SPVL_LOWER_IMAGE_CHANNELS_H
 #define SPVL_LOWER_IMAGE_CHANNELS_H
 
-#include "ir/builder.h"
+#include "ir/ir.h"
 
 /* A number, or a vector of fewer than four. */
 bool texel_is_narrow(const ir_module *m, ir_id type);

@@ -1,15 +1,17 @@
 #include "lower/image/image.h"
 
 #include "analysis/pointer_uses.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
 #include "lower/image/steps.h"
 #include "pointer/pointer.h"
 
 static bool is_texel_pointer(const ir_inst *inst)
 {
     return inst->op == SpvOpImageTexelPointer;
+}
+
+static bool is_texel_access(const ir_inst *inst)
+{
+    return ir_op_has(inst->op, IR_OP_TEXEL_ACCESS);
 }
 
 static bool only_atomics_use(const ir_module *m, arena *a, const ir_inst_vec *pointers)
@@ -43,7 +45,7 @@ ir_outcome lower_image(ir_module *m, const pass_settings *settings)
     for (uint32_t i = 0; i < pointers.count && !ir_failed(m); i++)
         image_lower_texel_pointer(m, settings, &a, pointers.items[i]);
 
-    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : ir_find_insts(m, &a, image_is_access);
+    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : ir_find_insts(m, &a, is_texel_access);
     for (uint32_t i = 0; i < accesses.count && !ir_failed(m); i++)
         image_widen_access(m, settings, accesses.items[i]);
     arena_release(&a);

@@ -4,7 +4,6 @@
 
 #include "target/settings.h"
 
-bool image_is_access(const ir_inst *inst);
 void image_widen_access(ir_module *m, const pass_settings *settings, ir_inst *inst);
 /* Of an access or a texel pointer. Says whether it was not. */
 bool image_make_coordinate_integer(ir_module *m, ir_inst *inst);

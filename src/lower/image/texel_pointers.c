@@ -1,13 +1,6 @@
 /* Turns the loads and stores through one texel pointer into image reads and writes. */
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
-#include "ir/access.h"
-#include "ir/annotations.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/image.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 #include "lower/image/channels.h"
 #include "lower/image/steps.h"
 

@@ -3,13 +3,6 @@
 #include "analysis/capabilities/required.h"
 #include "analysis/liveness.h"
 #include "analysis/origin.h"
-#include "ir/annotations.h"
-#include "ir/builder.h"
-#include "ir/error.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/sweep.h"
-#include "ir/types.h"
 #include "lower/lifetime/repair.h"
 #include "transform/lifetime_stops.h"
 

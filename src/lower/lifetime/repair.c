@@ -1,10 +1,6 @@
 #include "lower/lifetime/repair.h"
 
 #include "analysis/sizes.h"
-#include "ir/edit.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
 
 bool may_hold_markers(const ir_module *m)
 {

@@ -2,7 +2,6 @@
 #include "lower/spec_const/values.h"
 
 #include "ir/evaluate.h"
-#include "ir/types.h"
 
 ir_id spec_make_scalar(ir_module *m, ir_id type, uint64_t bits)
 {

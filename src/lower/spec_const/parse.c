@@ -1,8 +1,6 @@
 /* Values from text. Each function returns NULL, or what it expected. */
 #include "lower/spec_const/values.h"
 
-#include "ir/features.h"
-#include "ir/types.h"
 #include "matrix/number.h"
 
 #include <ctype.h>

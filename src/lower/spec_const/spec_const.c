@@ -1,8 +1,5 @@
 #include "lower/spec_const/spec_const.h"
 
-#include "ir/annotations.h"
-#include "ir/edit.h"
-#include "ir/types.h"
 #include "lower/spec_const/values.h"
 
 /* It keeps its id, and so its name and a BuiltIn decoration. */

@@ -2,7 +2,7 @@
 #ifndef SPVL_LOWER_SPEC_CONST_VALUES_H
 #define SPVL_LOWER_SPEC_CONST_VALUES_H
 
-#include "ir/module.h"
+#include "ir/ir.h"
 
 /* The bits of a scalar of the type. Returns NULL, or what the text should have been. */
 const char *spec_parse(ir_module *m, const ir_inst *type, const char *text, uint64_t *bits);

@@ -1,6 +1,6 @@
 /* Tidying that follows every pass, so that no pass has to do it. */
-#ifndef SPVL_IR_SWEEP_H
-#define SPVL_IR_SWEEP_H
+#ifndef IR_DISCARD_H
+#define IR_DISCARD_H
 
 #include "ir/module.h"
 

@@ -1,0 +1,17 @@
+/* All that the layers above use of the IR. Start reading at module.h. */
+#ifndef IR_IR_H
+#define IR_IR_H
+
+#include "ir/access.h"
+#include "ir/annotations.h"
+#include "ir/builder.h"
+#include "ir/discard.h"
+#include "ir/error.h"
+#include "ir/features.h"
+#include "ir/function.h"
+#include "ir/image.h"
+#include "ir/kinds.h"
+#include "ir/types.h"
+#include "support/bitset.h"
+
+#endif
