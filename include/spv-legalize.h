@@ -44,8 +44,9 @@ SPVL_API spvl_options *spvl_options_create(void);
 /* Accepts NULL. */
 SPVL_API void spvl_options_destroy(spvl_options *options);
 
-/* `value` is NULL for an option that takes none. Lists and "spec-const" add to earlier calls; other options
- * replace them. On failure the options stay as they were, and spvl_options_error says why. */
+/* `value` is NULL for an option that takes none. Lists, "spec-const" and the options that run in the order
+ * given add to earlier calls; other options replace them. On failure the options stay as they were, and
+ * spvl_options_error says why. */
 SPVL_API spvl_status spvl_options_set(spvl_options *options, const char *name, const char *value);
 /* About the last spvl_options_set: "" if it succeeded. */
 SPVL_API const char *spvl_options_error(const spvl_options *options);
@@ -58,9 +59,14 @@ typedef struct spvl_info {
     const char *summary;
 } spvl_info;
 
-/* Each option, and each pass that "passes" and "skip" can name. Static; NULL past the last. */
+/* Each option; and each pass, step of -O and group, which "passes", "enable", "skip" and "print-after" can
+ * name. Static; NULL past the last. */
 SPVL_API const spvl_info *spvl_option_info(size_t index);
 SPVL_API const spvl_info *spvl_pass_info(size_t index);
+/* The group that has that pass, which is "optimize" for a step; or NULL. */
+SPVL_API const char *spvl_pass_group(size_t index);
+/* Whether it runs unless it is left out. For a step: whether "optimize" runs it. */
+SPVL_API bool spvl_pass_is_default(size_t index);
 
 /* ---- Legalizing. */
 
@@ -99,7 +105,7 @@ typedef struct spvl_diagnostic {
     uint32_t source_line;
 } spvl_diagnostic;
 
-/* A pass that ran. Besides those of spvl_pass_info there are "spec-const", "strip" and "optimize". */
+/* A pass or a group that ran, or one of its members or steps. */
 typedef struct spvl_pass_report {
     const char *name;
     bool changed;
@@ -128,6 +134,8 @@ typedef struct spvl_snapshot {
 /* These count from 0, and return NULL past the last. After a failure diagnostic 0 is the error. */
 SPVL_API const spvl_diagnostic *spvl_result_diagnostic(const spvl_result *result, size_t index);
 SPVL_API const spvl_pass_report *spvl_result_pass(const spvl_result *result, size_t index);
+SPVL_API const spvl_pass_report *spvl_result_pass_member(const spvl_result *result, size_t pass_index,
+                                                         size_t index);
 SPVL_API const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index);
 SPVL_API const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index);
 

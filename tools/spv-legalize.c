@@ -39,7 +39,7 @@ static const char usage[] =
     "  --report[=text|json]              show rewrites, times and capabilities on standard error\n"
     "  -O, -Os                           short for --optimize\n"
     "  -S                                short for --assembly\n"
-    "  --list-passes                     name the passes\n"
+    "  --list-passes                     name the passes, steps and groups\n"
     "  -h, --help                        show this help\n"
     "  --version                         show the version\n"
     "\n";
@@ -57,8 +57,11 @@ static void print_help(void)
 static void print_passes(void)
 {
     const spvl_info *pass;
-    for (size_t i = 0; (pass = spvl_pass_info(i)); i++)
-        printf("%-16s%s\n", pass->name, pass->summary);
+    for (size_t i = 0; (pass = spvl_pass_info(i)); i++) {
+        const char *group = spvl_pass_group(i);
+        printf("%-25s%-15s%s%s\n", pass->name, group ? group : "-", pass->summary,
+               spvl_pass_is_default(i) ? "" : " (on request)");
+    }
 }
 
 typedef enum { PARSE_ON, PARSE_DONE, PARSE_WRONG } parse_state;

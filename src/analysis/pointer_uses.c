@@ -1,4 +1,5 @@
 #include "analysis/pointer_uses.h"
+#include "analysis/effects.h"
 
 static bool derives(const ir_module *m, const ir_inst *inst, bool arithmetic)
 {
@@ -26,15 +27,19 @@ pointer_uses pointer_uses_of(const ir_module *m, arena *a, ir_inst *pointer, boo
     return derived;
 }
 
-bool remove_unused_pointers(ir_module *m, const pointer_uses *derived)
+pointer_usage pointer_usage_of(ir_module *m, const pointer_uses *derived)
 {
-    bool removed = false;
-    for (uint32_t i = derived->pointers.count; i-- > 0;) {
-        ir_inst *pointer = derived->pointers.items[i];
-        if (ir_is_removed(pointer) || ir_is_needed(m, pointer->id))
-            continue;
-        ir_discard(m, pointer);
-        removed = true;
+    const pointer_usage anything = {true, true, true};
+    pointer_usage usage = {0};
+    for (uint32_t i = 1; i < derived->pointers.count; i++)
+        if (!ir_is_access_chain(derived->pointers.items[i]))
+            return anything;
+    VEC_EACH(i, &derived->uses) {
+        const ir_inst *user = derived->uses.items[i].user;
+        if (is_simple_access(m, user, (int)derived->uses.items[i].operand))
+            *(user->op == SpvOpLoad ? &usage.reads : &usage.writes) = true;
+        else if (user->op != SpvOpEntryPoint && !ir_is_lifetime_marker(user))
+            return anything;
     }
-    return removed;
+    return usage;
 }

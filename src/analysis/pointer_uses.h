@@ -1,6 +1,6 @@
 /* Where a pointer goes, as far as its own function shows. */
-#ifndef ANALYSIS_POINTER_USES_H
-#define ANALYSIS_POINTER_USES_H
+#ifndef SPVL_ANALYSIS_POINTER_USES_H
+#define SPVL_ANALYSIS_POINTER_USES_H
 
 #include "ir/ir.h"
 
@@ -25,7 +25,12 @@ static inline bool is_load_or_store(const pointer_use *use)
     return (use->user->op == SpvOpLoad || use->user->op == SpvOpStore) && use->operand == 0;
 }
 
-/* Removes those of the pointers that nothing needs any more, and says whether there were any. */
-bool remove_unused_pointers(ir_module *m, const pointer_uses *derived);
+typedef struct {
+    bool reads, writes;
+    bool escapes; /* To a copy, or to something other than a simple access, which may do either. */
+} pointer_usage;
+
+/* Interface lists and lifetime markers count as neither. */
+pointer_usage pointer_usage_of(ir_module *m, const pointer_uses *derived);
 
 #endif

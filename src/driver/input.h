@@ -1,6 +1,6 @@
 /* From the bytes of a file to the words of a module. */
-#ifndef DRIVER_INPUT_H
-#define DRIVER_INPUT_H
+#ifndef SPVL_DRIVER_INPUT_H
+#define SPVL_DRIVER_INPUT_H
 
 #include "support/diag.h"
 #include "support/map.h"

@@ -1,6 +1,6 @@
 /* The state of one spvl_legalize. */
-#ifndef DRIVER_JOB_H
-#define DRIVER_JOB_H
+#ifndef SPVL_DRIVER_JOB_H
+#define SPVL_DRIVER_JOB_H
 
 #include "driver/options.h"
 #include "driver/result.h"
@@ -11,7 +11,8 @@ typedef struct {
     word_span input;
     diag diag;
 
-    bool may_drop_dead_code, drops_dead_code; /* In a second attempt: see repair/dead_code.h. */
+    bool may_retry;     /* A PASS_ON_RETRY pass is selected, and applies to the input. */
+    retry_state *retry; /* NULL in the first attempt. */
 } job;
 
 #endif

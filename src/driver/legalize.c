@@ -4,6 +4,7 @@
  * which is freed before the validator, a far hungrier program, starts. */
 #include "driver/input.h"
 #include "driver/pipeline.h"
+#include "driver/retry.h"
 #include "driver/validation.h"
 #include "reader/reader.h"
 
@@ -86,27 +87,13 @@ static bool with_ir(call *c, void (*work)(void *context))
     return !c->job.diag.failed;
 }
 
-static bool attempt(call *c)
+static bool attempt(void *context)
 {
+    call *c = context;
     if (!with_ir(c, transform))
         return false;
     return c->job.options.passes.skip_validation || is_valid_for_target(&c->job, c->output) ||
            with_ir(c, explain_invalid_output);
-}
-
-/* Where this fails too, the first error stands: it is about the module as the user knows it. */
-static bool attempt_without_dead_code(call *c)
-{
-    job *j = &c->job, first = *j;
-    if (!j->may_drop_dead_code || j->diag.kind != DIAG_ILLEGAL)
-        return false;
-    diag_clear(&j->diag);
-    j->drops_dead_code = true;
-    j->result->passes.count = 0;
-    if (attempt(c))
-        return true;
-    *j = first;
-    return false;
 }
 
 static bool check_size(job *j, size_t size)
@@ -125,7 +112,7 @@ static bool run_stages(call *c)
     if (!check_size(j, c->size) ||
         !input_words(&result->arena, &j->diag, j->options.target, c->bytes, c->size, &j->input))
         return false;
-    if (!attempt(c) && !attempt_without_dead_code(c))
+    if (!attempt(c) && !retry(j, attempt, c))
         return false;
     if (j->options.assembly &&
         !(result->assembly = spirv_tools_disassemble(&result->arena, &j->diag, c->output)))

@@ -1,10 +1,8 @@
 /* The table of options, which the command line shares, and the parsing of their values. */
 #include "driver/options.h"
 
-#include "driver/pipeline.h"
+#include "support/text.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,16 +73,6 @@ static bool set_offsets(setting *s)
     return true;
 }
 
-/* A decimal number that ends at the character `last`. */
-static bool parse_u32(const char *text, char last, uint32_t *number)
-{
-    char *end;
-    errno = 0;
-    unsigned long long value = strtoull(text, &end, 10);
-    *number = (uint32_t)value;
-    return isdigit((unsigned char)*text) && *end == last && errno == 0 && value <= UINT32_MAX;
-}
-
 static bool set_limit(setting *s)
 {
     uint32_t *limit = field_of(s);
@@ -124,46 +112,32 @@ static bool for_each_item(setting *s, bool (*add)(setting *s, const char *item))
     }
 }
 
-/* One of the first `count` passes. `other` is the option's one further word, for the message. */
-static bool add_pass(setting *s, const char *name, pass_number count, const char *other)
+/* The pass lists share their items with the options as they were, which do not see those past their count. */
+static bool add_pass(setting *s, const char *name)
 {
-    const char *names = other;
-    for (pass_number pass = 0; pass < count; pass++) {
-        if (strcmp(name, pass_info(pass)->name) == 0) {
-            *(uint32_t *)field_of(s) |= 1u << pass;
-            return true;
-        }
-        names = arena_printf(s->arena, "%s, %s", names, pass_info(pass)->name);
-    }
-    return strcmp(name, other) == 0 || refuse_value(s, name, arena_printf(s->arena, "any of %s", names));
+    pass_vec *list = field_of(s);
+    bool is_printed = list == &s->values.printed;
+    const pass *p = pass_named(name);
+    if (p)
+        VEC_PUSH(s->arena, list, p);
+    else if (strcmp(name, is_printed ? "all" : "none") == 0)
+        s->values.prints_all |= is_printed;
+    else
+        return refuse_value(s, name,
+                            is_printed ? "all, or passes that --list-passes names"
+                                       : "none, or passes that --list-passes names");
+    return true;
 }
 
-static bool add_selectable_pass(setting *s, const char *name)
+static bool add_passes(setting *s)
 {
-    return add_pass(s, name, SELECTABLE_PASS_COUNT, "none");
-}
-
-static bool add_printed_pass(setting *s, const char *name)
-{
-    if (strcmp(name, "all") == 0)
-        s->values.printed = UINT32_MAX;
-    return add_pass(s, name, PASS_COUNT, "all");
+    return for_each_item(s, add_pass);
 }
 
 static bool set_passes(setting *s)
 {
     s->values.has_selection = true;
-    return for_each_item(s, add_selectable_pass);
-}
-
-static bool set_skip(setting *s)
-{
-    return for_each_item(s, add_selectable_pass);
-}
-
-static bool set_print_after(setting *s)
-{
-    return for_each_item(s, add_printed_pass);
+    return add_passes(s);
 }
 
 /* A copy of `items` with room for one more at its end. */
@@ -192,53 +166,6 @@ static bool set_capabilities(setting *s)
     return for_each_item(s, add_capability);
 }
 
-static bool set_lifetime(setting *s)
-{
-    static const char *const modes[] = {[LIFETIME_AUTO] = "auto",
-                                        [LIFETIME_KEEP] = "keep",
-                                        [LIFETIME_STRIP] = "strip",
-                                        [LIFETIME_UNDEF] = "undef",
-                                        [LIFETIME_INSERT] = "insert"};
-    for (size_t mode = 0; mode < COUNT_OF(modes); mode++)
-        if (strcmp(s->text, modes[mode]) == 0) {
-            s->values.passes.lifetime = (lifetime_mode)mode;
-            return true;
-        }
-    return refuse_value(s, s->text, "auto, keep, strip, undef or insert");
-}
-
-static bool set_vector_element(setting *s)
-{
-    bool all = strcmp(s->text, "all") == 0;
-    s->values.passes.widen_shared_vectors = all;
-    return all || strcmp(s->text, "safe") == 0 || refuse_value(s, s->text, "safe or all");
-}
-
-static bool set_coopvec_align(setting *s)
-{
-    uint32_t *align = &s->values.passes.coopvec_align;
-    return (parse_u32(s->text, 0, align) && *align && !(*align & (*align - 1))) ||
-           refuse_value(s, s->text, "a power of two");
-}
-
-/* A later value for the same id replaces the earlier one. */
-static bool set_spec_const(setting *s)
-{
-    uint32_t id;
-    if (!parse_u32(s->text, '=', &id) || !strchr(s->text, '=')[1])
-        return refuse_value(s, s->text, "a SpecId and a value, such as 3=64");
-    pass_settings *passes = &s->values.passes;
-    spec_const_setting *list =
-        extended(s->arena, passes->spec_consts, passes->spec_const_count, sizeof *list);
-    uint32_t at = 0;
-    while (at < passes->spec_const_count && list[at].spec_id != id)
-        at++;
-    list[at] = (spec_const_setting){id, arena_printf(s->arena, "%s", strchr(s->text, '=') + 1)};
-    passes->spec_consts = list;
-    passes->spec_const_count += at == passes->spec_const_count;
-    return true;
-}
-
 #define AT(field) offsetof(option_values, field)
 #define FLAG(name, field, summary)                                                                           \
     {                                                                                                        \
@@ -257,24 +184,17 @@ static bool set_spec_const(setting *s)
 static const option option_table[] = {
     {{"target-env", "ENV", "vulkan1.3, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
     {{"passes", "A,B", "run only these passes; 'none' only reads and writes"}, set_passes, AT(selected)},
-    {{"skip", "A,B", "run all passes but these"}, set_skip, AT(skipped)},
-    {{"lifetime", "MODE", "auto (default), keep, strip, undef or insert"}, set_lifetime, 0},
-    {{"vector-element", "MODE", "safe (default), or all to widen shared memory too"}, set_vector_element, 0},
-    {{"spec-const", "ID=VALUE", "freeze a specialization constant; repeatable"}, set_spec_const, 0},
-    {{"coopvec-align", "BYTES", "the real alignment of run-time offsets and strides"}, set_coopvec_align, 0},
+    {{"skip", "A,B", "run all passes but these"}, add_passes, AT(skipped)},
+    {{"enable", "A,B", "also run these passes, which are off by default"}, add_passes, AT(selected)},
     {{"allow", "CAP,CAP", "capabilities that lowered code may add"}, set_capabilities, AT(passes.allowed)},
     {{"avoid", "CAP,CAP", "capabilities that the output must not have"}, set_capabilities, AT(passes.avoided)},
     FLAG("assembly", assembly, "write assembly text"),
 
-    FLAG("optimize", passes.optimize, "optimize after lowering"),
-    FLAG("inline-entry-points-exhaustive", passes.inline_all, "inline every call"),
-    FLAG("strip-debug", passes.strip_debug, "remove names, source text and line information"),
-    FLAG("strip-nonsemantic", passes.strip_nonsemantic, "remove non-semantic instructions and decorations"),
-    FLAG("compact-ids", passes.compact_ids, "number the ids from 1 without gaps"),
-    FLAG("preserve-bindings", passes.preserve_bindings, "keep unused bindings when optimizing"),
-    FLAG("preserve-interface", passes.preserve_interface, "keep unused interface variables when optimizing"),
-    FLAG("preserve-spec-constants", passes.preserve_spec_constants, "keep unused specialization constants"),
-    IGNORED("legalize-hlsl"),
+    FLAG("compact-ids", compact_ids, "number the ids from 1 without gaps"),
+    FLAG("preserve-bindings", passes.preserved.bindings, "keep unused bindings when optimizing"),
+    FLAG("preserve-interface", passes.preserved.interface, "keep unused interface variables when optimizing"),
+    FLAG("preserve-spec-constants", passes.preserved.spec_constants, "keep unused specialization constants"),
+    FLAG("legalize-hlsl", passes.is_hlsl, "the module is from HLSL, whether or not its OpSource says so"),
     IGNORED("before-hlsl-legalization"),
     IGNORED("fix-storage-class"),
     IGNORED("trim-capabilities"),
@@ -308,23 +228,55 @@ static const option option_table[] = {
           "as in spirv-val (1023)"),
     LIMIT("max-access-chain-indexes", "N", validator.max_access_chain_indexes, "as in spirv-val (255)"),
 
-    {{"print-after", "PASS|all", "show the module after a pass"}, set_print_after, AT(printed)},
+    {{"print-after", "PASS|all", "show the module after a pass"}, add_passes, AT(printed)},
     FLAG("validate-after-all", validate_after_all, "check the module after each pass"),
 };
 /* clang-format on */
 
+/* "a|b|c" as "a, b or c". */
+static const char *choices_in_words(arena *a, const char *choices)
+{
+    int length = (int)strcspn(choices, "|");
+    if (!choices[length])
+        return choices;
+    const char *rest = choices + length + 1;
+    return arena_printf(a, "%.*s%s%s", length, choices, strchr(rest, '|') ? ", " : " or ",
+                        choices_in_words(a, rest));
+}
+
+static void set_pass_option(setting *s, const pass *owner, const pass_option *flag)
+{
+    const char *expected = NULL;
+    if (s->text && flag->check)
+        expected = flag->check(s->text);
+    else if (s->text && option_choice(flag, s->text) < 0)
+        expected = choices_in_words(s->arena, flag->info.value);
+    if (expected)
+        refuse_value(s, s->text, expected);
+    else
+        VEC_PUSH(s->arena, &s->values.passes.given,
+                 (given_option){owner, flag, s->text ? arena_printf(s->arena, "%s", s->text) : NULL});
+}
+
 static void apply(void *context)
 {
     setting *s = context;
-    for (size_t i = 0; i < COUNT_OF(option_table) && !s->option; i++)
-        if (strcmp(s->name, option_table[i].info.name) == 0)
-            s->option = &option_table[i];
-    if (!s->option)
+    size_t index = 0;
+    const spvl_info *info;
+    while ((info = spvl_option_info(index)) && strcmp(s->name, info->name) != 0)
+        index++;
+    if (!info) {
         refuse(s, "there is no option --%s", s->name);
-    else if (!s->text != !s->option->info.value)
+    } else if (!s->text != !info->value) {
         refuse(s, "--%s %s", s->name, s->text ? "takes no value" : "needs a value");
-    else if (s->option->set)
+    } else if (index >= COUNT_OF(option_table)) {
+        const pass *owner;
+        const pass_option *flag = pass_option_at(index - COUNT_OF(option_table), &owner);
+        set_pass_option(s, owner, flag);
+    } else if (option_table[index].set) {
+        s->option = &option_table[index];
         s->option->set(s);
+    }
 }
 
 spvl_status spvl_options_set(spvl_options *options, const char *name, const char *value)
@@ -379,5 +331,9 @@ size_t spvl_options_max_input_size(const spvl_options *options)
 
 const spvl_info *spvl_option_info(size_t index)
 {
-    return index < COUNT_OF(option_table) ? &option_table[index].info : NULL;
+    if (index < COUNT_OF(option_table))
+        return &option_table[index].info;
+    const pass *owner;
+    const pass_option *flag = pass_option_at(index - COUNT_OF(option_table), &owner);
+    return flag ? &flag->info : NULL;
 }

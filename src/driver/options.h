@@ -1,19 +1,19 @@
 /* What is behind spvl_options. */
-#ifndef DRIVER_OPTIONS_H
-#define DRIVER_OPTIONS_H
+#ifndef SPVL_DRIVER_OPTIONS_H
+#define SPVL_DRIVER_OPTIONS_H
 
+#include "driver/passes.h"
 #include "driver/spirv_tools.h"
-#include "target/settings.h"
 
 #include <spv-legalize.h>
 
 typedef struct {
     pass_settings passes;
     validator_settings validator;
-    const char *target;                  /* NULL: the module's own version. */
-    bool has_selection;                  /* Only `selected` run. */
-    uint32_t selected, skipped, printed; /* Sets of passes, by pass_number. */
-    bool assembly, validate_after_all;
+    const char *target; /* NULL: the module's own version. */
+    bool has_selection; /* No pass runs by default. */
+    pass_vec selected, skipped, printed;
+    bool prints_all, compact_ids, assembly, validate_after_all;
     uint32_t max_input_mib, max_memory_mib, max_growth;
 } option_values;
 

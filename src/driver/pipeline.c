@@ -1,124 +1,26 @@
 #include "driver/pipeline.h"
 
 #include "analysis/verify_flow.h"
+#include "driver/plan.h"
 #include "driver/validation.h"
 #include "ir/verify.h"
-#include "lower/capabilities.h"
-#include "lower/coopvec/coopvec.h"
-#include "lower/image/image.h"
-#include "lower/lifetime/lifetime.h"
-#include "lower/spec_const/spec_const.h"
-#include "lower/vector_element.h"
-#include "opt/opt.h"
 #include "reader/reader.h"
-#include "repair/address_space.h"
-#include "repair/dead_code.h"
-#include "repair/dxc_types.h"
-#include "repair/llvm_spirv.h"
+#include "support/clock.h"
+#include "transform/dead_code.h"
 #include "transform/interface.h"
 #include "writer/writer.h"
 
-#include <time.h>
-
-static const spvl_info passes[PASS_COUNT] = {
-    [PASS_ADDRESS_SPACE] = {"address-space", NULL,
-                            "gives pointers their real storage class, and makes pointers and handles legal"},
-    [PASS_LIFETIME] = {"lifetime", NULL, "strips, repairs or inserts OpLifetimeStart and OpLifetimeStop"},
-    [PASS_IMAGE] = {"image", NULL, "turns accesses through texel pointers into image reads and writes"},
-    [PASS_VECTOR_ELEMENT] = {"vector-element", NULL, "removes pointers to one component of a vector"},
-    [PASS_COOPVEC] = {"coopvec", NULL, "lowers SPV_NV_cooperative_vector to code for any Vulkan device"},
-    [PASS_CAPABILITIES] = {"capabilities", NULL, "drops capabilities and extensions that nothing needs"},
-    [PASS_SPEC_CONST] = {"spec-const", NULL, "freezes specialization constants"},
-    [PASS_STRIP] = {"strip", NULL, "removes debug or non-semantic information"},
-    [PASS_OPTIMIZE] = {"optimize", NULL, "optimizes and inlines"},
-};
-
 typedef struct {
-    pass_number pass;
-    ir_outcome (*run)(ir_module *m, const pass_settings *settings);
-} step;
-
-/* No step emits a form that an earlier one forbids. */
-static const step steps[] = {
-    /* First, so that every pass sees frozen constants as plain ones. */
-    {PASS_SPEC_CONST, lower_spec_const},
-    /* A marker would count as a use of its pointer, and keep that from being rewritten. */
-    {PASS_LIFETIME, lower_lifetime_early},
-    /* The next three need the true storage classes. */
-    {PASS_ADDRESS_SPACE, lower_address_space},
-    /* Before vector-element, which would widen a store to one channel without knowing it for a texel. */
-    {PASS_IMAGE, lower_image},
-    /* Before vector-element, since it emits pointers to components. */
-    {PASS_COOPVEC, lower_coopvec},
-    {PASS_VECTOR_ELEMENT, lower_vector_element},
-    /* Markers are inserted once the accesses are final. */
-    {PASS_LIFETIME, lower_lifetime_late},
-    /* After lowering, whose errors quote names and lines; before the optimizer, which then has less to
-     * keep. */
-    {PASS_STRIP, opt_strip},
-    {PASS_OPTIMIZE, opt_optimize},
-    /* Last, when the fewest instructions are left to need a capability. */
-    {PASS_CAPABILITIES, lower_capabilities},
-};
-
-const spvl_info *pass_info(pass_number pass)
-{
-    return &passes[pass];
-}
-
-const spvl_info *spvl_pass_info(size_t index)
-{
-    return index < SELECTABLE_PASS_COUNT ? &passes[index] : NULL;
-}
-
-static bool is_wanted(const option_values *o, pass_number pass)
-{
-    switch (pass) {
-    case PASS_SPEC_CONST:
-        return o->passes.spec_const_count > 0;
-    case PASS_STRIP:
-        return o->passes.strip_debug || o->passes.strip_nonsemantic;
-    case PASS_OPTIMIZE:
-        return o->passes.optimize || o->passes.inline_all;
-    default:
-        return (!o->has_selection || o->selected >> pass & 1) && !(o->skipped >> pass & 1);
-    }
-}
-
-typedef struct {
+    pass_context context; /* First, so that `watch` can find the rest. */
     job *job;
-    ir_module *m;
-    uint32_t rows[PASS_COUNT]; /* The index + 1 of each pass's report. */
-    uint32_t slips;            /* What address-space repaired before the verifier ran. */
-    bool has_started, has_changed;
+    pass_plan plan;
+    bool has_changed;
     bool was_valid; /* For --validate-after-all. */
 } pipeline;
-
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
 
 static bool verify(ir_module *m)
 {
     return ir_verify(m) && verify_flow(m);
-}
-
-/* Compilers make some slips that the verifier would refuse. */
-static bool repair_and_verify(ir_module *m, uint32_t *slips)
-{
-    *slips = ir_is_kernel(m) ? repair_translator_slips(m) : repair_type_slips(m);
-    if (verify(m))
-        return true;
-    /* Looking for these takes a walk over every function, so it waits for a sign that there are some. */
-    uint32_t misplaced = ir_is_kernel(m) ? repair_translator_order(m) : 0;
-    if (!misplaced)
-        return false;
-    *slips += misplaced;
-    diag_clear(m->diag);
-    return verify(m);
 }
 
 static word_span words_of(ir_module *m, arena *a, size_t count, bool compact_ids)
@@ -128,86 +30,56 @@ static word_span words_of(ir_module *m, arena *a, size_t count, bool compact_ids
     return (word_span){words, (uint32_t)count};
 }
 
-/* The debugging options. A module may be invalid until a later pass has repaired it, so the validator only
- * has a say once the module has been valid. */
-static bool inspect(pipeline *p, pass_number pass, bool prints, bool validates)
+/* ---- Checking */
+
+static bool may_hold_forbidden(const ir_module *m, const pass_run *run)
 {
-    job *j = p->job;
-    if (validates && !verify(p->m)) {
-        blame_pass(j, passes[pass].name);
-        return false;
-    }
-    arena scratch = arena_make(p->m->pool);
-    word_span words = words_of(p->m, &scratch, written_size(p->m), false);
-    if (prints) {
-        spvl_snapshot snapshot = {passes[pass].name,
-                                  spirv_tools_disassemble(&j->result->arena, &j->diag, words)};
-        if (!snapshot.assembly)
-            return false;
-        VEC_PUSH(&j->result->arena, &j->result->snapshots, snapshot);
-    }
-    if (validates) {
-        bool is_valid = is_valid_for_target(j, words);
-        if (p->was_valid && !is_valid) {
-            report_invalid(j, p->m, words);
-            blame_pass(j, passes[pass].name);
-            return false;
+    const SpvOp *ops = run->pass->forbids.ops;
+    return run->has_run && ops[0] && (ir_may_hold(m, ops[0]) || (ops[1] && ir_may_hold(m, ops[1])));
+}
+
+/* Refuses the forms that the passes which have run forbid. */
+static bool verify_forms(pipeline *p)
+{
+    pass_context *c = &p->context;
+    pass_vec passes = {0};
+    bitset ops = bitset_make(&c->arena, UINT16_MAX + 1);
+    VEC_EACH(i, &p->plan)
+        if (may_hold_forbidden(c->m, &p->plan.items[i])) {
+            VEC_PUSH(&c->arena, &passes, p->plan.items[i].pass);
+            bitset_add(ops, VEC_LAST(&passes)->forbids.ops[0]);
+            bitset_add(ops, VEC_LAST(&passes)->forbids.ops[1]);
         }
-        p->was_valid = is_valid;
-    }
-    arena_release(&scratch);
+    IR_EACH_LIST(list, c->m)
+        IR_EACH(inst, list)
+            for (uint32_t i = 0; bitset_has(ops, inst->op) && i < passes.count; i++) {
+                const pass *forbidder = passes.items[i];
+                bool is_listed = inst->op && (inst->op == forbidder->forbids.ops[0] ||
+                                              inst->op == forbidder->forbids.ops[1]);
+                if (!is_listed || !forbidder->forbids.test(c, inst))
+                    continue;
+                ir_error(c->m, DIAG_INTERNAL, inst, "this is %s, which the %s pass forbids",
+                         forbidder->forbids.what, forbidder->info.name);
+                return diag_hint(c->m->diag, PLEASE_REPORT);
+            }
     return true;
 }
 
-static spvl_pass_report *report_of(pipeline *p, pass_number pass)
+/* A module may be invalid until a later pass has repaired it, so the validator only has a say once the module
+ * has been valid. */
+static bool validate_after(pipeline *p, const pass *last)
 {
-    spvl_result *result = p->job->result;
-    if (!p->rows[pass]) {
-        VEC_PUSH(&result->arena, &result->passes, (spvl_pass_report){.name = passes[pass].name});
-        p->rows[pass] = result->passes.count;
+    ir_module *m = p->context.m;
+    if (verify(m) && verify_forms(p)) {
+        word_span words = words_of(m, &p->context.arena, written_size(m), false);
+        bool is_valid = is_valid_for_target(p->job, words);
+        if (p->was_valid && !is_valid)
+            report_invalid(p->job, m, words);
+        p->was_valid = is_valid;
     }
-    return &result->passes.items[p->rows[pass] - 1];
-}
-
-static void start(pipeline *p)
-{
-    job *j = p->job;
-    ir_flatten_decoration_groups(p->m);
-    ir_forget_maybe_dead(p->m);
-    p->was_valid = j->options.validate_after_all && is_valid_for_target(j, j->input);
-    p->has_started = true;
-}
-
-static bool run_step(pipeline *p, const step *s)
-{
-    const option_values *options = &p->job->options;
-    ir_module *m = p->m;
-    if (!p->has_started)
-        start(p);
-    bool is_first_half = !p->rows[s->pass];
-    double started = now();
-    uint32_t slips = s->pass == PASS_ADDRESS_SPACE ? p->slips : 0;
-    p->slips -= slips;
-    m->rewrites = slips;
-    ir_outcome outcome = s->run(m, &options->passes);
-    if (outcome == IR_FAILED || ir_failed(m))
-        return false;
-    bool changed = outcome == IR_CHANGED || slips;
-    uint64_t rewrites = m->rewrites;
-    if (changed) {
-        ir_sweep(m);
-        ir_sort_globals(m);
-        interface_update(m);
-        p->has_changed = true;
-    }
-    spvl_pass_report *report = report_of(p, s->pass);
-    report->changed |= changed;
-    report->rewrites += rewrites;
-    report->seconds += now() - started;
-
-    bool prints = options->printed >> s->pass & 1 && (is_first_half || changed);
-    bool validates = options->validate_after_all && changed;
-    return !(prints || validates) || inspect(p, s->pass, prints, validates);
+    if (ir_failed(m))
+        blame_pass(p->job, last->info.name);
+    return !ir_failed(m);
 }
 
 /* --avoid is a promise about the output, so it holds even where the pass that drops capabilities is left
@@ -234,31 +106,159 @@ static bool check_growth(job *j, size_t words)
     return diag_hint(&j->diag, "raise it with --max-growth");
 }
 
+/* ---- --print-after */
+
+static void take_snapshot(pipeline *p, const pass *after)
+{
+    spvl_result *result = p->job->result;
+    ir_module *m = p->context.m;
+    arena a = arena_make(m->pool);
+    const char *assembly =
+        spirv_tools_disassemble(&result->arena, m->diag, words_of(m, &a, written_size(m), false));
+    if (assembly)
+        VEC_PUSH(&result->arena, &result->snapshots, (spvl_snapshot){after->info.name, assembly});
+    arena_release(&a);
+}
+
+static void watch_step(pass_context *c, const pass_run *step)
+{
+    take_snapshot((pipeline *)c, step->pass);
+}
+
+static bool is_printed(const pipeline *p, const pass *target)
+{
+    VEC_EACH(i, &p->job->options.printed)
+        if (p->job->options.printed.items[i] == target)
+            return true;
+    return false;
+}
+
+static bool is_due(const pass_run *run, const pass *target)
+{
+    return pass_is_in(run->pass, target) && (run->pass == target || run->pass->occasion != PASS_IF_MALFORMED);
+}
+
+/* A group is shown where a stretch of its members ends: after the first, and after any other that changed
+ * something. */
+static void print_after(pipeline *p, uint32_t index)
+{
+    const pass_run *runs = p->plan.items;
+    VEC_EACH(i, &runs[index].steps)
+        if (runs[index].steps.items[i].is_watched && !runs[index].steps.items[i].changed)
+            take_snapshot(p, runs[index].steps.items[i].pass);
+    EACH_PASS(target) {
+        bool is_asked = is_printed(p, target) || (p->job->options.prints_all && target == runs[index].row);
+        if (!is_asked || !is_due(&runs[index], target) ||
+            (target->members && index + 1 < p->plan.count && is_due(&runs[index + 1], target)))
+            continue;
+        bool changed = false, is_first = true;
+        uint32_t start = index + 1;
+        while (start && is_due(&runs[start - 1], target))
+            changed |= runs[--start].changed;
+        while (start)
+            is_first &= !is_due(&runs[--start], target);
+        if (changed || is_first)
+            take_snapshot(p, target);
+    }
+}
+
+/* ---- Running */
+
+static bool execute(pipeline *p, pass_run *run)
+{
+    pass_context *c = &p->context;
+    c->run = run;
+    c->is_structured = ir_has_capability(c->m, SpvCapabilityShader);
+    c->has_debug_info = ir_has_debug_info(c->m);
+    VEC_EACH(i, &run->steps)
+        run->steps.items[i].is_watched = is_printed(p, run->steps.items[i].pass);
+    id_table_clear(&c->m->type_facts);
+    p->has_changed |= pass_execute(c, run, NULL);
+    arena_reset(&c->arena);
+    pass_clear_scratch(c);
+    return !ir_failed(c->m);
+}
+
+/* Looking for the faults that the verifier refuses takes a walk over every function, so it waits for a
+ * refusal. */
+static bool verify_input(pipeline *p)
+{
+    ir_module *m = p->context.m;
+    if (verify(m))
+        return true;
+    diag_clear(m->diag);
+    VEC_EACH(i, &p->plan)
+        if (p->plan.items[i].pass->occasion == PASS_IF_MALFORMED && execute(p, &p->plan.items[i]))
+            print_after(p, i);
+    return !ir_failed(m) && verify(m);
+}
+
+static bool run_pass(pipeline *p, uint32_t index)
+{
+    const option_values *options = &p->job->options;
+    pass_run *run = &p->plan.items[index];
+    ir_module *m = p->context.m;
+    if (!execute(p, run))
+        return false;
+    if (run->changed) {
+        double started = seconds_now();
+        sweep_dead_code(m);
+        ir_sort_globals(m);
+        interface_update(m);
+        run->seconds += seconds_now() - started;
+    }
+    if (run->changed && options->validate_after_all && !validate_after(p, run->pass))
+        return false;
+    if (options->prints_all || options->printed.count)
+        print_after(p, index);
+    return !ir_failed(m);
+}
+
+static bool run_passes(pipeline *p)
+{
+    job *j = p->job;
+    ir_module *m = p->context.m;
+    if (!read_module(m, j->input.words, j->input.count) || !verify_input(p))
+        return false;
+    EACH_PASS(each)
+        j->may_retry |=
+            each->occasion == PASS_ON_RETRY && plan_wants(&j->options, each) && each->applies(&p->context);
+    if (p->plan.count) {
+        ir_flatten_decoration_groups(m);
+        ir_forget_maybe_dead(m);
+        p->was_valid = j->options.validate_after_all && is_valid_for_target(j, j->input);
+    }
+    VEC_EACH(i, &p->plan)
+        if (p->plan.items[i].pass->occasion != PASS_IF_MALFORMED && !run_pass(p, i))
+            return false;
+    return true;
+}
+
 word_span pipeline_run(job *j, ir_module *m)
 {
     const option_values *options = &j->options;
     const word_span failed = {0};
-    pipeline p = {.job = j, .m = m};
-    if (!read_module(m, j->input.words, j->input.count))
-        return failed;
-    if (!(is_wanted(options, PASS_ADDRESS_SPACE) ? repair_and_verify(m, &p.slips) : verify(m)))
-        return failed;
-    j->may_drop_dead_code = is_wanted(options, PASS_ADDRESS_SPACE) && ir_is_from_hlsl(m);
-    if (j->drops_dead_code && !run_step(&p, &(step){PASS_ADDRESS_SPACE, lower_dead_code}))
-        return failed;
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (is_wanted(options, steps[i].pass) && !run_step(&p, &steps[i]))
-            return failed;
-    if (!is_wanted(options, PASS_CAPABILITIES) && !check_avoided(m, options->passes.avoided))
+    pipeline p = {
+        .context = {.m = m,
+                    .settings = &options->passes,
+                    .arena = arena_make(m->pool),
+                    .scratch = arena_make(m->pool),
+                    .retry = j->retry,
+                    .watch = watch_step},
+        .job = j,
+        .plan = plan_passes(&m->arena, options, j->retry),
+    };
+    bool has_run = run_passes(&p);
+    result_set_passes(j->result, p.plan.items, p.plan.count);
+    if (!has_run || (p.has_changed && !verify_forms(&p)) || !check_avoided(m, options->passes.avoided))
         return failed;
     if (!options->passes.skip_validation &&
         !verify_nesting(m, options->validator.max_control_flow_nesting_depth))
         return failed;
 
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
-    if (p.has_started && !p.has_changed && !options->passes.compact_ids)
+    if (p.plan.count && !p.has_changed && !options->compact_ids)
         return j->input;
     size_t count = written_size(m);
-    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->passes.compact_ids)
-                                  : failed;
+    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->compact_ids) : failed;
 }

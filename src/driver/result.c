@@ -51,6 +51,39 @@ void result_add_diagnostics(spvl_result *result, const diag *d)
         add_remark(result, SPVL_SEVERITY_HINT, (diag_remark){.text = d->hint});
 }
 
+static report_row *row_for(spvl_result *result, const pass *p)
+{
+    VEC_EACH(i, &result->passes)
+        if (result->passes.items[i].total.name == p->info.name)
+            return &result->passes.items[i];
+    VEC_PUSH(&result->arena, &result->passes, (report_row){.total.name = p->info.name});
+    return &VEC_LAST(&result->passes);
+}
+
+static void add_member(spvl_result *result, report_row *row, const pass_run *run)
+{
+    if (run->has_run)
+        VEC_PUSH(&result->arena, &row->members,
+                 (spvl_pass_report){run->pass->info.name, run->changed, run->rewrites, run->seconds});
+}
+
+void result_set_passes(spvl_result *result, const pass_run *runs, uint32_t count)
+{
+    result->passes.count = 0;
+    for (const pass_run *run = runs; run < runs + count; run++) {
+        if (!run->changed && (!run->was_reached || !run->row || run->pass->occasion == PASS_IF_MALFORMED))
+            continue;
+        report_row *row = row_for(result, run->row ? run->row : run->pass);
+        row->total.changed |= run->changed;
+        row->total.rewrites += run->rewrites;
+        row->total.seconds += run->seconds;
+        if (run->row && run->row != run->pass)
+            add_member(result, row, run);
+        VEC_EACH(i, &run->steps)
+            add_member(result, row, &run->steps.items[i]);
+    }
+}
+
 /* The OpCapability or OpExtension at word `at` of a module that the reader took, or nothing. */
 static word_span declaration_at(word_span module, uint32_t at)
 {
@@ -124,7 +157,14 @@ const spvl_diagnostic *spvl_result_diagnostic(const spvl_result *result, size_t 
 
 const spvl_pass_report *spvl_result_pass(const spvl_result *result, size_t index)
 {
-    return ITEM(result, passes, index);
+    const report_row *row = ITEM(result, passes, index);
+    return row ? &row->total : NULL;
+}
+
+const spvl_pass_report *spvl_result_pass_member(const spvl_result *result, size_t pass_index, size_t index)
+{
+    const report_row *row = ITEM(result, passes, pass_index);
+    return ITEM(row, members, index);
 }
 
 const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index)

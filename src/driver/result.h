@@ -1,11 +1,16 @@
 /* What is behind spvl_result. */
-#ifndef DRIVER_RESULT_H
-#define DRIVER_RESULT_H
+#ifndef SPVL_DRIVER_RESULT_H
+#define SPVL_DRIVER_RESULT_H
 
 #include "support/diag.h"
-#include "support/map.h"
+#include "transform/pass.h"
 
 #include <spv-legalize.h>
+
+typedef struct {
+    spvl_pass_report total;
+    VEC(spvl_pass_report) members;
+} report_row;
 
 struct spvl_result {
     pool pool;
@@ -15,7 +20,7 @@ struct spvl_result {
     const char *assembly;
     bool changed;
     VEC(spvl_diagnostic) diagnostics;
-    VEC(spvl_pass_report) passes;
+    VEC(report_row) passes;
     VEC(spvl_feature_change) feature_changes;
     VEC(spvl_snapshot) snapshots;
 };
@@ -27,6 +32,8 @@ void result_set_out_of_memory(spvl_result *result);
 
 /* Copies the error, its notes and its hint. */
 void result_add_diagnostics(spvl_result *result, const diag *d);
+/* Sums up what the passes did. It replaces the report of an earlier attempt. */
+void result_set_passes(spvl_result *result, const pass_run *runs, uint32_t count);
 /* Compares the declarations of `input` with those of the result's module. */
 void result_add_feature_changes(spvl_result *result, word_span input);
 

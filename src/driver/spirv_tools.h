@@ -1,7 +1,7 @@
 /* All that we ask of SPIRV-Tools: validating, assembling and disassembling. Results live in the given
  * arena. */
-#ifndef DRIVER_SPIRV_TOOLS_H
-#define DRIVER_SPIRV_TOOLS_H
+#ifndef SPVL_DRIVER_SPIRV_TOOLS_H
+#define SPVL_DRIVER_SPIRV_TOOLS_H
 
 #include "support/diag.h"
 #include "support/map.h"

@@ -91,9 +91,20 @@ static const char *remedy(job *j, validator_fault fault)
         return "if the device has scalar block layout, pass --scalar-block-layout";
     if (strstr(fault.message, "Invalid SPIR-V binary version"))
         return "compile for this target, or pass a later --target-env";
-    if (j->options.has_selection || j->options.skipped)
-        return "let every pass run, or else mend what made the input";
-    return "mend what made the input, or check --target-env";
+    if (j->options.has_selection || j->options.skipped.count)
+        return "let every pass run, or else fix what made the input";
+    return "fix what made the input, or check --target-env";
+}
+
+/* A flag that puts a value of the user's into the module, or NULL. */
+static const char *specializing_flag(const job *j)
+{
+    VEC_EACH(i, &j->options.passes.given) {
+        const given_option *given = &j->options.passes.given.items[i];
+        if (given->value && given->option->role != OPTION_CONFIGURES)
+            return given->option->info.name;
+    }
+    return NULL;
 }
 
 void blame_input_or_us(job *j, ir_module *m, word_span output)
@@ -101,10 +112,11 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     const validator_settings *strict = &j->options.validator;
     validator_fault ours = validate(j, strict, output, false);
     validator_fault theirs = validate(j, strict, j->input, false);
-    if (!theirs.message && j->options.passes.spec_const_count) {
+    const char *specializer = specializing_flag(j);
+    if (!theirs.message && specializer) {
         ir_error_note(m, NULL,
-                      "the input passes the validator, which sees only the defaults of its constants");
-        diag_hint(&j->diag, "check the values of --spec-const; if they are right, " PLEASE_REPORT);
+                      "the input passes the validator, which does not see the values that flags set");
+        diag_hint(&j->diag, "check the values of --%s; if they are right, " PLEASE_REPORT, specializer);
         return;
     }
     if (!theirs.message) {
@@ -117,7 +129,7 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     validator_settings lenient = *strict;
     lenient.before_hlsl_legalization = true;
     if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate(j, &lenient, j->input, false))) {
-        ir_error_note(m, NULL, "the input has the same fault, and no pass that ran claims to mend it");
+        ir_error_note(m, NULL, "the input has the same fault, and no pass that ran claims to repair it");
         diag_hint(&j->diag, "%s", remedy(j, ours));
     } else if (input_has_instruction(j, output, ours.instruction)) {
         ir_error_note(m, NULL,
@@ -131,8 +143,8 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     }
 }
 
-void blame_pass(job *j, const char *pass)
+void blame_pass(job *j, const char *name)
 {
     j->diag.kind = DIAG_INTERNAL;
-    j->diag.hint = arena_printf(&j->result->arena, "the %s pass caused it, so " PLEASE_REPORT, pass);
+    j->diag.hint = arena_printf(&j->result->arena, "the %s pass caused it, so " PLEASE_REPORT, name);
 }

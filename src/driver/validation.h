@@ -1,6 +1,6 @@
 /* Validates modules for the job's target, and says whose fault an invalid one is. */
-#ifndef DRIVER_VALIDATION_H
-#define DRIVER_VALIDATION_H
+#ifndef SPVL_DRIVER_VALIDATION_H
+#define SPVL_DRIVER_VALIDATION_H
 
 #include "driver/job.h"
 
@@ -11,6 +11,6 @@ void report_invalid(job *j, ir_module *m, word_span module);
 /* After report_invalid on the output: finds whether the input has the same fault, and adds the hint. */
 void blame_input_or_us(job *j, ir_module *m, word_span output);
 /* After an error that is known to be a pass's doing. */
-void blame_pass(job *j, const char *pass);
+void blame_pass(job *j, const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 /* Names and decorations. Passes never see decoration groups: the pipeline flattens them first. */
-#ifndef IR_ANNOTATIONS_H
-#define IR_ANNOTATIONS_H
+#ifndef SPVL_IR_ANNOTATIONS_H
+#define SPVL_IR_ANNOTATIONS_H
 
 #include "ir/module.h"
 

@@ -1,15 +1,10 @@
-/* Tidying that follows every pass, so that no pass has to do it. */
-#ifndef IR_DISCARD_H
-#define IR_DISCARD_H
+/* Removing what debug information and interface lists still mention, and the candidates for dead code. */
+#ifndef SPVL_IR_DISCARD_H
+#define SPVL_IR_DISCARD_H
 
 #include "ir/module.h"
 
-/* Deletes what edits have left unused since the last sweep, and what that leaves unused in turn: removable
- * instructions, types, constants, undefs, Function and Private variables, and functions. Uses in debug
- * information and interface lists keep nothing but types and constants. Never deletes what was unused in the
- * input, an exported or built-in object, a binding, or a constant with a SpecId. */
-void ir_sweep(ir_module *m);
-/* Has the next sweep consider the id, whether or not an edit left it unused. */
+/* Has the next sweep_dead_code consider the id, whether or not an edit left it unused. */
 void ir_mark_maybe_dead(ir_module *m, ir_id id);
 /* Forgets the candidates without deleting them. */
 void ir_forget_maybe_dead(ir_module *m);

@@ -1,5 +1,6 @@
 #include "ir/edit.h"
 
+#include "ir/annotations.h"
 #include "ir/discard.h"
 #include "ir/error.h"
 #include "ir/kinds.h"
@@ -74,12 +75,17 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
     while (id_end && !grammar_kind_is_id(kinds[id_end - 1]))
         id_end--;
     m->opcodes[inst->op / 64 % COUNT_OF(m->opcodes)] |= (uint64_t)1 << inst->op % 64;
+
     inst->count = (uint16_t)count;
     inst->edge_count = (uint16_t)(id_end || inst->type ? id_end + 1 : 0);
     inst->edges = arena_alloc(&m->arena, 1, inst->edge_count * sizeof(ir_use) + count * sizeof *ops);
     inst->ops = (uint32_t *)(inst->edges + inst->edge_count);
     for (uint32_t i = 0; i < count; i++)
         inst->ops[i] = ops[i];
+    if (inst->op == SpvOpDecorate || inst->op == SpvOpMemberDecorate) {
+        SpvDecoration decoration = ir_decoration_in(inst);
+        m->decorations[decoration / 64 % COUNT_OF(m->decorations)] |= (uint64_t)1 << decoration % 64;
+    }
     if (inst->type)
         link_edge(m, inst, 0);
     for (uint32_t i = 0; i < id_end; i++)

@@ -128,11 +128,3 @@ bool ir_is_physical(const ir_module *m)
     SpvAddressingModel model = ir_addressing_model(m);
     return model == SpvAddressingModelPhysical32 || model == SpvAddressingModelPhysical64;
 }
-
-bool ir_is_from_hlsl(const ir_module *m)
-{
-    IR_EACH(inst, &m->sections[IR_SOURCES])
-        if (inst->op == SpvOpSource && inst->ops[0] == SpvSourceLanguageHLSL)
-            return true;
-    return false;
-}

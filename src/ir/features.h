@@ -27,7 +27,5 @@ SpvMemoryModel ir_memory_model(const ir_module *m);
 bool ir_is_kernel(const ir_module *m);
 /* Whether every pointer is an address. PhysicalStorageBuffer64 leaves the other classes logical. */
 bool ir_is_physical(const ir_module *m);
-/* By its OpSource. Only HLSL's front ends count on legalization to delete and move code. */
-bool ir_is_from_hlsl(const ir_module *m);
 
 #endif

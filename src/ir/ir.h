@@ -1,6 +1,6 @@
 /* All that the layers above use of the IR. Start reading at module.h. */
-#ifndef IR_IR_H
-#define IR_IR_H
+#ifndef SPVL_IR_IR_H
+#define SPVL_IR_IR_H
 
 #include "ir/access.h"
 #include "ir/annotations.h"

@@ -105,77 +105,10 @@ bool ir_is_debug(const ir_module *m, const ir_inst *inst)
     return inst->op == SpvOpLine || inst->op == SpvOpNoLine || ir_is_debug_info(m, inst);
 }
 
-static bool has_volatile_member(const ir_module *m, ir_id type)
-{
-    IR_EACH_ANNOTATION(annotation, m, ir_without_arrays(m, type))
-        if (annotation->user->op == SpvOpMemberDecorate && annotation->user->ops[2] == SpvDecorationVolatile)
-            return true;
-    return false;
-}
-
-/* Errs toward yes: any Volatile member of the root's block counts, and so does a root that is far away. */
-static bool may_be_volatile(const ir_module *m, ir_id pointer)
-{
-    enum { MAX_STEPS = 64 };
-    for (int step = 0; step < MAX_STEPS; step++) {
-        const ir_inst *def = ir_def(m, pointer);
-        if (ir_find_decoration(m, pointer, SpvDecorationVolatile))
-            return true;
-        if (!ir_is_access_chain(def) && def->op != SpvOpCopyObject)
-            return ir_storage_of(m, def->type) != SpvStorageClassFunction &&
-                   has_volatile_member(m, ir_pointee(m, def->type));
-        pointer = def->ops[0];
-    }
-    return true;
-}
-
 bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst)
         if (ir_is_pointer(m, ir_type_of(m, inst->ops[i])))
             return true;
     return false;
-}
-
-bool ir_is_removable(const ir_module *m, const ir_inst *inst)
-{
-    switch (inst->op) {
-    case SpvOpLoad:
-        return !(ir_word(inst, 1) & SpvMemoryAccessVolatileMask) && !may_be_volatile(m, inst->ops[0]);
-
-    case SpvOpExtInst: {
-        /* Those that write do so through a pointer. */
-        ir_ext_set set = ir_ext_set_of(m, inst);
-        return (set == IR_SET_GLSL || set == IR_SET_OPENCL) && !ir_has_pointer_operand(m, inst);
-    }
-    case SpvOpUndef:
-    case SpvOpPhi:
-    case SpvOpVariable:
-    case SpvOpImageTexelPointer:
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
-    case SpvOpInBoundsPtrAccessChain:
-    case SpvOpArrayLength:
-    case SpvOpGenericPtrMemSemantics:
-    case SpvOpPtrEqual:
-    case SpvOpPtrNotEqual:
-    case SpvOpPtrDiff:
-        return true;
-    default:
-        break;
-    }
-    switch (ir_class(inst)) {
-    case GRAMMAR_CLASS_IMAGE:
-        return inst->id && !(ir_image_operands(inst) & SpvImageOperandsVolatileTexelMask);
-    case GRAMMAR_CLASS_CONVERSION:
-    case GRAMMAR_CLASS_COMPOSITE:
-    case GRAMMAR_CLASS_ARITHMETIC:
-    case GRAMMAR_CLASS_BIT:
-    case GRAMMAR_CLASS_RELATIONAL:
-    case GRAMMAR_CLASS_DERIVATIVE:
-        return inst->id != 0;
-    default:
-        return false;
-    }
 }

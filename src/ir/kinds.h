@@ -21,6 +21,11 @@ static inline bool ir_is_lifetime_marker(const ir_inst *inst)
     return inst->op == SpvOpLifetimeStart || inst->op == SpvOpLifetimeStop;
 }
 
+static inline bool ir_is_local_variable(const ir_inst *inst)
+{
+    return inst->op == SpvOpVariable && ir_function_of(inst);
+}
+
 static inline bool ir_is_return(const ir_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
@@ -54,8 +59,5 @@ bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
 bool ir_has_debug_info(const ir_module *m);
 /* OpLine, OpNoLine or debug information. */
 bool ir_is_debug(const ir_module *m, const ir_inst *inst);
-
-/* Whether an instruction in a function can go once its result is unused. Calls cannot. */
-bool ir_is_removable(const ir_module *m, const ir_inst *inst);
 
 #endif

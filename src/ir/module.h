@@ -9,6 +9,7 @@
 #include "ir/grammar.h"
 #include "ir/opcodes.h"
 #include "support/diag.h"
+#include "support/id_table.h"
 #include "support/map.h"
 
 typedef uint32_t ir_id; /* 0 is no id. */
@@ -62,6 +63,7 @@ struct ir_function {
     ir_block *first, *last; /* NULL in a declaration. */
     struct cfg *cfg;        /* See analysis/cfg.h. */
     bool cfg_is_current;
+    bool is_pure; /* See analysis/effects.h. */
 };
 
 typedef enum {
@@ -98,6 +100,8 @@ typedef struct {
     uint64_t edits;    /* Grows with every change. */
     uint64_t rewrites; /* For the report: a pass adds one for each construct that it rewrites. */
 
+    id_table type_facts; /* See analysis/type_facts.h. */
+
     /* The rest is private to src/ir. */
     ir_inst *spare_insts;
     ir_block *spare_blocks;
@@ -108,7 +112,7 @@ typedef struct {
     u32_vec maybe_dead;
     map interned, capabilities;
     bool interned_is_built, capabilities_are_current;
-    uint64_t opcodes[8]; /* For ir_may_hold. */
+    uint64_t opcodes[8], decorations[8]; /* For ir_may_hold and ir_may_be_decorated. */
     uint16_t *kinds;
     uint32_t kind_capacity;
     ir_inst nothing;
@@ -194,6 +198,12 @@ static inline bool ir_may_hold(const ir_module *m, SpvOp op)
     return m->opcodes[op / 64 % COUNT_OF(m->opcodes)] >> op % 64 & 1;
 }
 
+/* The same for a decoration, of an id or of a member. */
+static inline bool ir_may_be_decorated(const ir_module *m, SpvDecoration decoration)
+{
+    return m->decorations[decoration / 64 % COUNT_OF(m->decorations)] >> decoration % 64 & 1;
+}
+
 static inline bool ir_is_removed(const ir_inst *inst)
 {
     return !inst->list;
@@ -273,6 +283,9 @@ bool ir_is_in_entry_point(const ir_module *m, ir_id id);
         IR_EACH_IN_FUNCTION(inst, inst##_function)
 #define IR_EACH_PARAM(param, function)                                                                       \
     for (ir_inst *param = ir_next_param((function)->def); param; param = ir_next_param(param))
+#define IR_EACH_LOCAL(variable, m, function)                                                                 \
+    for (ir_inst *variable = ir_next_in_run(m, (function)->first->insts.first, SpvOpVariable); variable;     \
+         variable = ir_next_in_run(m, variable->next, SpvOpVariable))
 #define IR_EACH_PHI(phi, m, block)                                                                           \
     for (ir_inst *phi = ir_next_in_run(m, (block)->insts.first, SpvOpPhi); phi;                              \
          phi = ir_next_in_run(m, phi->next, SpvOpPhi))

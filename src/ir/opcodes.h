@@ -1,6 +1,6 @@
 /* Properties of opcodes. opcodes.txt lists those that have each; one that it does not name has none. */
-#ifndef IR_OPCODES_H
-#define IR_OPCODES_H
+#ifndef SPVL_IR_OPCODES_H
+#define SPVL_IR_OPCODES_H
 
 #include "ir/spirv.h"
 

@@ -1,13 +1,22 @@
-#include "lower/capabilities.h"
-
+/* Drops the capabilities and extensions that nothing needs, then enforces --avoid.
+ *
+ *   Before:  OpCapability Geometry     After:  OpCapability Shader      (which Geometry implied)
+ *            OpCapability MinLod
+ *
+ * Requires:   nothing.
+ * Guarantees: the module has no capability that --avoid names, declared or implied.
+ * Leaves:     capabilities whose every rule we do not know (see analysis/capabilities/required.h), and their
+ * extensions. */
 #include "analysis/capabilities/required.h"
+#include "transform/dead_code.h"
+#include "transform/pass.h"
 
 #include <string.h>
 
 typedef struct {
     ir_module *m;
     const pass_settings *settings;
-    arena arena;
+    arena *arena;
     const grammar_kind *kind; /* Of capabilities. */
     required_capabilities needed;
     u32_vec had; /* The capabilities of the input, implied ones too, each before those that it brought in. */
@@ -38,7 +47,7 @@ static void note_had(trimmer *t, uint32_t capability)
     VEC_EACH(i, &t->had)
         if (t->had.items[i] == capability)
             return;
-    VEC_PUSH(&t->arena, &t->had, capability);
+    VEC_PUSH(t->arena, &t->had, capability);
 }
 
 static void list_capabilities(trimmer *t)
@@ -180,7 +189,7 @@ static void remove_unused_types(ir_module *m)
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (ir_is_type(inst) || ir_is_constant(inst) || inst->op == SpvOpUndef)
             ir_mark_maybe_dead(m, inst->id);
-    ir_sweep(m);
+    sweep_dead_code(m);
 }
 
 /* For a type, an instruction in a function that has it says more, and has a source position. */
@@ -218,16 +227,16 @@ static void refuse(const trimmer *t, uint32_t avoided)
     diag_hint(m->diag, "rewrite the shader without it, or take %s out of --avoid", name_of(t, avoided));
 }
 
-ir_outcome lower_capabilities(ir_module *m, const pass_settings *settings)
+static void trim(pass_context *c)
 {
-    uint64_t edits = m->edits;
+    ir_module *m = c->m;
     trimmer t = {
-        .m = m, .settings = settings, .arena = arena_make(m->pool), .kind = grammar_find_kind("Capability")};
+        .m = m, .settings = c->settings, .arena = &c->arena, .kind = grammar_find_kind("Capability")};
     list_capabilities(&t);
-    t.needed = required_capabilities_of(m, &t.arena, settings);
+    t.needed = required_capabilities_of(m, t.arena, c->settings);
     if (first_avoided(&t) != SpvCapabilityMax) {
         remove_unused_types(m);
-        t.needed = required_capabilities_of(m, &t.arena, settings);
+        t.needed = required_capabilities_of(m, t.arena, c->settings);
     }
     if (first_avoided(&t) != SpvCapabilityMax) {
         refuse(&t, first_avoided(&t));
@@ -235,6 +244,10 @@ ir_outcome lower_capabilities(ir_module *m, const pass_settings *settings)
         trim_capabilities(&t);
         trim_extensions(&t);
     }
-    arena_release(&t.arena);
-    return ir_outcome_since(m, edits);
 }
+
+const pass pass_capabilities = {
+    {"capabilities", NULL, "drops capabilities and extensions that nothing needs"},
+    .selection = PASS_BY_DEFAULT,
+    .run = trim,
+};

@@ -1,9 +1,22 @@
-#include "lower/vector_element.h"
-
+/* Replaces a pointer to one vector component with accesses to the whole vector.
+ *
+ *   Before:  %p = OpAccessChain %v %i     After:  %old = OpLoad %v
+ *            OpStore %p %x                        %new = OpVectorInsertDynamic %old %x %i
+ *                                                 OpStore %v %new
+ *
+ * Requires:   nothing.
+ * Guarantees: no Function or Private pointer addresses a vector component, and in a shader every other such
+ *             logical pointer is used in the function that forms it.
+ * Leaves:     other memory, unless --vector-element=all, since storing the whole vector would race with
+ *             stores to the other components; atomic and volatile accesses; physical pointers that escape,
+ *             or whose index may run past the vector; and 8- or 16-bit components that the module may only
+ * load and store. */
 #include "analysis/bounds.h"
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
 #include "pointer/pointer.h"
+#include "transform/dead_code.h"
+#include "transform/pass.h"
 
 typedef struct {
     ir_inst *chain; /* Its last index picks the component. */
@@ -256,19 +269,51 @@ static void widen(ir_module *m, arena *a, component *c)
     remove_unused_pointers(m, &derived);
 }
 
-ir_outcome lower_vector_element(ir_module *m, const pass_settings *settings)
+static pointer_need need_of(const ir_module *m, const ir_inst *inst)
 {
-    uint64_t edits = m->edits;
-    arena a = arena_make(m->pool), scratch = arena_make(m->pool);
-    component_vec components = find_components(m, &a);
-    if (any_logical_escape(m, &scratch, &components) && pointer_localize(m, settings, POINTER_COMPONENTS))
-        components = find_components(m, &a);
-    for (uint32_t i = 0; i < components.count && !ir_failed(m); i++) {
-        arena_reset(&scratch);
-        if (settings->widen_shared_vectors || is_unshared(&components.items[i]))
-            widen(m, &scratch, &components.items[i]);
-    }
-    arena_release(&scratch);
-    arena_release(&a);
-    return ir_outcome_since(m, edits);
+    bool is_component = ir_is_access_chain(inst) &&
+                        ir_storage_of(m, inst->type) != SpvStorageClassPhysicalStorageBuffer &&
+                        ir_indexed_vector(m, inst);
+    return is_component ? NEEDS_LOCAL_RESULT : NEEDS_NOTHING;
 }
+
+enum { WIDEN_SAFE, WIDEN_ALL };
+static const pass_option mode_flag = {
+    {"vector-element", "safe|all", "'all' widens accesses to shared memory too"}, .role = OPTION_CONFIGURES};
+
+static void widen_components(pass_context *c)
+{
+    ir_module *m = c->m;
+    bool widens_all = pass_choice(c, &mode_flag) == WIDEN_ALL;
+    component_vec components = find_components(m, &c->arena);
+    if (any_logical_escape(m, &c->scratch, &components) && pointer_localize(c, need_of))
+        components = find_components(m, &c->arena);
+    for (uint32_t i = 0; i < components.count && !ir_failed(m); i++) {
+        arena_reset(&c->scratch);
+        if (widens_all || is_unshared(&components.items[i]))
+            widen(m, &c->scratch, &components.items[i]);
+    }
+}
+
+static bool is_forbidden(pass_context *c, const ir_inst *chain)
+{
+    ir_module *m = c->m;
+    ir_id vector = ir_points_to_private(m, chain->ops[0]) ? ir_indexed_vector(m, chain) : 0;
+    if (!vector || !c->is_structured || ir_is_physical(m) || !has_arithmetic(m, vector) ||
+        ir_may_be_decorated(m, SpvDecorationVolatile))
+        return false;
+    IR_EACH_USE(use, m, chain->id)
+        if ((use->user->op == SpvOpLoad || use->user->op == SpvOpStore) && !is_volatile(use->user))
+            return true;
+    return false;
+}
+
+const pass pass_vector_element = {
+    {"vector-element", NULL, "removes pointers to one component of a vector"},
+    .selection = PASS_BY_DEFAULT,
+    PASS_OPTIONS(&mode_flag),
+    .run = widen_components,
+    .forbids = {"an access to one component of a local vector",
+                {SpvOpAccessChain, SpvOpInBoundsAccessChain},
+                is_forbidden},
+};

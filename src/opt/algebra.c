@@ -2,37 +2,37 @@
  * which changes -0, nor x * 0, nor any reassociation. */
 #include "opt/rules.h"
 
-ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count)
+ir_id opt_become(pass_context *c, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count)
 {
-    ir_rewrite(o->m, inst, op, inst->type, ops, count);
-    if (opt_decorations(o, inst->id) & DECOR_NO_WRAP) {
-        ir_undecorate(o->m, inst->id, SpvDecorationNoSignedWrap);
-        ir_undecorate(o->m, inst->id, SpvDecorationNoUnsignedWrap);
+    ir_rewrite(c->m, inst, op, inst->type, ops, count);
+    if (decorations_of(c->m, inst->id) & DECOR_NO_WRAP) {
+        ir_undecorate(c->m, inst->id, SpvDecorationNoSignedWrap);
+        ir_undecorate(c->m, inst->id, SpvDecorationNoUnsignedWrap);
     }
     return inst->id;
 }
 
 /* The operands of integer arithmetic may differ from its result in signedness. */
-static ir_id same_bits(optimizer *o, ir_inst *inst, ir_id value)
+static ir_id same_bits(pass_context *c, ir_inst *inst, ir_id value)
 {
-    return ir_type_of(o->m, value) == inst->type ? value : opt_become(o, inst, SpvOpBitcast, &value, 1);
+    return ir_type_of(c->m, value) == inst->type ? value : opt_become(c, inst, SpvOpBitcast, &value, 1);
 }
 
 /* An operand whose work `inst` may take over. A relaxed instruction would do it with too few bits. */
-static const ir_inst *peek_to_absorb(const optimizer *o, const ir_inst *inst, ir_id operand)
+static const ir_inst *peek_to_absorb(const pass_context *c, const ir_inst *inst, ir_id operand)
 {
-    bool loses_precision = opt_decorations(o, inst->id) & ~opt_decorations(o, operand) & DECOR_RELAXED;
-    return opt_peek(o, loses_precision ? 0 : operand);
+    bool loses_precision = decorations_of(c->m, inst->id) & ~decorations_of(c->m, operand) & DECOR_RELAXED;
+    return opt_peek(c, loses_precision ? 0 : operand);
 }
 
-static ir_id with_equal_operands(optimizer *o, ir_inst *inst)
+static ir_id with_equal_operands(pass_context *c, ir_inst *inst)
 {
     switch (inst->op) {
     case SpvOpBitwiseAnd:
     case SpvOpBitwiseOr:
     case SpvOpLogicalAnd:
     case SpvOpLogicalOr:
-        return same_bits(o, inst, inst->ops[0]);
+        return same_bits(c, inst, inst->ops[0]);
     case SpvOpISub:
     case SpvOpBitwiseXor:
     case SpvOpLogicalNotEqual:
@@ -41,31 +41,31 @@ static ir_id with_equal_operands(optimizer *o, ir_inst *inst)
     case SpvOpSLessThan:
     case SpvOpUGreaterThan:
     case SpvOpSGreaterThan:
-        return opt_make_splat(o, inst->type, 0);
+        return opt_make_splat(c, inst->type, 0);
     case SpvOpLogicalEqual:
     case SpvOpIEqual:
     case SpvOpULessThanEqual:
     case SpvOpSLessThanEqual:
     case SpvOpUGreaterThanEqual:
     case SpvOpSGreaterThanEqual:
-        return opt_make_splat(o, inst->type, 1);
+        return opt_make_splat(c, inst->type, 1);
     default:
         return 0;
     }
 }
 
-static bool is_float_identity(optimizer *o, const ir_inst *inst, uint64_t k, uint32_t width)
+static bool is_float_identity(pass_context *c, const ir_inst *inst, uint64_t k, uint32_t width)
 {
-    if (o->keeps_identities || opt_decorations(o, inst->id) & DECOR_NO_CONTRACTION)
+    if (c->optimizer->keeps_identities || decorations_of(c->m, inst->id) & DECOR_NO_CONTRACTION)
         return false;
     uint64_t one = width == 16 ? 0x3c00 : width == 32 ? 0x3f800000 : 0x3ff0000000000000;
     return k == (inst->op == SpvOpFAdd ? (uint64_t)1 << (width - 1) : inst->op == SpvOpFSub ? 0 : one);
 }
 
 /* `inst` is x op k, in either order if that makes no difference. */
-static ir_id with_splat(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
+static ir_id with_splat(pass_context *c, ir_inst *inst, ir_id x, uint64_t k)
 {
-    uint32_t width = opt_number_type(o, inst->type).width;
+    uint32_t width = opt_number_type(c, inst->type).width;
     uint64_t ones = ir_all_ones(width);
     switch (inst->op) {
     case SpvOpIAdd:
@@ -74,45 +74,45 @@ static ir_id with_splat(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
-        return k == 0 ? same_bits(o, inst, x) : 0;
+        return k == 0 ? same_bits(c, inst, x) : 0;
     case SpvOpIMul:
-        return k == 1 ? same_bits(o, inst, x) : k == 0 ? opt_make_splat(o, inst->type, 0) : 0;
+        return k == 1 ? same_bits(c, inst, x) : k == 0 ? opt_make_splat(c, inst->type, 0) : 0;
     case SpvOpUDiv:
     case SpvOpSDiv:
-        return k == 1 ? same_bits(o, inst, x) : 0;
+        return k == 1 ? same_bits(c, inst, x) : 0;
     case SpvOpUMod:
     case SpvOpSMod:
     case SpvOpSRem:
-        return k == 1 ? opt_make_splat(o, inst->type, 0) : 0;
+        return k == 1 ? opt_make_splat(c, inst->type, 0) : 0;
     case SpvOpBitwiseAnd:
     case SpvOpLogicalAnd:
-        return k == ones ? same_bits(o, inst, x) : k == 0 ? opt_make_splat(o, inst->type, 0) : 0;
+        return k == ones ? same_bits(c, inst, x) : k == 0 ? opt_make_splat(c, inst->type, 0) : 0;
     case SpvOpBitwiseOr:
     case SpvOpLogicalOr:
-        return k == 0 ? same_bits(o, inst, x) : k == ones ? opt_make_splat(o, inst->type, ones) : 0;
+        return k == 0 ? same_bits(c, inst, x) : k == ones ? opt_make_splat(c, inst->type, ones) : 0;
     case SpvOpLogicalEqual:
     case SpvOpLogicalNotEqual:
-        return k == (inst->op == SpvOpLogicalEqual) ? x : opt_become(o, inst, SpvOpLogicalNot, &x, 1);
+        return k == (inst->op == SpvOpLogicalEqual) ? x : opt_become(c, inst, SpvOpLogicalNot, &x, 1);
     case SpvOpULessThan:
     case SpvOpUGreaterThanEqual:
-        return k == 0 ? opt_make_splat(o, inst->type, inst->op == SpvOpUGreaterThanEqual) : 0;
+        return k == 0 ? opt_make_splat(c, inst->type, inst->op == SpvOpUGreaterThanEqual) : 0;
     case SpvOpFAdd:
     case SpvOpFSub:
     case SpvOpFMul:
     case SpvOpFDiv:
     case SpvOpVectorTimesScalar:
-        return is_float_identity(o, inst, k, width) ? x : 0;
+        return is_float_identity(c, inst, k, width) ? x : 0;
     default:
         return 0;
     }
 }
 
 /* Which operand of a binary instruction is constant, or -1. The first counts only where order does not. */
-static int constant_side(const optimizer *o, const ir_inst *inst)
+static int constant_side(const pass_context *c, const ir_inst *inst)
 {
-    if (opt_is_constant(o->m, inst->ops[1]))
+    if (opt_is_constant(c->m, inst->ops[1]))
         return 1;
-    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && opt_is_constant(o->m, inst->ops[0]) ? 0 : -1;
+    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && opt_is_constant(c->m, inst->ops[0]) ? 0 : -1;
 }
 
 static bool is_additive(uint32_t op)
@@ -121,9 +121,9 @@ static bool is_additive(uint32_t op)
 }
 
 /* (y op j) op k becomes y op (j op k). */
-static ir_id gather_constants(optimizer *o, ir_inst *inst, ir_id x, ir_id k)
+static ir_id gather_constants(pass_context *c, ir_inst *inst, ir_id x, ir_id k)
 {
-    const ir_inst *inner = peek_to_absorb(o, inst, x);
+    const ir_inst *inner = peek_to_absorb(c, inst, x);
     SpvOp op = (SpvOp)inst->op;
     bool is_associative =
         op == SpvOpIMul || op == SpvOpBitwiseAnd || op == SpvOpBitwiseOr || op == SpvOpBitwiseXor;
@@ -131,53 +131,53 @@ static ir_id gather_constants(optimizer *o, ir_inst *inst, ir_id x, ir_id k)
         op = op == inner->op ? SpvOpIAdd : SpvOpISub;
     else if (!is_associative || inner->op != op)
         return 0;
-    int side = constant_side(o, inner);
-    if (side < 0 || !opt_has_one_user(o, x))
+    int side = constant_side(c, inner);
+    if (side < 0 || !opt_has_one_user(c, x))
         return 0;
-    ir_id both = opt_fold_pair(o, op, inst->type, inner->ops[side], k);
-    return both ? opt_become(o, inst, (SpvOp)inner->op, WORDS(inner->ops[1 - side], both)) : 0;
+    ir_id both = opt_fold_pair(c, op, inst->type, inner->ops[side], k);
+    return both ? opt_become(c, inst, (SpvOp)inner->op, WORDS(inner->ops[1 - side], both)) : 0;
 }
 
 /* (c ? j : k) == k is !c, which is how front ends read a Boolean that they kept as an integer. */
-static ir_id compare_select(optimizer *o, ir_inst *inst, ir_id x, uint64_t k)
+static ir_id compare_select(pass_context *c, ir_inst *inst, ir_id x, uint64_t k)
 {
-    const ir_inst *select = opt_peek(o, x);
+    const ir_inst *select = opt_peek(c, x);
     uint64_t if_true, if_false;
     if ((inst->op != SpvOpIEqual && inst->op != SpvOpINotEqual) || select->op != SpvOpSelect ||
-        ir_type_of(o->m, select->ops[0]) != inst->type || !opt_read_splat(o, select->ops[1], &if_true) ||
-        !opt_read_splat(o, select->ops[2], &if_false))
+        ir_type_of(c->m, select->ops[0]) != inst->type || !opt_read_splat(c, select->ops[1], &if_true) ||
+        !opt_read_splat(c, select->ops[2], &if_false))
         return 0;
     bool when_true = (if_true == k) == (inst->op == SpvOpIEqual);
     if ((if_true == k) == (if_false == k))
-        return opt_make_splat(o, inst->type, when_true);
-    return when_true ? select->ops[0] : opt_become(o, inst, SpvOpLogicalNot, select->ops, 1);
+        return opt_make_splat(c, inst->type, when_true);
+    return when_true ? select->ops[0] : opt_become(c, inst, SpvOpLogicalNot, select->ops, 1);
 }
 
 /* (a + b) - b and (a - b) + b. */
-static ir_id cancel(optimizer *o, ir_inst *inst)
+static ir_id cancel(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *inner = opt_peek(o, inst->ops[0]);
+    const ir_inst *inner = opt_peek(c, inst->ops[0]);
     if (!is_additive(inst->op) || !is_additive(inner->op) || inner->op == inst->op)
         return 0;
     if (inner->ops[1] == inst->ops[1])
-        return same_bits(o, inst, inner->ops[0]);
-    return inner->op == SpvOpIAdd && inner->ops[0] == inst->ops[1] ? same_bits(o, inst, inner->ops[1]) : 0;
+        return same_bits(c, inst, inner->ops[0]);
+    return inner->op == SpvOpIAdd && inner->ops[0] == inst->ops[1] ? same_bits(c, inst, inner->ops[1]) : 0;
 }
 
-static ir_id simplify_binary(optimizer *o, ir_inst *inst)
+static ir_id simplify_binary(pass_context *c, ir_inst *inst)
 {
     if (inst->ops[0] == inst->ops[1])
-        return with_equal_operands(o, inst);
-    int side = constant_side(o, inst);
+        return with_equal_operands(c, inst);
+    int side = constant_side(c, inst);
     if (side < 0)
-        return cancel(o, inst);
+        return cancel(c, inst);
     ir_id x = inst->ops[1 - side], constant = inst->ops[side], result = 0;
     uint64_t k;
-    if (opt_read_splat(o, constant, &k)) {
-        result = with_splat(o, inst, x, k);
-        result = result ? result : compare_select(o, inst, x, k);
+    if (opt_read_splat(c, constant, &k)) {
+        result = with_splat(c, inst, x, k);
+        result = result ? result : compare_select(c, inst, x, k);
     }
-    return result ? result : gather_constants(o, inst, x, constant);
+    return result ? result : gather_constants(c, inst, x, constant);
 }
 
 /* Floats are left out: drivers may assume that there is no NaN, and differ in how they then compare one. */
@@ -197,72 +197,73 @@ static SpvOp opposite_comparison(uint32_t op)
     return SpvOpNop;
 }
 
-static ir_id simplify_negation(optimizer *o, ir_inst *inst)
+static ir_id simplify_negation(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *inner = peek_to_absorb(o, inst, inst->ops[0]);
+    const ir_inst *inner = peek_to_absorb(c, inst, inst->ops[0]);
     if (inner->op == inst->op)
-        return inst->op == SpvOpFNegate && o->keeps_identities ? 0 : same_bits(o, inst, inner->ops[0]);
+        return inst->op == SpvOpFNegate && c->optimizer->keeps_identities ? 0
+                                                                          : same_bits(c, inst, inner->ops[0]);
     SpvOp opposite = inst->op == SpvOpLogicalNot ? opposite_comparison(inner->op) : SpvOpNop;
-    return opposite && opt_has_one_user(o, inner->id) ? opt_become(o, inst, opposite, inner->ops, 2) : 0;
+    return opposite && opt_has_one_user(c, inner->id) ? opt_become(c, inst, opposite, inner->ops, 2) : 0;
 }
 
-static ir_id simplify_select(optimizer *o, ir_inst *inst)
+static ir_id simplify_select(pass_context *c, ir_inst *inst)
 {
     ir_id condition = inst->ops[0], a = inst->ops[1], b = inst->ops[2];
     uint64_t k;
     if (a == b)
         return a;
-    if (opt_read_splat(o, condition, &k))
+    if (opt_read_splat(c, condition, &k))
         return k ? a : b;
-    const ir_inst *inner = opt_peek(o, condition);
+    const ir_inst *inner = opt_peek(c, condition);
     if (inner->op == SpvOpLogicalNot)
-        return opt_become(o, inst, SpvOpSelect, WORDS(inner->ops[0], b, a));
-    if (ir_type_of(o->m, condition) != inst->type)
+        return opt_become(c, inst, SpvOpSelect, WORDS(inner->ops[0], b, a));
+    if (ir_type_of(c->m, condition) != inst->type)
         return 0;
     uint64_t if_true = 1, if_false = 0; /* What an arm that is the condition itself stands for. */
-    bool knows_true = a == condition || opt_read_splat(o, a, &if_true);
-    bool knows_false = b == condition || opt_read_splat(o, b, &if_false);
+    bool knows_true = a == condition || opt_read_splat(c, a, &if_true);
+    bool knows_false = b == condition || opt_read_splat(c, b, &if_false);
     /* In LLVM a select stops poison in the arm that it does not take, and a logical operation passes it on.
      */
-    bool may_take_both = !ir_is_kernel(o->m) || (knows_true && knows_false);
+    bool may_take_both = !ir_is_kernel(c->m) || (knows_true && knows_false);
     if (knows_true && if_true && may_take_both)
-        return opt_become(o, inst, SpvOpLogicalOr, WORDS(condition, b));
+        return opt_become(c, inst, SpvOpLogicalOr, WORDS(condition, b));
     if (knows_false && !if_false && may_take_both)
-        return opt_become(o, inst, SpvOpLogicalAnd, WORDS(condition, a));
-    return knows_true && knows_false ? opt_become(o, inst, SpvOpLogicalNot, &condition, 1) : 0;
+        return opt_become(c, inst, SpvOpLogicalAnd, WORDS(condition, a));
+    return knows_true && knows_false ? opt_become(c, inst, SpvOpLogicalNot, &condition, 1) : 0;
 }
 
-static ir_id simplify_bitcast(optimizer *o, ir_inst *inst)
+static ir_id simplify_bitcast(pass_context *c, ir_inst *inst)
 {
-    if (ir_type_of(o->m, inst->ops[0]) == inst->type)
+    if (ir_type_of(c->m, inst->ops[0]) == inst->type)
         return inst->ops[0];
-    const ir_inst *inner = peek_to_absorb(o, inst, inst->ops[0]);
+    const ir_inst *inner = peek_to_absorb(c, inst, inst->ops[0]);
     if (inner->op != SpvOpBitcast)
         return 0;
-    ir_id source = ir_type_of(o->m, inner->ops[0]);
+    ir_id source = ir_type_of(c->m, inner->ops[0]);
     /* Between a pointer and a number, the widths need not agree. */
-    bool are_numbers = opt_number_type(o, source).count && opt_number_type(o, inner->type).count &&
-                       opt_number_type(o, inst->type).count;
+    bool are_numbers = opt_number_type(c, source).count && opt_number_type(c, inner->type).count &&
+                       opt_number_type(c, inst->type).count;
     bool is_same_pointer =
-        source == inst->type && ir_is_pointer(o->m, source) && ir_is_pointer(o->m, inner->type);
-    return are_numbers || is_same_pointer ? same_bits(o, inst, inner->ops[0]) : 0;
+        source == inst->type && ir_is_pointer(c->m, source) && ir_is_pointer(c->m, inner->type);
+    return are_numbers || is_same_pointer ? same_bits(c, inst, inner->ops[0]) : 0;
 }
 
-ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst)
+ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst)
 {
     switch (inst->op) {
     case SpvOpSelect:
-        return simplify_select(o, inst);
+        return simplify_select(c, inst);
     case SpvOpBitcast:
-        return simplify_bitcast(o, inst);
+        return simplify_bitcast(c, inst);
     case SpvOpNot:
     case SpvOpLogicalNot:
     case SpvOpSNegate:
     case SpvOpFNegate:
-        return simplify_negation(o, inst);
+        return simplify_negation(c, inst);
     default:
-        return ir_op_has(inst->op, IR_OP_BINARY) && opt_number_type(o, inst->type).count
-                   ? simplify_binary(o, inst)
+        return ir_op_has(inst->op, IR_OP_BINARY) && opt_number_type(c, inst->type).count
+                   ? simplify_binary(c, inst)
                    : 0;
     }
 }

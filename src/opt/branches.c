@@ -1,17 +1,17 @@
 #include "opt/branches.h"
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     const cfg *graph;
     const nesting *nest;
     ir_block *block;
 } branch_site;
 
-static ir_id switch_target(optimizer *o, const ir_inst *branch)
+static ir_id switch_target(pass_context *c, const ir_inst *branch)
 {
-    uint32_t width = ir_width(o->m, ir_type_of(o->m, branch->ops[0])), words = width > 32 ? 2 : 1;
+    uint32_t width = ir_width(c->m, ir_type_of(c->m, branch->ops[0])), words = width > 32 ? 2 : 1;
     uint64_t selector;
-    bool is_known = ir_const_value(o->m, branch->ops[0], &selector);
+    bool is_known = ir_const_value(c->m, branch->ops[0], &selector);
     for (uint32_t i = 2; i + words < branch->count; i += words + 1) {
         uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
         if (is_known && !((literal ^ selector) & ir_all_ones(width)))
@@ -23,15 +23,15 @@ static ir_id switch_target(optimizer *o, const ir_inst *branch)
 }
 
 /* The one target that a conditional branch or a switch can take, or NULL. */
-static ir_block *only_target(optimizer *o, const ir_inst *branch)
+static ir_block *only_target(pass_context *c, const ir_inst *branch)
 {
     uint64_t condition = 1;
     if (branch->op == SpvOpSwitch)
-        return ir_block_at(o->m, switch_target(o, branch));
+        return ir_block_at(c->m, switch_target(c, branch));
     if (branch->op != SpvOpBranchConditional ||
-        (branch->ops[1] != branch->ops[2] && !ir_const_value(o->m, branch->ops[0], &condition)))
+        (branch->ops[1] != branch->ops[2] && !ir_const_value(c->m, branch->ops[0], &condition)))
         return NULL;
-    return ir_block_at(o->m, branch->ops[condition ? 1 : 2]);
+    return ir_block_at(c->m, branch->ops[condition ? 1 : 2]);
 }
 
 /* Whether the edges from the construct to `target` would do without it: each is a plain branch from the
@@ -44,15 +44,15 @@ static bool is_entered_plainly(const branch_site *s, const ir_block *target, con
         if (from == s->block || !cfg_is_reachable(s->graph, from) || cfg_dominates(s->graph, target, from) ||
             (except && cfg_dominates(s->graph, except, from)))
             continue;
-        if (s->nest[from->index].header != s->block || !opt_branches_plainly(from))
+        if (s->nest[from->index].header != s->block || !branches_plainly(from))
             return false;
     }
     return true;
 }
 
-static ir_block *branch_to(optimizer *o, ir_block *block, ir_block *target)
+static ir_block *branch_to(pass_context *c, ir_block *block, ir_block *target)
 {
-    ir_rewrite(o->m, ir_terminator(block), SpvOpBranch, 0, &target->id, 1);
+    ir_rewrite(c->m, ir_terminator(block), SpvOpBranch, 0, &target->id, 1);
     return target;
 }
 
@@ -63,7 +63,7 @@ static bool is_exit(const branch_site *s, const ir_block *target)
 
 static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *target)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     const cfg_node *node = cfg_node_of(s->graph, s->block);
     const ir_block *dying = NULL;
     for (uint32_t i = 0; i < node->succ_count && !is_exit(s, target); i++) {
@@ -75,7 +75,7 @@ static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *
     }
     if (is_exit(s, target) || is_entered_plainly(s, ir_block_at(m, merge->ops[0]), dying)) {
         ir_remove(m, merge);
-        return branch_to(s->o, s->block, target);
+        return branch_to(s->c, s->block, target);
     }
     ir_inst *branch = ir_terminator(s->block);
     if (branch->op != SpvOpSwitch || branch->count == 2)
@@ -87,18 +87,18 @@ static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *
 /* A loop whose back edge is never taken, as in do {} while (false), becomes straight code. */
 static void dissolve_loop(const branch_site *s, ir_inst *merge)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     ir_block *after = ir_block_at(m, merge->ops[0]), *last = ir_block_at(m, merge->ops[1]);
     bool is_reached = cfg_is_reachable(s->graph, last);
     if (last == s->block ||
-        (is_reached && (ir_merge_of(last) || only_target(s->o, ir_terminator(last)) != after)))
+        (is_reached && (ir_merge_of(last) || only_target(s->c, ir_terminator(last)) != after)))
         return;
     if (ir_terminator(s->block)->op != SpvOpBranch || !is_entered_plainly(s, after, last) ||
         !is_entered_plainly(s, last, NULL))
         return;
     ir_remove(m, merge);
     if (is_reached)
-        branch_to(s->o, last, after);
+        branch_to(s->c, last, after);
     else
         ir_rewrite(m, ir_terminator(last), SpvOpUnreachable, 0, NULL, 0); /* The stub is now for pruning. */
 }
@@ -113,19 +113,19 @@ static bool drops_back_edge(const branch_site *s, const ir_block *target)
     return false;
 }
 
-ir_block *opt_fold_branch(optimizer *o, const cfg *graph, const nesting *nest, ir_block *block)
+ir_block *opt_fold_branch(pass_context *c, const cfg *graph, const nesting *nest, ir_block *block)
 {
-    branch_site s = {o, graph, nest, block};
+    branch_site s = {c, graph, nest, block};
     ir_inst *merge = ir_merge_of(block);
     bool is_loop = merge && merge->op == SpvOpLoopMerge;
     const nesting *where = &nest[block->index];
-    ir_block *target = only_target(o, ir_terminator(block));
+    ir_block *target = only_target(c, ir_terminator(block));
     if (where->is_fragile || (is_loop && where->in_continue) || (target && drops_back_edge(&s, target)))
         return NULL;
     if (merge && !is_loop)
         return target ? fold_selection(&s, merge, target) : NULL;
     if (target)
-        branch_to(o, block, target);
+        branch_to(c, block, target);
     if (is_loop)
         dissolve_loop(&s, merge);
     return target;

@@ -54,7 +54,7 @@ static void step_into_construct(const ir_module *m, const ir_inst *def, member *
 }
 
 /* Looks into `def`, which is the member's source. */
-static void step(optimizer *o, const ir_inst *def, member *at)
+static void step(pass_context *c, const ir_inst *def, member *at)
 {
     switch (def->op) {
     case SpvOpCompositeInsert:
@@ -66,7 +66,7 @@ static void step(optimizer *o, const ir_inst *def, member *at)
     case SpvOpVectorShuffle: {
         if (at->index >= def->count - 2u)
             break;
-        uint32_t pick = def->ops[2 + at->index], first = vector_size(o->m, def->ops[0]);
+        uint32_t pick = def->ops[2 + at->index], first = vector_size(c->m, def->ops[0]);
         if (pick == UNDEFINED_COMPONENT)
             *at = (member){0};
         else
@@ -74,28 +74,28 @@ static void step(optimizer *o, const ir_inst *def, member *at)
         break;
     }
     case SpvOpCompositeConstruct:
-        step_into_construct(o->m, def, at);
+        step_into_construct(c->m, def, at);
         break;
     case SpvOpUndef:
         *at = (member){0};
         break;
     default:
-        at->value = opt_constant_member(o, def->id, at->index);
+        at->value = opt_constant_member(c, def->id, at->index);
     }
 }
 
-static member trace(optimizer *o, const ir_inst *def, uint32_t index, uint32_t steps)
+static member trace(pass_context *c, const ir_inst *def, uint32_t index, uint32_t steps)
 {
     member at = {0, def->id, index};
     for (ir_id last = 0; steps-- && !at.value && at.source && at.source != last;
-         def = opt_peek(o, at.source)) {
+         def = opt_peek(c, at.source)) {
         last = at.source;
-        step(o, def, &at);
+        step(c, def, &at);
     }
     return at;
 }
 
-static ir_id extract_from(optimizer *o, ir_inst *inst, ir_id source, const uint32_t *head,
+static ir_id extract_from(pass_context *c, ir_inst *inst, ir_id source, const uint32_t *head,
                           uint32_t head_count, uint32_t consumed)
 {
     uint32_t ops[2 * MOST_INDICES + 1] = {source}, count = 1;
@@ -103,54 +103,55 @@ static ir_id extract_from(optimizer *o, ir_inst *inst, ir_id source, const uint3
         ops[count++] = head[i];
     for (uint32_t i = 1 + consumed; i < inst->count; i++)
         ops[count++] = inst->ops[i];
-    if (count > 2 && ir_is_kernel(o->m) &&
-        ir_op_of(o->m, ir_type_at(o->m, ir_type_of(o->m, source), ops + 1, count - 2)) == SpvOpTypeVector)
+    if (count > 2 && ir_is_kernel(c->m) &&
+        ir_op_of(c->m, ir_type_at(c->m, ir_type_of(c->m, source), ops + 1, count - 2)) == SpvOpTypeVector)
         return 0;
-    return count == 1 ? source : opt_become(o, inst, SpvOpCompositeExtract, ops, count);
+    return count == 1 ? source : opt_become(c, inst, SpvOpCompositeExtract, ops, count);
 }
 
 /* An insert deep into the member that is wanted. */
-static ir_id extract_from_insert(optimizer *o, ir_inst *inst, const ir_inst *insert)
+static ir_id extract_from_insert(pass_context *c, ir_inst *inst, const ir_inst *insert)
 {
     uint32_t depth = insert->count - 2u;
     for (uint32_t i = 0; i < depth; i++) {
         if (1 + i == inst->count)
             return 0;
         if (insert->ops[2 + i] != inst->ops[1 + i])
-            return extract_from(o, inst, insert->ops[1], NULL, 0, 0);
+            return extract_from(c, inst, insert->ops[1], NULL, 0, 0);
     }
-    return extract_from(o, inst, insert->ops[0], NULL, 0, depth);
+    return extract_from(c, inst, insert->ops[0], NULL, 0, depth);
 }
 
-static ir_id simplify_extract(optimizer *o, ir_inst *inst)
+static ir_id simplify_extract(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *def = opt_peek(o, inst->ops[0]);
-    if (!def->id || inst->count < 2 || inst->count > MOST_INDICES || !opt_is_plain_type(o, def->type))
+    const ir_inst *def = opt_peek(c, inst->ops[0]);
+    if (!def->id || inst->count < 2 || inst->count > MOST_INDICES || !is_plain_type(c->m, def->type))
         return 0;
-    member at = trace(o, def, inst->ops[1], MOST_STEPS);
+    member at = trace(c, def, inst->ops[1], MOST_STEPS);
     if (at.value)
-        return extract_from(o, inst, at.value, NULL, 0, 1);
+        return extract_from(c, inst, at.value, NULL, 0, 1);
     if (!at.source)
-        return ir_undef(o->m, inst->type);
+        return ir_undef(c->m, inst->type);
     if (at.source != def->id)
-        return extract_from(o, inst, at.source, &at.index, 1, 1);
+        return extract_from(c, inst, at.source, &at.index, 1, 1);
     if (def->op == SpvOpCompositeInsert)
-        return extract_from_insert(o, inst, def);
-    if (def->op == SpvOpCompositeExtract && def->count <= MOST_INDICES && opt_has_one_user(o, def->id))
-        return extract_from(o, inst, def->ops[0], def->ops + 1, def->count - 1u, 0);
+        return extract_from_insert(c, inst, def);
+    if (def->op == SpvOpCompositeExtract && def->count <= MOST_INDICES && opt_has_one_user(c, def->id))
+        return extract_from(c, inst, def->ops[0], def->ops + 1, def->count - 1u, 0);
     /* A logical copy changes only the types of arrays and structs. */
-    if (def->op == SpvOpCopyLogical && opt_number_type(o, inst->type).count)
-        return extract_from(o, inst, def->ops[0], NULL, 0, 0);
+    if (def->op == SpvOpCopyLogical && opt_number_type(c, inst->type).count)
+        return extract_from(c, inst, def->ops[0], NULL, 0, 0);
     return 0;
 }
 
-static void trace_members(optimizer *o, const ir_inst *inst, member *members, uint32_t count, uint32_t steps)
+static void trace_members(pass_context *c, const ir_inst *inst, member *members, uint32_t count,
+                          uint32_t steps)
 {
     for (uint32_t i = 0; i < count; i++) {
-        member at = trace(o, inst, i, steps);
-        const ir_inst *made = opt_peek(o, at.value);
+        member at = trace(c, inst, i, steps);
+        const ir_inst *made = opt_peek(c, at.value);
         if (made->op == SpvOpCompositeExtract && made->count == 2 &&
-            opt_is_plain_type(o, ir_type_of(o->m, made->ops[0])))
+            is_plain_type(c->m, ir_type_of(c->m, made->ops[0])))
             at = (member){at.value, made->ops[0], made->ops[1]};
         members[i] = made->op == SpvOpUndef ? (member){0} : at;
     }
@@ -170,34 +171,34 @@ static bool are_all_of(const member *members, uint32_t count, ir_id source)
     return true;
 }
 
-static ir_id as_existing_value(optimizer *o, const ir_inst *inst, const member *members, uint32_t count)
+static ir_id as_existing_value(pass_context *c, const ir_inst *inst, const member *members, uint32_t count)
 {
     ir_id values[MOST_MEMBERS], source = 0;
     uint32_t constants = 0;
     for (uint32_t i = 0; i < count; i++) {
         values[i] = members[i].value;
         source = source ? source : members[i].source;
-        constants += opt_is_constant(o->m, values[i]);
+        constants += opt_is_constant(c->m, values[i]);
     }
-    if (source != inst->id && ir_type_of(o->m, source) == inst->type && are_all_of(members, count, source))
+    if (source != inst->id && ir_type_of(c->m, source) == inst->type && are_all_of(members, count, source))
         return source;
     for (uint32_t i = 0; i < count; i++)
-        if (constants < count || ir_type_of(o->m, values[i]) != ir_member_type(o->m, inst->type, i))
+        if (constants < count || ir_type_of(c->m, values[i]) != ir_member_type(c->m, inst->type, i))
             return 0;
-    return ir_intern(o->m, SpvOpConstantComposite, inst->type, values, count);
+    return ir_intern(c->m, SpvOpConstantComposite, inst->type, values, count);
 }
 
-static bool plan_construct(optimizer *o, const ir_inst *inst, const member *members, uint32_t count,
+static bool plan_construct(pass_context *c, const ir_inst *inst, const member *members, uint32_t count,
                            recipe *r)
 {
-    if (ir_is_kernel(o->m) && inst->op != SpvOpCompositeConstruct)
+    if (ir_is_kernel(c->m) && inst->op != SpvOpCompositeConstruct)
         return false;
-    bool is_vector = vector_size(o->m, inst->id);
+    bool is_vector = vector_size(c->m, inst->id);
     r->op = SpvOpCompositeConstruct;
     r->count = 0;
     for (uint32_t i = 0; i < count;) {
         ir_id source = members[i].source;
-        uint32_t size = is_vector && !opt_is_constant(o->m, source) ? vector_size(o->m, source) : 0;
+        uint32_t size = is_vector && !opt_is_constant(c->m, source) ? vector_size(c->m, source) : 0;
         bool takes_whole = size && size < count && size <= count - i && are_all_of(members + i, size, source);
         if (!takes_whole && !members[i].value)
             return false;
@@ -207,7 +208,8 @@ static bool plan_construct(optimizer *o, const ir_inst *inst, const member *memb
     return true;
 }
 
-static bool plan_shuffle(optimizer *o, const ir_inst *inst, const member *members, uint32_t count, recipe *r)
+static bool plan_shuffle(pass_context *c, const ir_inst *inst, const member *members, uint32_t count,
+                         recipe *r)
 {
     r->op = SpvOpVectorShuffle;
     r->count = 2 + count;
@@ -217,20 +219,20 @@ static bool plan_shuffle(optimizer *o, const ir_inst *inst, const member *member
         r->ops[2 + i] = members[i].index;
         if (is_undefined(members[i]))
             continue;
-        if (source == inst->id || !vector_size(o->m, source))
+        if (source == inst->id || !vector_size(c->m, source))
             return false;
         if (!r->ops[0] || r->ops[0] == source) {
             r->ops[0] = source;
         } else if (!r->ops[1] || r->ops[1] == source) {
             r->ops[1] = source;
-            r->ops[2 + i] += vector_size(o->m, r->ops[0]);
+            r->ops[2 + i] += vector_size(c->m, r->ops[0]);
         } else {
             return false;
         }
     }
     r->ops[1] = r->ops[1] ? r->ops[1] : r->ops[0];
-    return r->ops[0] && vector_size(o->m, inst->id) &&
-           (!ir_is_kernel(o->m) || ir_type_of(o->m, r->ops[0]) == ir_type_of(o->m, r->ops[1]));
+    return r->ops[0] && vector_size(c->m, inst->id) &&
+           (!ir_is_kernel(c->m) || ir_type_of(c->m, r->ops[0]) == ir_type_of(c->m, r->ops[1]));
 }
 
 static bool is_among(ir_id id, const uint32_t *ids, uint32_t count)
@@ -242,7 +244,7 @@ static bool is_among(ir_id id, const uint32_t *ids, uint32_t count)
 }
 
 /* The words of the instruction, and of those that would die with it if `r` took its place. */
-static uint32_t words_freed(optimizer *o, const ir_inst *inst, const recipe *r)
+static uint32_t words_freed(pass_context *c, const ir_inst *inst, const recipe *r)
 {
     const ir_inst *dying[2 * MOST_MEMBERS] = {inst};
     uint32_t count = 1, words = 0;
@@ -252,102 +254,102 @@ static uint32_t words_freed(optimizer *o, const ir_inst *inst, const recipe *r)
         if (user->count > MOST_MEMBERS + 2)
             continue;
         IR_EACH_ID_OPERAND(i, user) {
-            const ir_inst *def = ir_def(o->m, user->ops[i]);
+            const ir_inst *def = ir_def(c->m, user->ops[i]);
             if (ir_op_has(def->op, IR_OP_COMPOSITE) && count < COUNT_OF(dying) &&
                 !is_among(def->id, r->ops, r->op == SpvOpVectorShuffle ? 2 : r->count) &&
-                !is_among(def->id, user->ops, i) && opt_has_one_user(o, def->id))
+                !is_among(def->id, user->ops, i) && opt_has_one_user(c, def->id))
                 dying[count++] = def;
         }
     }
     return words;
 }
 
-static bool is_better(optimizer *o, const ir_inst *inst, const recipe *r)
+static bool is_better(pass_context *c, const ir_inst *inst, const recipe *r)
 {
     if (r->op == inst->op && r->count == inst->count)
         return memcmp(r->ops, inst->ops, r->count * sizeof *r->ops) != 0;
-    return 3 + r->count < words_freed(o, inst, r);
+    return 3 + r->count < words_freed(c, inst, r);
 }
 
-static ir_id rebuild(optimizer *o, ir_inst *inst, uint32_t count, uint32_t steps)
+static ir_id rebuild(pass_context *c, ir_inst *inst, uint32_t count, uint32_t steps)
 {
     member members[MOST_MEMBERS];
-    trace_members(o, inst, members, count, steps);
-    ir_id existing = as_existing_value(o, inst, members, count);
+    trace_members(c, inst, members, count, steps);
+    ir_id existing = as_existing_value(c, inst, members, count);
     if (existing)
         return existing;
     recipe construct, shuffle;
-    if (plan_construct(o, inst, members, count, &construct) &&
-        plan_shuffle(o, inst, members, count, &shuffle) &&
-        words_freed(o, inst, &shuffle) + construct.count > words_freed(o, inst, &construct) + shuffle.count &&
-        is_better(o, inst, &shuffle))
-        return opt_become(o, inst, shuffle.op, shuffle.ops, shuffle.count);
-    if (plan_construct(o, inst, members, count, &construct) && is_better(o, inst, &construct))
-        return opt_become(o, inst, construct.op, construct.ops, construct.count);
-    if (plan_shuffle(o, inst, members, count, &shuffle) && is_better(o, inst, &shuffle))
-        return opt_become(o, inst, shuffle.op, shuffle.ops, shuffle.count);
+    if (plan_construct(c, inst, members, count, &construct) &&
+        plan_shuffle(c, inst, members, count, &shuffle) &&
+        words_freed(c, inst, &shuffle) + construct.count > words_freed(c, inst, &construct) + shuffle.count &&
+        is_better(c, inst, &shuffle))
+        return opt_become(c, inst, shuffle.op, shuffle.ops, shuffle.count);
+    if (plan_construct(c, inst, members, count, &construct) && is_better(c, inst, &construct))
+        return opt_become(c, inst, construct.op, construct.ops, construct.count);
+    if (plan_shuffle(c, inst, members, count, &shuffle) && is_better(c, inst, &shuffle))
+        return opt_become(c, inst, shuffle.op, shuffle.ops, shuffle.count);
     return 0;
 }
 
 /* Takes out an earlier insert that this one overwrites before anything reads it. */
-static ir_id skip_overwritten(optimizer *o, ir_inst *inst)
+static ir_id skip_overwritten(pass_context *c, ir_inst *inst)
 {
     ir_inst *above = inst;
     for (uint32_t steps = 0; steps < MOST_COMPONENTS; steps++) {
-        const ir_inst *below = opt_peek(o, above->ops[1]);
+        const ir_inst *below = opt_peek(c, above->ops[1]);
         if (below->op != SpvOpCompositeInsert)
             return 0;
         if (below->count >= inst->count &&
             !memcmp(below->ops + 2, inst->ops + 2, (inst->count - 2u) * sizeof *inst->ops)) {
-            ir_set_operand(o->m, above, 1, below->ops[1]);
+            ir_set_operand(c->m, above, 1, below->ops[1]);
             return inst->id;
         }
         /* The edit changes the value of what lies between, which not even debug information may see. */
-        const ir_use *use = ir_first_use(o->m, below->id);
+        const ir_use *use = ir_first_use(c->m, below->id);
         if (use->next)
             return 0;
-        above = ir_def(o->m, below->id);
+        above = ir_def(c->m, below->id);
     }
     return 0;
 }
 
-static ir_id simplify_built(optimizer *o, ir_inst *inst)
+static ir_id simplify_built(pass_context *c, ir_inst *inst)
 {
-    uint32_t count = ir_member_count(o->m, inst->type);
+    uint32_t count = ir_member_count(c->m, inst->type);
     ir_id result = 0;
     if (count && count <= MOST_MEMBERS)
-        result = rebuild(o, inst, count, MOST_STEPS);
+        result = rebuild(c, inst, count, MOST_STEPS);
     if (!result && count && count <= MOST_COMPONENTS && inst->op != SpvOpCompositeInsert)
-        result = rebuild(o, inst, count, 1);
-    return !result && inst->op == SpvOpCompositeInsert ? skip_overwritten(o, inst) : result;
+        result = rebuild(c, inst, count, 1);
+    return !result && inst->op == SpvOpCompositeInsert ? skip_overwritten(c, inst) : result;
 }
 
-static ir_id fix_index(optimizer *o, ir_inst *inst)
+static ir_id fix_index(pass_context *c, ir_inst *inst)
 {
     uint32_t index;
-    if (!ir_const_u32_value(o->m, inst->ops[inst->count - 1], &index) ||
-        index >= vector_size(o->m, inst->ops[0]))
+    if (!ir_const_u32_value(c->m, inst->ops[inst->count - 1], &index) ||
+        index >= vector_size(c->m, inst->ops[0]))
         return 0;
     if (inst->op == SpvOpVectorExtractDynamic)
-        return opt_become(o, inst, SpvOpCompositeExtract, WORDS(inst->ops[0], index));
-    return opt_become(o, inst, SpvOpCompositeInsert, WORDS(inst->ops[1], inst->ops[0], index));
+        return opt_become(c, inst, SpvOpCompositeExtract, WORDS(inst->ops[0], index));
+    return opt_become(c, inst, SpvOpCompositeInsert, WORDS(inst->ops[1], inst->ops[0], index));
 }
 
-ir_id opt_simplify_composite(optimizer *o, ir_inst *inst)
+ir_id opt_simplify_composite(pass_context *c, ir_inst *inst)
 {
-    if (!opt_is_plain_type(o, inst->type))
+    if (!is_plain_type(c->m, inst->type))
         return 0;
     switch (inst->op) {
     case SpvOpCompositeExtract:
-        return simplify_extract(o, inst);
+        return simplify_extract(c, inst);
     case SpvOpVectorExtractDynamic:
     case SpvOpVectorInsertDynamic:
-        return fix_index(o, inst);
+        return fix_index(c, inst);
     case SpvOpCopyLogical: {
-        const ir_inst *inner = opt_peek(o, inst->ops[0]);
+        const ir_inst *inner = opt_peek(c, inst->ops[0]);
         return inner->op == SpvOpCopyLogical ? inner->ops[0] : 0;
     }
     default:
-        return simplify_built(o, inst);
+        return simplify_built(c, inst);
     }
 }

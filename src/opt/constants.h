@@ -18,22 +18,22 @@ typedef struct {
     uint64_t bits[MOST_COMPONENTS]; /* With no sign extension. */
 } number;
 
-number_type opt_number_type(optimizer *o, ir_id type);
+number_type opt_number_type(pass_context *c, ir_id type);
 
 static inline bool opt_is_constant(const ir_module *m, ir_id id)
 {
     return ir_op_has(ir_op_of(m, id), IR_OP_PLAIN_CONSTANT);
 }
 
-bool opt_read_number(optimizer *o, ir_id id, number *out);
+bool opt_read_number(pass_context *c, ir_id id, number *out);
 /* Whether it is a constant whose components are all the same. */
-bool opt_read_splat(optimizer *o, ir_id id, uint64_t *bits);
+bool opt_read_splat(pass_context *c, ir_id id, uint64_t *bits);
 
 /* `type` must have a number_type. These cut the bits to its width. */
-ir_id opt_make_number(optimizer *o, ir_id type, const uint64_t *bits);
-ir_id opt_make_splat(optimizer *o, ir_id type, uint64_t bits);
+ir_id opt_make_number(pass_context *c, ir_id type, const uint64_t *bits);
+ir_id opt_make_splat(pass_context *c, ir_id type, uint64_t bits);
 
 /* A member of a composite that is constant, built of specialization constants, or undefined; else 0. */
-ir_id opt_constant_member(optimizer *o, ir_id composite, uint32_t index);
+ir_id opt_constant_member(pass_context *c, ir_id composite, uint32_t index);
 
 #endif

@@ -14,10 +14,10 @@
  * that language lacks anyway. */
 #include "analysis/cfg.h"
 #include "opt/constants.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     const cfg *graph;
     ir_block *header, *body, *continuing, *after;
     ir_block *entry; /* The header's other predecessor is `continuing`. */
@@ -41,7 +41,7 @@ static bool is_phi_of(const ir_inst *inst, const ir_block *block)
 /* The header holds only phis, and the test of a counter against a constant. */
 static bool recognize(for_loop *l)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     const ir_inst *merge = ir_merge_of(l->header), *branch = ir_terminator(l->header);
     const ir_inst *test = ir_def(m, ir_word(branch, 0));
     const cfg_node *node = cfg_node_of(l->graph, l->header);
@@ -59,19 +59,19 @@ static bool recognize(for_loop *l)
             return false;
     return cfg_node_of(l->graph, l->body)->pred_count == 1 && l->body != l->continuing &&
            is_phi_of(l->counter, l->header) && opt_is_constant(m, incoming(l->counter, l->entry)) &&
-           opt_is_constant(m, ir_word(test, 1)) && opt_has_one_user(l->o, test->id);
+           opt_is_constant(m, ir_word(test, 1)) && opt_has_one_user(l->c, test->id);
 }
 
 static void store_on_leaving(const for_loop *l, ir_block *block, ir_id local, ir_id value)
 {
-    ir_builder b = ir_before(l->o->m, ir_terminator(block));
+    ir_builder b = ir_before(l->c->m, ir_terminator(block));
     ir_store(&b, local, value);
 }
 
 /* As it is when control goes from `from` to the continue block. */
 static ir_id before_continuing(const for_loop *l, ir_id value, const ir_block *from)
 {
-    const ir_inst *def = ir_def(l->o->m, value);
+    const ir_inst *def = ir_def(l->c->m, value);
     return is_phi_of(def, l->continuing) ? incoming(def, from) : value;
 }
 
@@ -79,7 +79,7 @@ static ir_id before_continuing(const for_loop *l, ir_id value, const ir_block *f
  * `result`, which may be NULL, must store the same for both. */
 static bool can_store_in_body(const for_loop *l, ir_id next, const ir_inst *result)
 {
-    const ir_inst *def = ir_def(l->o->m, next);
+    const ir_inst *def = ir_def(l->c->m, next);
     const cfg_node *node = cfg_node_of(l->graph, l->continuing);
     for (uint32_t i = 0; result && i < node->pred_count; i++) {
         ir_id leaving = incoming(result, node->preds[i]);
@@ -92,10 +92,10 @@ static bool can_store_in_body(const for_loop *l, ir_id next, const ir_inst *resu
 /* A local that holds, whenever the header runs, what `value` is there. */
 static ir_id mirror(const for_loop *l, ir_id value, const ir_inst *result)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     const ir_inst *def = ir_def(m, value);
     bool varies = is_phi_of(def, l->header);
-    ir_id local = opt_add_local(l->o, l->header->function, def->type);
+    ir_id local = add_local(l->c->m, l->header->function, def->type);
     ir_id next = varies ? incoming(def, l->continuing) : value;
     ir_copy_precision(m, result ? result->id : value, local);
     store_on_leaving(l, l->entry, local, varies ? incoming(def, l->entry) : value);
@@ -117,7 +117,7 @@ static void become_load(ir_module *m, ir_inst *phi, ir_id local, ir_block *block
 /* Returns the local. */
 static ir_id demote_result(const for_loop *l, ir_inst *result)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     ir_id local = mirror(l, incoming(result, l->header), result);
     for (uint32_t i = 0; i + 1 < result->count; i += 2) {
         const ir_inst *last = ir_before(m, ir_terminator(ir_block_at(m, result->ops[i + 1]))).before->prev;
@@ -133,13 +133,13 @@ static ir_id demote_result(const for_loop *l, ir_inst *result)
 static bool is_use_under(const for_loop *l, const ir_inst *user, uint32_t operand, const ir_block *dominator)
 {
     const ir_block *block =
-        user->op == SpvOpPhi ? ir_block_at(l->o->m, user->ops[operand + 1]) : ir_block_of(user);
+        user->op == SpvOpPhi ? ir_block_at(l->c->m, user->ops[operand + 1]) : ir_block_of(user);
     return block && cfg_dominates(l->graph, dominator, block);
 }
 
 static bool is_only_used_in_body(const for_loop *l, const ir_inst *phi)
 {
-    IR_EACH_USE(use, l->o->m, phi->id)
+    IR_EACH_USE(use, l->c->m, phi->id)
         if (!is_use_under(l, use->user, (uint32_t)ir_use_index(use), l->body))
             return false;
     return true;
@@ -148,9 +148,9 @@ static bool is_only_used_in_body(const for_loop *l, const ir_inst *phi)
 /* Makes the code after the loop take a running value through a phi of its own, as in loop-closed SSA. */
 static void close_loop_over(const for_loop *l, const ir_inst *phi)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     ir_id result = 0;
-    ir_inst_vec users = ir_users(m, &l->o->scratch, phi->id);
+    ir_inst_vec users = ir_users(m, &l->c->scratch, phi->id);
     VEC_EACH(k, &users)
         IR_EACH_ID_OPERAND(i, users.items[k])
             if (users.items[k]->ops[i] == phi->id && is_use_under(l, users.items[k], i, l->after)) {
@@ -162,7 +162,7 @@ static void close_loop_over(const for_loop *l, const ir_inst *phi)
     const cfg_node *node = cfg_node_of(l->graph, l->after);
     u32_vec pairs = {0};
     for (uint32_t i = 0; i < node->pred_count; i++)
-        u32_vec_append(&l->o->scratch, &pairs, WORDS(phi->id, node->preds[i]->id));
+        u32_vec_append(&l->c->scratch, &pairs, WORDS(phi->id, node->preds[i]->id));
     ir_insert(m, &l->after->insts, l->after->insts.first, SpvOpPhi, phi->type, result, pairs.items,
               pairs.count);
     ir_copy_decorations(m, phi->id, result);
@@ -170,26 +170,27 @@ static void close_loop_over(const for_loop *l, const ir_inst *phi)
 
 static void restore(const for_loop *l)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     IR_EACH_PHI(phi, m, l->header)
         if (phi != l->counter)
             close_loop_over(l, phi);
     for (ir_inst *result; (result = ir_next_in_run(m, l->after->insts.first, SpvOpPhi));) {
         ir_id value = incoming(result, l->header);
         bool is_as_precise =
-            !(opt_decorations(l->o, result->id) & ~opt_decorations(l->o, value) & DECOR_RELAXED);
+            !(decorations_of(l->c->m, result->id) & ~decorations_of(l->c->m, value) & DECOR_RELAXED);
         ir_id local = demote_result(l, result);
         if (is_as_precise && is_phi_of(ir_def(m, value), l->header))
-            opt_set_mark(l->o, value, local);
+            pass_set_mark(l->c, value, local);
     }
     ir_inst_vec running = {0};
     IR_EACH_PHI(phi, m, l->header)
         if (phi != l->counter)
-            VEC_PUSH(&l->o->scratch, &running, phi);
+            VEC_PUSH(&l->c->scratch, &running, phi);
     VEC_EACH(i, &running) {
         ir_inst *phi = running.items[i];
         if (is_only_used_in_body(l, phi))
-            become_load(m, phi, opt_mark(l->o, phi->id) ? opt_mark(l->o, phi->id) : mirror(l, phi->id, NULL),
+            become_load(m, phi,
+                        pass_mark(l->c, phi->id) ? pass_mark(l->c, phi->id) : mirror(l, phi->id, NULL),
                         l->body);
     }
 }
@@ -204,24 +205,32 @@ static bool has_vertex_or_fragment_shader(const ir_module *m)
 }
 
 /* Of plain numbers, which a local of any module can hold. */
-static bool has_plain_phis(optimizer *o, const ir_block *block)
+static bool has_plain_phis(pass_context *c, const ir_block *block)
 {
-    IR_EACH_PHI(phi, o->m, block)
-        if (!opt_number_type(o, phi->type).count && ir_op_of(o->m, phi->type) != SpvOpTypeMatrix)
+    IR_EACH_PHI(phi, c->m, block)
+        if (!opt_number_type(c, phi->type).count && ir_op_of(c->m, phi->type) != SpvOpTypeMatrix)
             return false;
     return true;
 }
 
-void opt_restore_for_loops(optimizer *o, ir_function *function)
+static void restore_for_loops(pass_context *c, ir_function *function)
 {
-    if (!ir_may_hold(o->m, SpvOpLoopMerge) || !has_vertex_or_fragment_shader(o->m))
+    if (!ir_may_hold(c->m, SpvOpLoopMerge) || !has_vertex_or_fragment_shader(c->m))
         return;
-    opt_begin_step(o);
-    const cfg *graph = cfg_of(o->m, function);
+    pass_clear_scratch(c);
+    const cfg *graph = cfg_of(c->m, function);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
-        for_loop l = {.o = o, .graph = graph, .header = graph->nodes[i].block};
-        if (ir_is_loop_header(l.header) && recognize(&l) && has_plain_phis(o, l.header) &&
-            has_plain_phis(o, l.after))
+        for_loop l = {.c = c, .graph = graph, .header = graph->nodes[i].block};
+        if (ir_is_loop_header(l.header) && recognize(&l) && has_plain_phis(c, l.header) &&
+            has_plain_phis(c, l.after))
             restore(&l);
     }
 }
+
+const pass pass_for_loops = {
+    {"for-loops", NULL, "keeps counted loops in the form that GLSL ES 1.00 needs"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = restore_for_loops,
+    .phases = PHASE_FINISH,
+    .needs_branches = true,
+};

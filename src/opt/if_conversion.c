@@ -1,18 +1,18 @@
 /* Turns a selection whose arms hold a few harmless instructions into OpSelect, unless it says DontFlatten. */
+#include "analysis/nesting.h"
 #include "opt/constants.h"
-#include "opt/nesting.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 
 enum { MOST_HOISTED = 4 }; /* From each arm. */
 
-static bool is_harmless(const optimizer *o, const ir_inst *inst)
+static bool is_harmless(const pass_context *c, const ir_inst *inst)
 {
     return ir_op_has(inst->op, IR_OP_SPECULATABLE) &&
-           !(opt_decorations(o, inst->id) & (DECOR_NO_WRAP | DECOR_OTHER));
+           !(decorations_of(c->m, inst->id) & (DECOR_NO_WRAP | DECOR_OTHER));
 }
 
 /* Where the edge from `header` to `arm` ends up, past an arm that can be hoisted. */
-static ir_block *end_of_arm(optimizer *o, const cfg *graph, const nesting *nest, ir_block *arm)
+static ir_block *end_of_arm(pass_context *c, const cfg *graph, const nesting *nest, ir_block *arm)
 {
     const ir_inst *last = ir_terminator(arm);
     if (cfg_node_of(graph, arm)->pred_count != 1 || last->op != SpvOpBranch || nest[arm->index].merges ||
@@ -20,17 +20,17 @@ static ir_block *end_of_arm(optimizer *o, const cfg *graph, const nesting *nest,
         return arm;
     uint32_t count = 0;
     for (const ir_inst *inst = arm->insts.first; inst != last; inst = inst->next)
-        if (!ir_is_debug(o->m, inst) &&
-            (++count > MOST_HOISTED || !is_harmless(o, inst) || !opt_number_type(o, inst->type).count))
+        if (!ir_is_debug(c->m, inst) &&
+            (++count > MOST_HOISTED || !is_harmless(c, inst) || !opt_number_type(c, inst->type).count))
             return arm;
-    return ir_block_at(o->m, last->ops[0]);
+    return ir_block_at(c->m, last->ops[0]);
 }
 
-static bool can_select(optimizer *o, const ir_block *join)
+static bool can_select(pass_context *c, const ir_block *join)
 {
-    IR_EACH_PHI(phi, o->m, join) {
-        uint32_t count = opt_number_type(o, phi->type).count;
-        if (!count || opt_decorations(o, phi->id) & DECOR_OTHER)
+    IR_EACH_PHI(phi, c->m, join) {
+        uint32_t count = opt_number_type(c, phi->type).count;
+        if (!count || decorations_of(c->m, phi->id) & DECOR_OTHER)
             return false;
     }
     return true;
@@ -53,19 +53,19 @@ static void select_instead(ir_builder *b, ir_inst *phi, ir_id condition, ir_id t
     ir_move(m, phi, &b->block->insts, b->before);
 }
 
-static void flatten(optimizer *o, const cfg *graph, const nesting *nest, ir_block *header)
+static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_block *header)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
     if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
         return;
     if (merge ? merge->op == SpvOpLoopMerge || merge->ops[1] & SpvSelectionControlDontFlattenMask
-              : o->is_structured)
+              : c->is_structured)
         return;
     ir_block *arms[] = {ir_block_at(m, branch->ops[1]), ir_block_at(m, branch->ops[2])};
-    ir_block *join = end_of_arm(o, graph, nest, arms[0]);
-    if (join != end_of_arm(o, graph, nest, arms[1]) || (merge && merge->ops[0] != join->id) ||
-        cfg_node_of(graph, join)->pred_count != 2 || !can_select(o, join))
+    ir_block *join = end_of_arm(c, graph, nest, arms[0]);
+    if (join != end_of_arm(c, graph, nest, arms[1]) || (merge && merge->ops[0] != join->id) ||
+        cfg_node_of(graph, join)->pred_count != 2 || !can_select(c, join))
         return;
 
     ir_builder b = ir_before(m, branch);
@@ -80,12 +80,20 @@ static void flatten(optimizer *o, const cfg *graph, const nesting *nest, ir_bloc
     ir_rewrite(m, branch, SpvOpBranch, 0, &join->id, 1);
 }
 
-void opt_flatten_selections(optimizer *o, ir_function *function)
+static void convert_selections(pass_context *c, ir_function *function)
 {
-    opt_begin_step(o);
-    const cfg *graph = cfg_of(o->m, function);
-    const nesting *nest = nesting_of(o, graph);
+    pass_clear_scratch(c);
+    const cfg *graph = cfg_of(c->m, function);
+    const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++)
         if (graph->nodes[i].block->function)
-            flatten(o, graph, nest, graph->nodes[i].block);
+            flatten(c, graph, nest, graph->nodes[i].block);
 }
+
+const pass pass_if_conversion = {
+    {"if-conversion", NULL, "turns small selections into OpSelect"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = convert_selections,
+    .phases = PHASE_BODY,
+    .needs_branches = true,
+};

@@ -1,10 +1,10 @@
 #include "opt/inline.h"
 
+#include "analysis/nesting.h"
 #include "analysis/origin.h"
 #include "opt/inline_call.h"
-#include "opt/mend.h"
-#include "opt/nesting.h"
-#include "opt/steps.h"
+#include "opt/returns.h"
+#include "transform/rematerialize.h"
 
 /* How deep inlining may nest constructs. SPIR-V allows 1,023, but validators and drivers slow down long
  * before. */
@@ -32,9 +32,9 @@ static inline_plan *plan_of(const inliner *in, const call_node *node)
     return &in->plans[node - in->graph.nodes];
 }
 
-static bool has_meaningful_decoration(const optimizer *o, ir_id id)
+static bool has_meaningful_decoration(const pass_context *c, ir_id id)
 {
-    IR_EACH_ANNOTATION(annotation, o->m, id) {
+    IR_EACH_ANNOTATION(annotation, c->m, id) {
         if (annotation->user->op == SpvOpName)
             continue;
         switch (annotation->user->ops[1]) {
@@ -61,14 +61,14 @@ static bool has_meaningful_decoration(const optimizer *o, ir_id id)
     return false;
 }
 
-static bool is_allowed(const optimizer *o, const call_node *node)
+static bool is_allowed(const pass_context *c, const call_node *node)
 {
     const ir_function *function = node->function;
-    if (!function->first || node->is_recursive || has_meaningful_decoration(o, function->def->id) ||
+    if (!function->first || node->is_recursive || has_meaningful_decoration(c, function->def->id) ||
         function->def->ops[0] & (SpvFunctionControlDontInlineMask | SpvFunctionControlOptNoneEXTMask))
         return false;
     IR_EACH_PARAM(param, function)
-        if (has_meaningful_decoration(o, param->id))
+        if (has_meaningful_decoration(c, param->id))
             return false;
     return true;
 }
@@ -76,7 +76,7 @@ static bool is_allowed(const optimizer *o, const call_node *node)
 /* Inlining everything can be exponential: see at once whether the result could have enough ids. */
 static void check_exhaustive_size(inliner *in)
 {
-    ir_module *m = in->o->m;
+    ir_module *m = in->c->m;
     uint64_t *sizes = ARENA_ARRAY(&in->arena, uint64_t, in->graph.count);
     for (uint32_t i = 0; i < in->graph.count; i++) {
         const call_node *node = &in->graph.nodes[i];
@@ -94,10 +94,12 @@ static void check_exhaustive_size(inliner *in)
     }
 }
 
-inliner inliner_make(optimizer *o)
+inliner inliner_make(pass_context *c)
 {
-    inliner in = {.o = o, .arena = arena_make(o->m->pool)};
-    in.graph = call_graph_make(o->m, &in.arena);
+    inliner in = {.c = c, .arena = arena_make(c->m->pool)};
+    in.inlines_by_gain = pass_has_step(c, &pass_inline);
+    in.inlines_all = pass_has_step(c, &pass_inline_all);
+    in.graph = call_graph_make(c->m, &in.arena);
     in.plans = ARENA_ARRAY(&in.arena, inline_plan, in.graph.count);
     for (uint32_t i = in.graph.count; i--;) {
         const call_node *node = &in.graph.nodes[i];
@@ -106,12 +108,12 @@ inliner inliner_make(optimizer *o)
         VEC_EACH(k, &node->calls)
             plan_of(&in, call_graph_node(&in.graph, node->calls.items[k]->ops[0]))->is_under_entry_point |=
                 plan->is_under_entry_point;
-        plan->is_allowed = node->callers.count && is_allowed(o, node);
+        plan->is_allowed = node->callers.count && is_allowed(c, node);
         plan->is_wanted =
-            plan->is_allowed && o->settings->optimize && node->callers.count == 1 && !node->is_external;
-        plan->is_wanted |= plan->is_allowed && o->settings->inline_all && plan->is_under_entry_point;
+            plan->is_allowed && in.inlines_by_gain && node->callers.count == 1 && !node->is_external;
+        plan->is_wanted |= plan->is_allowed && in.inlines_all && plan->is_under_entry_point;
     }
-    if (o->settings->inline_all)
+    if (in.inlines_all)
         check_exhaustive_size(&in);
     return in;
 }
@@ -136,8 +138,8 @@ static void order_for_halving(inliner *in, call_site_vec *sites)
 /* Returns the depth of the deepest construct. */
 static uint32_t find_sites(inliner *in, ir_function *function, call_site_vec *sites)
 {
-    opt_begin_step(in->o);
-    const nesting *nest = nesting_of(in->o, cfg_of(in->o->m, function));
+    pass_clear_scratch(in->c);
+    const nesting *nest = nesting_of(in->c->m, &in->c->scratch, cfg_of(in->c->m, function));
     uint32_t deepest = 0;
     IR_EACH_BLOCK(block, function) {
         const nesting *n = &nest[block->index];
@@ -148,46 +150,47 @@ static uint32_t find_sites(inliner *in, ir_function *function, call_site_vec *si
                 VEC_PUSH(&in->arena, sites,
                          (call_site){inst, n->depth + is_loop, n->in_continue || n->continues});
     }
-    if (in->o->has_debug_info || ir_may_hold(in->o->m, SpvOpLine))
+    if (in->c->has_debug_info || ir_may_hold(in->c->m, SpvOpLine))
         order_for_halving(in, sites);
     return deepest;
 }
 
 static bool make_ready(inliner *in, const call_node *node)
 {
-    optimizer *o = in->o;
+    pass_context *c = in->c;
     inline_plan *plan = plan_of(in, node);
     ir_function *function = node->function;
-    if (plan->is_ready || !opt_prune_blocks(o, function))
+    if (plan->is_ready || !prune_blocks(c, function))
         return plan->is_ready;
-    uint64_t edits = o->m->edits;
-    opt_unify_returns(o, function, o->settings->inline_all);
-    if (edits != o->m->edits)
-        opt_set_fact(o, function->def->id, FUNCTION_IS_SETTLED, false);
+    uint64_t edits = c->m->edits;
+    opt_unify_returns(c, function, in->inlines_all);
+    if (edits != c->m->edits)
+        opt_set_fact(c, function->def->id, FUNCTION_IS_SETTLED, false);
     plan->depth = find_sites(in, function, &plan->sites);
     IR_EACH_BLOCK(block, function)
         plan->aborts |= !ir_is_return(ir_terminator(block)) && !cfg_node_of(function->cfg, block)->succ_count;
-    plan->has_handles = ir_is_handle(o->m, function->def->type);
+    plan->has_handles = ir_is_handle(c->m, function->def->type);
     IR_EACH_PARAM(param, function)
-        plan->has_handles |= ir_is_handle(o->m, param->type);
+        plan->has_handles |= ir_is_handle(c->m, param->type);
     return plan->is_ready = true;
 }
 
 /* Every path in a continue construct must reach the back edge, so none may end the invocation. */
 static bool fits(const inliner *in, const inline_plan *plan, call_site site)
 {
-    uint32_t most = in->o->settings->inline_all ? MOST_EXHAUSTIVE_DEPTH : MOST_DEPTH;
-    return !in->o->is_structured || (site.depth + plan->depth <= most && !(site.in_continue && plan->aborts));
+    uint32_t most = in->inlines_all ? MOST_EXHAUSTIVE_DEPTH : MOST_DEPTH;
+    return !in->c->is_structured || (site.depth + plan->depth <= most && !(site.in_continue && plan->aborts));
 }
 
-void inliner_expand(inliner *in, const call_node *node)
+static void inline_calls(pass_context *c, ir_function *function)
 {
-    optimizer *o = in->o;
+    inliner *in = c->optimizer->inliner;
+    const call_node *node = call_graph_node(&in->graph, function->def->id);
     bool has_work = false, has_handles = false;
     VEC_EACH(i, &node->calls)
         has_work |= plan_of(in, call_graph_node(&in->graph, node->calls.items[i]->ops[0]))->is_wanted;
-    if (!has_work || (!o->settings->optimize && !plan_of(in, node)->is_under_entry_point) ||
-        !opt_prune_blocks(o, node->function))
+    if (!has_work || (!in->inlines_by_gain && !plan_of(in, node)->is_under_entry_point) ||
+        !prune_blocks(c, node->function))
         return;
     call_site_vec work = {0};
     find_sites(in, node->function, &work);
@@ -195,26 +198,26 @@ void inliner_expand(inliner *in, const call_node *node)
         call_site site = VEC_POP(&work);
         const call_node *callee = call_graph_node(&in->graph, site.call->ops[0]);
         const inline_plan *plan = plan_of(in, callee);
-        if (!plan->is_wanted || !opt_call_fits(o->m, site.call) || !make_ready(in, callee) ||
+        if (!plan->is_wanted || !opt_call_fits(c->m, site.call) || !make_ready(in, callee) ||
             !fits(in, plan, site))
             continue;
-        opt_begin_step(o);
+        pass_clear_scratch(c);
         map ids = {0};
-        opt_inline_call(o, site.call, &ids);
+        opt_inline_call(c, site.call, &ids);
         VEC_EACH(i, &plan->sites) {
             call_site inner = plan->sites.items[i];
             VEC_PUSH(&in->arena, &work,
-                     (call_site){ir_def(o->m, map_get(&ids, inner.call->id)), site.depth + inner.depth,
+                     (call_site){ir_def(c->m, map_get(&ids, inner.call->id)), site.depth + inner.depth,
                                  site.in_continue || inner.in_continue});
         }
         has_handles |= plan->has_handles;
-        if (!callee->is_external && !ir_is_needed(o->m, callee->function->def->id))
-            ir_remove_function(o->m, callee->function);
+        if (!callee->is_external && !ir_is_needed(c->m, callee->function->def->id))
+            ir_remove_function(c->m, callee->function);
     }
-    if (o->has_debug_info)
-        ir_hoist_debug_definition(o->m, node->function);
+    if (c->has_debug_info)
+        ir_hoist_debug_definition(c->m, node->function);
     if (has_handles)
-        rematerialize_uses(o, node->function);
+        rematerialize_uses(c, node->function);
 }
 
 /* Whether the instruction is likely to go once the function is inlined, as its variable is promoted. */
@@ -230,11 +233,11 @@ static bool is_promotable_access(const ir_module *m, const ir_inst *inst)
 void inliner_judge(inliner *in, const call_node *node)
 {
     enum { FRAME = 13, PARAMETER = 4, CALL = 4, LOCAL_ARGUMENT = 7, EARLY_RETURN = 6 };
-    ir_module *m = in->o->m;
+    ir_module *m = in->c->m;
     inline_plan *plan = plan_of(in, node);
     plan->is_ready = false;
     plan->sites.count = 0;
-    if (!plan->is_allowed || plan->is_wanted || !in->o->settings->optimize)
+    if (!plan->is_allowed || plan->is_wanted || !in->inlines_by_gain)
         return;
     int64_t kept = FRAME, call = CALL, copied = -2 - EARLY_RETURN;
     IR_EACH_PARAM(param, node->function) {
@@ -255,3 +258,27 @@ void inliner_judge(inliner *in, const call_node *node)
     }
     plan->is_wanted = (copied - call) * node->callers.count <= (node->is_external ? 0 : kept);
 }
+
+/* With both steps, the other does the work of this one too. */
+static bool is_alone(const pass_context *c)
+{
+    return !c->optimizer->inliner->inlines_all;
+}
+
+const pass pass_inline = {
+    {"inline", NULL, "inlines the calls that leave the module no larger"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = is_alone,
+    .run_on_function = inline_calls,
+    .phases = PHASE_CALLS,
+};
+
+static const pass_option exhaustive_flag = {{"inline-entry-points-exhaustive", NULL, "inline every call"},
+                                            .role = OPTION_RUNS_IN_ORDER};
+
+const pass pass_inline_all = {
+    {"inline-all", NULL, "inlines every call under an entry point"},
+    PASS_OPTIONS(&exhaustive_flag),
+    .run_on_function = inline_calls,
+    .phases = PHASE_CALLS,
+};

@@ -8,19 +8,21 @@
 #include "analysis/calls.h"
 #include "opt/context.h"
 
-typedef struct {
-    optimizer *o;
+extern const pass pass_inline, pass_inline_all;
+
+typedef struct inliner {
+    pass_context *c;
     arena arena;
+    bool inlines_by_gain, inlines_all; /* Which of the two steps run. */
     call_graph graph;
     struct inline_plan *plans; /* By node. */
 } inliner;
 
-inliner inliner_make(optimizer *o);
+inliner inliner_make(pass_context *c);
 
 /* Whether the function should be left for its one caller to take. */
 bool inliner_defers(const inliner *in, const call_node *node);
-/* Inlines what the function calls. opt_prune_blocks must follow. */
-void inliner_expand(inliner *in, const call_node *node);
+
 /* Once the function is optimized: decides whether its callers take it. */
 void inliner_judge(inliner *in, const call_node *node);
 

@@ -1,7 +1,7 @@
 #include "opt/inline_call.h"
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     ir_function *caller;
     map *ids;
     ir_id site; /* The DebugInlinedAt of the call, or 0. */
@@ -34,12 +34,12 @@ static ir_id describe_site(ir_module *m, const ir_block *rest)
 /* The chain of calls that were inlined into the callee, with this call at its end. */
 static ir_id extend_chain(call_inliner *s, ir_id first)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     for (ir_id link = first; link && !map_get(s->ids, link);) {
         const ir_inst *old = ir_def(m, link);
         if (!ir_is_debug_op(m, old, NonSemanticShaderDebugInfo100DebugInlinedAt) || old->count < 4)
             break;
-        map_put(&s->o->scratch, s->ids, link, ir_new_id(m));
+        map_put(&s->c->scratch, s->ids, link, ir_new_id(m));
         link = ir_word(old, 4);
     }
     for (ir_id link = first; map_get(s->ids, link) && !ir_def(m, map_get(s->ids, link))->id;) {
@@ -54,7 +54,7 @@ static ir_id extend_chain(call_inliner *s, ir_id first)
 
 static void adapt_debug_info(call_inliner *s, ir_inst *copy, const ir_inst *original)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugFunctionDefinition)) {
         ir_remove(m, copy);
     } else if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugScope) && s->site &&
@@ -74,15 +74,15 @@ static void adapt_debug_info(call_inliner *s, ir_inst *copy, const ir_inst *orig
 /* The local starts afresh at each call. Saying so spares a phi in each loop around the call. */
 static void hoist_variable(call_inliner *s, ir_inst *variable, ir_builder *start)
 {
-    optimizer *o = s->o;
-    ir_id type = ir_pointee(o->m, variable->type), initializer = ir_word(variable, 1);
-    ir_move(o->m, variable, &s->caller->first->insts, s->caller->first->insts.first);
-    if (ir_find_decoration(o->m, variable->id, SpvDecorationNonWritable))
+    pass_context *c = s->c;
+    ir_id type = ir_pointee(c->m, variable->type), initializer = ir_word(variable, 1);
+    ir_move(c->m, variable, &s->caller->first->insts, s->caller->first->insts.first);
+    if (ir_find_decoration(c->m, variable->id, SpvDecorationNonWritable))
         return; /* It is the same at each call. */
     if (initializer)
-        ir_erase_operands(o->m, variable, 1, 1);
-    else if (o->settings->optimize && opt_is_plain_type(o, type) && !opt_type_has(o, type, TYPE_IS_COHERENT))
-        initializer = ir_undef(o->m, type);
+        ir_erase_operands(c->m, variable, 1, 1);
+    else if (c->optimizer->promotes && is_plain_type(c->m, type) && !type_has(c->m, type, TYPE_IS_COHERENT))
+        initializer = ir_undef(c->m, type);
     if (initializer)
         ir_store(start, variable->id, initializer);
 }
@@ -93,44 +93,44 @@ static void bind_parameters(call_inliner *s, const ir_inst *call, const ir_funct
     uint32_t i = 1;
     IR_EACH_PARAM(param, callee) {
         ir_id argument = call->ops[i++];
-        if (opt_decorations(s->o, param->id) & DECOR_NON_UNIFORM)
-            argument = opt_as_non_uniform(s->o, start, argument);
-        map_put(&s->o->scratch, s->ids, param->id, argument);
+        if (decorations_of(s->c->m, param->id) & DECOR_NON_UNIFORM)
+            argument = as_non_uniform(start, argument);
+        map_put(&s->c->scratch, s->ids, param->id, argument);
     }
 }
 
 static void add_blocks(call_inliner *s, const ir_function *callee, ir_block *after)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     IR_EACH_BLOCK(block, callee) {
         after = ir_add_block(m, s->caller, after);
-        map_put(&s->o->scratch, s->ids, block->id, after->id);
+        map_put(&s->c->scratch, s->ids, block->id, after->id);
         IR_EACH(inst, &block->insts)
             if (inst->id)
-                map_put(&s->o->scratch, s->ids, inst->id, ir_new_id(m));
+                map_put(&s->c->scratch, s->ids, inst->id, ir_new_id(m));
     }
 }
 
 static void copy_inst(call_inliner *s, const ir_inst *inst, ir_block *block, ir_builder *start)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     ir_inst *copy = ir_insert_copy(m, &block->insts, NULL, inst, ir_renamed(s->ids, inst->id), s->ids);
     if (inst->id && ir_first_annotation(m, inst->id))
         ir_copy_annotations(m, inst->id, copy->id);
     if (inst->op == SpvOpVariable)
         hoist_variable(s, copy, start);
-    else if (inst->op == SpvOpExtInst && s->o->has_debug_info)
+    else if (inst->op == SpvOpExtInst && s->c->has_debug_info)
         adapt_debug_info(s, copy, inst);
 }
 
-void opt_inline_call(optimizer *o, ir_inst *call, map *ids)
+void opt_inline_call(pass_context *c, ir_inst *call, map *ids)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     const ir_function *callee = ir_function_at(m, call->ops[0]);
-    call_inliner s = {.o = o, .caller = ir_function_of(call), .ids = ids};
+    call_inliner s = {.c = c, .caller = ir_function_of(call), .ids = ids};
     ir_leave_loop_header(m, call);
     ir_block *before = ir_block_of(call), *rest = ir_split_block(m, call);
-    s.site = o->has_debug_info ? describe_site(m, rest) : 0;
+    s.site = c->has_debug_info ? describe_site(m, rest) : 0;
 
     ir_builder start = ir_at_end(m, before);
     bind_parameters(&s, call, callee, &start);
@@ -151,5 +151,5 @@ void opt_inline_call(optimizer *o, ir_inst *call, map *ids)
     if (!ir_first_use(m, call->id))
         ir_remove(m, call);
     else
-        opt_replace(o, call, result ? result : ir_undef(m, call->type));
+        replace_value(c->m, call, result ? result : ir_undef(m, call->type));
 }

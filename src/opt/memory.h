@@ -3,8 +3,9 @@
 #ifndef SPVL_OPT_MEMORY_H
 #define SPVL_OPT_MEMORY_H
 
+#include "analysis/effects.h"
 #include "analysis/origin.h"
-#include "opt/effects.h"
+#include "opt/context.h"
 
 typedef struct {
     ir_inst *inst; /* NULL: anything may have been read, and written if `writes`. */
@@ -14,7 +15,7 @@ typedef struct {
 } memory_event;
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     const cfg *graph;
     VEC(memory_event) events;
     map latest, latest_store; /* From a pointer to an event's index + 1. */
@@ -22,6 +23,6 @@ typedef struct {
 
 void memory_enter_block(memory_log *log, const cfg_node *node);
 /* For every instruction, in order. It may remove or replace that one, and remove earlier stores. */
-void memory_visit(memory_log *log, ir_inst *inst, opt_effect effect);
+void memory_visit(memory_log *log, ir_inst *inst, effect_kind effect);
 
 #endif

@@ -1,13 +1,13 @@
 /* Merges equal types and constants. */
-#include "opt/steps.h"
+#include "opt/context.h"
 
-static bool is_mergeable(const optimizer *o, const ir_inst *global)
+static bool is_mergeable(const pass_context *c, const ir_inst *global)
 {
     switch (global->op) {
     case SpvOpTypePointer: /* Of the classes that cannot be declared forward, which would be left twice. */
-        return o->is_structured && global->ops[0] != SpvStorageClassPhysicalStorageBuffer;
+        return c->is_structured && global->ops[0] != SpvStorageClassPhysicalStorageBuffer;
     case SpvOpTypeArray: /* From 1.4 an OpCopyLogical may need two to differ. */
-        return o->m->version < SPIRV_VERSION(1, 4);
+        return c->m->version < SPIRV_VERSION(1, 4);
     case SpvOpTypeFunction:
     case SpvOpConstant:
     case SpvOpConstantTrue:
@@ -21,14 +21,21 @@ static bool is_mergeable(const optimizer *o, const ir_inst *global)
     }
 }
 
-void opt_merge_duplicates(optimizer *o)
+static void merge_duplicates(pass_context *c)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     IR_EACH_SAFE(global, &m->sections[IR_GLOBALS]) {
-        if (opt_decorations(o, global->id) || !is_mergeable(o, global))
+        if (decorations_of(c->m, global->id) || !is_mergeable(c, global))
             continue;
         ir_id first = ir_intern(m, (SpvOp)global->op, global->type, global->ops, global->count);
         if (first != global->id)
             ir_replace(m, global, first);
     }
 }
+
+const pass pass_merge_duplicates = {
+    {"merge-duplicates", NULL, "merges equal types and constants"},
+    .selection = PASS_BY_DEFAULT,
+    .run = merge_duplicates,
+    .phases = PHASE_START,
+};

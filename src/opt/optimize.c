@@ -1,18 +1,21 @@
-/* The order of the steps. A function is worked on until it stops changing, callees first. The walk is
- * repeated for the functions that a change to the globals or the call graph concerns. Both loops are bounded,
- * which keeps the time linear; real code settles well within the bounds. */
-#include "opt/opt.h"
-
-#include "analysis/origin.h"
-#include "opt/effects.h"
+/* The scheduler of the steps of -O. Each step names its phases, and within a phase the steps run in the
+ * table's order.
+ *
+ * A function is worked on until it stops changing, callees first. The walk is repeated for the functions that
+ * a change to the globals or the call graph concerns. Both loops are bounded, which keeps the time linear;
+ * real code settles well within the bounds.
+ *
+ * Requires:   what ir_verify and verify_flow establish.
+ * Guarantees: no form that a lowering pass forbids is added, and no capability. */
+#include "analysis/effects.h"
 #include "opt/inline.h"
-#include "opt/steps.h"
+#include "transform/mem2reg.h"
 
 enum { MOST_FUNCTION_ROUNDS = 12, MOST_MODULE_ROUNDS = 5 };
 
-static bool has_branches(const ir_function *function)
+static bool is_off_limits(const ir_function *function)
 {
-    return function->first != function->last;
+    return !function->first || function->def->ops[0] & SpvFunctionControlOptNoneEXTMask;
 }
 
 /* Stops counting at `most`. */
@@ -24,162 +27,140 @@ static uint32_t count_calls(const ir_module *m, const ir_function *function, uin
     return count;
 }
 
-static void merge_blocks(optimizer *o, ir_function *function)
+static bool has_phase(const pass_context *c, step_phase phase)
 {
-    opt_merge_blocks(o, function, false);
+    VEC_EACH(i, &c->run->steps)
+        if (c->run->steps.items[i].pass->phases & phase)
+            return true;
+    return false;
 }
 
-typedef struct {
-    void (*run)(optimizer *o, ir_function *function);
-    bool needs_branches;
-    bool cuts_edges; /* So blocks may become unreachable. */
-} function_step;
+/* These two say whether the function changed. */
 
-static const function_step steps[] = {
-    {merge_blocks, .needs_branches = true},
-    {opt_sroa, .cuts_edges = false},
-    {opt_mem2reg, .cuts_edges = false},
-    {opt_simplify, .cuts_edges = true},
-    {opt_remove_dead_code, .cuts_edges = true},
-    {opt_unroll_loops, .needs_branches = true, .cuts_edges = true},
-    {opt_flatten_selections, .needs_branches = true},
-    {opt_bypass_empty_blocks, .needs_branches = true},
-    {opt_unwrap_switches, .needs_branches = true, .cuts_edges = true},
-};
-
-static bool is_pure(optimizer *o, ir_function *function)
+static bool run_step(pass_context *c, pass_run *step, ir_function *function)
 {
-    IR_EACH_BLOCK(block, function) {
-        IR_EACH(inst, &block->insts) {
-            opt_effect effect = opt_effect_of(o, inst);
-            if (effect == EFFECT_UNKNOWN ||
-                (effect == EFFECT_STORE && !opt_is_local_variable(origin_root(o->m, inst->ops[0]))) ||
-                (effect == EFFECT_READS && inst->op != SpvOpFunctionCall) || inst->op == SpvOpUnreachable)
-                return false;
+    return (function->first != function->last || !step->pass->needs_branches) &&
+           pass_execute(c, step, function);
+}
+
+static bool run_function_phase(pass_context *c, step_phase phase, ir_function *function)
+{
+    bool changed = false;
+    VEC_EACH(i, &c->run->steps)
+        if (c->run->steps.items[i].pass->phases & phase)
+            changed |= run_step(c, &c->run->steps.items[i], function);
+    return changed;
+}
+
+static void run_module_phase(pass_context *c, step_phase phase)
+{
+    VEC_EACH(i, &c->run->steps) {
+        pass_run *step = &c->run->steps.items[i];
+        if (!(step->pass->phases & phase))
+            continue;
+        if (step->pass->run) {
+            pass_execute(c, step, NULL);
+            continue;
         }
+        IR_EACH_FUNCTION(function, c->m)
+            if (!is_off_limits(function))
+                run_step(c, step, function);
     }
-    return true;
 }
 
 /* Goes round the steps until each has seen the function as it is. */
-static void optimize_function(optimizer *o, ir_function *function)
+static void optimize_body(pass_context *c, ir_function *function)
 {
-    if (!opt_prune_blocks(o, function))
+    if (!prune_blocks(c, function))
         return;
-    size_t left = COUNT_OF(steps);
-    for (size_t i = 0; left && i < MOST_FUNCTION_ROUNDS * COUNT_OF(steps); i++) {
-        const function_step *step = &steps[i % COUNT_OF(steps)];
-        uint64_t edits = o->m->edits;
-        if (has_branches(function) || !step->needs_branches)
-            step->run(o, function);
-        if (step->cuts_edges && !function->cfg_is_current && !opt_prune_blocks(o, function))
+    uint32_t count = c->run->steps.count, left = count;
+    for (uint32_t i = 0; left && i < MOST_FUNCTION_ROUNDS * count; i++) {
+        pass_run *step = &c->run->steps.items[i % count];
+        uint64_t edits = c->m->edits;
+        if (step->pass->phases & PHASE_BODY)
+            run_step(c, step, function);
+        if (step->pass->cuts_edges && !function->cfg_is_current && !prune_blocks(c, function))
             return;
-        left = edits == o->m->edits ? left - 1 : COUNT_OF(steps) - 1;
+        left = edits == c->m->edits ? left - 1 : count - 1;
     }
-    opt_set_fact(o, function->def->id, FUNCTION_IS_PURE,
-                 count_calls(o->m, function, 1) && is_pure(o, function));
+    function->is_pure = count_calls(c->m, function, 1) && function_is_pure(c->m, function);
 }
 
-static bool is_off_limits(const ir_function *function)
+static void visit_function(pass_context *c, const call_node *node)
 {
-    return !function->first || function->def->ops[0] & SpvFunctionControlOptNoneEXTMask;
-}
-
-static void visit_function(inliner *in, const call_node *node)
-{
-    optimizer *o = in->o;
     ir_function *function = node->function;
     if (ir_is_removed(function->def) || is_off_limits(function))
         return;
     ir_id id = function->def->id;
-    uint64_t edits = o->m->edits;
-    inliner_expand(in, node);
-    if (o->settings->optimize) {
-        if (edits != o->m->edits || !opt_knows(o, id, FUNCTION_IS_SETTLED))
-            optimize_function(o, function);
-        if (!node->is_external && !node->is_recursive && opt_simplify_signature(o, function))
-            optimize_function(o, function);
-    } else if (edits != o->m->edits) {
-        opt_prune_blocks(o, function);
-    }
-    opt_set_fact(o, id, FUNCTION_IS_SETTLED, true);
-    o->m->rewrites += edits != o->m->edits;
-    inliner_judge(in, node);
+    if (run_function_phase(c, PHASE_CALLS, function) ||
+        (!opt_knows(c, id, FUNCTION_IS_SETTLED) && has_phase(c, PHASE_BODY)))
+        optimize_body(c, function);
+    if (!node->is_external && !node->is_recursive && run_function_phase(c, PHASE_SIGNATURE, function))
+        optimize_body(c, function);
+    opt_set_fact(c, id, FUNCTION_IS_SETTLED, true);
+    inliner_judge(c->optimizer->inliner, node);
 }
 
-static void visit_functions(optimizer *o)
+static void visit_functions(pass_context *c)
 {
-    inliner in = inliner_make(o);
+    inliner in = inliner_make(c);
+    c->optimizer->inliner = &in;
     for (uint32_t i = 0; i < in.graph.count; i++) {
         const call_node *node = &in.graph.nodes[i];
         ir_id id = node->function->def->id;
-        opt_set_fact(o, id, FUNCTION_IS_RECURSIVE, node->is_recursive);
-        opt_set_fact(o, id, FUNCTION_HAD_CALLERS, node->callers.count > 1);
-        opt_set_fact(o, id, FUNCTION_RUNS_ONCE,
-                     node->is_entry_point && !node->callers.count && !ir_is_linked(o->m, id));
+        opt_set_fact(c, id, FUNCTION_IS_RECURSIVE, node->is_recursive);
+        opt_set_fact(c, id, FUNCTION_HAD_CALLERS, in.inlines_by_gain && node->callers.count > 1);
+        opt_set_fact(c, id, FUNCTION_RUNS_ONCE,
+                     node->is_entry_point && !node->callers.count && !ir_is_linked(c->m, id));
         if (!inliner_defers(&in, node))
-            visit_function(&in, node);
+            visit_function(c, node);
     }
     for (uint32_t i = in.graph.count; i--;) /* Those that their caller could not take after all. */
         if (inliner_defers(&in, &in.graph.nodes[i]))
-            visit_function(&in, &in.graph.nodes[i]);
+            visit_function(c, &in.graph.nodes[i]);
+    c->optimizer->inliner = NULL;
     arena_release(&in.arena);
 }
 
-static bool is_worth_another_walk(const optimizer *o)
+static bool is_worth_another_walk(const pass_context *c)
 {
-    IR_EACH_FUNCTION(function, o->m) {
+    IR_EACH_FUNCTION(function, c->m) {
         ir_id id = function->def->id;
         if (!is_off_limits(function) &&
-            (!opt_knows(o, id, FUNCTION_IS_SETTLED) ||
-             (opt_knows(o, id, FUNCTION_HAD_CALLERS) && count_calls(o->m, function, 2) == 1)))
+            (!opt_knows(c, id, FUNCTION_IS_SETTLED) ||
+             (opt_knows(c, id, FUNCTION_HAD_CALLERS) && count_calls(c->m, function, 2) == 1)))
             return true;
     }
     return false;
 }
 
-static void optimize_module(optimizer *o)
+static void optimize(pass_context *c)
 {
-    ir_module *m = o->m;
-    opt_remove_dead_functions(o);
-    opt_merge_duplicates(o);
-    for (uint32_t round = 0; round < MOST_MODULE_ROUNDS && is_worth_another_walk(o); round++) {
-        visit_functions(o);
-        opt_remove_dead_functions(o);
-        opt_localize_variables(o);
+    optimizer o = optimizer_make(c);
+    c->optimizer = &o;
+    ir_id first_new = c->m->bound;
+
+    run_module_phase(c, PHASE_START);
+    for (uint32_t round = 0; round < MOST_MODULE_ROUNDS && is_worth_another_walk(c); round++) {
+        visit_functions(c);
+        run_module_phase(c, PHASE_AFTER_WALK);
     }
-    IR_EACH_FUNCTION(function, m)
-        if (!is_off_limits(function) && has_branches(function))
-            opt_merge_blocks(o, function, true);
-    opt_mend_negative_indices(o);
-    opt_remove_dead_globals(o);
-    ir_forget_maybe_dead(m);
+    IR_EACH_FUNCTION(function, c->m)
+        if (!o.promotes && !is_off_limits(function))
+            promote_new_aggregates(c, function, first_new);
+    run_module_phase(c, PHASE_FINISH);
+
+    IR_EACH_FUNCTION(function, c->m)
+        function->is_pure = false;
+    pool_free(c->m->pool, o.facts.slots);
+    c->optimizer = NULL;
 }
 
-static void inline_module(optimizer *o)
-{
-    ir_id first_new = o->m->bound;
-    visit_functions(o);
-    IR_EACH_FUNCTION(function, o->m)
-        if (!is_off_limits(function))
-            opt_promote_new_aggregates(o, function, first_new);
-    opt_mend_negative_indices(o);
-}
+static const pass_option flag = {{"optimize", NULL, "optimize after lowering"}, .role = OPTION_RUNS_IN_ORDER};
 
-ir_outcome opt_optimize(ir_module *m, const pass_settings *settings)
-{
-    optimizer o = optimizer_make(m, settings);
-    uint64_t edits = m->edits;
-    if (settings->optimize)
-        optimize_module(&o);
-    else
-        inline_module(&o);
-    IR_EACH_FUNCTION(function, m)
-        if (!is_off_limits(function)) {
-            if (settings->optimize && has_branches(function))
-                opt_restore_for_loops(&o, function);
-            opt_avoid_translator_faults(&o, function);
-        }
-    optimizer_release(&o);
-    return ir_outcome_since(m, edits);
-}
+const pass pass_optimize = {
+    {"optimize", NULL, "runs the steps of -O"},
+    PASS_OPTIONS(&flag),
+    .run = optimize,
+    .has_steps = true,
+};

@@ -7,11 +7,12 @@
  *                                                         if (done) break;
  *                                                         r = z; }
  *                                                     return r; */
-#include "opt/mend.h"
-#include "opt/nesting.h"
+#include "opt/returns.h"
+#include "analysis/nesting.h"
+#include "transform/rematerialize.h"
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     ir_function *function;
     const cfg *graph;
     const nesting *nest;
@@ -25,28 +26,28 @@ typedef struct {
 /* Where a return in the block breaks to. */
 static ir_block *way_out(unifier *u, const ir_block *block)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_block *header = u->nest[block->index].breakable;
-    if (!header || !u->o->is_structured)
+    if (!header || !u->c->is_structured)
         return u->exit;
     if (!u->checks[header->index]) {
         u->checks[header->index] =
             ir_add_block(m, u->function, ir_block_at(m, ir_merge_of(header)->ops[0])->prev);
-        VEC_PUSH(&u->o->scratch, &u->headers, header);
+        VEC_PUSH(&u->c->scratch, &u->headers, header);
     }
     return u->checks[header->index];
 }
 
 static void break_instead(unifier *u, ir_block *block)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_inst *last = ir_terminator(block);
     ir_builder b = ir_before(m, last);
     ir_block *target = way_out(u, block);
     if (last->op == SpvOpReturnValue && u->result)
         ir_store(&b, u->result, last->ops[0]);
     if (target != u->exit) {
-        u->done = u->done ? u->done : opt_add_local(u->o, u->function, ir_type_bool(m));
+        u->done = u->done ? u->done : add_local(u->c->m, u->function, ir_type_bool(m));
         ir_store(&b, u->done, ir_const_bool(m, true));
     }
     ir_rewrite(m, last, SpvOpBranch, 0, &target->id, 1);
@@ -55,10 +56,10 @@ static void break_instead(unifier *u, ir_block *block)
 /* So that the block's predecessors can change. */
 static void demote_phis(unifier *u, ir_block *block)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_inst *body = ir_body_of(m, block);
     for (ir_inst *phi; (phi = ir_next_in_run(m, block->insts.first, SpvOpPhi));) {
-        ir_id local = opt_add_local(u->o, u->function, phi->type);
+        ir_id local = add_local(u->c->m, u->function, phi->type);
         ir_copy_precision(m, phi->id, local);
         for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
             ir_builder b = ir_before(m, ir_terminator(ir_block_at(m, phi->ops[i + 1])));
@@ -72,11 +73,11 @@ static void demote_phis(unifier *u, ir_block *block)
 
 static void add_check(unifier *u, ir_block *header)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_inst *merge = ir_merge_of(header);
     ir_block *after = ir_block_at(m, merge->ops[0]), *check = u->checks[header->index];
     demote_phis(u, after);
-    ir_inst_vec users = ir_users(m, &u->o->scratch, after->id);
+    ir_inst_vec users = ir_users(m, &u->c->scratch, after->id);
     VEC_EACH(i, &users) {
         ir_inst *user = users.items[i];
         const ir_block *from = ir_block_of(user);
@@ -92,12 +93,12 @@ static void add_check(unifier *u, ir_block *header)
 
 static void wrap_body(unifier *u)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_block *entry = u->function->first;
     ir_inst *first = ir_body_of(m, entry);
     ir_block *body = ir_split_block(m, first);
     ir_builder b = ir_at_end(m, entry);
-    if (u->o->has_debug_info)
+    if (u->c->has_debug_info)
         IR_EACH_SAFE(inst, &body->insts)
             if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugFunctionDefinition))
                 ir_move(m, inst, &entry->insts, NULL);
@@ -109,7 +110,7 @@ static void wrap_body(unifier *u)
 
 static void add_exit(unifier *u)
 {
-    ir_module *m = u->o->m;
+    ir_module *m = u->c->m;
     ir_id type = u->function->def->type;
     u->exit = ir_add_block(m, u->function, NULL);
     ir_builder b = ir_at_end(m, u->exit);
@@ -117,35 +118,35 @@ static void add_exit(unifier *u)
         ir_emit(&b, SpvOpReturn, 0, NULL, 0);
         return;
     }
-    u->result = opt_add_local(u->o, u->function, type);
+    u->result = add_local(u->c->m, u->function, type);
     ir_copy_precision(m, u->function->def->id, u->result);
     IR_EMIT(&b, SpvOpReturnValue, 0, ir_load(&b, u->result));
 }
 
-void opt_unify_returns(optimizer *o, ir_function *function, bool unreachable_too)
+void opt_unify_returns(pass_context *c, ir_function *function, bool unreachable_too)
 {
-    opt_begin_step(o);
-    unifier u = {.o = o, .function = function, .graph = cfg_of(o->m, function)};
-    u.nest = nesting_of(o, u.graph);
+    pass_clear_scratch(c);
+    unifier u = {.c = c, .function = function, .graph = cfg_of(c->m, function)};
+    u.nest = nesting_of(c->m, &c->scratch, u.graph);
     ir_block_vec returns = {0};
 
     IR_EACH_BLOCK(block, function) {
         const ir_inst *last = ir_terminator(block);
         if (ir_is_return(last) || (unreachable_too && last->op == SpvOpUnreachable))
-            VEC_PUSH(&o->scratch, &returns, block);
+            VEC_PUSH(&c->scratch, &returns, block);
     }
     if (!returns.count || (returns.count == 1 && !u.nest[returns.items[0]->index].header &&
                            ir_terminator(returns.items[0])->op != SpvOpUnreachable))
         return;
 
-    u.checks = ARENA_ARRAY(&o->scratch, ir_block *, u.graph->count);
+    u.checks = ARENA_ARRAY(&c->scratch, ir_block *, u.graph->count);
     add_exit(&u);
     VEC_EACH(i, &returns)
         break_instead(&u, returns.items[i]);
     VEC_EACH(i, &u.headers)
         add_check(&u, u.headers.items[i]);
-    if (o->is_structured)
+    if (c->is_structured)
         wrap_body(&u);
     if (u.headers.count)
-        rematerialize_uses(o, function);
+        rematerialize_uses(c, function);
 }

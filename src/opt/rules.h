@@ -7,15 +7,15 @@
 
 #include "opt/constants.h"
 
-ir_id opt_fold(optimizer *o, const ir_inst *inst);
-ir_id opt_simplify_algebra(optimizer *o, ir_inst *inst);
-ir_id opt_simplify_composite(optimizer *o, ir_inst *inst);
-ir_id opt_simplify_chain(optimizer *o, ir_inst *inst);
+ir_id opt_fold(pass_context *c, const ir_inst *inst);
+ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst);
+ir_id opt_simplify_composite(pass_context *c, ir_inst *inst);
+ir_id opt_simplify_chain(pass_context *c, ir_inst *inst);
 
 /* The constant that `op` gives for two constants, or 0. */
-ir_id opt_fold_pair(optimizer *o, SpvOp op, ir_id type, ir_id a, ir_id b);
+ir_id opt_fold_pair(pass_context *c, SpvOp op, ir_id type, ir_id a, ir_id b);
 
 /* Rewrites the instruction in place, and drops the promises that were made of its old operands. */
-ir_id opt_become(optimizer *o, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count);
+ir_id opt_become(pass_context *c, ir_inst *inst, SpvOp op, const uint32_t *ops, uint32_t count);
 
 #endif

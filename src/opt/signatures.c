@@ -8,16 +8,16 @@
  *                                                        OpStore %t %b        ; If %f writes to it.
  *
  * Leaves: pointers that may alias at some call, and all those of kernels, whose addresses may escape. */
+#include "analysis/pointer_uses.h"
 #include "opt/constants.h"
-#include "opt/effects.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 
 enum { MOST_SCALARS = 64 }; /* In a value that is passed. */
 
 typedef enum { PASS_AS_IT_IS, PASS_NOTHING, PASS_VALUE, PASS_AND_RETURN_VALUE } passing;
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     ir_function *function;
     ir_inst_vec calls, params;
     passing *ways;
@@ -44,19 +44,19 @@ static bool is_local_pointer(const ir_module *m, ir_id id)
 /* Whether each call's pointers to locals are to different variables. Two parameters might be to one. */
 static bool are_pointers_apart(signature *s)
 {
-    optimizer *o = s->o;
+    pass_context *c = s->c;
     VEC_EACH(i, &s->calls) {
         const ir_inst *call = s->calls.items[i];
         uint32_t parameters = 0;
         for (uint32_t k = 1; k < call->count; k++) {
-            SpvOp op = ir_op_of(o->m, call->ops[k]);
-            if (!is_local_pointer(o->m, call->ops[k]))
+            SpvOp op = ir_op_of(c->m, call->ops[k]);
+            if (!is_local_pointer(c->m, call->ops[k]))
                 continue;
             parameters += op == SpvOpFunctionParameter;
             if (parameters > 1 || (op != SpvOpVariable && op != SpvOpFunctionParameter) ||
-                opt_mark(o, call->ops[k]) == call->id)
+                pass_mark(c, call->ops[k]) == call->id)
                 return false;
-            opt_set_mark(o, call->ops[k], call->id);
+            pass_set_mark(c, call->ops[k], call->id);
         }
     }
     return true;
@@ -68,35 +68,35 @@ static ir_id common_constant(const signature *s, uint32_t i)
     VEC_EACH(k, &s->calls)
         if (s->calls.items[k]->ops[1 + i] != first)
             return 0;
-    return opt_is_constant(s->o->m, first) ? first : 0;
+    return opt_is_constant(s->c->m, first) ? first : 0;
 }
 
 /* The callee may write only for other callers, but the result would be stored for all. */
 static bool gets_non_writable(const signature *s, uint32_t i)
 {
     VEC_EACH(k, &s->calls)
-        if (ir_find_decoration(s->o->m, s->calls.items[k]->ops[1 + i], SpvDecorationNonWritable))
+        if (ir_find_decoration(s->c->m, s->calls.items[k]->ops[1 + i], SpvDecorationNonWritable))
             return true;
     return false;
 }
 
 static passing choose_for_pointer(signature *s, uint32_t index)
 {
-    optimizer *o = s->o;
-    const ir_inst *param = s->params.items[index];
-    ir_id type = ir_pointee(o->m, param->type);
-    ir_inst_vec accesses = {0};
-    pointer_usage usage = opt_pointer_usage(o, param->id, &accesses);
-    if (usage.escapes || !opt_is_plain_type(o, type) || count_scalars(o->m, type) > MOST_SCALARS ||
-        opt_decorations(o, param->id) & ~(unsigned)DECOR_RELAXED)
+    pass_context *c = s->c;
+    ir_inst *param = s->params.items[index];
+    ir_id type = ir_pointee(c->m, param->type);
+    pointer_uses derived = pointer_uses_of(c->m, &c->scratch, param, false);
+    pointer_usage usage = pointer_usage_of(c->m, &derived);
+    if (usage.escapes || !is_plain_type(c->m, type) || count_scalars(c->m, type) > MOST_SCALARS ||
+        decorations_of(c->m, param->id) & ~(unsigned)DECOR_RELAXED)
         return PASS_AS_IT_IS;
-    VEC_EACH(i, &accesses)
-        for (uint32_t k = 1; ir_is_access_chain(accesses.items[i]) && k < accesses.items[i]->count; k++)
-            if (!opt_is_constant(o->m, accesses.items[i]->ops[k]))
+    for (uint32_t i = 1; i < derived.pointers.count; i++)
+        for (uint32_t k = 1; k < derived.pointers.items[i]->count; k++)
+            if (!opt_is_constant(c->m, derived.pointers.items[i]->ops[k]))
                 return PASS_AS_IT_IS;
     if (!usage.writes)
         return PASS_VALUE;
-    if (s->returned || ir_has_value(o->m, s->function->def) || gets_non_writable(s, index))
+    if (s->returned || ir_has_value(c->m, s->function->def) || gets_non_writable(s, index))
         return PASS_AS_IT_IS;
     s->returned = type;
     return PASS_AND_RETURN_VALUE;
@@ -105,8 +105,8 @@ static passing choose_for_pointer(signature *s, uint32_t index)
 /* Says whether anything is to change. */
 static bool choose(signature *s)
 {
-    ir_module *m = s->o->m;
-    bool may_copy = s->o->is_structured && !ir_is_kernel(m) && are_pointers_apart(s), changes = false;
+    ir_module *m = s->c->m;
+    bool may_copy = s->c->is_structured && !ir_is_kernel(m) && are_pointers_apart(s), changes = false;
     VEC_EACH(i, &s->params) {
         const ir_inst *param = s->params.items[i];
         if (!ir_is_needed(m, param->id) || common_constant(s, i))
@@ -120,7 +120,7 @@ static bool choose(signature *s)
 
 static void return_local(signature *s, ir_id local)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     IR_EACH_BLOCK(block, s->function) {
         if (ir_terminator(block)->op != SpvOpReturn)
             continue;
@@ -134,21 +134,21 @@ static void return_local(signature *s, ir_id local)
 
 static void change_parameter(signature *s, uint32_t i)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     ir_inst *param = s->params.items[i];
     if (s->ways[i] == PASS_NOTHING) {
         ir_id constant = common_constant(s, i);
         if (constant && ir_is_needed(m, param->id)) {
-            ir_inst_vec users = ir_users(m, &s->o->scratch, param->id);
+            ir_inst_vec users = ir_users(m, &s->c->scratch, param->id);
             VEC_EACH(k, &users)
                 if (ir_is_debug_op(m, users.items[k], NonSemanticShaderDebugInfo100DebugDeclare))
                     ir_set_operand(m, users.items[k], 1, NonSemanticShaderDebugInfo100DebugValue);
             ir_replace_uses(m, param->id, constant);
         }
-        opt_remove(s->o, param);
+        ir_discard(s->c->m, param);
         return;
     }
-    ir_id type = ir_pointee(m, param->type), local = opt_add_local(s->o, s->function, type);
+    ir_id type = ir_pointee(m, param->type), local = add_local(s->c->m, s->function, type);
     ir_copy_precision(m, param->id, local);
     ir_replace_uses(m, param->id, local);
     ir_set_type(m, param, type);
@@ -160,15 +160,15 @@ static void change_parameter(signature *s, uint32_t i)
 
 static void change_call(const signature *s, ir_inst *call)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     ir_builder before = ir_before(m, call), after = ir_after(m, call);
     u32_vec ops = {0};
     ir_id target = 0;
-    VEC_PUSH(&s->o->scratch, &ops, call->ops[0]);
+    VEC_PUSH(&s->c->scratch, &ops, call->ops[0]);
     VEC_EACH(i, &s->params) {
         ir_id argument = call->ops[1 + i];
         if (s->ways[i] != PASS_NOTHING)
-            VEC_PUSH(&s->o->scratch, &ops,
+            VEC_PUSH(&s->c->scratch, &ops,
                      s->ways[i] == PASS_AS_IT_IS ? argument : ir_load(&before, argument));
         target = s->ways[i] == PASS_AND_RETURN_VALUE ? argument : target;
     }
@@ -177,21 +177,21 @@ static void change_call(const signature *s, ir_inst *call)
         ir_copy_precision(m, s->function->def->id, call->id);
         ir_store(&after, target, call->id);
     }
-    opt_set_fact(s->o, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
+    opt_set_fact(s->c, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
 }
 
 static bool is_result_unused(const signature *s)
 {
     VEC_EACH(i, &s->calls)
-        if (ir_first_use(s->o->m, s->calls.items[i]->id) ||
-            ir_has_decorations(s->o->m, s->calls.items[i]->id))
+        if (ir_first_use(s->c->m, s->calls.items[i]->id) ||
+            ir_has_decorations(s->c->m, s->calls.items[i]->id))
             return false;
-    return ir_has_value(s->o->m, s->function->def) && !ir_has_decorations(s->o->m, s->function->def->id);
+    return ir_has_value(s->c->m, s->function->def) && !ir_has_decorations(s->c->m, s->function->def->id);
 }
 
 static void drop_result(signature *s)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     IR_EACH_BLOCK(block, s->function)
         if (ir_terminator(block)->op == SpvOpReturnValue)
             ir_rewrite(m, ir_terminator(block), SpvOpReturn, 0, NULL, 0);
@@ -200,47 +200,43 @@ static void drop_result(signature *s)
 
 static bool find_calls(signature *s)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     IR_EACH_USE(use, m, s->function->def->id) {
         if (use->user->op != SpvOpFunctionCall)
             continue;
         if (!opt_call_fits(m, use->user))
             return false;
-        VEC_PUSH(&s->o->scratch, &s->calls, use->user);
+        VEC_PUSH(&s->c->scratch, &s->calls, use->user);
     }
     return s->calls.count;
 }
 
-bool opt_call_fits(const ir_module *m, const ir_inst *call)
+static void simplify_signature(pass_context *c, ir_function *function)
 {
-    const ir_function *callee = ir_function_at(m, call->ops[0]);
-    uint32_t i = 1;
-    IR_EACH_PARAM(param, callee)
-        if (ir_type_of(m, ir_word(call, i++)) != param->type)
-            return false;
-    return call->type == callee->def->type;
-}
-
-bool opt_simplify_signature(optimizer *o, ir_function *function)
-{
-    opt_begin_step(o);
-    signature s = {.o = o, .function = function};
+    pass_clear_scratch(c);
+    signature s = {.c = c, .function = function};
     IR_EACH_PARAM(param, function)
-        VEC_PUSH(&o->scratch, &s.params, param);
-    s.ways = ARENA_ARRAY(&o->scratch, passing, s.params.count);
+        VEC_PUSH(&c->scratch, &s.params, param);
+    s.ways = ARENA_ARRAY(&c->scratch, passing, s.params.count);
     if (!find_calls(&s))
-        return false;
+        return;
     bool drops_result = is_result_unused(&s);
     if (drops_result)
         drop_result(&s);
     if (!choose(&s) && !drops_result)
-        return false;
+        return;
     VEC_EACH(i, &s.params)
         if (s.ways[i] != PASS_AS_IT_IS)
             change_parameter(&s, i);
     VEC_EACH(i, &s.calls)
         change_call(&s, s.calls.items[i]);
 
-    ir_update_signature(o->m, &o->scratch, function);
-    return true;
+    ir_update_signature(c->m, &c->scratch, function);
 }
+
+const pass pass_signatures = {
+    {"signatures", NULL, "drops unused parameters and results, and passes small locals by value"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = simplify_signature,
+    .phases = PHASE_SIGNATURE,
+};

@@ -2,9 +2,9 @@
  * applies the rules, numbers values, forwards memory and folds branches. What a folded branch cuts off is
  * skipped, and no longer counts in phis, so a constant runs through any number of branches in one walk. */
 #include "opt/branches.h"
+#include "opt/context.h"
 #include "opt/memory.h"
 #include "opt/rules.h"
-#include "opt/steps.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ typedef struct {
 } block_state;
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     const cfg *graph;
     block_state *blocks;
     map numbers; /* From a hash of an instruction to the latest like it. */
@@ -43,7 +43,7 @@ static bool is_reached(const simplifier *s, const cfg_node *node)
 
 static ir_id simplify_phi(const simplifier *s, const ir_inst *phi)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     const ir_block *block = ir_block_of(phi);
     ir_id value = 0, undefined = 0;
     for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
@@ -64,18 +64,18 @@ static ir_id simplify_phi(const simplifier *s, const ir_inst *phi)
     return value ? value : undefined;
 }
 
-static ir_id apply_rule(optimizer *o, ir_inst *inst)
+static ir_id apply_rule(pass_context *c, ir_inst *inst)
 {
     switch (inst->op) {
     case SpvOpUndef:
-        return ir_undef(o->m, inst->type);
+        return ir_undef(c->m, inst->type);
     case SpvOpCopyObject:
         return inst->ops[0];
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
-        return opt_simplify_chain(o, inst);
+        return opt_simplify_chain(c, inst);
     case SpvOpVectorExtractDynamic:
     case SpvOpVectorInsertDynamic:
     case SpvOpVectorShuffle:
@@ -83,35 +83,35 @@ static ir_id apply_rule(optimizer *o, ir_inst *inst)
     case SpvOpCompositeExtract:
     case SpvOpCompositeInsert:
     case SpvOpCopyLogical:
-        return opt_simplify_composite(o, inst);
+        return opt_simplify_composite(c, inst);
     default: {
-        ir_id constant = opt_fold(o, inst);
-        return constant ? constant : opt_simplify_algebra(o, inst);
+        ir_id constant = opt_fold(c, inst);
+        return constant ? constant : opt_simplify_algebra(c, inst);
     }
     }
 }
 
 /* These say whether the instruction is gone. */
 
-static bool replace(optimizer *o, ir_inst *inst, ir_id value)
+static bool replace(pass_context *c, ir_inst *inst, ir_id value)
 {
-    if (!value || ir_type_of(o->m, value) != inst->type)
+    if (!value || ir_type_of(c->m, value) != inst->type)
         return false;
     /* It would only become the copy that it is. */
     if (inst->op == SpvOpCopyObject &&
-        opt_decorations(o, inst->id) & ~opt_decorations(o, value) & DECOR_NON_UNIFORM &&
-        !opt_is_constant(o->m, value))
+        decorations_of(c->m, inst->id) & ~decorations_of(c->m, value) & DECOR_NON_UNIFORM &&
+        !opt_is_constant(c->m, value))
         return false;
-    opt_replace(o, inst, value);
+    replace_value(c->m, inst, value);
     return true;
 }
 
-static bool apply_rules(optimizer *o, ir_inst *inst)
+static bool apply_rules(pass_context *c, ir_inst *inst)
 {
     for (uint32_t i = 0; i < MOST_REWRITES; i++) {
-        ir_id result = apply_rule(o, inst);
+        ir_id result = apply_rule(c, inst);
         if (result != inst->id)
-            return replace(o, inst, result);
+            return replace(c, inst, result);
     }
     return false;
 }
@@ -133,35 +133,35 @@ static bool computes_the_same(const ir_inst *a, const ir_inst *b)
 /* `scope` is the label of the one block in which the value may be reused, or 0. */
 static bool number_value(simplifier *s, ir_inst *inst, unsigned decorations, ir_id scope)
 {
-    optimizer *o = s->o;
+    pass_context *c = s->c;
     uint64_t seed = map_pair(inst->type ^ scope << 12, decorations << 16 | inst->op);
     uint64_t hash = is_swapped(inst) ? hash_words(seed, WORDS(inst->ops[1], inst->ops[0]))
                                      : hash_words(seed, inst->ops, inst->count);
-    const ir_inst *earlier = ir_def(o->m, map_get(&s->numbers, hash));
+    const ir_inst *earlier = ir_def(c->m, map_get(&s->numbers, hash));
     const ir_block *there = ir_block_of(earlier), *here = ir_block_of(inst);
-    if (there && computes_the_same(earlier, inst) && opt_decorations(o, earlier->id) == decorations &&
+    if (there && computes_the_same(earlier, inst) && decorations_of(c->m, earlier->id) == decorations &&
         !(decorations & DECOR_NO_WRAP) &&
         (there == here || (!scope && cfg_dominates(s->graph, there, here)))) {
-        ir_replace(o->m, inst, earlier->id);
+        ir_replace(c->m, inst, earlier->id);
         return true;
     }
-    map_put(&o->scratch, &s->numbers, hash, inst->id);
+    map_put(&c->scratch, &s->numbers, hash, inst->id);
     return false;
 }
 
 static bool is_own_memory(const ir_module *m, ir_id pointer)
 {
     SpvStorageClass storage = ir_storage_at(m, pointer);
-    return storage == SpvStorageClassPrivate || opt_is_local_variable(origin_root(m, pointer));
+    return storage == SpvStorageClassPrivate || ir_is_local_variable(origin_root(m, pointer));
 }
 
 /* A copy to or from a local or a Private variable is in the way of promoting it. Returns the new load, or
  * NULL. */
-static ir_inst *expand_copy(optimizer *o, ir_inst *copy)
+static ir_inst *expand_copy(pass_context *c, ir_inst *copy)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     ir_id type = ir_pointee_of(m, copy->ops[0]);
-    if (copy->count > 2 || type != ir_pointee_of(m, copy->ops[1]) || !opt_is_plain_type(o, type) ||
+    if (copy->count > 2 || type != ir_pointee_of(m, copy->ops[1]) || !is_plain_type(c->m, type) ||
         !(is_own_memory(m, copy->ops[0]) || is_own_memory(m, copy->ops[1])))
         return NULL;
     ir_builder b = ir_before(m, copy);
@@ -172,35 +172,35 @@ static ir_inst *expand_copy(optimizer *o, ir_inst *copy)
 
 static void visit_phi(simplifier *s, ir_inst *phi)
 {
-    unsigned decorations = opt_decorations(s->o, phi->id);
-    if (decorations & DECOR_OTHER || replace(s->o, phi, simplify_phi(s, phi)) ||
+    unsigned decorations = decorations_of(s->c->m, phi->id);
+    if (decorations & DECOR_OTHER || replace(s->c, phi, simplify_phi(s, phi)) ||
         number_value(s, phi, decorations, ir_block_of(phi)->id))
         return;
     for (uint32_t i = 1; i < phi->count; i += 2)
-        if (ir_block_at(s->o->m, phi->ops[i])->index >= ir_block_of(phi)->index) {
-            VEC_PUSH(&s->o->scratch, &s->loop_phis, phi);
+        if (ir_block_at(s->c->m, phi->ops[i])->index >= ir_block_of(phi)->index) {
+            VEC_PUSH(&s->c->scratch, &s->loop_phis, phi);
             return;
         }
 }
 
 static void visit(simplifier *s, ir_inst *inst)
 {
-    optimizer *o = s->o;
+    pass_context *c = s->c;
     if (inst->op == SpvOpPhi) {
         visit_phi(s, inst);
         return;
     }
-    ir_inst *load = inst->op == SpvOpCopyMemory ? expand_copy(o, inst) : NULL;
+    ir_inst *load = inst->op == SpvOpCopyMemory ? expand_copy(c, inst) : NULL;
     if (load)
-        memory_visit(&s->memory, load, opt_effect_of(o, load));
-    opt_effect effect = opt_effect_of(o, inst);
+        memory_visit(&s->memory, load, effect_of(c->m, load));
+    effect_kind effect = effect_of(c->m, inst);
     if (!inst->id || (effect != EFFECT_NONE && effect != EFFECT_PLACED)) {
         memory_visit(&s->memory, inst, effect);
         return;
     }
-    unsigned decorations = opt_decorations(o, inst->id);
-    if (!(decorations & (DECOR_OTHER | DECOR_COHERENT)) && !apply_rules(o, inst))
-        number_value(s, inst, opt_decorations(o, inst->id),
+    unsigned decorations = decorations_of(c->m, inst->id);
+    if (!(decorations & (DECOR_OTHER | DECOR_COHERENT)) && !apply_rules(c, inst))
+        number_value(s, inst, decorations_of(c->m, inst->id),
                      effect == EFFECT_PLACED ? ir_block_of(inst)->id : 0);
 }
 
@@ -212,23 +212,23 @@ static void revisit_loop_phis(simplifier *s)
         ir_inst *phi = VEC_POP(work);
         if (ir_is_removed(phi) || s->blocks[ir_block_of(phi)->index].is_dead)
             continue;
-        ir_id value = opt_decorations(s->o, phi->id) & DECOR_OTHER ? 0 : simplify_phi(s, phi);
-        if (ir_type_of(s->o->m, value) != phi->type)
+        ir_id value = decorations_of(s->c->m, phi->id) & DECOR_OTHER ? 0 : simplify_phi(s, phi);
+        if (ir_type_of(s->c->m, value) != phi->type)
             continue;
-        IR_EACH_USE(use, s->o->m, phi->id)
+        IR_EACH_USE(use, s->c->m, phi->id)
             if (use->user->op == SpvOpPhi)
-                VEC_PUSH(&s->o->scratch, work, use->user);
-        opt_replace(s->o, phi, value);
+                VEC_PUSH(&s->c->scratch, work, use->user);
+        replace_value(s->c->m, phi, value);
     }
 }
 
-void opt_simplify(optimizer *o, ir_function *function)
+static void simplify(pass_context *c, ir_function *function)
 {
-    opt_begin_step(o);
-    const cfg *graph = cfg_of(o->m, function);
-    const nesting *nest = nesting_of(o, graph);
-    simplifier s = {o, graph, ARENA_ARRAY(&o->scratch, block_state, graph->count),
-                    .memory = {.o = o, .graph = graph}};
+    pass_clear_scratch(c);
+    const cfg *graph = cfg_of(c->m, function);
+    const nesting *nest = nesting_of(c->m, &c->scratch, graph);
+    simplifier s = {c, graph, ARENA_ARRAY(&c->scratch, block_state, graph->count),
+                    .memory = {.c = c, .graph = graph}};
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         const cfg_node *node = &graph->nodes[i];
         s.blocks[i].is_dead = !is_reached(&s, node);
@@ -237,7 +237,15 @@ void opt_simplify(optimizer *o, ir_function *function)
         memory_enter_block(&s.memory, node);
         IR_EACH_SAFE(inst, &node->block->insts)
             visit(&s, inst);
-        s.blocks[i].only_successor = opt_fold_branch(o, graph, nest, node->block);
+        s.blocks[i].only_successor = opt_fold_branch(c, graph, nest, node->block);
     }
     revisit_loop_phis(&s);
 }
+
+const pass pass_simplify = {
+    {"simplify", NULL, "folds constants and branches, numbers values and forwards stores"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = simplify,
+    .phases = PHASE_BODY,
+    .cuts_edges = true,
+};

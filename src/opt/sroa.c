@@ -1,4 +1,4 @@
-/* Gives the members of a local aggregate variables of their own, which can then be promoted.
+/* Scalar replacement of aggregates (SROA): gives each member of a local a variable of its own, for mem2reg.
  *
  *   Before:  %p = OpAccessChain %s %1     After:  OpStore %s1 %x
  *            OpStore %p %x                        %a = OpLoad %s0
@@ -9,9 +9,9 @@
  * Leaves: a variable with a run-time index at its first level, with an index that may overrun into another
  * member, or of which any part escapes. */
 #include "analysis/bounds.h"
+#include "analysis/pointer_uses.h"
 #include "opt/constants.h"
-#include "opt/effects.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 
 enum {
     MOST_MEMBERS_LOADED = 64, /* Of a variable that is loaded whole. */
@@ -24,7 +24,7 @@ typedef struct {
 } piece;
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     ir_inst *variable;
     ir_id type;
     VEC(piece) pieces;
@@ -35,8 +35,8 @@ static void want_member(splitter *s, uint32_t index)
 {
     if (map_get(&s->numbers, index))
         return;
-    VEC_PUSH(&s->o->scratch, &s->pieces, (piece){index, ir_member_type(s->o->m, s->type, index), 0});
-    map_put(&s->o->scratch, &s->numbers, index, s->pieces.count);
+    VEC_PUSH(&s->c->scratch, &s->pieces, (piece){index, ir_member_type(s->c->m, s->type, index), 0});
+    map_put(&s->c->scratch, &s->numbers, index, s->pieces.count);
 }
 
 static const piece *piece_of(const splitter *s, uint32_t index)
@@ -47,7 +47,7 @@ static const piece *piece_of(const splitter *s, uint32_t index)
 /* Fills `pieces`, and says whether to split. */
 static bool plan(splitter *s)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     uint32_t members = ir_member_count(m, s->type), index;
     uint64_t chains = 0, loads = 0, stores = 0;
     IR_EACH_USE(use, m, s->variable->id) {
@@ -65,27 +65,27 @@ static bool plan(splitter *s)
         return false;
     for (uint32_t i = 0; loads && i < members; i++)
         want_member(s, i);
-    if (s->variable->count > 1 && !opt_constant_member(s->o, s->variable->ops[1], s->pieces.items[0].index))
+    if (s->variable->count > 1 && !opt_constant_member(s->c, s->variable->ops[1], s->pieces.items[0].index))
         return false;
     return (loads + stores) * s->pieces.count <= MOST_GROWTH * (loads + stores + chains) + 256;
 }
 
 static void make_piece(splitter *s, piece *p)
 {
-    ir_module *m = s->o->m;
-    p->variable = opt_add_local(s->o, ir_function_of(s->variable), p->type);
+    ir_module *m = s->c->m;
+    p->variable = add_local(s->c->m, ir_function_of(s->variable), p->type);
     if (s->variable->count > 1) {
-        ir_id initializer = opt_constant_member(s->o, s->variable->ops[1], p->index);
+        ir_id initializer = opt_constant_member(s->c, s->variable->ops[1], p->index);
         ir_append_operands(m, ir_def(m, p->variable), &initializer, 1);
     }
-    if (opt_decorations(s->o, s->variable->id) & DECOR_RELAXED ||
+    if (decorations_of(s->c->m, s->variable->id) & DECOR_RELAXED ||
         ir_find_member_decoration(m, s->type, p->index, SpvDecorationRelaxedPrecision))
         ir_decorate(m, p->variable, SpvDecorationRelaxedPrecision, NULL, 0);
 }
 
 static void split_chain(splitter *s, ir_inst *chain)
 {
-    ir_module *m = s->o->m;
+    ir_module *m = s->c->m;
     uint32_t index = 0;
     ir_const_u32_value(m, chain->ops[1], &index);
     if (chain->count == 2) {
@@ -98,7 +98,7 @@ static void split_chain(splitter *s, ir_inst *chain)
 
 static void split_load(splitter *s, ir_inst *load)
 {
-    ir_builder b = ir_before(s->o->m, load);
+    ir_builder b = ir_before(s->c->m, load);
     ir_id members[MOST_MEMBERS_LOADED];
     VEC_EACH(i, &s->pieces) {
         members[i] = ir_load(&b, piece_of(s, i)->variable);
@@ -109,7 +109,7 @@ static void split_load(splitter *s, ir_inst *load)
 
 static void split_store(splitter *s, ir_inst *store)
 {
-    ir_builder b = ir_before(s->o->m, store);
+    ir_builder b = ir_before(s->c->m, store);
     VEC_EACH(i, &s->pieces) {
         const piece *p = &s->pieces.items[i];
         ir_id member = IR_EMIT(&b, SpvOpCompositeExtract, p->type, store->ops[1], p->index);
@@ -122,12 +122,12 @@ static void split_store(splitter *s, ir_inst *store)
 /* A DebugDeclare for each piece, with the member as one more index. The OpenCL set has no indices there. */
 static void split_declaration(splitter *s, ir_inst *declare)
 {
-    ir_builder b = ir_before(s->o->m, declare);
+    ir_builder b = ir_before(s->c->m, declare);
     if (ir_ext_set_of(b.m, declare) != IR_SET_SHADER_DEBUG || ir_word(declare, 3) != s->variable->id)
         return;
     u32_vec ops = {0};
-    u32_vec_append(&s->o->scratch, &ops, declare->ops, declare->count);
-    VEC_PUSH(&s->o->scratch, &ops, 0);
+    u32_vec_append(&s->c->scratch, &ops, declare->ops, declare->count);
+    VEC_PUSH(&s->c->scratch, &ops, 0);
     VEC_EACH(i, &s->pieces) {
         ops.items[3] = s->pieces.items[i].variable;
         VEC_LAST(&ops) = ir_const_u32(b.m, s->pieces.items[i].index);
@@ -141,15 +141,15 @@ static void reset_alignment(const splitter *s, ir_inst *inst)
 {
     ir_access access = {.mask = ir_access_of(inst).mask & ~(uint32_t)SpvMemoryAccessAlignedMask,
                         .alignment = 1};
-    if (opt_type_has(s->o, s->type, TYPE_IS_PACKED))
+    if (type_has(s->c->m, s->type, TYPE_IS_PACKED))
         access.mask |= SpvMemoryAccessAlignedMask;
-    ir_set_access(s->o->m, inst, &access);
+    ir_set_access(s->c->m, inst, &access);
 }
 
-static bool may_overrun(const ir_module *m, const ir_inst_vec *accesses)
+static bool may_overrun(const ir_module *m, const ir_inst_vec *pointers)
 {
-    VEC_EACH(i, accesses) {
-        const ir_inst *chain = accesses->items[i];
+    VEC_EACH(i, pointers) {
+        const ir_inst *chain = pointers->items[i];
         if (ir_is_access_chain(chain) &&
             indices_may_overrun(m, chain->ops[0], chain->ops + 1, chain->count - 1U))
             return true;
@@ -157,25 +157,27 @@ static bool may_overrun(const ir_module *m, const ir_inst_vec *accesses)
     return false;
 }
 
-static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
+static void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work)
 {
-    ir_module *m = o->m;
-    splitter s = {.o = o, .variable = variable, .type = ir_pointee(m, variable->type)};
-    ir_inst_vec accesses = {0};
-    if (!ir_member_count(m, s.type) || !opt_is_plain_type(o, s.type) || !plan(&s) ||
-        opt_pointer_usage(o, variable->id, &accesses).escapes || may_overrun(m, &accesses))
+    ir_module *m = c->m;
+    splitter s = {.c = c, .variable = variable, .type = ir_pointee(m, variable->type)};
+    if (!ir_member_count(m, s.type) || !is_plain_type(m, s.type) || !plan(&s))
         return;
-    VEC_EACH(i, &accesses) {
-        if (ir_is_lifetime_marker(accesses.items[i]))
-            ir_remove(m, accesses.items[i]);
-        else if (!ir_is_access_chain(accesses.items[i]))
-            reset_alignment(&s, accesses.items[i]);
+    pointer_uses derived = pointer_uses_of(m, &c->scratch, variable, false);
+    if (pointer_usage_of(m, &derived).escapes || may_overrun(m, &derived.pointers))
+        return;
+    VEC_EACH(i, &derived.uses) {
+        ir_inst *user = derived.uses.items[i].user;
+        if (ir_is_lifetime_marker(user))
+            ir_remove(m, user);
+        else
+            reset_alignment(&s, user);
     }
     VEC_EACH(i, &s.pieces) {
         make_piece(&s, &s.pieces.items[i]);
-        VEC_PUSH(&o->scratch, work, ir_def(m, s.pieces.items[i].variable));
+        VEC_PUSH(&c->scratch, work, ir_def(m, s.pieces.items[i].variable));
     }
-    ir_inst_vec users = ir_users(m, &o->scratch, variable->id);
+    ir_inst_vec users = ir_users(m, &c->scratch, variable->id);
     VEC_EACH(i, &users) {
         ir_inst *user = users.items[i];
         if (ir_is_access_chain(user))
@@ -187,15 +189,22 @@ static void split_variable(optimizer *o, ir_inst *variable, ir_inst_vec *work)
         else if (ir_is_debug_op(m, user, NonSemanticShaderDebugInfo100DebugDeclare))
             split_declaration(&s, user);
     }
-    opt_remove(o, variable);
+    ir_discard(c->m, variable);
 }
 
-void opt_sroa(optimizer *o, ir_function *function)
+static void sroa(pass_context *c, ir_function *function)
 {
-    opt_begin_step(o);
+    pass_clear_scratch(c);
     ir_inst_vec work = {0};
-    OPT_EACH_LOCAL(variable, o->m, function)
-        VEC_PUSH(&o->scratch, &work, variable);
+    IR_EACH_LOCAL(variable, c->m, function)
+        VEC_PUSH(&c->scratch, &work, variable);
     VEC_EACH(i, &work)
-        split_variable(o, work.items[i], &work);
+        split_variable(c, work.items[i], &work);
 }
+
+const pass pass_sroa = {
+    {"sroa", NULL, "splits local structs and arrays into their members"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = sroa,
+    .phases = PHASE_BODY,
+};

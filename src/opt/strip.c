@@ -1,22 +1,32 @@
 /* --strip-debug deletes names, source text and positions, and debug information. --strip-nonsemantic deletes
  * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
-#include "opt/opt.h"
 
+#include "transform/pass.h"
 #include <string.h>
 
-static bool is_stripped(const ir_module *m, const pass_settings *settings, const ir_inst *inst)
+static const pass_option debug_flag = {
+    {"strip-debug", NULL, "remove names, source text and line information"}, .role = OPTION_RUNS_IN_PLACE};
+static const pass_option nonsemantic_flag = {
+    {"strip-nonsemantic", NULL, "remove non-semantic instructions and decorations"},
+    .role = OPTION_RUNS_IN_PLACE};
+
+typedef struct {
+    bool debug, nonsemantic;
+} stripped;
+
+static bool is_stripped(const ir_module *m, stripped what, const ir_inst *inst)
 {
-    if (settings->strip_debug && ir_is_debug(m, inst))
+    if (what.debug && ir_is_debug(m, inst))
         return true;
     ir_ext_set set = ir_ext_set_of(m, inst);
-    return settings->strip_nonsemantic && (set == IR_SET_SHADER_DEBUG || set == IR_SET_NON_SEMANTIC);
+    return what.nonsemantic && (set == IR_SET_SHADER_DEBUG || set == IR_SET_NON_SEMANTIC);
 }
 
-static void strip_instructions(ir_module *m, const pass_settings *settings)
+static void strip_instructions(ir_module *m, stripped what)
 {
     IR_EACH_LIST(list, m)
         IR_EACH_SAFE(inst, list)
-            if (is_stripped(m, settings, inst))
+            if (is_stripped(m, what, inst))
                 ir_remove(m, inst);
 }
 
@@ -52,13 +62,13 @@ static void strip_reflection(ir_module *m)
     }
 }
 
-static void strip_imports(ir_module *m, const pass_settings *settings)
+static void strip_imports(ir_module *m, stripped what)
 {
     static const char prefix[] = "NonSemantic.";
     bool has_non_semantic = false;
     IR_EACH_SAFE(import, &m->sections[IR_IMPORTS]) {
         uint32_t ops[] = {import->id, 0};
-        if (is_stripped(m, settings, &(ir_inst){.op = SpvOpExtInst, .ops = ops, .count = 2}))
+        if (is_stripped(m, what, &(ir_inst){.op = SpvOpExtInst, .ops = ops, .count = 2}))
             ir_remove(m, import);
         else
             has_non_semantic |= strncmp(ir_string(import, 0), prefix, sizeof prefix - 1) == 0;
@@ -69,15 +79,25 @@ static void strip_imports(ir_module *m, const pass_settings *settings)
     }
 }
 
-ir_outcome opt_strip(ir_module *m, const pass_settings *settings)
+/* Where it is selected by its name, it does what both flags do. */
+static void strip(pass_context *c)
 {
+    ir_module *m = c->m;
+    stripped what = {pass_given(c, &debug_flag), pass_given(c, &nonsemantic_flag)};
+    if (!what.debug && !what.nonsemantic)
+        what = (stripped){true, true};
     uint64_t edits = m->edits;
-    strip_instructions(m, settings);
-    if (settings->strip_debug)
+    strip_instructions(m, what);
+    if (what.debug)
         strip_text(m);
-    if (settings->strip_nonsemantic)
+    if (what.nonsemantic)
         strip_reflection(m);
-    strip_imports(m, settings);
+    strip_imports(m, what);
     m->rewrites += m->edits - edits;
-    return ir_outcome_since(m, edits);
 }
+
+const pass pass_strip = {
+    {"strip", NULL, "removes debug or non-semantic information"},
+    PASS_OPTIONS(&debug_flag, &nonsemantic_flag),
+    .run = strip,
+};

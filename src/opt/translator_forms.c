@@ -1,19 +1,18 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
 #include "analysis/cfg.h"
-#include "opt/mend.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 #include "transform/lifetime_stops.h"
 #include "transform/parallel_edges.h"
 #include "transform/phi_order.h"
+#include "transform/rematerialize.h"
 
 /* SPIRV-Cross leaves out a return of OpUndef, and GLSL refuses a function that has none left. */
-static void define_returned_value(optimizer *o, ir_inst *last)
+static void define_returned_value(pass_context *c, ir_inst *last)
 {
-    ir_id type = ir_type_of(o->m, last->ops[0]);
-    if (ir_op_of(o->m, last->ops[0]) == SpvOpUndef && opt_is_plain_type(o, type) &&
-        !ir_is_pointer(o->m, type))
-        ir_set_operand(o->m, last, 0, ir_const_null(o->m, type));
+    ir_id type = ir_type_of(c->m, last->ops[0]);
+    if (ir_op_of(c->m, last->ops[0]) == SpvOpUndef && is_plain_type(c->m, type) && !ir_is_pointer(c->m, type))
+        ir_set_operand(c->m, last, 0, ir_const_null(c->m, type));
 }
 
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
@@ -38,11 +37,11 @@ static void make_selector_signed(ir_module *m, ir_inst *branch)
 
 /* Tint cannot take an access chain that an atomic shares with another instruction, or finds in another block.
  */
-static void repeat_chain(optimizer *o, ir_inst *atomic)
+static void repeat_chain(pass_context *c, ir_inst *atomic)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     const ir_inst *chain = ir_def(m, atomic->ops[0]);
-    if (!ir_is_access_chain(chain) || (chain->list == atomic->list && opt_has_one_user(o, chain->id)))
+    if (!ir_is_access_chain(chain) || (chain->list == atomic->list && opt_has_one_user(c, chain->id)))
         return;
     ir_id copy = ir_insert_copy(m, atomic->list, atomic, chain, ir_new_id(m), NULL)->id;
     ir_copy_decorations(m, chain->id, copy);
@@ -63,9 +62,9 @@ static ir_block *case_beside(const cfg *graph, const ir_block *header, const ir_
 /* SPIRV-Cross declares a value in the block that dominates its uses. Where all breaks of a switch come from
  * one of its cases, that block is in the case, and the value is out of scope after the switch. So another
  * case gets a break that is never taken. */
-static void add_false_breaks(optimizer *o, ir_function *function)
+static void add_false_breaks(pass_context *c, ir_function *function)
 {
-    ir_module *m = o->m;
+    ir_module *m = c->m;
     const cfg *graph = cfg_of(m, function);
     ir_block_vec cases = {0}, merges = {0};
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
@@ -77,8 +76,8 @@ static void add_false_breaks(optimizer *o, ir_function *function)
         bool is_under_a_case = after->pred_count > 1 && after->idom && after->idom != header;
         ir_block *other = is_under_a_case ? case_beside(graph, header, merge) : NULL;
         if (other) {
-            VEC_PUSH(&o->scratch, &cases, other);
-            VEC_PUSH(&o->scratch, &merges, merge);
+            VEC_PUSH(&c->scratch, &cases, other);
+            VEC_PUSH(&c->scratch, &merges, merge);
         }
     }
     VEC_EACH(i, &cases) {
@@ -89,26 +88,33 @@ static void add_false_breaks(optimizer *o, ir_function *function)
             ir_append_operands(m, phi, WORDS(ir_undef(m, phi->type), b.block->id));
     }
     if (cases.count)
-        rematerialize_uses(o, function);
+        rematerialize_uses(c, function);
 }
 
-void opt_avoid_translator_faults(optimizer *o, ir_function *function)
+static void avoid_translator_faults(pass_context *c, ir_function *function)
 {
-    opt_begin_step(o);
+    pass_clear_scratch(c);
     IR_EACH_BLOCK(block, function) {
         ir_inst *last = ir_terminator(block);
-        if (last->op == SpvOpReturnValue && o->is_structured)
-            define_returned_value(o, last);
-        else if (last->op == SpvOpSwitch && !o->is_structured)
-            merge_parallel_edges(o->m, &o->scratch, block);
+        if (last->op == SpvOpReturnValue && c->is_structured)
+            define_returned_value(c, last);
+        else if (last->op == SpvOpSwitch && !c->is_structured)
+            merge_parallel_edges(c->m, &c->scratch, block);
         else if (last->op == SpvOpSwitch)
-            make_selector_signed(o->m, last);
+            make_selector_signed(c->m, last);
         IR_EACH(inst, &block->insts)
-            if (o->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
-                repeat_chain(o, inst);
+            if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
+                repeat_chain(c, inst);
     }
-    if (o->is_structured && ir_may_hold(o->m, SpvOpSwitch))
-        add_false_breaks(o, function);
-    order_loop_phis(o->m, function);
-    separate_lifetime_stops(o->m, function);
+    if (c->is_structured && ir_may_hold(c->m, SpvOpSwitch))
+        add_false_breaks(c, function);
+    order_loop_phis(c->m, function);
+    separate_lifetime_stops(c->m, function);
 }
+
+const pass pass_translator_forms = {
+    {"translator-forms", NULL, "avoids valid forms that SPIRV-Cross, Tint or llvm-spirv misread"},
+    .selection = PASS_WITH_ANY,
+    .run_on_function = avoid_translator_faults,
+    .phases = PHASE_FINISH,
+};

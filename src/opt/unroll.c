@@ -1,20 +1,20 @@
 /* Unrolls a counted loop that asks for it, where a constant counter would free a local from memory or decide
  * a branch. Other loops are smaller as they are, and the driver still sees their hint.
  *
- * Each trip is copied ahead of the header, which stays to make the last test. opt_prune_blocks must follow.
+ * Each trip is copied ahead of the header, which stays to make the last test. prune_blocks must follow.
  * Leaves: a loop with a break, a continue or a loop in it. */
+#include "analysis/effects.h"
+#include "analysis/nesting.h"
 #include "ir/evaluate.h"
 #include "opt/constants.h"
-#include "opt/effects.h"
-#include "opt/nesting.h"
-#include "opt/steps.h"
+#include "opt/context.h"
 
 #include <stdlib.h>
 
 enum { MOST_TRIPS = 64, MOST_WORDS = 4096 }; /* The words are those of all trips. */
 
 typedef struct {
-    optimizer *o;
+    pass_context *c;
     const cfg *graph;
     const nesting *nest;
     ir_block *header, *after;
@@ -32,7 +32,7 @@ static ir_id incoming(const ir_inst *phi, const ir_block *from)
 static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
 {
     const cfg_node *node = cfg_node_of(l->graph, l->header);
-    const cfg_node *next = cfg_node_of(l->graph, ir_block_at(l->o->m, merge->ops[1]));
+    const cfg_node *next = cfg_node_of(l->graph, ir_block_at(l->c->m, merge->ops[1]));
     const cfg_node *after = cfg_node_of(l->graph, l->after);
     const nesting *where = &l->nest[l->header->index];
     if (where->merges || where->continues || node->pred_count != 2 || after->pred_count != 1 ||
@@ -43,19 +43,19 @@ static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
     l->entry = node->preds[!is_first];
     l->latch = node->preds[is_first];
     const ir_block *last = next->preds[0];
-    return cfg_is_reachable(l->graph, l->latch) && opt_branches_plainly(l->latch) &&
-           (last == l->header || (l->nest[last->index].header == l->header && opt_branches_plainly(last)));
+    return cfg_is_reachable(l->graph, l->latch) && branches_plainly(l->latch) &&
+           (last == l->header || (l->nest[last->index].header == l->header && branches_plainly(last)));
 }
 
 /* Of an integer instruction on the counter and a constant. */
 static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_t *result)
 {
-    const ir_inst *inst = opt_peek(l->o, id);
+    const ir_inst *inst = opt_peek(l->c, id);
     evaluation e = {
-        .op = inst->op, .width = opt_number_type(l->o, l->counter->type).width, .a = count, .b = count};
+        .op = inst->op, .width = opt_number_type(l->c, l->counter->type).width, .a = count, .b = count};
     if (!ir_op_has(inst->op, IR_OP_BINARY) ||
-        (inst->ops[0] != l->counter->id && !ir_const_value(l->o->m, inst->ops[0], &e.a)) ||
-        (inst->ops[1] != l->counter->id && !ir_const_value(l->o->m, inst->ops[1], &e.b)) ||
+        (inst->ops[0] != l->counter->id && !ir_const_value(l->c->m, inst->ops[0], &e.a)) ||
+        (inst->ops[1] != l->counter->id && !ir_const_value(l->c->m, inst->ops[1], &e.b)) ||
         !evaluate_integer(&e, result))
         return false;
     *result &= ir_all_ones(e.width);
@@ -64,12 +64,12 @@ static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_
 
 static bool count_trips(counted_loop *l)
 {
-    ir_module *m = l->o->m;
+    ir_module *m = l->c->m;
     const ir_inst *branch = ir_terminator(l->header), *test = ir_def(m, branch->ops[0]);
     l->counter = ir_def(m, ir_word(test, opt_is_constant(m, ir_word(test, 0))));
     uint64_t count, holds;
     if (l->counter->op != SpvOpPhi || ir_block_of(l->counter) != l->header ||
-        opt_number_type(l->o, l->counter->type).kind != SpvOpTypeInt ||
+        opt_number_type(l->c, l->counter->type).kind != SpvOpTypeInt ||
         !ir_const_value(m, incoming(l->counter, l->entry), &count))
         return false;
     for (; l->trips <= MOST_TRIPS && evaluate_at(l, test->id, count, &holds); l->trips++) {
@@ -83,10 +83,10 @@ static bool count_trips(counted_loop *l)
 
 static void add_block(counted_loop *l, ir_block *block)
 {
-    if (block == l->after || opt_mark(l->o, block->id) == l->header->id)
+    if (block == l->after || pass_mark(l->c, block->id) == l->header->id)
         return;
-    opt_set_mark(l->o, block->id, l->header->id);
-    VEC_PUSH(&l->o->scratch, &l->blocks, block);
+    pass_set_mark(l->c, block->id, l->header->id);
+    VEC_PUSH(&l->c->scratch, &l->blocks, block);
 }
 
 static int by_index(const void *a, const void *b)
@@ -103,7 +103,7 @@ static bool find_blocks(counted_loop *l)
         ir_block *block = l->blocks.items[i];
         const ir_inst *merge = ir_merge_of(block);
         IR_EACH(inst, &block->insts)
-            words += ir_is_debug(l->o->m, inst) ? 0 : ir_word_count(inst);
+            words += ir_is_debug(l->c->m, inst) ? 0 : ir_word_count(inst);
         if (words * l->trips > MOST_WORDS ||
             (i && (l->nest[block->index].loop != l->header || ir_is_loop_header(block))))
             return false;
@@ -111,7 +111,7 @@ static bool find_blocks(counted_loop *l)
         for (uint32_t k = 0; k < node->succ_count; k++)
             add_block(l, node->succs[k]);
         if (merge)
-            add_block(l, ir_block_at(l->o->m, merge->ops[0]));
+            add_block(l, ir_block_at(l->c->m, merge->ops[0]));
     }
     qsort((void *)l->blocks.items, l->blocks.count, sizeof(ir_block *), by_index);
     return true;
@@ -120,22 +120,22 @@ static bool find_blocks(counted_loop *l)
 /* Marks the values that follow from the counter and constants alone. */
 static bool is_worthwhile(counted_loop *l)
 {
-    optimizer *o = l->o;
-    opt_set_mark(o, l->counter->id, l->header->id);
+    pass_context *c = l->c;
+    pass_set_mark(c, l->counter->id, l->header->id);
     VEC_EACH(i, &l->blocks) {
         IR_EACH(inst, &l->blocks.items[i]->insts) {
             bool some = false, all = true;
             IR_EACH_ID_OPERAND(k, inst) {
-                bool is_known = opt_mark(o, inst->ops[k]) == l->header->id && ir_type_of(o->m, inst->ops[k]);
+                bool is_known = pass_mark(c, inst->ops[k]) == l->header->id && ir_type_of(c->m, inst->ops[k]);
                 some |= is_known;
-                all &= is_known || opt_is_constant(o->m, inst->ops[k]) || !ir_type_of(o->m, inst->ops[k]);
+                all &= is_known || opt_is_constant(c->m, inst->ops[k]) || !ir_type_of(c->m, inst->ops[k]);
             }
             bool decides = i && (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch);
             if (some &&
-                (decides || (ir_is_access_chain(inst) && opt_is_local_variable(ir_def(o->m, inst->ops[0])))))
+                (decides || (ir_is_access_chain(inst) && ir_is_local_variable(ir_def(c->m, inst->ops[0])))))
                 return true;
-            if (some && all && inst->id && opt_effect_of(o, inst) == EFFECT_NONE)
-                opt_set_mark(o, inst->id, l->header->id);
+            if (some && all && inst->id && effect_of(c->m, inst) == EFFECT_NONE)
+                pass_set_mark(c, inst->id, l->header->id);
         }
     }
     return l->trips <= 1;
@@ -144,8 +144,8 @@ static bool is_worthwhile(counted_loop *l)
 /* Puts one trip between `entry` and the header, whose phis then start from its results. */
 static void peel(counted_loop *l)
 {
-    ir_module *m = l->o->m;
-    arena *a = &l->o->scratch;
+    ir_module *m = l->c->m;
+    arena *a = &l->c->scratch;
     map ids = {0};
     VEC_EACH(i, &l->blocks) {
         ir_block *block = l->blocks.items[i];
@@ -182,36 +182,45 @@ static void peel(counted_loop *l)
 /* A trip uses a phi's value in place of the phi, and so would lose what the phi's decorations say. */
 static bool has_plain_phis(const counted_loop *l)
 {
-    IR_EACH_PHI(phi, l->o->m, l->header)
-        if (opt_decorations(l->o, phi->id) & ~(unsigned)DECOR_RELAXED)
+    IR_EACH_PHI(phi, l->c->m, l->header)
+        if (decorations_of(l->c->m, phi->id) & ~(unsigned)DECOR_RELAXED)
             return false;
     return true;
 }
 
-void opt_unroll_loops(optimizer *o, ir_function *function)
+static void unroll_loops(pass_context *c, ir_function *function)
 {
-    if (!o->is_structured || !ir_may_hold(o->m, SpvOpLoopMerge))
+    if (!c->is_structured || !ir_may_hold(c->m, SpvOpLoopMerge))
         return;
-    opt_begin_step(o);
-    const cfg *graph = cfg_of(o->m, function);
+    pass_clear_scratch(c);
+    const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = NULL;
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         ir_block *header = graph->nodes[i].block;
         ir_inst *merge = graph->nodes[i].pred_count == 2 ? ir_merge_if(header, SpvOpLoopMerge) : NULL;
         if (!merge || !(merge->ops[2] & SpvLoopControlUnrollMask))
             continue;
-        nest = nest ? nest : nesting_of(o, graph);
-        counted_loop l = {.o = o,
+        nest = nest ? nest : nesting_of(c->m, &c->scratch, graph);
+        counted_loop l = {.c = c,
                           .graph = graph,
                           .nest = nest,
                           .header = header,
-                          .after = ir_block_at(o->m, merge->ops[0])};
+                          .after = ir_block_at(c->m, merge->ops[0])};
         if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) ||
             !is_worthwhile(&l))
             continue;
         for (uint32_t trip = 0; trip < l.trips; trip++)
             peel(&l);
-        ir_remove(o->m, merge);
-        ir_rewrite(o->m, ir_terminator(header), SpvOpBranch, 0, &l.after->id, 1);
+        ir_remove(c->m, merge);
+        ir_rewrite(c->m, ir_terminator(header), SpvOpBranch, 0, &l.after->id, 1);
     }
 }
+
+const pass pass_unroll = {
+    {"unroll", NULL, "unrolls counted loops that ask for it, where that frees a local or decides a branch"},
+    .selection = PASS_BY_DEFAULT,
+    .run_on_function = unroll_loops,
+    .phases = PHASE_BODY,
+    .needs_branches = true,
+    .cuts_edges = true,
+};

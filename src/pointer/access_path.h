@@ -1,7 +1,7 @@
 /* Access paths: all that is known of a pointer or handle at compile time. The rest of it is a few 32-bit
  * *dynamic indices*. */
-#ifndef POINTER_ACCESS_PATH_H
-#define POINTER_ACCESS_PATH_H
+#ifndef SPVL_POINTER_ACCESS_PATH_H
+#define SPVL_POINTER_ACCESS_PATH_H
 
 #include "pointer/policy.h"
 

@@ -1,7 +1,7 @@
 #include "pointer/check.h"
 
 #include "analysis/cfg.h"
-#include "analysis/observed.h"
+#include "analysis/live_values.h"
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
 
@@ -99,11 +99,14 @@ bool check_accesses(flow *f)
         check_context(&k, f->live.items[i]);
     /* A callee may be handed an unset pointer that it uses only for other callers; and a read that nothing
      * depends on is as good as absent. */
-    map unobserved = {0};
+    live_values live = {0};
     VEC_EACH(i, &k.suspects) {
         suspect s = k.suspects.items[i];
-        if (map_get(&k.possible, operand_key(s.inst, s.operand)) ||
-            (ir_is_removable(f->m, s.inst) && !is_observed(f->m, &f->round, &unobserved, s.inst->id)))
+        if (map_get(&k.possible, operand_key(s.inst, s.operand)))
+            continue;
+        if (!live.values.size)
+            live = live_values_of(f->m, &f->round, false);
+        if (s.inst->id && liveness_subject(f->m, s.inst) && !bitset_has(live.values, s.inst->id))
             continue;
         return s.is_read_only ? diagnose_read_only(f->m, s.inst, s.inst->ops[s.operand])
                               : diagnose_never_set(f->m, s.inst, s.inst->ops[s.operand]);

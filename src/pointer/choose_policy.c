@@ -1,14 +1,14 @@
 #include "pointer/choose_policy.h"
 
 #include "analysis/origin.h"
+#include "analysis/pointer_uses.h"
 #include "pointer/forms.h"
-#include "pointer/pointer.h"
 
 typedef struct {
     policy policy;
     arena *arena;
-    unsigned demands;
-    bool is_demanded;
+    pointer_predicate *predicate;
+    bool is_unmet;
     bool across_buffers;
     map in_matrix; /* Pointers into a matrix. */
 } chooser;
@@ -145,68 +145,44 @@ static bool breaks_variable_pointer_rule(chooser *c, const ir_inst *inst)
     return false;
 }
 
-static bool is_demanded_source(const chooser *c, const ir_inst *inst)
+static void check_result(chooser *c, ir_inst *source)
 {
     const ir_module *m = c->policy.m;
-    if (inst->op == SpvOpImageTexelPointer)
-        return c->demands & POINTER_TEXELS;
-    return c->demands & POINTER_COMPONENTS && ir_is_access_chain(inst) &&
-           ir_storage_of(m, inst->type) != SpvStorageClassPhysicalStorageBuffer && ir_indexed_vector(m, inst);
-}
-
-static void check_demanded_source(chooser *c, const ir_inst *source)
-{
-    const ir_module *m = c->policy.m;
-    u32_vec pointers = {0};
-    VEC_PUSH(c->arena, &pointers, source->id);
-    bool is_local = !form_is_mistyped(m, source);
-    VEC_EACH(i, &pointers)
-        IR_EACH_USE(use, m, pointers.items[i]) {
-            if (ir_is_access_chain(use->user) || use->user->op == SpvOpCopyObject) {
-                is_local &= !form_is_mistyped(m, use->user);
-                VEC_PUSH(c->arena, &pointers, use->user->id);
-            }
-            is_local &= !hands_on(use->user, (uint32_t)ir_use_index(use));
-        }
+    pointer_uses derived = pointer_uses_of(m, c->arena, source, false);
+    bool is_local = true;
+    VEC_EACH(i, &derived.pointers)
+        is_local &= !form_is_mistyped(m, derived.pointers.items[i]);
+    VEC_EACH(i, &derived.uses)
+        is_local &= !hands_on(derived.uses.items[i].user, derived.uses.items[i].operand);
     if (!is_local) {
-        c->is_demanded = true;
+        c->is_unmet = true;
         lower_class_of(c, source->type);
     }
 }
 
-/* The instructions of SPV_NV_cooperative_vector are the ones that need their arrays' variables. */
-static void check_demanded_arrays(chooser *c, const ir_inst *inst)
+static void check_operands(chooser *c, const ir_inst *inst)
 {
     const ir_module *m = c->policy.m;
-    switch (inst->op) {
-    case SpvOpCooperativeVectorLoadNV:
-    case SpvOpCooperativeVectorStoreNV:
-    case SpvOpCooperativeVectorMatrixMulNV:
-    case SpvOpCooperativeVectorMatrixMulAddNV:
-    case SpvOpCooperativeVectorOuterProductAccumulateNV:
-    case SpvOpCooperativeVectorReduceSumAccumulateNV:
-        break;
-    default:
-        return;
-    }
+
     IR_EACH_ID_OPERAND(i, inst) {
         ir_id type = ir_type_of(m, inst->ops[i]);
         SpvStorageClass storage = ir_storage_of(m, type);
         if (!ir_pointee(m, type) || storage == SpvStorageClassPhysicalStorageBuffer ||
             origin_root(m, inst->ops[i])->list == &m->sections[IR_GLOBALS])
             continue;
-        c->is_demanded = true;
+        c->is_unmet = true;
         c->policy.passes_workgroup &= storage != SpvStorageClassWorkgroup;
         lower_class_of(c, type);
     }
 }
 
-static void inspect(chooser *c, const ir_inst *inst)
+static void inspect(chooser *c, ir_inst *inst)
 {
-    if (c->demands & POINTER_ARRAYS)
-        check_demanded_arrays(c, inst);
-    if (is_demanded_source(c, inst))
-        check_demanded_source(c, inst);
+    pointer_need need = c->predicate ? c->predicate(c->policy.m, inst) : NEEDS_NOTHING;
+    if (need == NEEDS_GLOBAL_OPERANDS)
+        check_operands(c, inst);
+    else if (need == NEEDS_LOCAL_RESULT)
+        check_result(c, inst);
     if (!c->policy.variable_buffers && !c->policy.variable_workgroup)
         return;
     if (ir_is_access_chain(inst) || inst->op == SpvOpCopyObject)
@@ -234,10 +210,10 @@ static bool links_handles(const ir_module *m)
     return false;
 }
 
-policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, unsigned demands,
-                     bool *is_demanded)
+policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, pointer_predicate *predicate,
+                     bool *is_unmet)
 {
-    chooser c = {.policy = {.m = m, .passes_workgroup = true}, .arena = a, .demands = demands};
+    chooser c = {.policy = {.m = m, .passes_workgroup = true}, .arena = a, .predicate = predicate};
     c.policy.variable_buffers = ir_has_capability(m, SpvCapabilityVariablePointersStorageBuffer) &&
                                 !target_avoids(settings, SpvCapabilityVariablePointersStorageBuffer);
     /* Where VariablePointers goes, what it implied goes with it. */
@@ -246,10 +222,10 @@ policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, unsi
     c.across_buffers = c.policy.variable_workgroup = has_both && c.policy.variable_buffers;
     c.policy.plain_handles = ir_has_capability(m, SpvCapabilityBindlessTextureNV) || links_handles(m);
     c.policy.forbids_private_atomics = settings->vulkan;
-    if (demands != POINTER_ILLEGAL || c.policy.variable_buffers)
+    if (predicate || c.policy.variable_buffers)
         IR_EACH_IN_CODE(inst, m)
             inspect(&c, inst);
     policy_count_leaves(&c.policy, a);
-    *is_demanded = c.is_demanded;
+    *is_unmet = c.is_unmet;
     return c.policy;
 }

@@ -1,6 +1,6 @@
 /* Repairs an instruction whose pointers have taken their real types and storage classes. */
-#ifndef POINTER_COERCE_H
-#define POINTER_COERCE_H
+#ifndef SPVL_POINTER_COERCE_H
+#define SPVL_POINTER_COERCE_H
 
 #include "ir/ir.h"
 

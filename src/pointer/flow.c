@@ -178,7 +178,7 @@ static void run_round(flow *f)
             analyze_root(f, function, has_exports ? entry_context : ++entry_context);
     for (uint32_t i = calls->count; i-- && !ir_failed(f->m);) {
         const call_node *node = &calls->nodes[i];
-        if (bitset_has(f->survey->dead, node->function->def->id) &&
+        if (!bitset_has(f->survey->live, node->function->def->id) &&
             (!node->callers.count || node->is_recursive)) {
             f->is_in_dead_code = true;
             analyze_root(f, node->function, entry_context + 1);
@@ -190,7 +190,7 @@ bool flow_analyze(flow *f)
 {
     do {
         arena_release(&f->round);
-        f->context_keys = (interner){0};
+        f->context_keys = f->key_sets = (interner){0};
         f->contexts = f->stack = f->live = (context_vec){0};
         f->needs_another_round = false;
         f->round_number++;

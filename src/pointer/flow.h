@@ -6,7 +6,7 @@
 
 #include "pointer/access_path.h"
 #include "pointer/survey.h"
-#include "target/settings.h"
+#include "transform/pass.h"
 
 typedef struct context context;
 
@@ -62,16 +62,25 @@ struct context {
 
 typedef VEC(context *) context_vec;
 
+#define AS_IT_IS UINT32_MAX
+
+/* What tells one context from another. */
+typedef struct {
+    ir_id function;
+    uint32_t entry_context;
+    u32_vec sets; /* Each carrier parameter's sets or AS_IT_IS, then the cells of the roots. */
+} context_key;
+
 typedef struct {
     ir_module *m;
-    const pass_settings *settings;
+    pass_context *pass;
     const policy *policy;
     const survey *survey;
     path_table paths;
     arena *arena; /* For what outlives a round. */
     arena round;
 
-    interner context_keys;
+    interner context_keys, key_sets;
     context_vec contexts, stack, live;
     map private_index; /* From a entry-point context and a root to an index + 1. */
     VEC(struct private_holder *) privates;
@@ -85,7 +94,8 @@ typedef struct {
     bool is_in_dead_code;
 
     /* Scratch. */
-    u32_vec key, found, offsets;
+    context_key key;
+    u32_vec found, offsets;
     VEC(struct argument) arguments; /* Of the call in hand. */
     u32_vec path_roots;             /* Of those of its pointers that go by access path, global ones too. */
 } flow;
@@ -115,10 +125,7 @@ void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact val
  */
 bool flow_points_to_descriptors(const flow *f, path_set set);
 
-/* A context's key is the function, the entry-point context, each carrier parameter's sets or AS_IT_IS, and
- * the cells of the roots. Start one in `f->key`, append to it, and then find its context, which is made if it
- * is new. */
-#define AS_IT_IS UINT32_MAX
+/* Start a key in `f->key`, add its sets, and then find its context, which is made if it is new. */
 void flow_start_key(flow *f, ir_id function, uint32_t entry_context);
 context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots);
 /* The root's index, or their count. */

@@ -3,6 +3,7 @@
 
 #include "pointer/diagnose.h"
 #include "pointer/forms.h"
+#include "transform/clone.h"
 
 typedef struct argument {
     const ir_inst *param;
@@ -90,9 +91,9 @@ static void add_set_to_key(call_site *site, path_set set)
     for (uint32_t i = 0; i < members.count; i++) {
         path_id root = path_at(&f->paths, members.words[i])->root;
         if (path_is_holder(&f->paths, root) && !path_at(&f->paths, root)->is_local)
-            f->key.items[1] = site->caller->entry_context;
+            f->key.entry_context = site->caller->entry_context;
     }
-    VEC_PUSH(f->arena, &f->key, set);
+    VEC_PUSH(f->arena, &f->key.sets, set);
 }
 
 static void add_argument_to_key(call_site *site, uint32_t i)
@@ -100,7 +101,7 @@ static void add_argument_to_key(call_site *site, uint32_t i)
     flow *f = site->f;
     const argument *arg = &f->arguments.items[i];
     if (arg->goes_as_it_is) {
-        VEC_PUSH(f->arena, &f->key, AS_IT_IS);
+        VEC_PUSH(f->arena, &f->key.sets, AS_IT_IS);
     } else if (policy_is_leaf(f->policy, arg->param->type)) {
         word_span members = set_members(&f->paths, arg->value.sets[0]);
         f->found.count = 0;
@@ -210,12 +211,9 @@ static bool check_callee(call_site *site, const context *callee)
             return diagnose_import(f->m, site->inst, f->arguments.items[i].value.id);
     if (!callee->function->first && gives_back)
         return diagnose_import(f->m, site->inst, site->inst->id);
-    if (f->contexts.count <= (uint64_t)f->survey->calls.count + f->settings->max_clones)
-        return true;
-    ir_error(f->m, DIAG_LIMIT, site->inst, "the calls need more than the limit of %u clones of functions",
-             f->settings->max_clones);
-    return diag_hint(f->m->diag,
-                     "pass fewer combinations of resources, or raise the limit with --max-clones");
+    return f->contexts.count <= f->survey->calls.count ||
+           check_clone_budget(f->pass, f->contexts.count - f->survey->calls.count, site->inst,
+                              "pass fewer combinations of resources");
 }
 
 context *flow_call(flow *f, context *c, const ir_inst *inst)

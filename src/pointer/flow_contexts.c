@@ -52,13 +52,13 @@ path_id flow_path_in_caller(flow *f, const binding *call, ir_id call_id, path_id
     return path_make(&f->paths, s);
 }
 
-static context *make_context(flow *f, ir_function *function, const u32_vec *roots, word_span key)
+static context *make_context(flow *f, ir_function *function, const u32_vec *roots)
 {
     context *c = ARENA_NEW(&f->round, context);
     c->function = function;
     c->signature = ir_def(f->m, function->def->ops[1]);
-    c->entry_context = key.words[1];
-    path_set *next = arena_copy(&f->round, key.words + 2, key.count - 2, sizeof *next);
+    c->entry_context = f->key.entry_context;
+    path_set *next = arena_copy(&f->round, f->key.sets.items, f->key.sets.count, sizeof *next);
     c->arguments = ARENA_ARRAY(&f->round, path_set *, c->signature->count);
     uint32_t i = 0;
     IR_EACH_PARAM(param, function) {
@@ -81,19 +81,20 @@ static context *make_context(flow *f, ir_function *function, const u32_vec *root
 
 context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots)
 {
-    f->work += f->key.count;
-    uint32_t number = interner_add(&f->round, &f->context_keys, f->key.items, f->key.count);
+    f->work += 2 + f->key.sets.count;
+    uint32_t sets = interner_add(&f->round, &f->key_sets, f->key.sets.items, f->key.sets.count);
+    uint32_t number =
+        interner_add(&f->round, &f->context_keys, WORDS(f->key.function, f->key.entry_context, sets));
     if (number > f->contexts.count)
-        VEC_PUSH(&f->round, &f->contexts,
-                 make_context(f, function, roots, interner_get(&f->context_keys, number)));
+        VEC_PUSH(&f->round, &f->contexts, make_context(f, function, roots));
     return f->contexts.items[number - 1];
 }
 
 void flow_start_key(flow *f, ir_id function, uint32_t entry_context)
 {
-    f->key.count = 0;
-    u32_vec_append(f->arena, &f->key,
-                   WORDS(function, bitset_has(f->survey->holds_private, function) ? entry_context : 0));
+    f->key.function = function;
+    f->key.entry_context = bitset_has(f->survey->holds_private, function) ? entry_context : 0;
+    f->key.sets.count = 0;
 }
 
 context *flow_root_context(flow *f, ir_function *function, uint32_t entry_context)
@@ -101,6 +102,6 @@ context *flow_root_context(flow *f, ir_function *function, uint32_t entry_contex
     flow_start_key(f, function->def->id, entry_context);
     IR_EACH_PARAM(param, function)
         if (policy_leaves(f->policy, param->type))
-            VEC_PUSH(f->arena, &f->key, AS_IT_IS);
+            VEC_PUSH(f->arena, &f->key.sets, AS_IT_IS);
     return flow_find_context(f, function, &(u32_vec){0});
 }

@@ -1,7 +1,7 @@
 /* The dynamic indices of a pointer are 32-bit unsigned integers. Several of them travel together in a
  * *bundle*. */
-#ifndef POINTER_INDICES_H
-#define POINTER_INDICES_H
+#ifndef SPVL_POINTER_INDICES_H
+#define SPVL_POINTER_INDICES_H
 
 #include "ir/ir.h"
 

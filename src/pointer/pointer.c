@@ -10,44 +10,49 @@ static bool remove_dead_illegal_functions(ir_module *m, const survey *s)
 {
     uint64_t edits = m->edits;
     IR_EACH_FUNCTION(function, m)
-        if (bitset_has(s->dead, function->def->id) && bitset_has(s->illegal, function->def->id))
+        if (!bitset_has(s->live, function->def->id) && bitset_has(s->illegal, function->def->id))
             ir_remove_function(m, function);
     return m->edits != edits;
 }
 
 /* Returns false where it changed the module so that the analysis must start again. */
-static bool attempt(ir_module *m, arena *a, const pass_settings *settings, const policy *p, uint64_t *work)
+typedef enum { ATTEMPT_ENDED, ATTEMPT_MUST_RESTART } attempt_outcome;
+
+/* The analysis must restart where it has changed the module. An error ends it too. */
+static attempt_outcome attempt(pass_context *c, arena *a, const policy *p, uint64_t *work)
 {
+    ir_module *m = c->m;
     survey s = survey_module(p, a);
-    flow f = {.m = m, .settings = settings, .policy = p, .survey = &s, .arena = a, .work = *work};
+    flow f = {.m = m, .pass = c, .policy = p, .survey = &s, .arena = a, .work = *work};
     f.paths = path_table_make(p, a);
     f.round = arena_make(m->pool);
-    bool is_done = true;
+    attempt_outcome outcome = ATTEMPT_ENDED;
     if (!flow_analyze(&f)) {
-        is_done =
-            !f.is_in_dead_code || m->diag->kind == DIAG_INTERNAL || !remove_dead_illegal_functions(m, &s);
-        if (!is_done)
+        if (f.is_in_dead_code && m->diag->kind != DIAG_INTERNAL && remove_dead_illegal_functions(m, &s)) {
             diag_clear(m->diag);
+            outcome = ATTEMPT_MUST_RESTART;
+        }
     } else if (f.escaping.count) {
         VEC_EACH(i, &f.escaping)
             prepare_private(m, ir_def(m, f.escaping.items[i]));
-        is_done = false;
+        outcome = ATTEMPT_MUST_RESTART;
     } else if (check_accesses(&f)) {
         rewrite_contexts(&f);
     }
     *work = f.work;
     arena_release(&f.round);
-    return is_done;
+    return outcome;
 }
 
-bool pointer_localize(ir_module *m, const pass_settings *settings, unsigned demands)
+bool pointer_localize(pass_context *c, pointer_predicate *predicate)
 {
+    ir_module *m = c->m;
     if (ir_is_physical(m))
         return true;
     arena a = arena_make(m->pool);
-    bool is_demanded;
-    policy p = choose_policy(m, &a, settings, demands, &is_demanded);
-    if (is_demanded || (demands & POINTER_ILLEGAL && survey_finds_illegal(&p))) {
+    bool is_unmet;
+    policy p = choose_policy(m, &a, c->settings, predicate, &is_unmet);
+    if (is_unmet || (!predicate && survey_finds_illegal(&p))) {
         IR_EACH(inst, &m->sections[IR_GLOBALS])
             if (survey_is_spare_type(&p, inst))
                 ir_mark_maybe_dead(m, inst->id);
@@ -59,7 +64,7 @@ bool pointer_localize(ir_module *m, const pass_settings *settings, unsigned dema
             arena_reset(&a);
             ir_sort_globals(m);
             policy_count_leaves(&p, &a);
-        } while (!attempt(m, &a, settings, &p, &work));
+        } while (attempt(c, &a, &p, &work) == ATTEMPT_MUST_RESTART);
     }
     arena_release(&a);
     return !ir_failed(m);

@@ -1,23 +1,27 @@
-/* The one mechanism that makes logical pointers local, so that each use sees its root through access chains.
- * docs/passes/address-space.md describes it.
+/* Makes logical pointers local, so that each use sees its root through access chains. docs/architecture.md
+ * describes the points-to analysis behind it.
  *
  * Requires:   nothing. It does nothing to a module with physical addressing.
  * Guarantees: every logical pointer has its root's storage class and pointee type. Each that was asked for
- *             comes, by access chains and OpImageTexelPointer alone, from a variable or from a parameter
- *             that stands for a whole one or belongs to an exported function. */
+ * comes, by access chains and OpImageTexelPointer alone, from a variable or from a parameter that stands for
+ * a whole one or belongs to an exported function. */
 #ifndef SPVL_POINTER_POINTER_H
 #define SPVL_POINTER_POINTER_H
 
-#include "target/settings.h"
+#include "transform/pass.h"
 
 typedef enum {
-    POINTER_ILLEGAL = 1 << 0,    /* Pointers and handles in forms that the target forbids. */
-    POINTER_TEXELS = 1 << 1,     /* Those that come from OpImageTexelPointer. */
-    POINTER_COMPONENTS = 1 << 2, /* Those to one component of a vector. */
-    POINTER_ARRAYS = 1 << 3, /* Those to, or on the way to, an array in a buffer or in Workgroup memory. */
-} pointer_demand;
+    NEEDS_NOTHING,
+    NEEDS_LOCAL_RESULT,    /* The pointer that it makes must reach its uses through access chains and copies
+                              alone. */
+    NEEDS_GLOBAL_OPERANDS, /* Each pointer that it takes must come straight from a global variable. */
+} pointer_need;
 
-/* `demands` is a set of the above. Quick where there is nothing to do. Returns false after a diagnostic. */
-bool pointer_localize(ir_module *m, const pass_settings *settings, unsigned demands);
+/* What a client needs of one instruction's pointers. */
+typedef pointer_need pointer_predicate(const ir_module *m, const ir_inst *inst);
+
+/* With a NULL predicate it asks for the pointers and handles whose form the target forbids. It is quick where
+ * there is nothing to do. Returns false after a diagnostic. */
+bool pointer_localize(pass_context *c, pointer_predicate *predicate);
 
 #endif

@@ -2,6 +2,8 @@
 #include "pointer/rewriter.h"
 
 #include "pointer/coerce.h"
+#include "transform/clone.h"
+#include "transform/dead_code.h"
 #include "transform/phi_order.h"
 
 static bool takes_all_as_it_is(const context *c)
@@ -27,26 +29,25 @@ static void map_back(flow *f, context *c, const ir_list *list)
 /* One context of each function takes the function itself, and the others take clones that follow it. */
 static void assign_functions(flow *f)
 {
-    map owners = {0}, last_clones = {0};
+    map owners = {0};
     VEC_EACH(i, &f->live) {
         const context *c = f->live.items[i];
         uint32_t owner = map_get(&owners, c->function->def->id);
         if (!owner || claim_on_function(c) > claim_on_function(f->live.items[owner - 1]))
             map_put(&f->round, &owners, c->function->def->id, i + 1);
     }
+    cloner variants = {.c = f->pass, .arena = &f->round};
+    VEC_EACH(i, &f->live)
+        if (map_get(&owners, f->live.items[i]->function->def->id) == i + 1)
+            f->live.items[i]->output = next_variant(&variants, f->live.items[i]->function, NULL);
     VEC_EACH(i, &f->live) {
         context *c = f->live.items[i];
-        ir_id id = c->function->def->id, last = map_get(&last_clones, id);
-        c->output = c->function;
-        if (map_get(&owners, id) == i + 1 || !c->function->first)
+        if (c->output)
             continue;
-        c->output = ir_clone_function(f->m, c->function, ir_function_at(f->m, last ? last : id), &f->round,
-                                      &c->output_ids);
-        map_put(&f->round, &last_clones, id, c->output->def->id);
+        c->output = c->function->first ? next_variant(&variants, c->function, &c->output_ids) : c->function;
         map_back(f, c, &c->function->head);
         IR_EACH_BLOCK(block, c->function)
             map_back(f, c, &block->insts);
-        f->m->rewrites++;
     }
 }
 
@@ -101,23 +102,6 @@ static void rewrite_context(rewriter *r, context *c)
     r->m->rewrites += r->replaced.count + r->accesses.count;
 }
 
-/* Gathers the stores into a variable and says whether they are all that uses it. */
-static bool is_only_written(rewriter *r, ir_id variable, ir_inst_vec *stores)
-{
-    u32_vec pointers = {0};
-    VEC_PUSH(&r->arena, &pointers, variable);
-    VEC_EACH(i, &pointers)
-        IR_EACH_USE(use, r->m, pointers.items[i]) {
-            if (use->user->op == SpvOpStore && ir_use_index(use) == 0)
-                VEC_PUSH(&r->arena, stores, use->user);
-            else if (use->user->op == SpvOpAccessChain)
-                VEC_PUSH(&r->arena, &pointers, use->user->id);
-            else if (use->user->op != SpvOpEntryPoint && !ir_is_debug_info(r->m, use->user))
-                return false;
-        }
-    return true;
-}
-
 /* Where flow told which access path a holder has, nothing reads its encoding. */
 static void remove_unread_holders(rewriter *r)
 {
@@ -125,18 +109,16 @@ static void remove_unread_holders(rewriter *r)
     uint64_t edits = 0;
     for (int round = 0; round < MAX_ROUNDS && edits != r->m->edits; round++) {
         edits = r->m->edits;
-        ir_sweep(r->m);
+        sweep_dead_code(r->m);
         VEC_EACH(i, &r->holders) {
-            ir_inst_vec stores = {0};
+            ir_inst *holder = ir_def(r->m, r->holders.items[i]);
             arena_reset(&r->arena);
-            if (!is_only_written(r, r->holders.items[i], &stores))
-                continue;
-            VEC_EACH(j, &stores)
-                ir_remove(r->m, stores.items[j]);
-            ir_mark_maybe_dead(r->m, r->holders.items[i]);
+            pointer_uses derived = pointer_uses_of(r->m, &r->arena, holder, false);
+            if (holder->id && remove_unread_stores(r->m, &derived))
+                ir_mark_maybe_dead(r->m, r->holders.items[i]);
         }
     }
-    ir_sweep(r->m);
+    sweep_dead_code(r->m);
 }
 
 void rewrite_contexts(flow *f)

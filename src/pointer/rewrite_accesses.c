@@ -10,6 +10,7 @@
 #include "pointer/coerce.h"
 #include "pointer/forms.h"
 #include "transform/derivatives.h"
+#include "transform/dispatch.h"
 
 void queue_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
 {
@@ -79,66 +80,18 @@ static void finish(rewriter *r, instance at)
     coerce_access(r->m, at.inst, a->was_private);
 }
 
-static ir_inst *copy_at(ir_builder *b, const ir_inst *inst)
+/* Where every candidate is used, those that are not the chosen one need indices that are in range. */
+static void guard_indices(rewriter *r, candidate *c, const dispatch_case *use)
 {
-    ir_list *list = b->before ? b->before->list : &b->block->insts;
-    ir_inst *copy = ir_insert_copy(b->m, list, b->before, inst, inst->id ? ir_new_id(b->m) : 0, NULL);
-    if (inst->id)
-        ir_copy_annotations(b->m, inst->id, copy->id);
-    return copy;
-}
-
-static void replace_by_merged(ir_module *m, ir_inst *inst, ir_id merged)
-{
-    if (!merged) {
-        ir_remove(m, inst);
-        return;
+    ir_builder b = ir_before(r->m, use->copy);
+    uint32_t count = path_at(r->paths, c->path)->index_count;
+    ir_id *indices = ARENA_ARRAY(&r->arena, ir_id, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id type = ir_type_of(r->m, c->indices[i]);
+        indices[i] =
+            IR_EMIT(&b, SpvOpSelect, type, use->condition, c->indices[i], ir_const_bits(r->m, type, 0));
     }
-    ir_copy_precision(m, inst->id, merged);
-    ir_copy_decoration(m, inst->id, merged, SpvDecorationNonUniform);
-    ir_replace(m, inst, merged);
-}
-
-static void branch(rewriter *r, ir_inst *inst, const place *p, ir_inst **copies)
-{
-    ir_builder b = ir_before(r->m, inst);
-    ir_choice choice;
-    if (p->count == 2) {
-        ir_begin_if(&b, &choice, place_test(&b, p, 0));
-    } else {
-        uint32_t *tags = ARENA_ARRAY(&r->arena, uint32_t, p->count);
-        for (uint32_t i = 0; i < p->count; i++)
-            tags[i] = p->candidates[i].tag;
-        ir_begin_switch(&b, &choice, p->selector, tags, p->count);
-    }
-    for (uint32_t i = 0; i < p->count; i++) {
-        copies[i] = copy_at(&b, inst);
-        ir_end_arm(&b, &choice, copies[i]->id);
-    }
-    replace_by_merged(r->m, inst, ir_end_choice(&b, &choice, ir_has_value(r->m, inst) ? inst->type : 0));
-}
-
-/* For an instruction with derivatives that has no form with explicit ones. Those are undefined under a
- * divergent branch, so every candidate is used, with indices that are in range where it is not the chosen
- * one, and then a result is selected. */
-static void use_all(rewriter *r, ir_inst *inst, place *p, ir_inst **copies)
-{
-    ir_builder b = ir_before(r->m, inst);
-    ir_id merged = 0;
-    for (uint32_t i = 0; i < p->count; i++) {
-        candidate *c = &p->candidates[i];
-        ir_id is_it = place_test(&b, p, i);
-        ir_id *indices = ARENA_ARRAY(&r->arena, ir_id, path_at(r->paths, c->path)->index_count);
-        for (uint32_t j = 0; j < path_at(r->paths, c->path)->index_count; j++) {
-            ir_id type = ir_type_of(r->m, c->indices[j]);
-            indices[j] = IR_EMIT(&b, SpvOpSelect, type, is_it, c->indices[j], ir_const_bits(r->m, type, 0));
-        }
-        c->indices = indices;
-        copies[i] = copy_at(&b, inst);
-        merged = merged ? ir_select(&b, is_it, copies[i]->id, merged) : copies[i]->id;
-        ir_copy_precision(r->m, inst->id, merged);
-    }
-    replace_by_merged(r->m, inst, merged);
+    c->indices = indices;
 }
 
 static place *possible_candidates(rewriter *r, const ir_inst *inst, access_operand operand)
@@ -158,7 +111,7 @@ static void mark_for_use_by_all(rewriter *r, instance *at, const place *p, bool 
 {
     for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++)
         if (path_at(r->paths, p->candidates[i].path)->has_uniform_index)
-            at->non_uniform = derivatives_require_non_uniform(r->m, r->f->settings, at->inst);
+            at->non_uniform = derivatives_require_non_uniform(r->m, r->f->pass->settings, at->inst);
 }
 
 static void resolve(rewriter *r, instance at)
@@ -178,19 +131,21 @@ static void resolve(rewriter *r, instance at)
             ir_remove(r->m, at.inst);
         return;
     }
-    ir_inst **copies = ARENA_ARRAY(&r->arena, ir_inst *, p->count);
-    copies[0] = at.inst;
-    if (p->count > 1)
+    dispatch_case *cases = ARENA_ARRAY(&r->arena, dispatch_case, p->count);
+    for (uint32_t i = 0; i < p->count; i++)
+        cases[i] = (dispatch_case){.tag = p->candidates[i].tag, .copy = at.inst};
+    if (p->count > 1) {
         derivatives_make_explicit(r->m, at.inst, path_at(r->paths, p->candidates[0].path)->target);
-    if (p->count > 1 && derivatives_are_implicit(r->m, at.inst)) {
-        mark_for_use_by_all(r, &at, p, operand.place->non_uniform);
-        use_all(r, at.inst, p, copies);
-    } else if (p->count > 1) {
-        branch(r, at.inst, p, copies);
+        bool uses_all = derivatives_are_implicit(r->m, at.inst);
+        if (uses_all)
+            mark_for_use_by_all(r, &at, p, operand.place->non_uniform);
+        dispatch(r->m, at.inst, p->selector, cases, p->count);
+        for (uint32_t i = 0; uses_all && i < p->count; i++)
+            guard_indices(r, &p->candidates[i], &cases[i]);
     }
     for (uint32_t i = 0; i < p->count && !ir_failed(r->m); i++) {
         at.chosen[at.next] = p->candidates[i];
-        resolve(r, (instance){at.access, copies[i], at.chosen, at.next + 1, at.non_uniform});
+        resolve(r, (instance){at.access, cases[i].copy, at.chosen, at.next + 1, at.non_uniform});
     }
 }
 

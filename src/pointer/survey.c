@@ -1,5 +1,6 @@
 #include "pointer/survey.h"
 
+#include "analysis/roots.h"
 #include "pointer/forms.h"
 
 static bool list_has_illegal(const policy *p, const ir_list *list)
@@ -82,24 +83,6 @@ static void survey_list(const policy *p, survey *s, const ir_list *list)
     }
 }
 
-static void find_dead_functions(survey *s, arena *a)
-{
-    VEC(const call_node *) live = {0};
-    for (uint32_t i = 0; i < s->calls.count; i++) {
-        if (s->calls.nodes[i].is_external)
-            VEC_PUSH(a, &live, &s->calls.nodes[i]);
-        else
-            bitset_add(s->dead, s->calls.nodes[i].function->def->id);
-    }
-    VEC_EACH(i, &live)
-        VEC_EACH(j, &live.items[i]->calls) {
-            ir_id callee = live.items[i]->calls.items[j]->ops[0];
-            if (bitset_has(s->dead, callee))
-                VEC_PUSH(a, &live, call_graph_node(&s->calls, callee));
-            bitset_remove(s->dead, callee);
-        }
-}
-
 survey survey_module(const policy *p, arena *a)
 {
     ir_module *m = p->m;
@@ -107,7 +90,7 @@ survey survey_module(const policy *p, arena *a)
     s.needs_path = bitset_make(a, m->bound);
     s.illegal = bitset_make(a, m->bound);
     s.holds_private = bitset_make(a, m->bound);
-    s.dead = bitset_make(a, m->bound);
+    s.live = live_functions(m, a);
     IR_EACH(global, &m->sections[IR_GLOBALS])
         if (is_private_holder(p, global))
             IR_EACH_USE(use, m, global->id)
@@ -119,6 +102,6 @@ survey survey_module(const policy *p, arena *a)
         IR_EACH_BLOCK(block, function)
             survey_list(p, &s, &block->insts);
     }
-    find_dead_functions(&s, a);
+
     return s;
 }

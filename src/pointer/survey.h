@@ -14,8 +14,8 @@ typedef struct {
     /* Functions of which that is so, or that call one: */
     bitset illegal;       /* It has an illegal form. */
     bitset holds_private; /* It names a Private holder. */
-    /* Functions that no entry point and no exported function reaches. */
-    bitset dead;
+
+    bitset live; /* Those that an entry point or an export reaches. */
     bool compares_pointers;
 } survey;
 

@@ -2,7 +2,7 @@
  * DXC's inline SPIR-V passes them in static variables and parameters.
  *
  * Leaves those whose values are not known, for the validator to name. */
-#include "repair/forms.h"
+#include "transform/pass.h"
 
 #include "ir/operands.h"
 #include "transform/constant_choices.h"
@@ -38,7 +38,7 @@ static uint32_t unmarked_operand(const ir_module *m, const ir_inst *inst)
     }
 }
 
-bool may_need_constants(const ir_inst *inst)
+static bool may_need_constants(const ir_inst *inst)
 {
     switch (ir_class(inst)) {
     case GRAMMAR_CLASS_ATOMIC:
@@ -98,18 +98,25 @@ static void repair_instruction(const tracer *t, const site *sites, uint32_t coun
     t->m->rewrites++;
 }
 
-bool repair_constant_operands(ir_module *m, arena *a, const ir_inst_vec *insts)
+static void repair_constant_operands(pass_context *c)
 {
-    if (!insts->count || ir_is_kernel(m))
-        return true;
-    tracer t = {.m = m, .arena = a};
-    site_vec sites = find_sites(&t, insts);
+    ir_inst_vec insts = ir_find_insts(c->m, &c->arena, may_need_constants);
+    if (!insts.count || ir_is_kernel(c->m))
+        return;
+    tracer t = {.m = c->m, .arena = &c->arena};
+    site_vec sites = find_sites(&t, &insts);
     if (sites.count && !trace_solve(&t, sites.items[0].inst))
-        return false;
+        return;
     for (uint32_t end = sites.count, first = end; end; end = first) {
         while (first && sites.items[first - 1].inst == sites.items[end - 1].inst)
             first--;
         repair_instruction(&t, sites.items + first, end - first);
     }
-    return true;
 }
+
+const pass pass_constant_operands = {
+    {"constant-operands", NULL, "makes constant the scopes and other operands that must be"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = has_logical_addressing,
+    .run = repair_constant_operands,
+};

@@ -3,7 +3,7 @@
  * DXC's come from methods: a struct lists them, and each names the struct. Keeping such a cycle takes
  * SPV_KHR_relaxed_extended_instruction, which not every device has. So unless the module asks for that, the
  * struct stops listing its methods. Each still has the struct as its parent. */
-#include "repair/forms.h"
+#include "transform/pass.h"
 
 enum { FIRST_MEMBER = 11 }; /* In the `ops` of a DebugTypeComposite. */
 
@@ -54,8 +54,10 @@ static reference_vec cyclic_references(ir_module *m, arena *a)
     return forward_references(m, a);
 }
 
-void repair_debug_order(ir_module *m, arena *a)
+static void repair_debug_order(pass_context *c)
 {
+    ir_module *m = c->m;
+    arena *a = &c->arena;
     reference_vec found = cyclic_references(m, a);
     bool may_refer_forward = ir_has_extension(m, "SPV_KHR_relaxed_extended_instruction");
     m->rewrites += found.count;
@@ -71,3 +73,15 @@ void repair_debug_order(ir_module *m, arena *a)
             ir_set_operand(m, user, found.items[i].operand, ir_debug_none(m, user));
     }
 }
+
+static bool applies(const pass_context *c)
+{
+    return c->has_debug_info && has_logical_addressing(c);
+}
+
+const pass pass_debug_order = {
+    {"debug-order", NULL, "removes forward references from DXC's debug information"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = applies,
+    .run = repair_debug_order,
+};

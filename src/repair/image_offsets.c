@@ -1,11 +1,11 @@
-/* Makes image offsets constant, where they must be.
+/* Makes image offsets constant, where they must be. DXC and glslang leave that to legalization in HLSL.
  *
  *   Before:  %o = OpLoad %offset                 After:  %a = OpImageSampleImplicitLod ... ConstOffset %left
  *            %r = OpImageSampleImplicitLod ...           %b = OpImageSampleImplicitLod ... ConstOffset %right
  *                     Offset %o                          %r = OpSelect <%o is %right> %b %a
  *
  * Vulkan takes a run-time Offset only in a gather, and ConstOffset and ConstOffsets only from constants. */
-#include "repair/forms.h"
+#include "transform/pass.h"
 
 #include "transform/constant_choices.h"
 
@@ -47,7 +47,7 @@ static bool has_offset_type(const ir_module *m, const site *s, ir_id type)
            ir_member_count(m, type) <= 3 && ir_op_of(m, type) != SpvOpTypeCooperativeVectorNV;
 }
 
-bool has_illegal_offset(const ir_module *m, const pass_settings *settings, const ir_inst *inst)
+static bool has_illegal_offset(const ir_module *m, const pass_settings *settings, const ir_inst *inst)
 {
     site s = find_offset(inst);
     if (!s.kind || ir_is_kernel(m))
@@ -159,22 +159,35 @@ static bool repair(const tracer *t, const pass_settings *settings, const site *s
     return true;
 }
 
-bool repair_offsets(ir_module *m, const pass_settings *settings, arena *a)
+static void repair_offsets(pass_context *c)
 {
+    ir_module *m = c->m;
+    arena *a = &c->arena;
     tracer t = {.m = m, .arena = a};
     VEC(site) sites = {0};
     IR_EACH_IN_CODE(inst, m)
-        if (has_illegal_offset(m, settings, inst)) {
+        if (ir_op_has(inst->op, IR_OP_TAKES_OFFSET) && has_illegal_offset(m, c->settings, inst)) {
             site s = find_offset(inst);
             s.inst = inst;
             s.node = trace_value(&t, inst->ops[s.offset_at], NULL, 0);
             VEC_PUSH(a, &sites, s);
         }
     if (sites.count && !trace_solve(&t, sites.items[0].inst))
-        return false;
+        return;
     /* Backward, since splitting a block costs what follows the split. */
     for (uint32_t i = sites.count; i-- > 0;)
-        if (!repair(&t, settings, &sites.items[i]))
-            return false;
-    return true;
+        if (!repair(&t, c->settings, &sites.items[i]))
+            return;
 }
+
+static bool applies(const pass_context *c)
+{
+    return has_logical_addressing(c) && ir_may_hold(c->m, SpvOpTypeImage);
+}
+
+const pass pass_image_offsets = {
+    {"image-offsets", NULL, "makes image offsets constant where they must be"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = applies,
+    .run = repair_offsets,
+};

@@ -7,7 +7,7 @@
  *
  * An invocation must execute OpBeginInvocationInterlockEXT and OpEndInvocationInterlockEXT exactly once each.
  * The validator does not check that. */
-#include "repair/forms.h"
+#include "transform/pass.h"
 
 #include "analysis/calls.h"
 #include "analysis/cfg.h"
@@ -27,7 +27,7 @@ typedef struct {
     summary *summaries;
 } placer;
 
-bool is_interlock_marker(const ir_inst *inst)
+static bool is_interlock_marker(const ir_inst *inst)
 {
     return inst->op == SpvOpBeginInvocationInterlockEXT || inst->op == SpvOpEndInvocationInterlockEXT;
 }
@@ -208,8 +208,10 @@ static ir_function *place(const placer *p, ir_function *function)
     return NULL;
 }
 
-void repair_interlock(ir_module *m, arena *a)
+static void repair_interlock(pass_context *c)
 {
+    ir_module *m = c->m;
+    arena *a = &c->arena;
     placer p = {.m = m, .arena = a, .calls = call_graph_make(m, a)};
     p.summaries = ARENA_ARRAY(a, summary, p.calls.count);
     if (!needs_placing(&p))
@@ -223,3 +225,17 @@ void repair_interlock(ir_module *m, arena *a)
         ir_remove(m, old.items[i]);
     m->rewrites++;
 }
+
+static bool applies(const pass_context *c)
+{
+    return (ir_may_hold(c->m, SpvOpBeginInvocationInterlockEXT) ||
+            ir_may_hold(c->m, SpvOpEndInvocationInterlockEXT)) &&
+           is_from_hlsl(c->m, c->settings);
+}
+
+const pass pass_interlock = {
+    {"interlock", NULL, "makes one critical section of HLSL's rasterizer-ordered accesses"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = applies,
+    .run = repair_interlock,
+};

@@ -1,13 +1,14 @@
-/* Points InterpolateAt* at the input that its operand is a copy of.
+/* Points InterpolateAt* at the input that its operand is a copy of, as DXC and glslang write it for HLSL.
  *
  *   Before:  %v = OpLoad %in_color              After:  %r = InterpolateAtCentroid %in_color
  *            OpStore %copy %v
  *            %r = InterpolateAtCentroid %copy
  *
  * Each component is traced on its own, so swizzles and vectors made of several inputs work too. */
-#include "repair/forms.h"
+#include "transform/pass.h"
 
 #include "analysis/value_sets/trace.h"
+#include "transform/clone.h"
 
 enum { MAX_COMPONENTS = 4, MAX_NESTED_PICKS = 4 };
 
@@ -19,10 +20,11 @@ typedef struct {
 
 typedef struct {
     ir_module *m;
+    pass_context *pass;
     arena *arena;
     tracer trace;
     VEC(site) sites;
-    uint32_t clones;
+
     /* At the site that is being rewritten: */
     const ir_inst *inst;
     ir_builder b;
@@ -30,7 +32,7 @@ typedef struct {
     map carried;      /* From a selector in a caller to its value here. */
 } interpolator;
 
-bool interpolates_a_copy(const ir_module *m, const ir_inst *inst)
+static bool interpolates_a_copy(const ir_module *m, const ir_inst *inst)
 {
     if (!ir_glsl_has(m, inst, IR_OP_INTERPOLATION) || ir_member_count(m, inst->type) > MAX_COMPONENTS)
         return false;
@@ -62,7 +64,7 @@ static bool trace_sites(interpolator *p)
         if (interpolates_a_copy(p->m, inst))
             add_site(p, inst);
     }
-    return trace_solve(&p->trace, p->sites.items[0].inst);
+    return !p->sites.count || trace_solve(&p->trace, p->sites.items[0].inst);
 }
 
 /* ---- Clones, where callers pass different inputs. */
@@ -92,19 +94,15 @@ static bool can_be_split(const trace_node *node)
 static void split(interpolator *p, const trace_node *node)
 {
     ir_function *function = ir_function_of(node->inst);
+    cloner variants = {.c = p->pass, .arena = p->arena};
     map clones = {0};
     VEC_EACH(i, &node->calls) {
         const u32_vec *values = &node->children.items[i]->values;
         if (!values->count)
             continue;
         uint64_t key = values->count == 1 ? map_pair(values->items[0], 0) : map_pair(0, i);
-        if (!clones.count) {
-            map_put(p->arena, &clones, key, node->inst->id);
-        } else if (!map_get(&clones, key)) {
-            ir_id clone = ir_clone_function(p->m, function, function, p->arena, &(map){0})->def->id;
-            map_put(p->arena, &clones, key, clone);
-            p->clones++;
-        }
+        if (!map_get(&clones, key))
+            map_put(p->arena, &clones, key, next_variant(&variants, function, &(map){0})->def->id);
         ir_set_operand(p->m, node->calls.items[i], 0, map_get(&clones, key));
     }
 }
@@ -114,7 +112,7 @@ static bool split_functions(interpolator *p)
 {
     trace_nodes work = {0};
     map seen = {0}, functions = {0};
-    uint32_t clones = p->clones;
+    uint32_t clones = p->pass->clones;
     VEC_EACH(i, &p->sites)
         for (uint32_t j = 0; j < p->sites.items[i].count; j++)
             VEC_PUSH(p->arena, &work, p->sites.items[i].components[j]);
@@ -131,7 +129,7 @@ static bool split_functions(interpolator *p)
         for (uint32_t i = node->kind == TRACE_PICK; i < end; i++)
             VEC_PUSH(p->arena, &work, node->children.items[i]);
     }
-    return p->clones > clones;
+    return p->pass->clones > clones;
 }
 
 /* ---- Rewriting. */
@@ -269,21 +267,31 @@ static bool rewrite(interpolator *p, const site *s)
     return true;
 }
 
-bool repair_interpolation(ir_module *m, const pass_settings *settings, arena *a)
+static void repair_interpolation(pass_context *c)
 {
-    interpolator p = {.m = m, .arena = a};
+    interpolator p = {.m = c->m, .pass = c, .arena = &c->arena};
     do {
-        if (p.clones > settings->max_clones) {
-            ir_error(m, DIAG_LIMIT, p.sites.items[0].inst,
-                     "interpolating each caller's input takes more than %u clones", settings->max_clones);
-            return diag_hint(m->diag, "raise the limit with --max-clones");
-        }
-        arena_reset(a);
+        arena_reset(&c->arena);
         if (!trace_sites(&p))
-            return false;
-    } while (split_functions(&p));
-    VEC_EACH(i, &p.sites)
-        if (!rewrite(&p, &p.sites.items[i]))
-            return false;
-    return true;
+            return;
+    } while (split_functions(&p) &&
+             check_clone_budget(c, 0, p.sites.items[0].inst, "interpolate the inputs in the callers"));
+    for (uint32_t i = 0; i < p.sites.count && !ir_failed(c->m); i++)
+        rewrite(&p, &p.sites.items[i]);
 }
+
+static bool applies(const pass_context *c)
+{
+    IR_EACH(import, &c->m->sections[IR_IMPORTS])
+        IR_EACH_USE(use, c->m, import->id)
+            if (interpolates_a_copy(c->m, use->user))
+                return has_logical_addressing(c);
+    return false;
+}
+
+const pass pass_interpolation = {
+    {"interpolation", NULL, "points InterpolateAt* at the input that its operand is a copy of"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = applies,
+    .run = repair_interpolation,
+};

@@ -1,39 +1,10 @@
 /* Some built-ins change while an invocation runs, and a driver may give the old value unless the module says
- * Volatile: on the variable, or under Vulkan's memory model on each load. The validator does not check it.
- * See VUID-StandaloneSpirv-VulkanMemoryModel-04678 and -04679. */
-#include "repair/forms.h"
+ * Volatile: on the variable, or under Vulkan's memory model on each load. DXC leaves that to legalization,
+ * and the validator does not check it. See VUID-StandaloneSpirv-VulkanMemoryModel-04678 and -04679. */
+#include "transform/pass.h"
 
+#include "analysis/effects.h"
 #include "analysis/pointer_uses.h"
-
-/* After a trace or a call, the invocation may go on in another subgroup. */
-static bool may_be_repacked(SpvExecutionModel stage)
-{
-    return stage == SpvExecutionModelRayGenerationKHR || stage == SpvExecutionModelClosestHitKHR ||
-           stage == SpvExecutionModelMissKHR || stage == SpvExecutionModelIntersectionKHR ||
-           stage == SpvExecutionModelCallableKHR;
-}
-
-static bool can_change(const ir_module *m, SpvExecutionModel stage, SpvBuiltIn built_in)
-{
-    switch (built_in) {
-    case SpvBuiltInHelperInvocation: /* Before 1.6, OpIsHelperInvocationEXT is the way to ask. */
-        return stage == SpvExecutionModelFragment && m->version >= SPIRV_VERSION(1, 6);
-    case SpvBuiltInRayTmaxKHR:
-        return stage == SpvExecutionModelIntersectionKHR;
-    case SpvBuiltInSMIDNV:
-    case SpvBuiltInWarpIDNV:
-    case SpvBuiltInSubgroupSize:
-    case SpvBuiltInSubgroupLocalInvocationId:
-    case SpvBuiltInSubgroupEqMask:
-    case SpvBuiltInSubgroupGeMask:
-    case SpvBuiltInSubgroupGtMask:
-    case SpvBuiltInSubgroupLeMask:
-    case SpvBuiltInSubgroupLtMask:
-        return may_be_repacked(stage);
-    default:
-        return false;
-    }
-}
 
 static void mark_loads(ir_module *m, arena *a, ir_inst *variable)
 {
@@ -49,8 +20,17 @@ static void mark_loads(ir_module *m, arena *a, ir_inst *variable)
     }
 }
 
-void repair_volatile_built_ins(ir_module *m, arena *a)
+/* Before SPIR-V 1.6, OpIsHelperInvocationEXT is the way to ask anew. */
+static bool can_change(const ir_module *m, SpvExecutionModel stage, SpvBuiltIn built_in)
 {
+    return built_in_may_change(built_in, stage) &&
+           (built_in != SpvBuiltInHelperInvocation || m->version >= SPIRV_VERSION(1, 6));
+}
+
+static void repair_volatile_built_ins(pass_context *c)
+{
+    ir_module *m = c->m;
+    arena *a = &c->arena;
     map done = {0};
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS]) {
         for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++) {
@@ -69,3 +49,15 @@ void repair_volatile_built_ins(ir_module *m, arena *a)
         }
     }
 }
+
+static bool applies(const pass_context *c)
+{
+    return is_from_hlsl(c->m, c->settings);
+}
+
+const pass pass_volatile_built_ins = {
+    {"volatile-built-ins", NULL, "marks Volatile those of HLSL's built-ins that change while a shader runs"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = applies,
+    .run = repair_volatile_built_ins,
+};

@@ -71,3 +71,11 @@ bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability c
     return ir_has_capability(m, capability) || target_allows(settings, capability) ||
            (since && !ir_is_kernel(m) && since <= target_vulkan_version(m, settings));
 }
+
+bool is_from_hlsl(const ir_module *m, const pass_settings *settings)
+{
+    IR_EACH(inst, &m->sections[IR_SOURCES])
+        if (inst->op == SpvOpSource && inst->ops[0] == SpvSourceLanguageHLSL)
+            return true;
+    return settings->is_hlsl;
+}

@@ -1,32 +1,37 @@
 /* What the user asked for, as passes see it. */
-#ifndef TARGET_SETTINGS_H
-#define TARGET_SETTINGS_H
+#ifndef SPVL_TARGET_SETTINGS_H
+#define SPVL_TARGET_SETTINGS_H
 
 #include "ir/ir.h"
 
-typedef enum { LIFETIME_AUTO, LIFETIME_KEEP, LIFETIME_STRIP, LIFETIME_UNDEF, LIFETIME_INSERT } lifetime_mode;
-
+/* What stays in the module though nothing uses it. */
 typedef struct {
-    uint32_t spec_id;
-    const char *value; /* As typed: its meaning depends on the constant's type. */
-} spec_const_setting;
+    bool bindings, interface, spec_constants;
+    bool inputs, imports; /* No flag sets these. */
+} preserved_set;
+
+/* One use of a pass's own option. */
+typedef struct {
+    const struct pass *owner;
+    const struct pass_option *option;
+    const char *value; /* NULL if it takes none. */
+} given_option;
 
 typedef struct {
     /* The target's version as 10 * major + minor, or 0 where --target-env names no such API. */
     uint32_t vulkan, opencl, opengl;
     bool skip_validation;
     bool allow_run_time_offsets; /* --allow-offset-texture-operand */
-    lifetime_mode lifetime;
-    bool widen_shared_vectors;  /* --vector-element=all */
-    uint32_t coopvec_align;     /* 0: what Vulkan demands. */
-    word_span allowed, avoided; /* Capabilities. */
-    const spec_const_setting *spec_consts;
-    uint32_t spec_const_count;
-    bool optimize, inline_all;
-    bool strip_debug, strip_nonsemantic, compact_ids;
-    bool preserve_bindings, preserve_interface, preserve_spec_constants;
-    uint32_t max_clones; /* Of all functions together. */
+    bool is_hlsl;                /* --legalize-hlsl */
+    word_span allowed, avoided;  /* Capabilities. */
+    preserved_set preserved;
+    uint32_t max_clones;     /* Of all functions, by all passes together. */
+    VEC(given_option) given; /* In the order given. */
 } pass_settings;
+
+/* By its OpSource, or by --legalize-hlsl. Only HLSL's front ends count on legalization to delete and move
+ * code. */
+bool is_from_hlsl(const ir_module *m, const pass_settings *settings);
 
 bool target_avoids(const pass_settings *settings, SpvCapability capability);
 bool target_allows(const pass_settings *settings, SpvCapability capability);

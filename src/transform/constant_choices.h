@@ -1,6 +1,6 @@
 /* Makes an operand constant, where the trace has found all that it can be. */
-#ifndef TRANSFORM_CONSTANT_CHOICES_H
-#define TRANSFORM_CONSTANT_CHOICES_H
+#ifndef SPVL_TRANSFORM_CONSTANT_CHOICES_H
+#define SPVL_TRANSFORM_CONSTANT_CHOICES_H
 
 #include "analysis/value_sets/trace.h"
 

@@ -1,6 +1,6 @@
 /* Instructions that take derivatives, and so cannot move under a branch on a selector. */
-#ifndef TRANSFORM_DERIVATIVES_H
-#define TRANSFORM_DERIVATIVES_H
+#ifndef SPVL_TRANSFORM_DERIVATIVES_H
+#define SPVL_TRANSFORM_DERIVATIVES_H
 
 #include "target/settings.h"
 

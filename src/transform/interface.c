@@ -74,3 +74,15 @@ void interface_update(ir_module *m)
     arena_release(&scratch);
     arena_release(&a);
 }
+
+void interface_trim(pass_context *c, uint32_t mark)
+{
+    IR_EACH(entry_point, &c->m->sections[IR_ENTRY_POINTS]) {
+        u32_vec ops = {0};
+        for (uint32_t i = 0, start = ir_interface_start(entry_point); i < entry_point->count; i++)
+            if (i < start || pass_mark(c, entry_point->ops[i]) != mark)
+                VEC_PUSH(&c->scratch, &ops, entry_point->ops[i]);
+        if (ops.count != entry_point->count)
+            ir_rewrite(c->m, entry_point, SpvOpEntryPoint, 0, ops.items, ops.count);
+    }
+}

@@ -1,11 +1,13 @@
 /* The interface lists of entry points. */
-#ifndef TRANSFORM_INTERFACE_H
-#define TRANSFORM_INTERFACE_H
+#ifndef SPVL_TRANSFORM_INTERFACE_H
+#define SPVL_TRANSFORM_INTERFACE_H
 
-#include "ir/ir.h"
+#include "transform/pass.h"
 
 /* Adds to each entry point the globals that its call tree uses and that the module's version wants listed.
  * The pipeline calls this after each pass that changed something. */
 void interface_update(ir_module *m);
+/* Takes the variables with that mark out of every list: one by one would shift the lists each time. */
+void interface_trim(pass_context *c, uint32_t mark);
 
 #endif

@@ -36,7 +36,7 @@ def on_stdin(module, *flags):
         ("--target-env=vulkan1.23", "'vulkan1.23'"),
         ("--target-env=metal", "vulkan1.0 to"),
         ("--passes=image,magic", "'magic'"),
-        ("--skip=", "address-space"),
+        ("--skip=", "--list-passes"),
         ("--print-after=none", "'none'"),
         ("--lifetime=sometimes", "auto, keep"),
         ("--vector-element=some", "safe or all"),
@@ -57,7 +57,7 @@ def test_wrong_usage(arguments, said, tmp_path):
 
 
 def test_information_goes_to_standard_output():
-    assert [line.split()[0] for line in spv_legalize("--list-passes").stdout.decode().splitlines()] == PASSES
+    assert set(PASSES) <= {line.split()[0] for line in spv_legalize("--list-passes").stdout.decode().splitlines()}
     assert re.match(rb"spv-legalize \d+\.\d+\.\d+\n", spv_legalize("--version").stdout)
     done = spv_legalize("-h")
     assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith(b"Usage: ")

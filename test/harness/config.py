@@ -25,6 +25,7 @@ def vulkan_environment() -> dict[str, str]:
     """For a process that opens a device: lavapipe, unless the caller's VK_DRIVER_FILES says otherwise."""
     defaults = {"VK_DRIVER_FILES": SETTINGS["lavapipe"], "LP_NUM_THREADS": "1"}
     defaults["VK_ADD_LAYER_PATH"] = os.path.dirname(SETTINGS["validation-layer"])
+    defaults["XDG_RUNTIME_DIR"] = str(BUILD / "test")  # Two lavapipes would race to make one of their own.
     no_caches = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
     return {**defaults, **os.environ, **no_caches}
 

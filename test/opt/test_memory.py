@@ -46,9 +46,15 @@ def test_what_may_write_between_stops_forwarding(between):
 )
 def test_volatile_and_coherent_accesses_stay(notes, operand):
     accesses = ["OpStore %p2 %u1", "OpStore %p2 %u2", "%a = OpLoad %uint %p2", "%b = OpLoad %uint %p2"]
-    text = optimized(module("\n".join(f"{access} {operand}" for access in accesses), notes=notes))
-    assert count(text, "OpStore") == 2
+    body = "".join(f"{access} {operand}\n" for access in accesses) + "%c = OpISub %uint %a %b\nOpStore %p3 %c"
+    text = optimized(module(body, notes=notes))
+    assert count(text, "OpStore") == 3
     assert count(text, "OpLoad") >= 2
+
+
+def test_an_unused_load_stays_only_if_it_is_volatile():
+    assert count(optimized(module("", notes="OpDecorate %data Volatile")), "OpLoad") == 2
+    assert count(optimized(module("", notes="OpDecorate %data Coherent")), "OpLoad") == 0
 
 
 def test_a_barrier_keeps_the_accesses_around_it():

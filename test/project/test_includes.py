@@ -22,13 +22,11 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 
 def layer(path):
-    if path.parts[0] != "src":
-        return path.parts[0]
-    return path.parts[1] if len(path.parts) > 2 else "pipeline"
+    return path.parts[1] if path.parts[0] == "src" else path.parts[0]
 
 
 def pass_of(path):
-    """A pass is a folder of src/lower/, or a source file there and its header."""
+    """A pass is a folder of src/lower/ or src/repair/, or a source file there."""
     return PurePath(path.parts[2]).stem
 
 
@@ -36,7 +34,7 @@ def allowed(source, header):
     ours, theirs = layer(source), layer(header)
     if "tools" in (ours, theirs):
         return ours == "tools" and theirs in ("tools", "include")
-    if ours == theirs == "lower":
+    if ours == theirs and ours in ("lower", "repair"):
         return pass_of(source) == pass_of(header)
     return ours == theirs or RANK[theirs] < RANK[ours]
 
@@ -52,6 +50,10 @@ def includes():
                     yield source.relative_to(ROOT), header.resolve().relative_to(ROOT)
 
 
+def test_everything_in_src_is_in_a_layer():
+    assert {entry.name for entry in (ROOT / "src").iterdir()} == set(RANK) - {"include"}
+
+
 def test_includes_point_one_way():
     found = list(includes())
     assert found
@@ -64,7 +66,10 @@ def test_includes_point_one_way():
         ("src/ir/edit.c", "src/analysis/cfg.h"),
         ("src/opt/fold.c", "src/lower/image/image.h"),
         ("src/lower/image/image.c", "src/lower/coopvec/coopvec.h"),
-        ("src/lower/image/image.c", "src/pipeline.h"),
+        ("src/lower/image/image.c", "src/driver/pipeline.h"),
+        ("src/repair/interlock.c", "src/repair/image_offsets.h"),
+        ("src/transform/prune.c", "src/opt/context.h"),
+        ("src/pointer/flow.c", "src/lower/image/steps.h"),
         ("tools/spv-legalize.c", "src/support/vec.h"),
         ("include/spv-legalize.h", "src/support/vec.h"),
     ],

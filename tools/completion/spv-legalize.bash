@@ -16,8 +16,8 @@ _spv_legalize() {
         choices=$(echo vulkan1.{0..4} vulkan1.1spv1.4 spv1.{0..6} opencl{1.2,2.0,2.1,2.2}{,embedded} opengl4.{0,1,2,3,5})
         ;;
     --passes) choices="none $("$1" --list-passes | cut -d' ' -f1)" ;;
-    --skip) choices=$("$1" --list-passes | cut -d' ' -f1) ;;
-    --print-after) choices="all spec-const strip optimize $("$1" --list-passes | cut -d' ' -f1)" ;;
+    --skip | --enable) choices=$("$1" --list-passes | cut -d' ' -f1) ;;
+    --print-after) choices="all $("$1" --list-passes | cut -d' ' -f1)" ;;
     --lifetime) choices="auto keep strip undef insert" ;;
     --vector-element) choices="safe all" ;;
     --report) choices="text json" ;;

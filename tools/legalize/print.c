@@ -78,15 +78,23 @@ void print_changes(FILE *out, const char *file, const spvl_result *result)
     print_feature_changes(out, result, "adds", "drops");
 }
 
+static void print_text_pass(FILE *out, int indent, const spvl_pass_report *pass)
+{
+    fprintf(out, "%*s%-*s%8" PRIu64 " rewrite%-1s%10.3f ms\n", indent, "", 28 - indent, pass->name,
+            pass->rewrites, plural(pass->rewrites), 1e3 * pass->seconds);
+}
+
 void print_text_report(FILE *out, const char *file, const spvl_result *result)
 {
     print_escaped(out, file);
     fprintf(out, ": %s, %zu bytes\n", spvl_result_changed(result) ? "changed" : "unchanged",
             spvl_result_word_count(result) * sizeof(uint32_t));
     const spvl_pass_report *pass;
-    for (size_t i = 0; (pass = spvl_result_pass(result, i)); i++)
-        fprintf(out, "  %-15s%8" PRIu64 " rewrite%-1s%10.3f ms\n", pass->name, pass->rewrites,
-                plural(pass->rewrites), 1e3 * pass->seconds);
+    for (size_t i = 0; (pass = spvl_result_pass(result, i)); i++) {
+        print_text_pass(out, 2, pass);
+        for (size_t k = 0; (pass = spvl_result_pass_member(result, i, k)); k++)
+            print_text_pass(out, 4, pass);
+    }
     print_feature_changes(out, result, "added", "dropped");
 }
 
@@ -110,6 +118,13 @@ static const char *json_bool(bool value)
     return value ? "true" : "false";
 }
 
+/* It leaves the object open. */
+static void print_json_pass(FILE *out, size_t index, const spvl_pass_report *pass)
+{
+    fprintf(out, "%s{\"name\": \"%s\", \"changed\": %s, \"rewrites\": %" PRIu64 ", \"seconds\": %.6f",
+            index ? ", " : "", pass->name, json_bool(pass->changed), pass->rewrites, pass->seconds);
+}
+
 void print_json_report(FILE *out, const char *file, const spvl_result *result)
 {
     fputs("{\"file\": ", out);
@@ -117,9 +132,15 @@ void print_json_report(FILE *out, const char *file, const spvl_result *result)
     fprintf(out, ", \"changed\": %s, \"bytes\": %zu, \"passes\": [", json_bool(spvl_result_changed(result)),
             spvl_result_word_count(result) * sizeof(uint32_t));
     const spvl_pass_report *pass;
-    for (size_t i = 0; (pass = spvl_result_pass(result, i)); i++)
-        fprintf(out, "%s{\"name\": \"%s\", \"changed\": %s, \"rewrites\": %" PRIu64 ", \"seconds\": %.6f}",
-                i ? ", " : "", pass->name, json_bool(pass->changed), pass->rewrites, pass->seconds);
+    for (size_t i = 0; (pass = spvl_result_pass(result, i)); i++) {
+        print_json_pass(out, i, pass);
+        fputs(", \"members\": [", out);
+        for (size_t k = 0; (pass = spvl_result_pass_member(result, i, k)); k++) {
+            print_json_pass(out, k, pass);
+            fputc('}', out);
+        }
+        fputs("]}", out);
+    }
     fputc(']', out);
     print_json_features(out, "capabilities_added", result, SPVL_FEATURE_CAPABILITY, true);
     print_json_features(out, "capabilities_dropped", result, SPVL_FEATURE_CAPABILITY, false);

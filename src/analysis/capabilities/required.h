@@ -1,6 +1,6 @@
 /* What a module's instructions ask of a device: by the grammar, and by the rules that the grammar lacks. */
-#ifndef ANALYSIS_CAPABILITIES_REQUIRED_H
-#define ANALYSIS_CAPABILITIES_REQUIRED_H
+#ifndef SPVL_ANALYSIS_CAPABILITIES_REQUIRED_H
+#define SPVL_ANALYSIS_CAPABILITIES_REQUIRED_H
 
 #include "target/settings.h"
 

@@ -1,6 +1,6 @@
 /* Shared by the files that find a module's demands. */
-#ifndef ANALYSIS_CAPABILITIES_RULES_H
-#define ANALYSIS_CAPABILITIES_RULES_H
+#ifndef SPVL_ANALYSIS_CAPABILITIES_RULES_H
+#define SPVL_ANALYSIS_CAPABILITIES_RULES_H
 
 #include "analysis/capabilities/required.h"
 #include "support/bitset.h"

@@ -1,6 +1,6 @@
 /* What the files of the trace share. */
-#ifndef ANALYSIS_VALUE_SETS_GRAPH_H
-#define ANALYSIS_VALUE_SETS_GRAPH_H
+#ifndef SPVL_ANALYSIS_VALUE_SETS_GRAPH_H
+#define SPVL_ANALYSIS_VALUE_SETS_GRAPH_H
 
 #include "analysis/value_sets/trace.h"
 

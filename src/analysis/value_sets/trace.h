@@ -4,8 +4,8 @@
  * Ask for any number of values, call trace_solve, and then read their nodes. The trace is a graph with a node
  * for each part of a value, and for each part of a variable at a point in the code. It reads the module and
  * does not change it, and must not be extended after an edit. */
-#ifndef ANALYSIS_VALUE_SETS_TRACE_H
-#define ANALYSIS_VALUE_SETS_TRACE_H
+#ifndef SPVL_ANALYSIS_VALUE_SETS_TRACE_H
+#define SPVL_ANALYSIS_VALUE_SETS_TRACE_H
 
 #include "ir/ir.h"
 

@@ -67,7 +67,7 @@ static void visit_sources(search *s, const ir_inst *def)
 
 uint32_t cv_trusted_alignment(const lowering *c)
 {
-    return quantity_alignment(quantity_fixed(c->settings->coopvec_align));
+    return quantity_alignment(quantity_fixed(c->alignment));
 }
 
 uint32_t cv_operand_alignment(lowering *c, ir_id operand)

@@ -1,4 +1,23 @@
-/* The order of the pass's steps. Its layers, each using only those above it:
+/* Replaces SPV_NV_cooperative_vector with ordinary code. docs/cooperative-vectors.md is the manual.
+ *
+ *   Before:  %t = OpTypeCooperativeVectorNV %half %n     After:  %t = OpTypeArray %half %n
+ *            %y = OpCooperativeVectorMatrixMulNV ...             a loop that makes four rows a turn
+ *
+ * Requires:   storage classes are resolved.
+ * Guarantees: nothing of the extension remains, nor any replicated composite. Specialization constants stay
+ *             specializable.
+ * Leaves:     a module without the extension. In one that has SPV_EXT_long_vector too, the vector type and
+ *             what that extension defines on it. */
+
+#include "analysis/origin.h"
+#include "lower/coopvec/steps.h"
+#include "pointer/pointer.h"
+#include "support/text.h"
+#include "transform/pass.h"
+
+#include <string.h>
+
+/* The pass's layers, each using only those above it:
  *
  *     lowering                     the state, and shorthands for emitting
  *     quantity, alignment          lengths and offsets that may be fixed, specialized or set at run time
@@ -6,13 +25,6 @@
  *     view.h, matrix               memory as bytes, and as a matrix
  *     outputs, product             the loops of a multiply
  *     steps.h                      the instructions */
-#include "lower/coopvec/coopvec.h"
-
-#include "analysis/origin.h"
-#include "lower/coopvec/steps.h"
-#include "pointer/pointer.h"
-
-#include <string.h>
 
 static const char extension[] = "SPV_NV_cooperative_vector";
 
@@ -73,13 +85,19 @@ static bool needs_roots(const ir_module *m, const ir_inst *inst)
     return false;
 }
 
-static bool find_roots(lowering *c)
+static pointer_need need_of(const ir_module *m, const ir_inst *inst)
+{
+    (void)m;
+    return accesses_memory(inst) ? NEEDS_GLOBAL_OPERANDS : NEEDS_NOTHING;
+}
+
+static bool find_roots(pass_context *context, lowering *c)
 {
     cv_skip_temporaries(c);
     ir_inst_vec insts = collect(c);
     VEC_EACH(i, &insts) {
         if (accesses_memory(insts.items[i]) && needs_roots(c->m, insts.items[i]))
-            return pointer_localize(c->m, c->settings, POINTER_ARRAYS);
+            return pointer_localize(context, need_of);
     }
     return true;
 }
@@ -151,9 +169,9 @@ static void remove_declarations(lowering *c)
     }
 }
 
-static bool lower_module(lowering *c)
+static bool lower_module(pass_context *context, lowering *c)
 {
-    if (!cv_check_types(c) || !find_roots(c) || (!c->has_long_vectors && !cv_demote_constants(c)))
+    if (!cv_check_types(c) || !find_roots(context, c) || (!c->has_long_vectors && !cv_demote_constants(c)))
         return false;
     ir_inst_vec insts = collect(c);
     if (!prepare_memory(c, &insts) || !lower_instructions(c, insts))
@@ -168,20 +186,54 @@ static bool lower_module(lowering *c)
     return true;
 }
 
-ir_outcome lower_coopvec(ir_module *m, const pass_settings *settings)
+static const char *check_alignment(const char *value)
 {
-    if (!ir_has_capability(m, SpvCapabilityCooperativeVectorNV) &&
-        !ir_has_capability(m, SpvCapabilityCooperativeVectorTrainingNV) && !ir_has_extension(m, extension))
-        return IR_UNCHANGED;
+    uint32_t bytes;
+    return parse_u32(value, 0, &bytes) && bytes && !(bytes & (bytes - 1)) ? NULL : "a power of two";
+}
 
-    lowering c = {.m = m, .settings = settings, .arena = arena_make(m->pool), .scratch = arena_make(m->pool)};
+static const pass_option align_flag = {
+    {"coopvec-align", "BYTES", "the real alignment of run-time offsets and strides"},
+    check_alignment,
+    OPTION_CONFIGURES};
+
+static void lower_coopvec(pass_context *context)
+{
+    ir_module *m = context->m;
+
+    lowering c = {
+        .m = m, .settings = context->settings, .arena = arena_make(m->pool), .scratch = arena_make(m->pool)};
+    const given_option *align = pass_given(context, &align_flag);
+    if (align)
+        parse_u32(align->value, 0, &c.alignment);
     c.has_long_vectors = ir_has_capability(m, CAPABILITY_LONG_VECTOR);
     c.may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ);
     c.u32 = ir_type_u32(m);
     c.f32 = ir_type_float(m, 32);
     c.boolean = ir_type_bool(m);
-    bool is_done = lower_module(&c);
+    lower_module(context, &c);
     arena_release(&c.scratch);
     arena_release(&c.arena);
-    return is_done ? IR_CHANGED : IR_FAILED;
 }
+
+static bool has_extension(const pass_context *c)
+{
+    return ir_has_capability(c->m, SpvCapabilityCooperativeVectorNV) ||
+           ir_has_capability(c->m, SpvCapabilityCooperativeVectorTrainingNV) ||
+           ir_has_extension(c->m, extension);
+}
+
+static bool is_forbidden(pass_context *c, const ir_inst *type)
+{
+    (void)type;
+    return !ir_has_capability(c->m, CAPABILITY_LONG_VECTOR);
+}
+
+const pass pass_coopvec = {
+    {"coopvec", NULL, "lowers SPV_NV_cooperative_vector to code for any Vulkan device"},
+    .selection = PASS_BY_DEFAULT,
+    PASS_OPTIONS(&align_flag),
+    .applies = has_extension,
+    .run = lower_coopvec,
+    .forbids = {"a cooperative vector", {SpvOpTypeCooperativeVectorNV}, is_forbidden},
+};

@@ -1,6 +1,7 @@
 /* A driver expands a load or store of a whole array into one for each element. So loops read a long vector
  * where it already lies, and write it where it is going. */
 #include "lower/coopvec/elements.h"
+#include "analysis/effects.h"
 
 enum { LOOK_AHEAD = 64 };
 
@@ -28,7 +29,7 @@ ir_id cv_memory_holding(const lowering *c, ir_id vector)
         return 0;
     const ir_inst *inst = load->next;
     for (uint32_t i = 0; inst && inst != c->inst && i < LOOK_AHEAD; i++, inst = inst->next)
-        if (!ir_is_removable(c->m, inst) && !ir_is_debug(c->m, inst))
+        if (!is_removable(c->m, inst) && !ir_is_debug(c->m, inst))
             return 0;
     return inst == c->inst ? load->ops[0] : 0;
 }

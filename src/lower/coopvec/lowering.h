@@ -18,6 +18,7 @@ typedef struct {
     arena scratch; /* For one instruction. */
     ir_id u32, f32, boolean;
     ir_id first_new_id;
+    uint32_t alignment;    /* From --coopvec-align; 0 for what Vulkan requires. */
     bool has_long_vectors; /* Then the vector type stays. */
     bool may_truncate;     /* An entry point rounds toward zero. */
 

@@ -3,12 +3,12 @@
  * Each function, callees first, becomes a `class_flow`: cells for its Generic values and for the places in
  * memory that hold one, and the steps by which classes pass between them. An `instance` is that flow solved
  * for one set of classes at its ports, and becomes one copy of the function. */
-#ifndef LOWER_GENERIC_ANALYSIS_H
-#define LOWER_GENERIC_ANALYSIS_H
+#ifndef SPVL_LOWER_GENERIC_ANALYSIS_H
+#define SPVL_LOWER_GENERIC_ANALYSIS_H
 
 #include "analysis/calls.h"
 #include "analysis/sizes.h"
-#include "target/settings.h"
+#include "transform/pass.h"
 
 /* Empty for a pointer that can only be null or undefined. */
 typedef uint8_t class_set;
@@ -92,7 +92,7 @@ typedef struct instance {
 
 typedef struct {
     ir_module *m;
-    const pass_settings *settings;
+    pass_context *pass;
     arena arena;
     bool target_has_generic;
     call_graph calls;

@@ -5,6 +5,7 @@
  * rules.
  * Where all are global, they simply get that class. */
 #include "lower/generic/rewriter.h"
+#include "transform/dead_code.h"
 
 /* An instruction in a function, or the one in an OpSpecConstantOp. */
 typedef struct {
@@ -291,7 +292,7 @@ void generic_erase(rewriter *r)
             ir_mark_maybe_dead(m, inst->id);
         fold_constant_cast_back(r, inst);
     }
-    ir_sweep(m);
+    sweep_dead_code(m);
 
     ir_inst_vec types = find_generic_types(r), operations = find_operations(r);
     bool stay_pointers = are_all_global(m, &operations);

@@ -116,9 +116,9 @@ void generic_explain(generic_state *g, const instance *in, uint32_t cell)
 
 void generic_hint(generic_state *g, const char *remedy)
 {
-    if (target_avoids(g->settings, SpvCapabilityGenericPointer))
+    if (target_avoids(g->pass->settings, SpvCapabilityGenericPointer))
         diag_hint(g->m->diag, "%s, or take GenericPointer out of --avoid", remedy);
-    else if (g->settings->opencl == 12)
+    else if (g->pass->settings->opencl == 12)
         diag_hint(g->m->diag, "%s, or use --target-env=opencl2.0", remedy);
     else
         diag_hint(g->m->diag, "%s", remedy);

@@ -1,6 +1,6 @@
 /* What the files that turn a function into a class_flow share. */
-#ifndef LOWER_GENERIC_FLOW_BUILDER_H
-#define LOWER_GENERIC_FLOW_BUILDER_H
+#ifndef SPVL_LOWER_GENERIC_FLOW_BUILDER_H
+#define SPVL_LOWER_GENERIC_FLOW_BUILDER_H
 
 #include "lower/generic/memory.h"
 

@@ -1,7 +1,16 @@
-#include "lower/generic/generic.h"
-
+/* Gives the pointers of a kernel concrete storage classes. docs/passes/generic-pointers.md describes it.
+ *
+ *   Before:  %any = OpPtrCastToGeneric %ptr_Generic %local     After:  OpFunctionCall %f_for_Workgroup %local
+ *            OpFunctionCall %f %any
+ *
+ * Requires:   physical addressing.
+ * Guarantees: each pointer has its root's class. No Generic type remains if every class could be inferred, or
+ *             if the target lacks Generic.
+ * Leaves:     where the target has Generic, what is chosen at run time or comes from outside the module, the
+ *             signatures of exported functions, and then the types of structs and arrays too. */
 #include "lower/generic/analysis.h"
-#include "transform/interface.h"
+#include "transform/dead_code.h"
+#include "transform/pass.h"
 
 static bool mentions_generic(const ir_module *m)
 {
@@ -45,7 +54,7 @@ static void withdraw_exports(generic_state *g)
             ir_mark_maybe_dead(m, id);
         }
     }
-    ir_sweep(m);
+    sweep_dead_code(m);
 }
 
 static bool has_generic_signature(const ir_module *m, const ir_function *function)
@@ -134,39 +143,43 @@ static bool infer(generic_state *g)
     return generic_solve(g) && generic_rewrite(g);
 }
 
-/* llvm-spirv selects between vectors by a scalar, which takes SPIR-V 1.4. */
-static void splat_conditions(ir_module *m, ir_id boolean)
+static bool target_has_generic(const pass_context *c)
 {
-    ir_inst_vec selects = {0};
-    IR_EACH_USE(condition, m, boolean)
-        IR_EACH_USE(use, m, condition->user->id)
-            if (use->user->op == SpvOpSelect && ir_use_index(use) == 0 &&
-                ir_component_count(m, use->user->type) > 1 && condition->user->type == boolean)
-                VEC_PUSH(&m->arena, &selects, use->user);
-    VEC_EACH(i, &selects) {
-        ir_inst *select = selects.items[i];
-        ir_builder b = ir_before(m, select);
-        ir_set_operand(m, select, 0, ir_condition_for(&b, select->ops[0], select->type));
-    }
+    return ir_has_capability(c->m, SpvCapabilityGenericPointer) && c->settings->opencl != 12 &&
+           !target_avoids(c->settings, SpvCapabilityGenericPointer);
 }
 
-bool generic_infer(ir_module *m, const pass_settings *settings)
+static void infer_storage_classes(pass_context *c)
 {
-    generic_state g = {.m = m, .settings = settings, .arena = arena_make(m->pool)};
+    ir_module *m = c->m;
+    generic_state g = {
+        .m = m, .pass = c, .arena = arena_make(m->pool), .target_has_generic = target_has_generic(c)};
     g.sizes = type_sizes_make(m, &g.arena);
-    g.target_has_generic = ir_has_capability(m, SpvCapabilityGenericPointer) && settings->opencl != 12 &&
-                           !target_avoids(settings, SpvCapabilityGenericPointer);
-    /* llvm-spirv leaves the constants that it makes for memset out of the interface. */
-    if (m->version >= SPIRV_VERSION(1, 4) && m->sections[IR_ENTRY_POINTS].first)
-        interface_update(m);
-    IR_EACH(type, &m->sections[IR_GLOBALS])
-        if (type->op == SpvOpTypeBool && m->version < SPIRV_VERSION(1, 4))
-            splat_conditions(m, type->id);
     const ir_inst *unsupported = find_unsupported_type(m);
-    if (unsupported)
-        return leave_alone(&g, unsupported);
+    if (unsupported) {
+        leave_alone(&g, unsupported);
+        return;
+    }
     generic_widen(m);
-    bool succeeded = !mentions_generic(m) || infer(&g);
+    if (mentions_generic(m))
+        infer(&g);
     arena_release(&g.arena);
-    return succeeded;
 }
+
+static bool has_physical_addressing(const pass_context *c)
+{
+    return ir_is_physical(c->m);
+}
+
+static bool is_forbidden(pass_context *c, const ir_inst *type)
+{
+    return generic_is_pointer(c->m, type->id) && !target_has_generic(c);
+}
+
+const pass pass_generic_pointers = {
+    {"generic-pointers", NULL, "infers the storage classes of a kernel's Generic pointers"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = has_physical_addressing,
+    .run = infer_storage_classes,
+    .forbids = {"a Generic pointer on a target that has none", {SpvOpTypePointer}, is_forbidden},
+};

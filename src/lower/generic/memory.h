@@ -5,8 +5,8 @@
  * of the whole. That holds only while accesses respect one type's layout, so each node remembers the types
  * that it was seen as. An object that is seen in ways that disagree, or that escapes, is lost: the pointers
  * in it then belong to the pool. */
-#ifndef LOWER_GENERIC_MEMORY_H
-#define LOWER_GENERIC_MEMORY_H
+#ifndef SPVL_LOWER_GENERIC_MEMORY_H
+#define SPVL_LOWER_GENERIC_MEMORY_H
 
 #include "lower/generic/analysis.h"
 

@@ -2,6 +2,7 @@
 #include "lower/generic/rewriter.h"
 
 #include "analysis/pointer_uses.h"
+#include "transform/clone.h"
 
 /* ---- Instances */
 
@@ -36,29 +37,15 @@ static void note_values(rewriter *r, const instance *in, const map *ids)
             note_constant(r, inst);
 }
 
-/* The translator to LLVM, which OpenCL drivers use, takes functions with one name for one function. */
-static void rename_clone(rewriter *r, ir_id clone)
-{
-    const char *name = ir_name(r->m, clone);
-    if (name)
-        ir_set_name(r->m, clone, arena_printf(r->arena, "%s.%u", name, clone));
-}
-
 /* The first instance of a function keeps it. Roots come first, so a signature that must stay does. */
 static void make_functions(rewriter *r)
 {
     generic_state *g = r->g;
     map *ids = ARENA_ARRAY(r->arena, map, g->instances.count);
-    ir_function **latest = ARENA_ARRAY(r->arena, ir_function *, g->calls.count);
+    cloner variants = {.c = g->pass, .arena = r->arena};
     VEC_EACH(i, &g->instances) {
         instance *in = g->instances.items[i];
-        ir_function **after = &latest[in->flow - g->flows];
-        if (*after) {
-            in->function = ir_clone_function(r->m, in->function, *after, r->arena, &ids[i]);
-            rename_clone(r, in->function->def->id);
-            r->m->rewrites++;
-        }
-        *after = in->function;
+        in->function = next_variant(&variants, in->function, &ids[i]);
         note_values(r, in, &ids[i]);
     }
     VEC_EACH(i, &g->instances) {

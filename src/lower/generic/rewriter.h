@@ -2,8 +2,8 @@
  *
  * A pointer of one class gets that class. Any other stays Generic, and so does every one in a struct, an
  * array or an escaping variable. Where the target lacks Generic, erase.c then turns those into integers. */
-#ifndef LOWER_GENERIC_REWRITER_H
-#define LOWER_GENERIC_REWRITER_H
+#ifndef SPVL_LOWER_GENERIC_REWRITER_H
+#define SPVL_LOWER_GENERIC_REWRITER_H
 
 #include "lower/generic/analysis.h"
 

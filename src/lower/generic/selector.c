@@ -2,6 +2,7 @@
 #include "lower/generic/rewriter.h"
 
 #include "analysis/cfg.h"
+#include "transform/dispatch.h"
 
 /* A selector is what OpGenericPtrMemSemantics gives for the class. */
 static uint32_t selector_value(class_set single)
@@ -219,40 +220,27 @@ static ir_id first_mixed_operand(const rewriter *r, const ir_inst *inst)
     return 0;
 }
 
-static ir_id emit_arm(rewriter *r, ir_builder *b, const ir_inst *inst, ir_id pointer, class_set single)
+static void specialize(rewriter *r, ir_inst *copy, ir_id pointer, class_set single)
 {
-    ir_module *m = r->m;
-    ir_id concrete = generic_convert(r, b, pointer, generic_type_for(r, single, ir_type_of(m, pointer)));
-
-    uint32_t *ops = arena_copy(r->arena, inst->ops, inst->count, sizeof *ops);
-    IR_EACH_ID_OPERAND(i, inst)
-        ops[i] = ops[i] == pointer ? concrete : ops[i];
-    ir_id result = ir_emit(b, (SpvOp)inst->op, inst->type, ops, inst->count);
-    if (result)
-        ir_copy_decorations(m, inst->id, result);
-    VEC_PUSH(r->arena, &r->to_dispatch, b->block->insts.last);
-    return result;
+    ir_builder b = ir_before(r->m, copy);
+    ir_id type = generic_type_for(r, single, ir_type_of(r->m, pointer));
+    ir_replace_operand(r->m, copy, pointer, generic_convert(r, &b, pointer, type));
+    VEC_PUSH(r->arena, &r->to_dispatch, copy);
 }
 
 static void dispatch_on(rewriter *r, ir_inst *inst, ir_id pointer)
 {
     class_set singles[8];
-    uint32_t cases[8], count = 0;
+    dispatch_case cases[8];
+    uint32_t count = 0;
     for (uint32_t single = 1; single < IN_UNKNOWN; single <<= 1)
         if (generic_classes(r, pointer) & single) {
             singles[count] = (class_set)single;
-            cases[count++] = selector_value((class_set)single);
+            cases[count++] = (dispatch_case){.tag = selector_value((class_set)single)};
         }
-    ir_builder b = ir_before(r->m, inst);
-    ir_choice choice;
-    ir_begin_switch(&b, &choice, selector_of(r, pointer), cases, count);
+    dispatch(r->m, inst, selector_of(r, pointer), cases, count);
     for (uint32_t i = 0; i < count; i++)
-        ir_end_arm(&b, &choice, emit_arm(r, &b, inst, pointer, singles[i]));
-    ir_id result = ir_end_choice(&b, &choice, ir_has_value(r->m, inst) ? inst->type : 0);
-    if (result)
-        ir_replace(r->m, inst, result);
-    else
-        ir_remove(r->m, inst);
+        specialize(r, cases[i].copy, pointer, singles[i]);
 }
 
 /* From the last, so that splitting a block moves little. */

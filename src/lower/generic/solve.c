@@ -1,6 +1,7 @@
 /* Solves each flow for each set of classes that its callers bring, from the roots of the call graph down.
  * Sets only grow, so an instance that a caller has outgrown did no harm, and is not reached in the end. */
 #include "lower/generic/analysis.h"
+#include "transform/clone.h"
 
 typedef struct {
     generic_state *g;
@@ -52,8 +53,8 @@ static instance *instance_for(solver *s, const class_flow *flow, const instance 
     return in;
 }
 
-/* Returns false if the callee has to be solved first. */
-static bool run_call(solver *s, instance *in, uint32_t index)
+/* Returns the callee if that has to be solved first, or NULL once the call is done. */
+static instance *run_call(solver *s, instance *in, uint32_t index)
 {
     const flow_step *step = &in->flow->steps.items[index];
     const class_flow *flow = step->callee;
@@ -63,12 +64,12 @@ static bool run_call(solver *s, instance *in, uint32_t index)
         VEC_PUSH(&s->g->arena, &s->key, read_cell(s, in, step->ports[i]));
     instance *callee = instance_for(s, flow, in, index);
     if (VEC_LAST(&s->stack) != in)
-        return false;
+        return callee;
     in->callees[index] = callee;
     add_classes(s, in, step->to, generic_classes_in(s->g, callee, CELL_RETURN));
     for (uint32_t i = flow->param_count; i < flow->ports.count; i++)
         add_classes(s, in, step->ports[i], generic_classes_in(s->g, callee, flow->ports.items[i]));
-    return true;
+    return NULL;
 }
 
 static void advance(solver *s, instance *in)
@@ -76,7 +77,7 @@ static void advance(solver *s, instance *in)
     while (in->stale_steps.count || in->next_step < in->flow->steps.count) {
         uint32_t index = in->stale_steps.count ? VEC_POP(&in->stale_steps) : in->next_step++;
         const flow_step *step = &in->flow->steps.items[index];
-        if (step->callee && !run_call(s, in, index)) {
+        if (step->callee && run_call(s, in, index)) {
             VEC_PUSH(&s->g->arena, &in->stale_steps, index);
             return;
         }
@@ -87,12 +88,10 @@ static void advance(solver *s, instance *in)
     s->stack.count--;
 }
 
-static bool too_many(const generic_state *g, const instance *in)
+static bool check_clones(const generic_state *g, uint64_t count, const instance *in)
 {
-    ir_error(g->m, DIAG_LIMIT, in->flow->node->function->def,
-             "inferring storage classes takes more than the limit of %u clones", g->settings->max_clones);
-    return diag_hint(g->m->diag,
-                     "raise --max-clones, or declare the address spaces of this function's parameters");
+    return check_clone_budget(g->pass, count, in->flow->node->function->def,
+                              "declare the address spaces of this function's parameters");
 }
 
 static bool solve_root(solver *s, const class_flow *flow)
@@ -115,10 +114,10 @@ static bool solve_root(solver *s, const class_flow *flow)
         g->needs_generic = true;
     }
     /* Most instances are reached, and few are outgrown more than a few times. */
-    uint64_t most = 8 * ((uint64_t)g->settings->max_clones + g->calls.count);
     while (s->stack.count) {
-        if (s->made.count > most)
-            return too_many(g, VEC_LAST(&s->stack));
+        uint32_t reached = s->made.count / 8;
+        if (reached > g->calls.count && !check_clones(g, reached - g->calls.count, VEC_LAST(&s->stack)))
+            return false;
         advance(s, VEC_LAST(&s->stack));
     }
     return true;
@@ -157,7 +156,8 @@ static bool collect_instances(solver *s)
     uint32_t originals = 0;
     IR_EACH_FUNCTION(function, g->m)
         originals += function->first != NULL;
-    return g->instances.count - originals <= g->settings->max_clones || too_many(g, VEC_LAST(&g->instances));
+    return g->instances.count <= originals ||
+           check_clones(g, g->instances.count - originals, VEC_LAST(&g->instances));
 }
 
 static void find_readers(arena *a, class_flow *flow)

@@ -1,8 +1,19 @@
-#include "lower/image/image.h"
-
+/* Replaces plain accesses through texel pointers with image reads and writes, and gives those their full
+ * width.
+ *
+ *   Before:  %t = OpImageTexelPointer %var %xy %0     After:  %image = OpLoad %var
+ *            %g = OpAccessChain %t %1                         %old = OpImageRead %image %xy
+ *            OpStore %g %x                                    %new = OpCompositeInsert %x %old 1
+ *                                                             OpImageWrite %image %xy %new
+ *
+ * Requires:   nothing.
+ * Guarantees: only atomics use a texel pointer. In a shader every read and write has four channels and
+ *             integer coordinates.
+ * Leaves:     the reads and writes of kernels, whose depth images take a scalar. */
 #include "analysis/pointer_uses.h"
 #include "lower/image/steps.h"
 #include "pointer/pointer.h"
+#include "transform/pass.h"
 
 static bool is_texel_pointer(const ir_inst *inst)
 {
@@ -25,29 +36,44 @@ static bool only_atomics_use(const ir_module *m, arena *a, const ir_inst_vec *po
     return true;
 }
 
-static bool declares_image(const ir_module *m)
+static pointer_need need_of(const ir_module *m, const ir_inst *inst)
 {
-    IR_EACH(inst, &m->sections[IR_GLOBALS])
-        if (inst->op == SpvOpTypeImage)
-            return true;
-    return false;
+    (void)m;
+    return is_texel_pointer(inst) ? NEEDS_LOCAL_RESULT : NEEDS_NOTHING;
 }
 
-ir_outcome lower_image(ir_module *m, const pass_settings *settings)
+static void lower_images(pass_context *c)
 {
-    if (!declares_image(m))
-        return IR_UNCHANGED;
-    uint64_t edits = m->edits;
-    arena a = arena_make(m->pool);
-    ir_inst_vec pointers = ir_find_insts(m, &a, is_texel_pointer);
-    if (!only_atomics_use(m, &a, &pointers) && pointer_localize(m, settings, POINTER_TEXELS))
-        pointers = ir_find_insts(m, &a, is_texel_pointer);
+    ir_module *m = c->m;
+
+    ir_inst_vec pointers = ir_find_insts(m, &c->arena, is_texel_pointer);
+    if (!only_atomics_use(m, &c->arena, &pointers) && pointer_localize(c, need_of))
+        pointers = ir_find_insts(m, &c->arena, is_texel_pointer);
     for (uint32_t i = 0; i < pointers.count && !ir_failed(m); i++)
-        image_lower_texel_pointer(m, settings, &a, pointers.items[i]);
+        image_lower_texel_pointer(m, c->settings, &c->arena, pointers.items[i]);
 
-    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : ir_find_insts(m, &a, is_texel_access);
+    ir_inst_vec accesses = ir_is_kernel(m) ? (ir_inst_vec){0} : ir_find_insts(m, &c->arena, is_texel_access);
     for (uint32_t i = 0; i < accesses.count && !ir_failed(m); i++)
-        image_widen_access(m, settings, accesses.items[i]);
-    arena_release(&a);
-    return ir_outcome_since(m, edits);
+        image_widen_access(m, c->settings, accesses.items[i]);
 }
+
+static bool has_images(const pass_context *c)
+{
+    return ir_may_hold(c->m, SpvOpTypeImage);
+}
+
+static bool is_forbidden(pass_context *c, const ir_inst *pointer)
+{
+    ir_inst *def = ir_def(c->m, pointer->id);
+    return !only_atomics_use(c->m, &c->scratch, &(ir_inst_vec){&def, 1, 1});
+}
+
+const pass pass_image = {
+    {"image", NULL, "turns accesses through texel pointers into image reads and writes"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = has_images,
+    .run = lower_images,
+    .forbids = {"a texel pointer that something other than an atomic uses",
+                {SpvOpImageTexelPointer},
+                is_forbidden},
+};

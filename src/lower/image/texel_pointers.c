@@ -3,6 +3,7 @@
 #include "analysis/pointer_uses.h"
 #include "lower/image/channels.h"
 #include "lower/image/steps.h"
+#include "transform/dead_code.h"
 
 typedef struct {
     ir_module *m;

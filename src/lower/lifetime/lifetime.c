@@ -1,10 +1,23 @@
-#include "lower/lifetime/lifetime.h"
-
+/* Strips, repairs, replaces or computes OpLifetimeStart and OpLifetimeStop.
+ *
+ *   Before:  %bytes = OpBitcast %ptr_uchar %v     After:  OpLifetimeStart %v 0      (repaired)
+ *            OpLifetimeStart %bytes 16                    OpStore %v %undef         (--lifetime=undef)
+ *
+ * Requires:   nothing.
+ * Guarantees: a marker that remains has a Function pointer, and size 0 unless its pointee is void. A shader
+ *             that loses its markers loses the Kernel and Addresses capabilities if only they needed them.
+ * Leaves:     under `insert`, variables that have markers already, or whose address escapes. */
 #include "analysis/capabilities/required.h"
 #include "analysis/liveness.h"
 #include "analysis/origin.h"
 #include "lower/lifetime/repair.h"
+#include "transform/dead_code.h"
 #include "transform/lifetime_stops.h"
+#include "transform/pass.h"
+
+static const pass_option mode_flag = {
+    {"lifetime", "auto|keep|strip|undef|insert", "what becomes of lifetime markers"},
+    .role = OPTION_CONFIGURES};
 
 static ir_inst_vec find_markers(const ir_module *m, arena *a)
 {
@@ -22,7 +35,7 @@ static void drop_kernel_capabilities(ir_module *m, const pass_settings *settings
 {
     if (ir_is_kernel(m))
         return;
-    ir_sweep(m);
+    sweep_dead_code(m);
     required_capabilities needed = required_capabilities_of(m, a, settings);
     if (!capability_witness(&needed, SpvCapabilityKernel))
         ir_remove_capability(m, SpvCapabilityKernel);
@@ -30,22 +43,20 @@ static void drop_kernel_capabilities(ir_module *m, const pass_settings *settings
         ir_remove_capability(m, SpvCapabilityAddresses);
 }
 
-ir_outcome lower_lifetime_early(ir_module *m, const pass_settings *settings)
+static void strip_or_repair(pass_context *c)
 {
+    ir_module *m = c->m;
     uint64_t edits = m->edits;
-    arena a = arena_make(m->pool);
-    ir_inst_vec markers = find_markers(m, &a);
-    lifetime_mode mode = settings->lifetime;
+    ir_inst_vec markers = find_markers(m, &c->arena);
+    lifetime_mode mode = pass_choice(c, &mode_flag);
     if (mode == LIFETIME_STRIP || (mode == LIFETIME_AUTO && !may_hold_markers(m))) {
         VEC_EACH(i, &markers)
             remove_marker(m, markers.items[i]);
     } else {
-        repair_markers(m, &a, &markers, mode);
+        repair_markers(m, &c->arena, &markers, mode);
     }
     if (m->edits != edits)
-        drop_kernel_capabilities(m, settings, &a);
-    arena_release(&a);
-    return ir_outcome_since(m, edits);
+        drop_kernel_capabilities(m, c->settings, &c->arena);
 }
 
 /* ---- The other modes */
@@ -121,38 +132,58 @@ static void insert_markers(ir_module *m, arena *a)
     }
 }
 
-static void check_markers_may_stay(ir_module *m, const pass_settings *settings, arena *a)
+static void check_markers_may_stay(pass_context *c, lifetime_mode mode)
 {
-    if (may_hold_markers(m) || settings->skip_validation)
+    ir_module *m = c->m;
+    if (may_hold_markers(m) || c->settings->skip_validation)
         return;
-    ir_inst_vec markers = find_markers(m, a);
+    ir_inst_vec markers = find_markers(m, &c->arena);
     if (!markers.count)
         return;
     ir_error(m, DIAG_ILLEGAL, markers.items[0],
              "--lifetime=%s leaves lifetime markers, which are not valid in %s",
-             settings->lifetime == LIFETIME_KEEP ? "keep" : "insert",
+             mode == LIFETIME_KEEP ? "keep" : "insert",
              ir_is_kernel(m) ? "a kernel with Logical addressing" : "a shader");
     diag_hint(m->diag,
               "add --skip-validation if the consumer takes them, or use --lifetime=undef, which says the "
               "same in valid SPIR-V");
 }
 
-ir_outcome lower_lifetime_late(ir_module *m, const pass_settings *settings)
+static void replace_or_insert(pass_context *c)
 {
-    uint64_t edits = m->edits;
-    arena a = arena_make(m->pool);
+    ir_module *m = c->m;
+    lifetime_mode mode = pass_choice(c, &mode_flag);
     /* Again, since address-space may have found that a marker's pointer has another class than it said. */
-    ir_inst_vec markers = find_markers(m, &a);
+    ir_inst_vec markers = find_markers(m, &c->arena);
     if (markers.count)
-        repair_markers(m, &a, &markers, settings->lifetime);
-    if (settings->lifetime == LIFETIME_UNDEF)
-        replace_with_stores(m, settings, &a);
-    if (settings->lifetime == LIFETIME_INSERT)
-        insert_markers(m, &a);
+        repair_markers(m, &c->arena, &markers, mode);
+    if (mode == LIFETIME_UNDEF)
+        replace_with_stores(m, c->settings, &c->arena);
+    if (mode == LIFETIME_INSERT)
+        insert_markers(m, &c->arena);
     IR_EACH_FUNCTION(function, m)
         separate_lifetime_stops(m, function);
-    if (settings->lifetime == LIFETIME_INSERT || settings->lifetime == LIFETIME_KEEP)
-        check_markers_may_stay(m, settings, &a);
-    arena_release(&a);
-    return ir_outcome_since(m, edits);
+    if (mode == LIFETIME_INSERT || mode == LIFETIME_KEEP)
+        check_markers_may_stay(c, mode);
 }
+
+static bool is_forbidden(pass_context *c, const ir_inst *marker)
+{
+    (void)marker;
+    lifetime_mode mode = pass_choice(c, &mode_flag);
+    return !may_hold_markers(c->m) && mode != LIFETIME_KEEP && mode != LIFETIME_INSERT;
+}
+
+const pass pass_lifetime_early = {
+    {"lifetime-early", NULL, "strips or repairs lifetime markers"},
+    .selection = PASS_BY_DEFAULT,
+    PASS_OPTIONS(&mode_flag),
+    .run = strip_or_repair,
+};
+
+const pass pass_lifetime_late = {
+    {"lifetime-late", NULL, "replaces lifetime markers with stores, or inserts them, as --lifetime says"},
+    .selection = PASS_BY_DEFAULT,
+    .run = replace_or_insert,
+    .forbids = {"a lifetime marker in a shader", {SpvOpLifetimeStart, SpvOpLifetimeStop}, is_forbidden},
+};

@@ -1,6 +1,15 @@
-#include "lower/spec_const/spec_const.h"
-
+/* Freezes the specialization constants that --spec-const names, and folds what is then constant.
+ *
+ *   Before:  %n = OpSpecConstant %uint 1  (SpecId 3)         After 3=16:  %n = OpConstant %uint 16
+ *            %twice = OpSpecConstantOp %uint IAdd %n %n                   %twice = OpConstant %uint 32
+ *
+ * Requires:   nothing.
+ * Guarantees: no named SpecId remains. One that the module lacks is ignored, as a driver ignores it.
+ * Leaves:     an operation whose result is undefined, or is a float that devices may round differently. */
 #include "lower/spec_const/values.h"
+#include "support/text.h"
+#include "transform/pass.h"
+#include <string.h>
 
 /* It keeps its id, and so its name and a BuiltIn decoration. */
 static void become(ir_module *m, ir_inst *inst, ir_id constant)
@@ -30,14 +39,13 @@ static void check_length(ir_module *m, const ir_inst *inst)
     }
 }
 
-static void freeze(ir_module *m, ir_inst *constant, const spec_const_setting *setting)
+static void freeze(ir_module *m, ir_inst *constant, const char *setting)
 {
     const ir_inst *type = ir_def(m, constant->type);
     uint64_t bits = 0;
-    const char *expected = spec_parse(m, type, setting->value, &bits);
+    const char *expected = spec_parse(m, type, strchr(setting, '=') + 1, &bits);
     if (expected) {
-        ir_error(m, DIAG_ILLEGAL, constant, "--spec-const %u=%s does not suit this constant",
-                 setting->spec_id, setting->value);
+        ir_error(m, DIAG_ILLEGAL, constant, "--spec-const %s does not suit this constant", setting);
         diag_hint(m->diag, "it takes %s", expected);
         return;
     }
@@ -64,35 +72,53 @@ static void fold(ir_module *m, ir_inst *inst)
     m->rewrites++;
 }
 
-static const spec_const_setting *setting_for(const ir_module *m, const pass_settings *settings,
-                                             const ir_inst *inst)
+static const char *check_setting(const char *value)
+{
+    uint32_t id;
+    return parse_u32(value, '=', &id) && strchr(value, '=')[1] ? NULL : "a SpecId and a value, such as 3=64";
+}
+
+static const pass_option flag = {{"spec-const", "ID=VALUE", "freeze a specialization constant; repeatable"},
+                                 check_setting,
+                                 OPTION_RUNS_IN_PLACE};
+
+/* The last ID=VALUE that is for the constant, or NULL. */
+static const char *setting_for(const pass_context *c, const ir_inst *inst)
 {
     bool is_scalar = inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
                      inst->op == SpvOpSpecConstantFalse;
-    const ir_inst *spec_id = is_scalar ? ir_find_decoration(m, inst->id, SpvDecorationSpecId) : NULL;
-    for (uint32_t i = 0; spec_id && i < settings->spec_const_count; i++)
-        if (settings->spec_consts[i].spec_id == spec_id->ops[2])
-            return &settings->spec_consts[i];
+    const ir_inst *spec_id = is_scalar ? ir_find_decoration(c->m, inst->id, SpvDecorationSpecId) : NULL;
+    for (uint32_t i = c->settings->given.count, id; spec_id && i--;) {
+        const given_option *given = &c->settings->given.items[i];
+        if (given->option == &flag && parse_u32(given->value, '=', &id) && id == spec_id->ops[2])
+            return given->value;
+    }
     return NULL;
 }
 
-ir_outcome lower_spec_const(ir_module *m, const pass_settings *settings)
+static void freeze_constants(pass_context *c)
 {
+    ir_module *m = c->m;
     uint64_t edits = m->edits;
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
-        const spec_const_setting *setting = setting_for(m, settings, inst);
+        const char *setting = setting_for(c, inst);
         if (setting && !ir_failed(m)) {
             freeze(m, inst, setting);
             check_length(m, inst);
         }
     }
     if (m->edits == edits || ir_failed(m))
-        return ir_outcome_since(m, edits);
+        return;
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
         uint64_t before = m->edits;
         fold(m, inst);
         if (m->edits != before && !ir_failed(m))
             check_length(m, inst);
     }
-    return ir_outcome_since(m, edits);
 }
+
+const pass pass_spec_const = {
+    {"spec-const", NULL, "freezes the specialization constants that --spec-const names"},
+    PASS_OPTIONS(&flag),
+    .run = freeze_constants,
+};

@@ -1,0 +1,59 @@
+#include "analysis/nesting.h"
+
+static void place(nesting *n, nesting where)
+{
+    if (n->is_placed)
+        return;
+    where.merges = where.continues = NULL;
+    where.is_placed = true;
+    *n = where;
+}
+
+/* Places the blocks that the merge instruction names, and returns the nesting within its construct. */
+static nesting enter(const ir_module *m, nesting *all, ir_block *header, const ir_inst *merge)
+{
+    nesting outside = all[header->index], inside = outside;
+    nesting *after = &all[ir_block_at(m, merge->ops[0])->index];
+    place(after, outside);
+    after->merges = header;
+
+    bool is_switch = ir_terminator(header)->op == SpvOpSwitch;
+    inside.header = header;
+    inside.depth++;
+    if (is_switch || merge->op == SpvOpLoopMerge)
+        inside.breakable = header;
+    inside.is_fragile |= outside.in_continue && (is_switch || merge->op == SpvOpLoopMerge);
+    if (merge->op == SpvOpLoopMerge) {
+        ir_block *target = ir_block_at(m, merge->ops[1]);
+        inside.loop = header;
+        inside.in_continue |= target == header;
+        nesting continuing = inside;
+        continuing.in_continue = true;
+        place(&all[target->index], continuing);
+        all[target->index].continues = header;
+    }
+    return inside;
+}
+
+/* A header comes before every block that breaks out of it, so an edge places only blocks of its own level. */
+nesting *nesting_of(const ir_module *m, arena *a, const cfg *graph)
+{
+    nesting *all = ARENA_ARRAY(a, nesting, graph->count);
+    all[0].is_placed = true;
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        const cfg_node *node = &graph->nodes[i];
+        const ir_inst *merge = ir_merge_of(node->block);
+        nesting inside = merge ? enter(m, all, node->block, merge) : all[i];
+        for (uint32_t k = 0; k < node->succ_count; k++)
+            place(&all[node->succs[k]->index], inside);
+    }
+    return all;
+}
+
+bool only_branches(const ir_module *m, const ir_block *block)
+{
+    const ir_inst *inst = block->insts.first;
+    while (ir_is_debug(m, inst) && !ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugValue))
+        inst = inst->next;
+    return inst->op == SpvOpBranch;
+}

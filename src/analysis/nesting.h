@@ -1,0 +1,33 @@
+/* Where each block stands among its function's selections and loops. */
+#ifndef SPVL_ANALYSIS_NESTING_H
+#define SPVL_ANALYSIS_NESTING_H
+
+#include "analysis/cfg.h"
+
+/* A header counts as outside its own construct. Without merge instructions, every block is at the top. */
+typedef struct {
+    ir_block *header, *loop; /* Of the innermost construct, and of the innermost loop. */
+    ir_block *breakable;     /* The header of the innermost loop or switch. */
+    ir_block *merges;        /* The header whose merge block this is. */
+    ir_block *continues;     /* The header whose continue target this is. */
+    uint32_t depth;
+    bool is_placed; /* Reachable, or named by the merge instruction of a reachable block. */
+    bool in_continue;
+    /* In a loop or switch within a continue construct. Every path there must lead to the back edge, even
+     * from a merge block that is unreachable, so no edge may be taken away. */
+    bool is_fragile;
+} nesting;
+
+/* By `block->index`. */
+nesting *nesting_of(const ir_module *m, arena *a, const cfg *graph);
+
+/* Whether it holds nothing but an OpBranch and source positions. */
+bool only_branches(const ir_module *m, const ir_block *block);
+
+/* Whether it ends in an OpBranch, and is no header. */
+static inline bool branches_plainly(const ir_block *block)
+{
+    return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
+}
+
+#endif

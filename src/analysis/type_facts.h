@@ -1,0 +1,26 @@
+/* What values of a type may take part in. The answers are cached in the module until the next pass. */
+#ifndef SPVL_ANALYSIS_TYPE_FACTS_H
+#define SPVL_ANALYSIS_TYPE_FACTS_H
+
+#include "ir/ir.h"
+
+/* Each holds of a type if it does of a member or an element. */
+typedef enum {
+    TYPE_IS_OPAQUE = 1 << 0, /* A handle, a logical pointer, or of an unknown kind: it may not be in a phi. */
+    TYPE_IS_STORAGE = 1 << 1,  /* 8 or 16 bits without the capability to compute with them. */
+    TYPE_IS_COHERENT = 1 << 2, /* A member is Coherent or Volatile. */
+    TYPE_IS_VOLATILE = 1 << 3,
+    TYPE_IS_BUFFER = 1 << 4, /* A BufferBlock. */
+    TYPE_IS_PACKED = 1 << 5,
+} type_fact;
+
+/* Whether the type has any of the `facts`. */
+bool type_has(ir_module *m, ir_id type, unsigned facts);
+
+/* Whether values of the type may be constant or undefined, be built from parts, and meet in a phi. */
+static inline bool is_plain_type(ir_module *m, ir_id type)
+{
+    return !type_has(m, type, TYPE_IS_OPAQUE | TYPE_IS_STORAGE);
+}
+
+#endif

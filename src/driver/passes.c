@@ -1,0 +1,81 @@
+#include "driver/passes.h"
+
+#include <string.h>
+
+#define PASS(symbol) extern const pass pass_##symbol;
+#define GROUP(symbol, name, summary, ...)                                                                    \
+    static const pass group_##symbol = {{name, NULL, summary},                                               \
+                                        .members = (const pass *const[]){__VA_ARGS__, NULL}};
+#include "driver/passes.def"
+#undef PASS
+#undef GROUP
+
+const pass *const all_passes[] = {
+#define PASS(symbol)
+#define GROUP(symbol, ...) &group_##symbol,
+#include "driver/passes.def"
+#undef PASS
+#undef GROUP
+#define PASS(symbol) &pass_##symbol,
+#define GROUP(...)
+#include "driver/passes.def"
+    NULL};
+
+const pass *pass_named(const char *name)
+{
+    EACH_PASS(p)
+        if (strcmp(name, p->info.name) == 0)
+            return p;
+    return NULL;
+}
+
+bool pass_is_in(const pass *p, const pass *whole)
+{
+    for (size_t i = 0; whole->members && whole->members[i]; i++)
+        if (pass_is_in(p, whole->members[i]))
+            return true;
+    return p == whole || (p->phases && whole->has_steps);
+}
+
+const pass *pass_home(const pass *p)
+{
+    EACH_PASS(whole)
+        if (whole != p && (p->phases ? whole->has_steps : whole->members && pass_is_in(p, whole)))
+            return whole;
+    return NULL;
+}
+
+const pass_option *pass_option_at(size_t index, const pass **owner)
+{
+    EACH_PASS(p)
+        for (size_t i = 0; p->options && p->options[i]; i++)
+            if (index-- == 0) {
+                *owner = p;
+                return p->options[i];
+            }
+    return NULL;
+}
+
+const spvl_info *spvl_pass_info(size_t index)
+{
+    return index + 1 < COUNT_OF(all_passes) ? &all_passes[index]->info : NULL;
+}
+
+const char *spvl_pass_group(size_t index)
+{
+    const pass *home = spvl_pass_info(index) ? pass_home(all_passes[index]) : NULL;
+    return home ? home->info.name : NULL;
+}
+
+static bool is_default(const pass *p)
+{
+    for (size_t i = 0; p->members && p->members[i]; i++)
+        if (!is_default(p->members[i]))
+            return false;
+    return p->members || p->selection != PASS_ON_REQUEST;
+}
+
+bool spvl_pass_is_default(size_t index)
+{
+    return spvl_pass_info(index) && is_default(all_passes[index]);
+}

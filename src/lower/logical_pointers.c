@@ -1,0 +1,39 @@
+/* Gives every logical pointer its real storage class, and removes illegal forms of pointers and handles.
+ *
+ *   Before:  %p = OpAccessChain %buffer %0 %i     After:  OpFunctionCall %f_for_buffer %i
+ *            OpFunctionCall %f %p
+ *
+ * Requires:   nothing.
+ * Guarantees: each pointer and handle is used as Vulkan allows.
+ * Leaves:     legal forms, variable pointers among them where the module declares those, and the signatures
+ * of linked functions. It inlines nothing. */
+#include "pointer/pointer.h"
+
+static void legalize_pointers(pass_context *c)
+{
+    pointer_localize(c, NULL);
+}
+
+/* Bindless and linked modules may keep a handle in a variable. */
+static bool holds_handle_or_pointer(pass_context *c, const ir_inst *variable)
+{
+    ir_module *m = c->m;
+    if (!ir_points_to_private(m, variable->id))
+        return false;
+    ir_id held = ir_without_arrays(m, ir_pointee(m, variable->type));
+    if (ir_is_handle(m, held))
+        return !ir_has_capability(m, SpvCapabilityBindlessTextureNV) &&
+               !ir_has_capability(m, SpvCapabilityLinkage);
+    return ir_op_of(m, held) == SpvOpTypePointer && ir_is_private_class(ir_storage_of(m, held));
+}
+
+const pass pass_logical_pointers = {
+    {"logical-pointers", NULL,
+     "gives a shader's pointers their real storage class, and makes pointers and handles legal"},
+    .selection = PASS_BY_DEFAULT,
+    .applies = has_logical_addressing,
+    .run = legalize_pointers,
+    .forbids = {"a variable that holds a handle or a pointer to another",
+                {SpvOpVariable},
+                holds_handle_or_pointer},
+};

@@ -1,0 +1,103 @@
+/* Repairs three places where DXC confuses a buffer with a pointer to it, or an array of buffers with one of
+ * them. Inlining and dead code removal happen to hide them. Here they would break what the verifier promises
+ * to every pass, so it runs where the verifier refuses a module.
+ *
+ *   - A pointer to an array of counters is loaded as a pointer to one: the load gets the true type.
+ *   - A pointer to an array of counters is stored as a pointer to one, and never loaded: the store goes.
+ *   - A pointer is put in a struct's member that is typed as the buffer, and taken out again: the
+ *     struct goes.
+ *
+ * Requires: only what the reader guarantees. */
+#include "transform/pass.h"
+static bool points_to_array_of(const ir_module *m, ir_id whole, ir_id one)
+{
+    ir_id array = ir_pointee(m, whole);
+    return ir_is_array(m, array) && ir_member_type(m, array, 0) == ir_pointee(m, one);
+}
+
+static bool repair_load(ir_module *m, ir_inst *load)
+{
+    if (ir_op_of(m, load->type) != SpvOpTypePointer)
+        return false;
+    ir_id held = ir_pointee_of(m, load->ops[0]);
+    if (!points_to_array_of(m, held, load->type))
+        return false;
+    ir_set_type(m, load, held);
+    return true;
+}
+
+static bool is_only_stored_to(const ir_module *m, const ir_inst *variable)
+{
+    IR_EACH_USE(use, m, variable->id)
+        if (use->user->op != SpvOpEntryPoint && !(use->user->op == SpvOpStore && ir_use_index(use) == 0))
+            return false;
+    return variable->op == SpvOpVariable;
+}
+
+static bool repair_store(ir_module *m, ir_inst *store)
+{
+    const ir_inst *target = ir_def(m, store->ops[0]);
+    if (!points_to_array_of(m, ir_type_of(m, store->ops[1]), ir_pointee(m, target->type)) ||
+        !is_only_stored_to(m, target))
+        return false;
+    ir_remove(m, store);
+    return true;
+}
+
+static bool has_pointer_for_pointee(const ir_module *m, const ir_inst *construct)
+{
+    for (uint32_t i = 0; i < construct->count; i++) {
+        ir_id pointee = ir_pointee_of(m, construct->ops[i]);
+        if (pointee && pointee == ir_member_type(m, construct->type, i))
+            return true;
+    }
+    return false;
+}
+
+/* Leaves copies, whose types the verifier will check, in place of the extractions. */
+static bool repair_construct(ir_module *m, ir_inst *construct)
+{
+    if (!has_pointer_for_pointee(m, construct))
+        return false;
+    IR_EACH_USE(use, m, construct->id) {
+        const ir_inst *user = use->user;
+        if (user->op != SpvOpCompositeExtract || user->count != 2 || user->ops[0] != construct->id ||
+            user->ops[1] >= construct->count || !ir_type_of(m, construct->ops[user->ops[1]]))
+            return false;
+    }
+    ir_inst_vec extracts = ir_users(m, &m->arena, construct->id);
+    VEC_EACH(i, &extracts) {
+        ir_id part = construct->ops[extracts.items[i]->ops[1]];
+        ir_rewrite(m, extracts.items[i], SpvOpCopyObject, ir_type_of(m, part), &part, 1);
+    }
+    ir_remove(m, construct);
+    return true;
+}
+
+static bool repair(ir_module *m, ir_inst *inst, void *context)
+{
+    (void)context;
+    switch (inst->op) {
+    case SpvOpLoad:
+        return repair_load(m, inst);
+    case SpvOpStore:
+        return repair_store(m, inst);
+    case SpvOpCompositeConstruct:
+        return repair_construct(m, inst);
+    default:
+        return false;
+    }
+}
+
+static void repair_buffer_types(pass_context *c)
+{
+    if (!ir_is_kernel(c->m))
+        ir_rewrite_insts(c->m, repair, NULL);
+}
+
+const pass pass_dxc_buffer_types = {
+    {"dxc-buffer-types", NULL, "repairs the places where DXC confuses a buffer with a pointer to it"},
+    .selection = PASS_WITH_ANY,
+    .occasion = PASS_IF_MALFORMED,
+    .run = repair_buffer_types,
+};

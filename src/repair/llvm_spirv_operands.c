@@ -1,0 +1,77 @@
+/* Repairs the operands and decorations that llvm-spirv gets wrong in ordinary kernels.
+ *
+ * - An instruction that a phi names before its definition gets its NoSignedWrap twice: one goes.
+ * - An OpConstantComposite holds cast pointers, which only an OpSpecConstantComposite may: it becomes one.
+ * - An OpSelect of vectors has a scalar condition before SPIR-V 1.4: the condition becomes a vector.
+ * - A memcpy that states no alignment is `Aligned 0`: that becomes 1.
+ * - The constants that it makes for memset are missing from the entry point's interface: they are listed. */
+#include "transform/interface.h"
+
+static bool remove_repeated_decoration(ir_module *m, ir_inst *annotation)
+{
+    uint32_t decoration = annotation->op == SpvOpDecorate ? annotation->ops[1] : 0;
+    if ((decoration != SpvDecorationNoSignedWrap && decoration != SpvDecorationNoUnsignedWrap) ||
+        ir_find_decoration(m, annotation->ops[0], (SpvDecoration)decoration) == annotation)
+        return false;
+    ir_remove(m, annotation);
+    return true;
+}
+
+static bool make_composite_specializable(ir_module *m, ir_inst *inst)
+{
+    for (uint32_t i = 0; inst->op == SpvOpConstantComposite && i < inst->count; i++) {
+        SpvOp op = ir_op_of(m, inst->ops[i]);
+        if (op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite) {
+            ir_rewrite(m, inst, SpvOpSpecConstantComposite, inst->type, inst->ops, inst->count);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void splat_conditions(ir_module *m, ir_id boolean)
+{
+    ir_inst_vec selects = {0};
+    IR_EACH_USE(condition, m, boolean)
+        IR_EACH_USE(use, m, condition->user->id)
+            if (use->user->op == SpvOpSelect && ir_use_index(use) == 0 &&
+                ir_component_count(m, use->user->type) > 1 && condition->user->type == boolean)
+                VEC_PUSH(&m->arena, &selects, use->user);
+    VEC_EACH(i, &selects) {
+        ir_inst *select = selects.items[i];
+        ir_builder b = ir_before(m, select);
+        ir_set_operand(m, select, 0, ir_condition_for(&b, select->ops[0], select->type));
+    }
+}
+
+static bool repair_alignment(ir_module *m, ir_inst *copy, void *context)
+{
+    (void)context;
+    if (copy->op != SpvOpCopyMemorySized || !(ir_word(copy, 3) & SpvMemoryAccessAlignedMask) || copy->ops[4])
+        return false;
+    ir_set_operand(m, copy, 4, 1);
+    return true;
+}
+
+static void repair_operands(pass_context *c)
+{
+    ir_module *m = c->m;
+    IR_EACH_SAFE(annotation, &m->sections[IR_DECORATIONS])
+        m->rewrites += remove_repeated_decoration(m, annotation);
+    IR_EACH(inst, &m->sections[IR_GLOBALS]) {
+        m->rewrites += make_composite_specializable(m, inst);
+        if (inst->op == SpvOpTypeBool && m->version < SPIRV_VERSION(1, 4))
+            splat_conditions(m, inst->id);
+    }
+    if (ir_may_hold(m, SpvOpCopyMemorySized))
+        ir_rewrite_insts(m, repair_alignment, NULL);
+    if (m->version >= SPIRV_VERSION(1, 4))
+        interface_update(m);
+}
+
+const pass pass_llvm_spirv_operands = {
+    {"llvm-spirv-operands", NULL, "repairs the operands and decorations that llvm-spirv gets wrong"},
+    .selection = PASS_WITH_ANY,
+    .applies = is_kernel,
+    .run = repair_operands,
+};

@@ -1,0 +1,33 @@
+#include "transform/edits.h"
+
+#include "analysis/decorations.h"
+#include "analysis/type_facts.h"
+
+ir_id as_non_uniform(ir_builder *b, ir_id value)
+{
+    ir_module *m = b->m;
+    if (!ir_function_of(ir_def(m, value)) || decorations_of(m, value) & DECOR_NON_UNIFORM)
+        return value;
+    ir_id type = ir_type_of(m, value);
+    if (!type_has(m, type, TYPE_IS_OPAQUE)) /* A copy of a pointer cannot be an argument. */
+        value = IR_EMIT(b, SpvOpCopyObject, type, value);
+    ir_decorate(m, value, SpvDecorationNonUniform, NULL, 0);
+    return value;
+}
+
+void replace_value(ir_module *m, ir_inst *inst, ir_id value)
+{
+    if (decorations_of(m, inst->id) & DECOR_NON_UNIFORM) {
+        ir_builder b = ir_after(m, inst);
+        value = as_non_uniform(&b, value);
+    }
+    ir_replace(m, inst, value);
+}
+
+ir_id add_local(ir_module *m, ir_function *function, ir_id pointee)
+{
+    ir_id variable = ir_add_local(m, function, pointee);
+    if (ir_storage_of(m, ir_without_arrays(m, pointee)) == SpvStorageClassPhysicalStorageBuffer)
+        ir_decorate(m, variable, SpvDecorationAliasedPointer, NULL, 0);
+    return variable;
+}

@@ -1,0 +1,17 @@
+/* mem2reg: turns a local that is only loaded and stored whole into SSA values. This is Cytron's construction,
+ * with phis on the iterated dominance frontier of the stores, pruned by liveness. The local's DebugDeclare
+ * becomes a DebugValue at each store and phi.
+ *
+ * Leaves: a variable that holds a handle or a logical pointer, since those may not meet in a phi. */
+#ifndef SPVL_TRANSFORM_MEM2REG_H
+#define SPVL_TRANSFORM_MEM2REG_H
+
+#include "transform/pass.h"
+
+/* The function must be pruned. */
+void mem2reg(pass_context *c, ir_function *function);
+/* For the structs and arrays whose ids start at `first_new`. Their types may have a layout, which Vulkan
+ * forbids in a local. */
+void promote_new_aggregates(pass_context *c, ir_function *function, ir_id first_new);
+
+#endif
