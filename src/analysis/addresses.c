@@ -30,7 +30,8 @@ static ir_id trace_variable(address_search *s, const ir_inst *variable)
         is_known = --s->steps_left > 0;
         if (user->op == SpvOpLoad || ir_is_lifetime_marker(user) || ir_is_debug_info(s->m, user))
             continue;
-        ir_id stored = user->op == SpvOpStore && ir_use_index(use) == 0 ? trace(s, user->ops[1]) : 0;
+        ir_id stored =
+            user->op == SpvOpStore && ir_use_index(use) == IR_POINTER ? trace(s, ir_stored_value(user)) : 0;
         is_known &= stored && (stored == variable->id || !source || stored == source);
         source = stored == variable->id ? source : stored;
     }
@@ -44,15 +45,15 @@ static ir_id trace(address_search *s, ir_id integer)
     if (--s->steps_left <= 0)
         return 0;
     if (def->op == SpvOpConvertPtrToU)
-        return def->ops[0];
+        return ir_source(def);
     if (def->op == SpvOpLoad)
-        return trace_variable(s, ir_def(s->m, def->ops[0]));
+        return trace_variable(s, ir_def(s->m, ir_pointer(def)));
     if (def->op == SpvOpBitwiseAnd)
-        return clears_low_bits(s->m, def->ops[1]) ? trace(s, def->ops[0]) : 0;
+        return clears_low_bits(s->m, ir_right(def)) ? trace(s, ir_left(def)) : 0;
     if (def->op != SpvOpIAdd && def->op != SpvOpISub)
         return 0;
-    ir_id left = trace(s, def->ops[0]);
-    ir_id right = trace(s, def->ops[1]);
+    ir_id left = trace(s, ir_left(def));
+    ir_id right = trace(s, ir_right(def));
     if (!right)
         return left;
     return !left && def->op == SpvOpIAdd ? right : 0;

@@ -6,13 +6,13 @@ static uint64_t upper_bound(const ir_module *m, ir_id value)
     const ir_inst *def = ir_def(m, value);
     /* A bound that is below an array's length has no sign to extend. */
     if (def->op == SpvOpUConvert ||
-        (def->op == SpvOpSConvert && ir_width(m, ir_type_of(m, def->ops[0])) >= 32))
-        def = ir_def(m, def->ops[0]);
+        (def->op == SpvOpSConvert && ir_width(m, ir_type_of(m, ir_source(def))) >= 32))
+        def = ir_def(m, ir_source(def));
     uint64_t bits = UINT64_MAX;
     if (def->op == SpvOpBitwiseAnd &&
-        (ir_const_value(m, def->ops[1], &bits) || ir_const_value(m, def->ops[0], &bits)))
+        (ir_const_value(m, ir_right(def), &bits) || ir_const_value(m, ir_left(def), &bits)))
         return bits;
-    if (def->op == SpvOpUMod && ir_const_value(m, def->ops[1], &bits))
+    if (def->op == SpvOpUMod && ir_const_value(m, ir_right(def), &bits))
         return bits - 1;
     return ir_const_value(m, def->id, &bits) ? bits : UINT64_MAX;
 }

@@ -68,7 +68,8 @@ static void search_from(search *s, uint32_t start)
             leave(s);
             continue;
         }
-        uint32_t callee = map_get(&s->graph->index, node->calls.items[s->marks[top].next_call++]->ops[0]) - 1;
+        uint32_t callee =
+            map_get(&s->graph->index, ir_callee(node->calls.items[s->marks[top].next_call++])) - 1;
         node->is_recursive |= callee == top;
         if (!s->marks[callee].order)
             enter(s, callee);
@@ -88,7 +89,7 @@ call_graph call_graph_make(ir_module *m, arena *a)
         node->function = function;
         describe(m, a, node);
         VEC_EACH(i, &node->calls) {
-            call_node *callee = call_graph_node(&graph, node->calls.items[i]->ops[0]);
+            call_node *callee = call_graph_node(&graph, ir_callee(node->calls.items[i]));
             VEC_PUSH(a, &callee->callers, node->calls.items[i]);
         }
     }
@@ -115,7 +116,7 @@ ir_function_vec call_graph_reach(const call_graph *graph, arena *a, ir_id functi
     VEC_EACH(i, &reached) {
         const call_node *node = call_graph_node(graph, reached.items[i]->def->id);
         VEC_EACH(j, &node->calls) {
-            ir_id callee = node->calls.items[j]->ops[0];
+            ir_id callee = ir_callee(node->calls.items[j]);
             if (map_get(&seen, callee))
                 continue;
             map_put(a, &seen, callee, 1);

@@ -1,4 +1,4 @@
-/* The call graph: a snapshot, which edits do not update. */
+/* The call graph, ordered by Tarjan's strongly connected components. Edits do not update it. */
 #ifndef SPVL_ANALYSIS_CALLS_H
 #define SPVL_ANALYSIS_CALLS_H
 

@@ -34,7 +34,7 @@ static inline bool cfg_is_reachable(const cfg *graph, const ir_block *block)
 
 /* Constant time. A block dominates itself; an unreachable one has nothing to do with any other. */
 bool cfg_dominates(const cfg *graph, const ir_block *a, const ir_block *b);
-/* Whether each block of the function stands after its dominators, as SPIR-V demands. */
+/* Whether each block of the function stands after its dominators, as SPIR-V requires. */
 bool cfg_is_in_order(const cfg *graph, arena *a, const ir_function *function);
 
 /* The dominance frontier of each block, by index. */

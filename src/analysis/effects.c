@@ -40,7 +40,7 @@ static bool is_changing_input(ir_module *m, ir_id variable)
     const ir_inst *decoration = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
     if (!decoration)
         return false;
-    SpvBuiltIn built_in = decoration->ops[2];
+    SpvBuiltIn built_in = ir_decoration_value(decoration);
     return built_in_may_change(built_in, SpvExecutionModelFragment) ||
            (built_in_may_change(built_in, SpvExecutionModelIntersectionKHR) &&
             (ir_has_capability(m, SpvCapabilityRayTracingKHR) ||
@@ -82,7 +82,7 @@ static effect_kind access_effect(ir_module *m, const ir_inst *access)
     const uint32_t observable = SpvMemoryAccessVolatileMask | SpvMemoryAccessMakePointerVisibleMask;
     bool is_load = access->op == SpvOpLoad;
     uint32_t mask = ir_word(access, is_load ? 1 : 2);
-    unsigned qualifiers = qualifiers_of(m, access->ops[0]);
+    unsigned qualifiers = qualifiers_of(m, ir_pointer(access));
     if (!(mask & ~hints) && !qualifiers)
         return is_load ? EFFECT_LOAD : EFFECT_STORE;
     return is_load && !(mask & observable) && !(qualifiers & DECOR_VOLATILE) ? EFFECT_READS : EFFECT_UNKNOWN;
@@ -103,8 +103,8 @@ static unsigned image_qualifiers(const ir_module *m, ir_id image)
 {
     const ir_inst *def = ir_def(m, image);
     while (def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject)
-        def = ir_def(m, def->ops[0]);
-    const ir_inst *root = def->op == SpvOpLoad ? origin_root(m, def->ops[0]) : def;
+        def = ir_def(m, ir_source(def));
+    const ir_inst *root = def->op == SpvOpLoad ? origin_root(m, ir_pointer(def)) : def;
     bool is_known = root->op == SpvOpVariable && !ir_function_of(root);
     return possible_qualifiers(m) & (is_known ? decorations_of(m, root->id) : ~0U);
 }
@@ -112,7 +112,8 @@ static unsigned image_qualifiers(const ir_module *m, ir_id image)
 static effect_kind image_effect(const ir_module *m, const ir_inst *inst)
 {
     uint32_t mask = ir_image_operands(inst);
-    unsigned qualifiers = ir_op_has(inst->op, IR_OP_TEXEL_ACCESS) ? image_qualifiers(m, inst->ops[0]) : 0;
+    unsigned qualifiers =
+        ir_op_has(inst->op, IR_OP_TEXEL_ACCESS) ? image_qualifiers(m, ir_accessed_image(inst)) : 0;
     if (!inst->id || qualifiers & DECOR_VOLATILE ||
         mask & (SpvImageOperandsMakeTexelVisibleMask | SpvImageOperandsVolatileTexelMask))
         return EFFECT_UNKNOWN;
@@ -156,7 +157,7 @@ effect_kind effect_of(ir_module *m, const ir_inst *inst)
     case SpvOpExtInst:
         return extended_effect(m, inst);
     case SpvOpFunctionCall:
-        return ir_function_at(m, inst->ops[0])->is_pure ? EFFECT_READS : EFFECT_UNKNOWN;
+        return ir_function_at(m, ir_callee(inst))->is_pure ? EFFECT_READS : EFFECT_UNKNOWN;
     default:
         return effect_by_class(m, inst);
     }
@@ -173,7 +174,7 @@ bool function_is_pure(ir_module *m, const ir_function *function)
     IR_EACH_IN_FUNCTION(inst, function) {
         effect_kind effect = effect_of(m, inst);
         if (effect == EFFECT_UNKNOWN || inst->op == SpvOpUnreachable ||
-            (effect == EFFECT_STORE && !ir_is_local_variable(origin_root(m, inst->ops[0]))) ||
+            (effect == EFFECT_STORE && !ir_is_local_variable(origin_root(m, ir_pointer(inst)))) ||
             (effect == EFFECT_READS && inst->op != SpvOpFunctionCall))
             return false;
     }
@@ -184,7 +185,7 @@ bool is_simple_access(ir_module *m, const ir_inst *inst, int i)
 {
     if ((inst->op != SpvOpLoad && inst->op != SpvOpStore) || i != 0)
         return false;
-    ir_id type = inst->op == SpvOpLoad ? inst->type : ir_type_of(m, inst->ops[1]);
+    ir_id type = inst->op == SpvOpLoad ? inst->type : ir_type_of(m, ir_stored_value(inst));
     effect_kind effect = access_effect(m, inst);
-    return type == ir_pointee_of(m, inst->ops[0]) && (effect == EFFECT_LOAD || effect == EFFECT_STORE);
+    return type == ir_pointee_of(m, ir_pointer(inst)) && (effect == EFFECT_LOAD || effect == EFFECT_STORE);
 }

@@ -1,4 +1,5 @@
-/* What an instruction does beside giving a result. Whatever is not listed here may do anything. */
+/* Side effects, for every pass that moves or deletes code. An instruction that is not known may do anything.
+ */
 #ifndef SPVL_ANALYSIS_EFFECTS_H
 #define SPVL_ANALYSIS_EFFECTS_H
 

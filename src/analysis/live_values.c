@@ -16,14 +16,14 @@ typedef struct {
 static bool is_own_memory(const ir_module *m, const ir_inst *variable)
 {
     return variable->op == SpvOpVariable && !ir_is_linked(m, variable->id) &&
-           ir_is_private_class(variable->ops[0]);
+           ir_is_private_class(ir_storage_class(variable));
 }
 
 ir_id liveness_subject(ir_module *m, const ir_inst *inst)
 {
     if ((inst->op != SpvOpStore && inst->op != SpvOpCopyMemory) || inst->count > 2)
         return is_removable(m, inst) ? inst->id : 0;
-    const ir_inst *root = origin_root(m, inst->ops[0]);
+    const ir_inst *root = origin_root(m, ir_pointer(inst));
     return is_own_memory(m, root) ? root->id : 0;
 }
 
@@ -41,7 +41,7 @@ static void mark(marker *k, ir_id id)
         return;
     VEC_PUSH(k->arena, &k->worklist, def);
     if (def->op == SpvOpFunctionCall)
-        mark_result(k, ir_function_at(k->m, def->ops[0]));
+        mark_result(k, ir_function_at(k->m, ir_callee(def)));
 }
 
 static void mark_arguments(marker *k, const ir_inst *param)
@@ -65,7 +65,7 @@ static void mark_writes(marker *k, ir_inst *variable)
 
 static void mark_sources(marker *k, ir_inst *inst)
 {
-    if (inst->op == SpvOpFunctionCall && !k->all_arguments && ir_function_at(k->m, inst->ops[0])->first)
+    if (inst->op == SpvOpFunctionCall && !k->all_arguments && ir_function_at(k->m, ir_callee(inst))->first)
         return;
     IR_EACH_ID_OPERAND(i, inst)
         mark(k, inst->ops[i]);

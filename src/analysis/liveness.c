@@ -1,6 +1,7 @@
-/* A variable is needed where an access lies ahead with no store to the whole in between, and touched where an
- * access lies behind. It is live where it is both: without the second, an array that is filled element by
- * element would be live from the function's entry. */
+/* Two data-flow problems for each variable, each solved with a worklist. Backward: it is needed where an
+ * access lies ahead with no store to the whole in between. Forward: it is touched where an access lies
+ * behind. It is live where it is both: without the second, an array that is filled element by element would
+ * be live from the function's entry. */
 #include "analysis/liveness.h"
 
 #include "analysis/cfg.h"
@@ -46,9 +47,9 @@ static bool is_candidate(const ir_module *m, const pointer_uses *derived)
 static bool overwrites(const solver *s, const ir_inst *access)
 {
     ir_id variable = s->range->variable->id;
-    if (access->op == SpvOpCopyMemory && access->ops[1] == variable)
+    if (access->op == SpvOpCopyMemory && ir_copy_source(access) == variable)
         return false;
-    return (access->op == SpvOpStore || access->op == SpvOpCopyMemory) && access->ops[0] == variable;
+    return (access->op == SpvOpStore || access->op == SpvOpCopyMemory) && ir_pointer(access) == variable;
 }
 
 static bool mark(const solver *s, uint32_t *field)

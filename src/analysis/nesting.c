@@ -13,7 +13,7 @@ static void place(nesting *n, nesting where)
 static nesting enter(const ir_module *m, nesting *all, ir_block *header, const ir_inst *merge)
 {
     nesting outside = all[header->index], inside = outside;
-    nesting *after = &all[ir_block_at(m, merge->ops[0])->index];
+    nesting *after = &all[ir_block_at(m, ir_merge_label(merge))->index];
     place(after, outside);
     after->merges = header;
 
@@ -24,7 +24,7 @@ static nesting enter(const ir_module *m, nesting *all, ir_block *header, const i
         inside.breakable = header;
     inside.is_fragile |= outside.in_continue && (is_switch || merge->op == SpvOpLoopMerge);
     if (merge->op == SpvOpLoopMerge) {
-        ir_block *target = ir_block_at(m, merge->ops[1]);
+        ir_block *target = ir_block_at(m, ir_continue_label(merge));
         inside.loop = header;
         inside.in_continue |= target == header;
         nesting continuing = inside;

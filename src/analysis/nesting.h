@@ -1,4 +1,5 @@
-/* Where each block stands among its function's selections and loops. */
+/* Where each block stands among its function's selections and loops, found in one sweep in reverse postorder.
+ */
 #ifndef SPVL_ANALYSIS_NESTING_H
 #define SPVL_ANALYSIS_NESTING_H
 

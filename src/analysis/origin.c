@@ -9,14 +9,14 @@ ir_inst *origin_root(const ir_module *m, ir_id pointer)
 {
     ir_inst *def = ir_def(m, pointer);
     while (derives_pointer(def))
-        def = ir_def(m, def->ops[0]);
+        def = ir_def(m, ir_base(def));
     return def;
 }
 
 pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer)
 {
     pointer_origin origin = {.root = ir_def(m, pointer)};
-    for (; derives_pointer(origin.root); origin.root = ir_def(m, origin.root->ops[0])) {
+    for (; derives_pointer(origin.root); origin.root = ir_def(m, ir_source(origin.root))) {
         origin.non_uniform |= ir_find_decoration(m, origin.root->id, SpvDecorationNonUniform) != NULL;
         for (uint32_t i = origin.root->count; i-- > 1;) {
             ir_id index = origin.root->ops[i];

@@ -11,9 +11,11 @@ static bool turns_on_sample_shading(const ir_module *m, const ir_inst *input)
 {
     const ir_inst *built_in = ir_find_decoration(m, input->id, SpvDecorationBuiltIn);
     if (built_in)
-        return ir_word(built_in, 2) == SpvBuiltInSampleId || ir_word(built_in, 2) == SpvBuiltInSamplePosition;
+        return ir_word(built_in, IR_DECORATION_VALUE) == SpvBuiltInSampleId ||
+               ir_word(built_in, IR_DECORATION_VALUE) == SpvBuiltInSamplePosition;
     IR_EACH_ANNOTATION(annotation, m, ir_without_arrays(m, ir_pointee(m, input->type)))
-        if (annotation->user->op == SpvOpMemberDecorate && annotation->user->ops[2] == SpvDecorationSample)
+        if (annotation->user->op == SpvOpMemberDecorate &&
+            ir_member_decoration(annotation->user) == SpvDecorationSample)
             return true;
     return ir_find_decoration(m, input->id, SpvDecorationSample);
 }
@@ -24,7 +26,7 @@ static bool is_root_variable(ir_module *m, const ir_inst *variable, preserved_se
         (preserved.bindings && (ir_find_decoration(m, variable->id, SpvDecorationBinding) ||
                                 ir_find_decoration(m, variable->id, SpvDecorationDescriptorSet))))
         return true;
-    switch (variable->ops[0]) {
+    switch (ir_storage_class(variable)) {
     case SpvStorageClassInput:
         return preserved.inputs ||
                (ir_is_in_entry_point(m, variable->id) && turns_on_sample_shading(m, variable));

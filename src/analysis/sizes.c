@@ -39,18 +39,18 @@ static extent measure(type_sizes *sizes, const ir_inst *type)
     switch (type->op) {
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
-        size = type->ops[0] / 8;
+        size = ir_bit_width(type) / 8;
         break;
     case SpvOpTypePointer:
     case SpvOpTypeUntypedPointerKHR:
         size = ir_addressing_model(m) == SpvAddressingModelPhysical32 ? 4 : 8;
         break;
     case SpvOpTypeVector:
-        size = extent_of(sizes, type->ops[0]).size * (count == 3 && ir_is_kernel(m) ? 4 : count);
+        size = extent_of(sizes, ir_element_type(type)).size * (count == 3 && ir_is_kernel(m) ? 4 : count);
         break;
     case SpvOpTypeArray:
     case SpvOpTypeMatrix: {
-        extent element = extent_of(sizes, type->ops[0]);
+        extent element = extent_of(sizes, ir_element_type(type));
         return (extent){element.size * count, element.alignment};
     }
     case SpvOpTypeStruct:

@@ -24,7 +24,7 @@ static uint32_t struct_facts(ir_module *m, const ir_inst *type)
 
 static uint32_t find_type_facts(ir_module *m, const ir_inst *type)
 {
-    uint32_t width = ir_word(type, 0);
+    uint32_t width = ir_word(type, IR_BIT_WIDTH);
     switch (type->op) {
     case SpvOpTypeBool:
         return 0;
@@ -41,13 +41,15 @@ static uint32_t find_type_facts(ir_module *m, const ir_inst *type)
     case SpvOpTypeMatrix:
     case SpvOpTypeCooperativeMatrixKHR:
     case SpvOpTypeArray:
-        return type_facts(m, type->ops[0]);
+        return type_facts(m, ir_element_type(type));
     case SpvOpTypeRuntimeArray:
-        return type_facts(m, type->ops[0]) | TYPE_IS_OPAQUE;
+        return type_facts(m, ir_element_type(type)) | TYPE_IS_OPAQUE;
     case SpvOpTypeStruct:
         return struct_facts(m, type);
     case SpvOpTypePointer:
-        return ir_is_physical(m) || type->ops[0] == SpvStorageClassPhysicalStorageBuffer ? 0 : TYPE_IS_OPAQUE;
+        return ir_is_physical(m) || ir_storage_class(type) == SpvStorageClassPhysicalStorageBuffer
+                   ? 0
+                   : TYPE_IS_OPAQUE;
     default:
         return TYPE_IS_OPAQUE;
     }

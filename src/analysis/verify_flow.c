@@ -55,8 +55,8 @@ static bool verify_merge(flow *f, const ir_inst *merge, const ir_block *block)
     if (branch != SpvOpBranchConditional && branch != (is_loop ? SpvOpBranch : SpvOpSwitch))
         return MALFORMED(f, merge,
                          "the merge instruction does not stand directly before a branch of its kind");
-    const ir_block *target = ir_block_at(f->m, merge->ops[0]);
-    const ir_block *next = is_loop ? ir_block_at(f->m, merge->ops[1]) : NULL;
+    const ir_block *target = ir_block_at(f->m, ir_merge_label(merge));
+    const ir_block *next = is_loop ? ir_block_at(f->m, ir_continue_label(merge)) : NULL;
     if (target == block || target == next || !target->prev || f->blocks[target->index].header)
         return MALFORMED(f, merge, "the merge block has another role too");
     f->blocks[target->index].header = block;
@@ -169,9 +169,9 @@ static bool verify_function_nesting(ir_module *m, arena *a, const cfg *graph, ui
         }
         const ir_inst *merge = ir_merge_of(node->block);
         if (merge)
-            depths[ir_block_at(m, merge->ops[0])->index] = depths[i];
-        if (merge && merge->op == SpvOpLoopMerge && merge->ops[1] != node->block->id)
-            depths[ir_block_at(m, merge->ops[1])->index] = depths[i] + 1;
+            depths[ir_block_at(m, ir_merge_label(merge))->index] = depths[i];
+        if (merge && merge->op == SpvOpLoopMerge && ir_continue_label(merge) != node->block->id)
+            depths[ir_block_at(m, ir_continue_label(merge))->index] = depths[i] + 1;
     }
     return true;
 }

@@ -48,7 +48,7 @@ uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_W
 
 void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access)
 {
-    uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {inst->ops[0], ir_word(inst, 1)};
+    uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {ir_pointer(inst), ir_word(inst, IR_STORED_VALUE)};
     uint32_t first = inst->op == SpvOpStore ? 2 : 1;
     uint32_t count = first + ir_access_words(access, ops + first);
     if (count != inst->count || memcmp(ops, inst->ops, count * sizeof *ops) != 0)
@@ -82,9 +82,9 @@ void ir_store_with(ir_builder *b, ir_id pointer, ir_id value, const ir_access *a
 bool ir_is_indirect_access(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op == SpvOpCopyMemory)
-        return ir_pointee_of(m, inst->ops[0]) || ir_pointee_of(m, inst->ops[1]);
+        return ir_pointee_of(m, ir_copy_target(inst)) || ir_pointee_of(m, ir_copy_source(inst));
     return (ir_is_glsl(m, inst, GLSLstd450Modf) || ir_is_glsl(m, inst, GLSLstd450Frexp)) &&
-           ir_pointee_of(m, ir_word(inst, 3));
+           ir_pointee_of(m, ir_ext_second_argument(inst));
 }
 
 /* One set of operands serves both sides of a copy, but not all of it is legal on each. */
@@ -101,7 +101,7 @@ static ir_access one_side(const ir_module *m, ir_access access, ir_id pointer, u
 
 static void expand_copy(ir_module *m, ir_inst *copy)
 {
-    ir_id target = copy->ops[0], source = copy->ops[1];
+    ir_id target = ir_copy_target(copy), source = ir_copy_source(copy);
     uint32_t at = 2;
     ir_access store = read_access(copy, &at);
     ir_access load = at < copy->count ? read_access(copy, &at) : store;
@@ -118,12 +118,12 @@ static void expand_copy(ir_module *m, ir_inst *copy)
 /* %r = Modf %x %p   ->   %pair = ModfStruct %x;  OpStore %p (%pair.1);  %r = %pair.0 */
 static void expand_output(ir_module *m, ir_inst *inst)
 {
-    ir_id pointer = inst->ops[3], output_type = ir_pointee_of(m, pointer);
-    uint32_t op = inst->ops[1] == GLSLstd450Modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct;
+    ir_id pointer = ir_ext_second_argument(inst), output_type = ir_pointee_of(m, pointer);
+    uint32_t op = ir_ext_opcode(inst) == GLSLstd450Modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct;
     ir_id pair_type = ir_intern(m, SpvOpTypeStruct, 0, WORDS(inst->type, output_type));
 
     ir_builder b = ir_before(m, inst);
-    ir_id pair = IR_EMIT(&b, SpvOpExtInst, pair_type, inst->ops[0], op, inst->ops[2]);
+    ir_id pair = IR_EMIT(&b, SpvOpExtInst, pair_type, ir_ext_import(inst), op, ir_ext_argument(inst));
     ir_id output = IR_EMIT(&b, SpvOpCompositeExtract, output_type, pair, 1);
     ir_copy_precision(m, inst->id, pair);
     ir_copy_precision(m, inst->id, output);

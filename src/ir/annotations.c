@@ -19,7 +19,7 @@ static bool decorates_whole(const ir_inst *annotation)
 ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decoration)
 {
     IR_EACH_ANNOTATION(annotation, m, id)
-        if (decorates_whole(annotation->user) && annotation->user->ops[1] == (uint32_t)decoration)
+        if (decorates_whole(annotation->user) && ir_decoration_kind(annotation->user) == (uint32_t)decoration)
             return annotation->user;
     return NULL;
 }
@@ -28,8 +28,8 @@ ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t memb
 {
     IR_EACH_ANNOTATION(annotation, m, type) {
         ir_inst *user = annotation->user;
-        if (is_decoration(user) && !decorates_whole(user) && user->ops[1] == member &&
-            user->ops[2] == (uint32_t)decoration)
+        if (is_decoration(user) && !decorates_whole(user) && ir_annotated_member(user) == member &&
+            ir_member_decoration(user) == (uint32_t)decoration)
             return user;
     }
     return NULL;
@@ -88,7 +88,7 @@ void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration)
 
 static void copy_annotation(ir_module *m, const ir_inst *annotation, ir_id to)
 {
-    ir_set_operand(m, ir_insert_copy(m, annotation->list, NULL, annotation, 0, NULL), 0, to);
+    ir_set_operand(m, ir_insert_copy(m, annotation->list, NULL, annotation, 0, NULL), IR_ANNOTATED, to);
 }
 
 void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decoration)
@@ -103,9 +103,9 @@ static bool has_same_annotation(const ir_module *m, ir_id id, const ir_inst *oth
     IR_EACH_ANNOTATION(annotation, m, id) {
         const ir_inst *user = annotation->user;
         if (user->op == other->op &&
-            (user->op == SpvOpName ||
-             (user->count == other->count &&
-              memcmp(user->ops + 1, other->ops + 1, (user->count - 1U) * sizeof *user->ops) == 0)))
+            (user->op == SpvOpName || (user->count == other->count &&
+                                       memcmp(user->ops + IR_DECORATION_KIND, other->ops + IR_DECORATION_KIND,
+                                              (user->count - 1U) * sizeof *user->ops) == 0)))
             return true;
     }
     return false;
@@ -175,7 +175,7 @@ static void apply_group_to_member(ir_module *m, ir_id group, ir_id type, uint32_
         const ir_inst *user = annotation->user;
         if (user->op == SpvOpDecorate || user->op == SpvOpDecorateString)
             add_decoration(m, user->op == SpvOpDecorate ? SpvOpMemberDecorate : SpvOpMemberDecorateString,
-                           WORDS(type, member), user->ops + 1, user->count - 1U);
+                           WORDS(type, member), user->ops + IR_DECORATION_KIND, user->count - 1U);
     }
 }
 
@@ -185,10 +185,10 @@ void ir_flatten_decoration_groups(ir_module *m)
     IR_EACH(inst, &m->sections[IR_DECORATIONS]) {
         if (inst->op == SpvOpGroupDecorate) {
             for (uint32_t i = 1; i < inst->count; i++)
-                ir_copy_decorations(m, inst->ops[0], inst->ops[i]);
+                ir_copy_decorations(m, ir_annotated(inst), inst->ops[i]);
         } else if (inst->op == SpvOpGroupMemberDecorate) {
             for (uint32_t i = 1; i < inst->count; i += 2)
-                apply_group_to_member(m, inst->ops[0], inst->ops[i], inst->ops[i + 1]);
+                apply_group_to_member(m, ir_annotated(inst), inst->ops[i], inst->ops[i + 1]);
         } else if (inst->op != SpvOpDecorationGroup) {
             continue;
         }

@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_ANNOTATIONS_H
 #define SPVL_IR_ANNOTATIONS_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* The instruction that applies the decoration, or NULL. Its parameters start at ops[2], or ops[3] for a
  * member. */

@@ -32,7 +32,7 @@ static void find_debug_function(cloner *c, const ir_function *function)
         if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugFunction))
             add_scoped(c, use->user);
         else if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugFunctionDefinition))
-            add_scoped(c, ir_def(c->m, ir_word(use->user, 2)));
+            add_scoped(c, ir_def(c->m, ir_word(use->user, IR_DEBUG_FUNCTION)));
     }
 }
 
@@ -70,8 +70,8 @@ static void copy_list(cloner *c, ir_list *to, const ir_inst *first, ir_id functi
     for (const ir_inst *inst = first; inst; inst = inst->next) {
         ir_inst *copy = copy_inst(c, to, inst);
         /* A recursive call still goes to the original. */
-        if (inst->op == SpvOpFunctionCall && inst->ops[0] == function)
-            ir_set_operand(c->m, copy, 0, function);
+        if (inst->op == SpvOpFunctionCall && ir_callee(inst) == function)
+            ir_set_operand(c->m, copy, IR_CALLEE, function);
     }
 }
 

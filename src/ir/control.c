@@ -61,7 +61,7 @@ void ir_begin_switch(ir_builder *b, ir_choice *choice, ir_id selector, const uin
 {
     begin_choice(b, choice);
     uint32_t *ops = ARENA_ARRAY(&b->m->arena, uint32_t, 2 * (size_t)count);
-    ops[0] = selector;
+    ops[IR_SELECTOR] = selector;
     ir_block *arm = choice->header;
     for (uint32_t i = 0; i < count; i++) {
         arm = add_block_with_position(b->m, arm, arm);
@@ -70,7 +70,7 @@ void ir_begin_switch(ir_builder *b, ir_choice *choice, ir_id selector, const uin
             ops[3 + 2 * i] = arm->id;
         }
     }
-    ops[1] = arm->id;
+    ops[IR_DEFAULT_LABEL] = arm->id;
     ir_emit(b, SpvOpSwitch, 0, ops, 2 * count);
     choice->branch = ir_terminator(choice->header);
     enter_arm(b, choice);
@@ -89,7 +89,7 @@ ir_id ir_end_choice(ir_builder *b, ir_choice *choice, ir_id type)
     ir_module *m = b->m;
     if (choice->branch->op == SpvOpBranchConditional && choice->arm == 1) {
         ir_remove_block(m, b->block);
-        ir_set_operand(m, choice->branch, 2, choice->merge->id);
+        ir_set_operand(m, choice->branch, IR_IF_FALSE, choice->merge->id);
     }
     *b = (ir_builder){.m = m, .block = choice->merge, .before = choice->resume};
     if (!type)

@@ -33,7 +33,7 @@ bool ir_is_needed(const ir_module *m, ir_id id)
 ir_id ir_debug_none(ir_module *m, const ir_inst *debug)
 {
     return ir_intern(m, SpvOpExtInst, debug->type,
-                     WORDS(debug->ops[0], NonSemanticShaderDebugInfo100DebugInfoNone));
+                     WORDS(ir_ext_import(debug), NonSemanticShaderDebugInfo100DebugInfoNone));
 }
 
 void ir_detach(ir_module *m, ir_id id)

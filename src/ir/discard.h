@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_DISCARD_H
 #define SPVL_IR_DISCARD_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* Has the next sweep_dead_code consider the id, whether or not an edit left it unused. */
 void ir_mark_maybe_dead(ir_module *m, ir_id id);

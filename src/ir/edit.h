@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_EDIT_H
 #define SPVL_IR_EDIT_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* An id may be used before the instruction that defines it is made. */
 ir_id ir_new_id(ir_module *m);

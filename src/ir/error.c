@@ -36,7 +36,7 @@ static const char *operand_text(ir_module *m, const ir_inst *inst, uint32_t i, c
     case GRAMMAR_STRING:
         return arena_printf(&m->arena, "\"%.80s\"", ir_string(inst, i));
     case GRAMMAR_EXT_OPCODE:
-        return enumerant_text(m, grammar_kind_at(ir_def(m, inst->ops[0])->ext_set), word);
+        return enumerant_text(m, grammar_kind_at(ir_def(m, ir_ext_import(inst))->ext_set), word);
     case GRAMMAR_SPEC_OPCODE:
         return grammar_op_name(word) + 2;
     case GRAMMAR_BIT_ENUM:
@@ -79,13 +79,13 @@ static void find_position(ir_module *m, const ir_inst *inst, diag_remark *remark
         if (inst->op == SpvOpNoLine || ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugNoLine))
             return;
         if (inst->op == SpvOpLine) {
-            remark->file = string_at(m, inst->ops[0]);
-            remark->line = inst->ops[1];
+            remark->file = string_at(m, ir_line_file(inst));
+            remark->line = ir_line_number(inst);
             return;
         }
         if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine)) {
-            if (ir_const_u32_value(m, ir_word(inst, 3), &remark->line))
-                remark->file = string_at(m, ir_word(ir_def(m, ir_word(inst, 2)), 2));
+            if (ir_const_u32_value(m, ir_debug_line(inst), &remark->line))
+                remark->file = string_at(m, ir_debug_source(ir_def(m, ir_debug_source(inst))));
             return;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_ERROR_H
 #define SPVL_IR_ERROR_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* Records the error with the instruction in assembly, its function and its source position; `inst` may be
  * NULL. Returns false. Follow it with any notes, then with diag_hint(m->diag, ...). */

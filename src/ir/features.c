@@ -28,7 +28,7 @@ bool ir_has_capability(ir_module *m, SpvCapability capability)
         m->capabilities = (map){0};
         IR_EACH(inst, &m->sections[IR_CAPABILITIES])
             if (inst->op == SpvOpCapability)
-                imply(m, kind, inst->ops[0]);
+                imply(m, kind, ir_capability(inst));
         m->capabilities_are_current = true;
     }
     return map_get(&m->capabilities, capability);
@@ -51,7 +51,7 @@ void ir_add_capability(ir_module *m, SpvCapability capability)
 void ir_remove_capability(ir_module *m, SpvCapability capability)
 {
     IR_EACH_SAFE(inst, &m->sections[IR_CAPABILITIES])
-        if (inst->op == SpvOpCapability && inst->ops[0] == (uint32_t)capability)
+        if (inst->op == SpvOpCapability && ir_capability(inst) == (uint32_t)capability)
             ir_remove(m, inst);
 }
 
@@ -97,7 +97,7 @@ ir_id ir_import(ir_module *m, const char *name)
 bool ir_has_execution_mode(const ir_module *m, SpvExecutionMode mode)
 {
     IR_EACH(inst, &m->sections[IR_EXECUTION_MODES])
-        if (ir_word(inst, 1) == (uint32_t)mode)
+        if (ir_word(inst, IR_EXECUTION_MODE) == (uint32_t)mode)
             return true;
     return false;
 }

@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_FEATURES_H
 #define SPVL_IR_FEATURES_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* Declared, or implied by one that is. Constant time. */
 bool ir_has_capability(ir_module *m, SpvCapability capability);

@@ -129,7 +129,8 @@ void ir_update_signature(ir_module *m, arena *a, ir_function *function)
     VEC_PUSH(a, &types, function->def->type);
     IR_EACH_PARAM(param, function)
         VEC_PUSH(a, &types, param->type);
-    ir_set_operand(m, function->def, 1, ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count));
+    ir_set_operand(m, function->def, IR_FUNCTION_TYPE,
+                   ir_intern(m, SpvOpTypeFunction, 0, types.items, types.count));
 }
 
 void ir_hoist_debug_definition(ir_module *m, const ir_function *function)

@@ -5,15 +5,16 @@ ir_image ir_image_of(const ir_module *m, ir_id type)
     const ir_inst *def = ir_def(m, type);
     if (def->op != SpvOpTypeImage)
         return (ir_image){0};
-    SpvDim dim = (SpvDim)def->ops[1];
+    SpvDim dim = (SpvDim)ir_image_dim(def);
     return (ir_image){
         .type = type,
-        .sampled_type = def->ops[0],
+        .sampled_type = ir_image_sampled_type(def),
         .dim = dim,
-        .arrayed = def->ops[3],
-        .multisampled = def->ops[4],
-        .may_be_storage = def->ops[5] != 1 && dim != SpvDimSubpassData && dim != SpvDimTileImageDataEXT,
-        .format = (SpvImageFormat)def->ops[6],
+        .arrayed = ir_image_arrayed(def),
+        .multisampled = ir_image_multisampled(def),
+        .may_be_storage =
+            ir_image_sampled(def) != 1 && dim != SpvDimSubpassData && dim != SpvDimTileImageDataEXT,
+        .format = (SpvImageFormat)ir_image_format(def),
     };
 }
 

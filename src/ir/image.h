@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_IMAGE_H
 #define SPVL_IR_IMAGE_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 typedef struct {
     ir_id type; /* 0 if it is no image. */

@@ -24,7 +24,7 @@ static uint64_t hash_decorations(const ir_module *m, const ir_inst *inst)
     IR_EACH_ANNOTATION(annotation, m, inst->id) {
         const ir_inst *user = annotation->user;
         if (may_repeat && ir_class(user) == GRAMMAR_CLASS_ANNOTATION)
-            sum += hash_words(user->op, user->ops + 1, user->count - 1U);
+            sum += hash_words(user->op, user->ops + IR_DECORATION_KIND, user->count - 1U);
     }
     return sum;
 }

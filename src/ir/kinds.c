@@ -57,7 +57,7 @@ ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)
 {
     if (!ir_is_extended(inst->op))
         return IR_SET_NONE;
-    const char *name = ir_string(ir_def(m, inst->ops[0]), 0);
+    const char *name = ir_string(ir_def(m, ir_ext_import(inst)), 0);
     if (starts_with(name, "NonSemantic."))
         return starts_with(name, "NonSemantic.Shader.DebugInfo.") ? IR_SET_SHADER_DEBUG : IR_SET_NON_SEMANTIC;
     if (strcmp(name, "GLSL.std.450") == 0)
@@ -71,13 +71,13 @@ ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)
 
 bool ir_is_glsl(const ir_module *m, const ir_inst *inst, enum GLSLstd450 op)
 {
-    return ir_word(inst, 1) == (uint32_t)op && ir_ext_set_of(m, inst) == IR_SET_GLSL;
+    return ir_word(inst, IR_EXT_OPCODE) == (uint32_t)op && ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
 bool ir_glsl_has(const ir_module *m, const ir_inst *inst, uint32_t properties)
 {
-    return inst->op == SpvOpExtInst && inst->ops[1] < ir_glsl_property_count &&
-           ir_glsl_properties[inst->ops[1]] & properties && ir_ext_set_of(m, inst) == IR_SET_GLSL;
+    return inst->op == SpvOpExtInst && ir_ext_opcode(inst) < ir_glsl_property_count &&
+           ir_glsl_properties[ir_ext_opcode(inst)] & properties && ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
 bool ir_is_debug_info(const ir_module *m, const ir_inst *inst)
@@ -97,7 +97,7 @@ bool ir_has_debug_info(const ir_module *m)
 bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
                     enum NonSemanticShaderDebugInfo100Instructions op)
 {
-    return ir_word(inst, 1) == (uint32_t)op && ir_is_debug_info(m, inst);
+    return ir_word(inst, IR_EXT_OPCODE) == (uint32_t)op && ir_is_debug_info(m, inst);
 }
 
 bool ir_is_debug(const ir_module *m, const ir_inst *inst)

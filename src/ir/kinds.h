@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_KINDS_H
 #define SPVL_IR_KINDS_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 grammar_class ir_class(const ir_inst *inst);
 bool ir_is_type(const ir_inst *inst);

@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_OPERANDS_H
 #define SPVL_IR_OPERANDS_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* Writes to `kinds` the grammar kind (an index for grammar_kind_at) of each of the `count` words that follow
  * the result type and id. Returns NULL, or what is wrong with them, in the module's arena.

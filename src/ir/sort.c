@@ -73,11 +73,11 @@ void ir_sort_globals(ir_module *m)
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (inst->op == SpvOpTypeForwardPointer) {
             VEC_PUSH(&s.arena, &s.announcements, inst);
-            map_put(&s.arena, &s.forward, inst->ops[0], s.announcements.count);
+            map_put(&s.arena, &s.forward, ir_forward_pointer(inst), s.announcements.count);
         }
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
         if (inst->op == SpvOpTypeForwardPointer)
-            bitset_add(s.announced, inst->ops[0]);
+            bitset_add(s.announced, ir_forward_pointer(inst));
         bitset_add(s.placed, inst->id);
         hoist_dependencies(&s, inst);
     }

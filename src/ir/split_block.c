@@ -38,7 +38,7 @@ static bool can_be_made_again(const ir_module *m, const ir_inst *def)
     if (!ir_is_handle(m, def->type))
         return false;
     if (def->op == SpvOpLoad)
-        return ir_storage_at(m, def->ops[0]) == SpvStorageClassUniformConstant;
+        return ir_storage_at(m, ir_pointer(def)) == SpvStorageClassUniformConstant;
     return def->op == SpvOpSampledImage || def->op == SpvOpImage || def->op == SpvOpCopyObject;
 }
 
@@ -89,10 +89,10 @@ static ir_block *split_and_branch(ir_module *m, ir_inst *inst)
 static void structure_branch(ir_module *m, ir_block *block, const ir_inst *loop_merge)
 {
     ir_inst *branch = ir_terminator(block);
-    if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
+    if (branch->op != SpvOpBranchConditional || ir_if_true(branch) == ir_if_false(branch))
         return;
     for (uint32_t i = 1; i <= 2; i++)
-        if (branch->ops[i] == loop_merge->ops[0] || branch->ops[i] == loop_merge->ops[1])
+        if (branch->ops[i] == ir_merge_label(loop_merge) || branch->ops[i] == ir_continue_label(loop_merge))
             return;
     ir_block *never = ir_add_block(m, block->function, block);
     ir_insert(m, &never->insts, NULL, SpvOpUnreachable, 0, 0, NULL, 0);
@@ -108,7 +108,7 @@ void ir_leave_loop_header(ir_module *m, ir_inst *inst)
         return;
     ir_block *body = split_and_branch(m, ir_body_of(m, header));
     ir_move(m, merge, &header->insts, ir_terminator(header));
-    if (merge->ops[1] != header->id) {
+    if (ir_continue_label(merge) != header->id) {
         structure_branch(m, body, merge);
         return;
     }
@@ -117,7 +117,7 @@ void ir_leave_loop_header(ir_module *m, ir_inst *inst)
     const ir_inst *branch = ir_terminator(body);
     IR_EACH_ID_OPERAND(i, branch)
         if (branch->ops[i] == header->id) {
-            ir_set_operand(m, merge, 1, split_and_branch(m, ir_terminator(body))->id);
+            ir_set_operand(m, merge, IR_CONTINUE_LABEL, split_and_branch(m, ir_terminator(body))->id);
             return;
         }
 }

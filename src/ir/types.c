@@ -67,7 +67,7 @@ static ir_id scalar_constant(ir_module *m, ir_id type, uint64_t bits)
     uint32_t width = ir_width(m, type);
     bits &= ir_all_ones(width);
     /* A narrow signed integer fills its word with its sign. */
-    if (def->op == SpvOpTypeInt && def->ops[1] && width > 0 && width < 32 && bits >> (width - 1))
+    if (def->op == SpvOpTypeInt && ir_signedness(def) && width > 0 && width < 32 && bits >> (width - 1))
         bits |= UINT64_MAX << width;
     uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
     return ir_intern(m, SpvOpConstant, type, words, width > 32 ? 2 : 1);
@@ -78,9 +78,9 @@ ir_id ir_const_bits(ir_module *m, ir_id type, uint64_t bits)
     const ir_inst *def = ir_def(m, type);
     if (def->op != SpvOpTypeVector)
         return scalar_constant(m, type, bits);
-    uint32_t count = def->ops[1];
+    uint32_t count = ir_literal_length(def);
     uint32_t *parts = ARENA_ARRAY(&m->arena, uint32_t, count);
-    ir_id part = scalar_constant(m, def->ops[0], bits);
+    ir_id part = scalar_constant(m, ir_element_type(def), bits);
     for (uint32_t i = 0; i < count; i++)
         parts[i] = part;
     return ir_intern(m, SpvOpConstantComposite, type, parts, count);
@@ -130,26 +130,27 @@ bool ir_is_pointer(const ir_module *m, ir_id type)
 
 SpvStorageClass ir_storage_of(const ir_module *m, ir_id pointer_type)
 {
-    return ir_is_pointer(m, pointer_type) ? (SpvStorageClass)ir_def(m, pointer_type)->ops[0]
+    return ir_is_pointer(m, pointer_type) ? (SpvStorageClass)ir_storage_class(ir_def(m, pointer_type))
                                           : SpvStorageClassMax;
 }
 
 ir_id ir_pointee(const ir_module *m, ir_id pointer_type)
 {
     const ir_inst *def = ir_def(m, pointer_type);
-    return def->op == SpvOpTypePointer ? def->ops[1] : 0;
+    return def->op == SpvOpTypePointer ? ir_pointee_type(def) : 0;
 }
 
 ir_id ir_scalar_type(const ir_module *m, ir_id type)
 {
     const ir_inst *def = ir_def(m, type);
-    return def->op == SpvOpTypeVector || def->op == SpvOpTypeCooperativeVectorNV ? def->ops[0] : type;
+    return def->op == SpvOpTypeVector || def->op == SpvOpTypeCooperativeVectorNV ? ir_element_type(def)
+                                                                                 : type;
 }
 
 uint32_t ir_width(const ir_module *m, ir_id type)
 {
     const ir_inst *def = ir_def(m, ir_scalar_type(m, type));
-    return def->op == SpvOpTypeInt || def->op == SpvOpTypeFloat ? def->ops[0] : 0;
+    return def->op == SpvOpTypeInt || def->op == SpvOpTypeFloat ? ir_bit_width(def) : 0;
 }
 
 ir_id ir_member_type(const ir_module *m, ir_id type, uint32_t index)
@@ -166,7 +167,7 @@ ir_id ir_member_type(const ir_module *m, ir_id type, uint32_t index)
     case SpvOpTypeCooperativeMatrixKHR:
     case SpvOpTypeCooperativeMatrixNV:
     case SpvOpTypeNodePayloadArrayAMDX:
-        return def->ops[0];
+        return ir_element_type(def);
     default:
         return 0;
     }
@@ -189,10 +190,10 @@ uint32_t ir_member_count(const ir_module *m, ir_id type)
         return def->count;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
-        return def->ops[1];
+        return ir_literal_length(def);
     case SpvOpTypeArray:
     case SpvOpTypeCooperativeVectorNV:
-        return ir_const_u32_value(m, def->ops[1], &length) ? length : 0;
+        return ir_const_u32_value(m, ir_length_id(def), &length) ? length : 0;
     default:
         return 0;
     }
@@ -234,7 +235,7 @@ ir_id ir_indexed_vector(const ir_module *m, const ir_inst *chain)
     uint32_t first = ir_first_index(chain);
     if (first >= chain->count)
         return 0;
-    ir_id type = ir_pointee_of(m, chain->ops[0]);
+    ir_id type = ir_pointee_of(m, ir_base(chain));
     for (uint32_t i = first; i + 1 < chain->count; i++)
         type = ir_indexed_type(m, type, chain->ops[i]);
     return ir_op_of(m, type) == SpvOpTypeVector ? type : 0;

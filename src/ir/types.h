@@ -2,7 +2,7 @@
 #ifndef SPVL_IR_TYPES_H
 #define SPVL_IR_TYPES_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* The first type, constant or OpUndef with these words and no decoration; made if there is none.
  * Capabilities are the caller's business. */

@@ -10,7 +10,7 @@ enum { LANES_UNKNOWN = 0 };
 
 /* All zero for an id that is not a type, or not yet defined. */
 typedef struct {
-    uint32_t shape; /* A hash that is equal for types that differ only in what passes repair. */
+    uint32_t hash; /* Equal for types that differ only in what passes repair. */
     uint32_t parts;
     uint32_t lanes;  /* Of a number or Boolean, or of a vector or cooperative matrix of them. */
     uint16_t op;     /* The type's own. */

@@ -70,7 +70,7 @@ static bool verify_operation(verifier *v, const ir_inst *inst)
         return verify_extended(v, inst);
     operation o = {inst, inst->op, 0, inst->ops, inst->count};
     if (inst->op == SpvOpSpecConstantOp) {
-        o = (operation){inst, inst->ops[0], 1, inst->ops + 1, inst->count - 1U};
+        o = (operation){inst, ir_spec_opcode(inst), 1, inst->ops + IR_SPEC_OPERAND, inst->count - 1U};
         grammar_class class = (grammar_class)grammar_opcode(o.op)->class;
         bool is_pure = class == GRAMMAR_CLASS_CONVERSION || class == GRAMMAR_CLASS_COMPOSITE ||
                        class == GRAMMAR_CLASS_ARITHMETIC || class == GRAMMAR_CLASS_BIT ||
@@ -106,8 +106,8 @@ static bool verify_member(verifier *v, const ir_inst *inst, ir_id type, uint32_t
 
 static bool verify_group(verifier *v, const ir_inst *inst)
 {
-    if (ir_op_of(v->m, inst->ops[0]) != SpvOpDecorationGroup)
-        return MALFORMED(v, inst, "%s is not a decoration group", ir_id_text(v->m, inst->ops[0]));
+    if (ir_op_of(v->m, ir_annotated(inst)) != SpvOpDecorationGroup)
+        return MALFORMED(v, inst, "%s is not a decoration group", ir_id_text(v->m, ir_annotated(inst)));
     bool has_members = inst->op == SpvOpGroupMemberDecorate;
     for (uint32_t i = 1; i < inst->count; i += has_members ? 2 : 1) {
         if (has_members && !verify_member(v, inst, inst->ops[i], inst->ops[i + 1]))
@@ -121,8 +121,9 @@ static bool verify_group(verifier *v, const ir_inst *inst)
 static bool verify_entry_point(verifier *v, const ir_inst *inst)
 {
     ir_module *m = v->m;
-    if (ir_op_of(m, inst->ops[1]) != SpvOpFunction || !ir_function_at(m, inst->ops[1])->first)
-        return MALFORMED(v, inst, "%s is not a function with a body", ir_id_text(m, inst->ops[1]));
+    if (ir_op_of(m, ir_entry_function(inst)) != SpvOpFunction ||
+        !ir_function_at(m, ir_entry_function(inst))->first)
+        return MALFORMED(v, inst, "%s is not a function with a body", ir_id_text(m, ir_entry_function(inst)));
     for (uint32_t i = ir_interface_start(inst); i < inst->count; i++) {
         const ir_inst *def = ir_def(m, inst->ops[i]);
         if (!ir_is_variable(def) || ir_function_of(def))
@@ -152,16 +153,17 @@ static bool verify_declaration(verifier *v, const ir_inst *inst)
         return verify_entry_point(v, inst);
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
-        if (ir_op_of(v->m, inst->ops[0]) != SpvOpFunction)
-            return MALFORMED(v, inst, "%s is not a function", ir_id_text(v->m, inst->ops[0]));
+        if (ir_op_of(v->m, ir_annotated(inst)) != SpvOpFunction)
+            return MALFORMED(v, inst, "%s is not a function", ir_id_text(v->m, ir_annotated(inst)));
         return verify_global_operands(v, inst, 1);
     case SpvOpSource:
-        return inst->count < 3 || ir_op_of(v->m, inst->ops[2]) == SpvOpString ||
+        return inst->count < 3 || ir_op_of(v->m, ir_source_file(inst)) == SpvOpString ||
                MALFORMED(v, inst, "the file is not an OpString");
     case SpvOpMemberName:
     case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
-        return verify_member(v, inst, inst->ops[0], inst->ops[1]) && verify_global_operands(v, inst, 1);
+        return verify_member(v, inst, ir_annotated(inst), ir_annotated_member(inst)) &&
+               verify_global_operands(v, inst, 1);
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:
         return verify_group(v, inst);
@@ -187,10 +189,10 @@ static bool verify_declarations(verifier *v, const ir_list *list)
 
 static bool verify_parameters(verifier *v, const ir_function *function)
 {
-    const ir_inst *def = function->def, *type = ir_def(v->m, def->ops[1]);
+    const ir_inst *def = function->def, *type = ir_def(v->m, ir_function_type(def));
     if (type->op != SpvOpTypeFunction)
-        return MALFORMED(v, def, "%s is not a function type", ir_id_text(v->m, def->ops[1]));
-    if (!are_alike(v, def->type, type->ops[0]))
+        return MALFORMED(v, def, "%s is not a function type", ir_id_text(v->m, ir_function_type(def)));
+    if (!are_alike(v, def->type, ir_return_type(type)))
         return MALFORMED(v, def, "the result type is not that of the function's type");
     uint32_t count = 1;
     IR_EACH_PARAM(param, function)

@@ -10,7 +10,7 @@
 #ifndef SPVL_IR_VERIFY_H
 #define SPVL_IR_VERIFY_H
 
-#include "ir/module.h"
+#include "ir/operand_names.h"
 
 /* Takes linear time, and reports the first fault. */
 bool ir_verify(ir_module *m);

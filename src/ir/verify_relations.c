@@ -32,12 +32,12 @@ static bool expect_pointee(verifier *v, const operation *o, const char *what, ir
 static bool verify_variable(verifier *v, const operation *o)
 {
     const ir_inst *inst = o->inst;
-    if ((o->ops[0] == SpvStorageClassFunction) != (ir_function_of(inst) != NULL))
+    if ((o->ops[IR_STORAGE_CLASS] == SpvStorageClassFunction) != (ir_function_of(inst) != NULL))
         return MALFORMED(v, inst,
                          "the variables in a function, and no others, have the storage class Function");
     if (o->op != SpvOpVariable || o->count < 2)
         return true;
-    const ir_inst *initializer = ir_def(v->m, o->ops[1]);
+    const ir_inst *initializer = ir_def(v->m, o->ops[IR_INITIALIZER]);
     return require(v, o, !ir_function_of(initializer),
                    "the initializer is neither a constant nor a global") &&
            expect_pointee(v, o, "the initializer", initializer->type, inst->type);
@@ -54,7 +54,7 @@ static bool verify_chain(verifier *v, const operation *o, uint32_t first_index)
         type = inner;
     }
     ir_id pointee = ir_pointee(v->m, o->inst->type);
-    return facts_of(v, pointee)->shape == facts_of(v, type)->shape ||
+    return facts_of(v, pointee)->hash == facts_of(v, type)->hash ||
            expect(v, o, "the result's pointee", pointee, type);
 }
 
@@ -71,8 +71,8 @@ static bool verify_copy(verifier *v, const operation *o)
 static bool verify_array_length(verifier *v, const operation *o)
 {
     const ir_inst *block = ir_def(v->m, ir_pointee(v->m, operand_type(v, o, 0)));
-    bool is_array = block->op == SpvOpTypeStruct && o->ops[1] < block->count &&
-                    facts_of(v, block->ops[o->ops[1]])->op == SpvOpTypeRuntimeArray;
+    bool is_array = block->op == SpvOpTypeStruct && o->ops[IR_ARRAY_MEMBER] < block->count &&
+                    facts_of(v, block->ops[o->ops[IR_ARRAY_MEMBER]])->op == SpvOpTypeRuntimeArray;
     return require(v, o, is_array, "the pointer is not to a struct that has a run-time array as this member");
 }
 
@@ -180,7 +180,8 @@ static bool verify_bitcast(verifier *v, const operation *o)
 
 static bool verify_select(verifier *v, const operation *o)
 {
-    const type_facts *condition = facts_of_value(v, o->ops[0]), *result = facts_of(v, o->inst->type);
+    const type_facts *condition = facts_of_value(v, o->ops[IR_CONDITION]),
+                     *result = facts_of(v, o->inst->type);
     bool fits = is_scalar(condition) || (result->scalar && have_same_lanes(condition, result));
     return require(v, o, condition->scalar == SpvOpTypeBool && fits,
                    "the condition is neither one Boolean nor one for each component");
@@ -194,8 +195,8 @@ typedef struct {
 static extent extent_of(const verifier *v, ir_id type)
 {
     const ir_inst *def = ir_def(v->m, type);
-    const type_facts *column = facts_of(v, def->op == SpvOpTypeMatrix ? def->ops[0] : type);
-    return (extent){column->lanes, def->op == SpvOpTypeMatrix ? def->ops[1] : 1,
+    const type_facts *column = facts_of(v, def->op == SpvOpTypeMatrix ? ir_element_type(def) : type);
+    return (extent){column->lanes, def->op == SpvOpTypeMatrix ? ir_literal_length(def) : 1,
                     column->scalar == SpvOpTypeFloat ? column->width : 0};
 }
 
@@ -232,13 +233,13 @@ static bool verify_scaling(verifier *v, const operation *o)
 
 static bool verify_call(verifier *v, const operation *o)
 {
-    const ir_inst *callee = ir_def(v->m, o->ops[0]), *type = ir_def(v->m, callee->ops[1]);
+    const ir_inst *callee = ir_def(v->m, o->ops[IR_CALLEE]), *type = ir_def(v->m, ir_function_type(callee));
     if (type->op != SpvOpTypeFunction || type->count != o->count)
         return MALFORMED(v, o->inst, "the call and its callee differ in their number of arguments");
     for (uint32_t i = 1; i < o->count; i++)
         if (!expect(v, o, "an argument", operand_type(v, o, i), type->ops[i]))
             return false;
-    return expect(v, o, "the result", o->inst->type, type->ops[0]);
+    return expect(v, o, "the result", o->inst->type, ir_return_type(type));
 }
 
 static bool verify_phi(verifier *v, const operation *o)

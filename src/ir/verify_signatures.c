@@ -211,7 +211,7 @@ static bool type_fits(const verifier *v, const operation *o, char letter, ir_id 
     case '=':
         return are_alike(v, type, o->inst->type);
     case '1':
-        return are_alike(v, type, ir_type_of(v->m, o->ops[0]));
+        return are_alike(v, type, ir_type_of(v->m, o->ops[IR_LEFT]));
     case 'i':
         return t->scalar == SpvOpTypeInt && have_same_lanes(t, result);
     case 'f':
@@ -299,7 +299,7 @@ static bool verify_output_pointer(verifier *v, const operation *o)
 
 bool verify_extended(verifier *v, const ir_inst *inst)
 {
-    operation o = {inst, inst->ops[1], 2, inst->ops + 2, inst->count - 2U};
+    operation o = {inst, ir_ext_opcode(inst), 2, inst->ops + IR_EXT_ARGUMENT, inst->count - 2U};
     ir_ext_set set = ir_ext_set_of(v->m, inst);
     if (set != IR_SET_GLSL && set != IR_SET_OPENCL) {
         bool is_void = facts_of(v, inst->type)->op == SpvOpTypeVoid;

@@ -5,14 +5,14 @@
 #include "ir/kinds.h"
 #include "ir/types.h"
 
-static uint32_t mix(uint32_t shape, uint32_t word)
+static uint32_t mix(uint32_t hash, uint32_t word)
 {
-    return (uint32_t)(map_pair(shape, word) * 0x9E3779B97F4A7C15 >> 32) + shape;
+    return (uint32_t)(map_pair(hash, word) * 0x9E3779B97F4A7C15 >> 32) + hash;
 }
 
 static bool verify_number(verifier *v, const ir_inst *inst, type_facts *t)
 {
-    uint32_t width = inst->ops[0];
+    uint32_t width = ir_bit_width(inst);
     bool is_int = inst->op == SpvOpTypeInt;
     bool is_usual = width == 16 || width == 32 || width == 64 || (is_int && width == 8);
     bool may_be_odd =
@@ -20,10 +20,10 @@ static bool verify_number(verifier *v, const ir_inst *inst, type_facts *t)
                : inst->count > 1 && width < 16;
     if (!is_usual && !(may_be_odd && width > 0 && width <= UINT16_MAX))
         return MALFORMED(v, inst, "no such number is %u bits wide", width);
-    if (is_int && inst->ops[1] > 1)
+    if (is_int && ir_signedness(inst) > 1)
         return MALFORMED(v, inst, "the signedness is neither 0 nor 1");
     *t = (type_facts){.op = inst->op, .scalar = inst->op, .lanes = 1, .width = width};
-    t->shape = mix(inst->op, width);
+    t->hash = mix(inst->op, width);
     return true;
 }
 
@@ -42,10 +42,10 @@ static bool verify_length(verifier *v, const ir_inst *inst, ir_id id, uint32_t *
 static bool verify_lanes(verifier *v, const ir_inst *inst, uint32_t *lanes)
 {
     if (inst->op == SpvOpTypeCooperativeVectorNV)
-        return verify_length(v, inst, inst->ops[1], lanes);
+        return verify_length(v, inst, ir_length_id(inst), lanes);
     if (inst->op != SpvOpTypeVector)
         return true;
-    uint32_t count = *lanes = inst->ops[1];
+    uint32_t count = *lanes = ir_literal_length(inst);
     bool is_usual = (count >= 2 && count <= 4) || count == 8 || count == 16;
     bool may_be_odd = ir_has_capability(v->m, CAPABILITY_LONG_VECTOR) ||
                       ir_has_capability(v->m, SpvCapabilityVectorAnyINTEL);
@@ -56,25 +56,26 @@ static bool verify_lanes(verifier *v, const ir_inst *inst, uint32_t *lanes)
 /* Cooperative matrices too, which take the same element-wise instructions. */
 static bool verify_vector(verifier *v, const ir_inst *inst, type_facts *t)
 {
-    const type_facts *component = facts_of(v, inst->ops[0]);
-    bool is_of_pointers = v->is_kernel && inst->op == SpvOpTypeVector && ir_is_pointer(v->m, inst->ops[0]);
+    const type_facts *component = facts_of(v, ir_element_type(inst));
+    bool is_of_pointers =
+        v->is_kernel && inst->op == SpvOpTypeVector && ir_is_pointer(v->m, ir_element_type(inst));
     if (!is_scalar(component) && !is_of_pointers)
         return MALFORMED(v, inst, "the component type is not a number or Boolean");
     if (!verify_lanes(v, inst, &t->lanes))
         return false;
     t->scalar = component->scalar;
     t->width = component->width;
-    t->shape = mix(mix(SpvOpTypeVector, component->shape), t->lanes);
+    t->hash = mix(mix(SpvOpTypeVector, component->hash), t->lanes);
     return true;
 }
 
 static bool verify_matrix(verifier *v, const ir_inst *inst, type_facts *t)
 {
-    const type_facts *column = facts_of(v, inst->ops[0]);
-    if (column->op != SpvOpTypeVector || column->scalar != SpvOpTypeFloat || inst->ops[1] < 2 ||
-        inst->ops[1] > 4)
+    const type_facts *column = facts_of(v, ir_element_type(inst));
+    if (column->op != SpvOpTypeVector || column->scalar != SpvOpTypeFloat || ir_literal_length(inst) < 2 ||
+        ir_literal_length(inst) > 4)
         return MALFORMED(v, inst, "a matrix has 2, 3 or 4 columns, each a vector of floats");
-    t->shape = mix(mix(inst->op, column->shape), inst->ops[1]);
+    t->hash = mix(mix(inst->op, column->hash), ir_literal_length(inst));
     return true;
 }
 
@@ -86,7 +87,7 @@ static bool verify_parts(verifier *v, const ir_inst *inst, uint32_t first, uint3
         bool is_announced = bitset_has(v->announced, part);
         if (!is_data(facts_of(v, part)) && !is_announced)
             return MALFORMED(v, inst, "%s is not a type that a value can have", ir_id_text(v->m, part));
-        t->shape = mix(t->shape, is_announced ? SpvOpTypePointer : facts_of(v, part)->shape);
+        t->hash = mix(t->hash, is_announced ? SpvOpTypePointer : facts_of(v, part)->hash);
     }
     return true;
 }
@@ -94,16 +95,16 @@ static bool verify_parts(verifier *v, const ir_inst *inst, uint32_t first, uint3
 static bool verify_array(verifier *v, const ir_inst *inst, type_facts *t)
 {
     uint32_t length = 0;
-    if (inst->op == SpvOpTypeArray && !verify_length(v, inst, inst->ops[1], &length))
+    if (inst->op == SpvOpTypeArray && !verify_length(v, inst, ir_length_id(inst), &length))
         return false;
-    t->shape = mix(t->shape, length);
+    t->hash = mix(t->hash, length);
     return verify_parts(v, inst, 0, 1, t);
 }
 
 static bool verify_image(verifier *v, const ir_inst *inst)
 {
     enum { DEPTH = 2, ARRAYED, MULTISAMPLED, SAMPLED };
-    const type_facts *texel = facts_of(v, inst->ops[0]);
+    const type_facts *texel = facts_of(v, ir_image_sampled_type(inst));
     if (texel->op != SpvOpTypeVoid && texel->op != SpvOpTypeInt && texel->op != SpvOpTypeFloat)
         return MALFORMED(v, inst, "the sampled type is neither a number nor void");
     const uint32_t *ops = inst->ops;
@@ -114,13 +115,13 @@ static bool verify_image(verifier *v, const ir_inst *inst)
 /* Only a struct closes a cycle of types, and only through a pointer that is a plain address. */
 static bool verify_forward_pointer(verifier *v, const ir_inst *inst)
 {
-    const ir_inst *pointer = ir_def(v->m, inst->ops[0]);
+    const ir_inst *pointer = ir_def(v->m, ir_forward_pointer(inst));
     bool is_typed = pointer->op == SpvOpTypePointer;
-    if (!ir_is_pointer(v->m, pointer->id) || pointer->ops[0] != inst->ops[1] ||
-        (is_typed && ir_op_of(v->m, pointer->ops[1]) != SpvOpTypeStruct))
+    if (!ir_is_pointer(v->m, pointer->id) || ir_storage_class(pointer) != ir_forward_class(inst) ||
+        (is_typed && ir_op_of(v->m, ir_pointee_type(pointer)) != SpvOpTypeStruct))
         return MALFORMED(v, inst, "%s is not a pointer of this storage class to a struct",
                          ir_id_text(v->m, pointer->id));
-    if (!ir_is_physical(v->m) && inst->ops[1] != SpvStorageClassPhysicalStorageBuffer)
+    if (!ir_is_physical(v->m) && ir_forward_class(inst) != SpvStorageClassPhysicalStorageBuffer)
         return MALFORMED(v, inst, "a logical pointer cannot be declared forward");
     bitset_add(v->announced, pointer->id);
     return true;
@@ -136,7 +137,7 @@ static bool verify_form(verifier *v, const ir_inst *inst, type_facts *t)
 {
     switch (inst->op) {
     case SpvOpTypeBool: /* In a buffer DXC stores it as an integer. */
-        *t = (type_facts){.op = inst->op, .scalar = inst->op, .lanes = 1, .shape = mix(SpvOpTypeInt, 32)};
+        *t = (type_facts){.op = inst->op, .scalar = inst->op, .lanes = 1, .hash = mix(SpvOpTypeInt, 32)};
         return true;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
@@ -155,18 +156,18 @@ static bool verify_form(verifier *v, const ir_inst *inst, type_facts *t)
     case SpvOpTypeStruct:
         return verify_parts(v, inst, 0, inst->count, t);
     case SpvOpTypeFunction:
-        if (facts_of(v, inst->ops[0])->op == SpvOpTypeFunction)
+        if (facts_of(v, ir_return_type(inst))->op == SpvOpTypeFunction)
             return MALFORMED(v, inst, "a function cannot return a function");
-        return verify_named_type(v, inst, inst->ops[0]) && verify_parts(v, inst, 1, inst->count, t);
+        return verify_named_type(v, inst, ir_return_type(inst)) && verify_parts(v, inst, 1, inst->count, t);
     case SpvOpTypeImage:
         return verify_image(v, inst);
     case SpvOpTypeSampledImage:
-        return facts_of(v, inst->ops[0])->op == SpvOpTypeImage ||
-               MALFORMED(v, inst, "%s is not an image type", ir_id_text(v->m, inst->ops[0]));
+        return facts_of(v, ir_element_type(inst))->op == SpvOpTypeImage ||
+               MALFORMED(v, inst, "%s is not an image type", ir_id_text(v->m, ir_element_type(inst)));
     case SpvOpTypePointer:
-        return verify_named_type(v, inst, inst->ops[1]);
+        return verify_named_type(v, inst, ir_pointee_type(inst));
     case SpvOpTypeUntypedPointerKHR:
-        t->shape = SpvOpTypePointer;
+        t->hash = SpvOpTypePointer;
         return true;
     default:
         return true;
@@ -206,7 +207,7 @@ bool verify_type(verifier *v, const ir_inst *inst)
 {
     if (inst->op == SpvOpTypeForwardPointer)
         return verify_forward_pointer(v, inst);
-    type_facts t = {.op = inst->op, .shape = inst->op};
+    type_facts t = {.op = inst->op, .hash = inst->op};
     if (!verify_form(v, inst, &t) || !verify_size(v, inst, &t))
         return false;
     v->type_numbers[inst->id] = v->types.count;
@@ -229,7 +230,7 @@ static bool verify_interface_length(verifier *v, const ir_inst *variable)
 bool verify_value_size(verifier *v, const ir_inst *inst)
 {
     if (inst->op == SpvOpVariable &&
-        (inst->ops[0] == SpvStorageClassInput || inst->ops[0] == SpvStorageClassOutput))
+        (ir_storage_class(inst) == SpvStorageClassInput || ir_storage_class(inst) == SpvStorageClassOutput))
         return verify_interface_length(v, inst);
     const type_facts *type = facts_of(v, inst->type);
     if (type->parts <= IR_LARGE_VALUE_PARTS || type->op == SpvOpTypePointer)
@@ -256,6 +257,6 @@ bool are_alike(const verifier *v, ir_id a, ir_id b)
     if (x->scalar || y->scalar)
         return x->scalar == y->scalar && x->width == y->width && have_same_lanes(x, y);
     if (x->op == SpvOpTypePointer && y->op == SpvOpTypePointer)
-        return facts_of(v, ir_pointee(v->m, a))->shape == facts_of(v, ir_pointee(v->m, b))->shape;
-    return x->shape == y->shape;
+        return facts_of(v, ir_pointee(v->m, a))->hash == facts_of(v, ir_pointee(v->m, b))->hash;
+    return x->hash == y->hash;
 }

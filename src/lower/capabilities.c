@@ -54,7 +54,7 @@ static void list_capabilities(trimmer *t)
 {
     IR_EACH(inst, &t->m->sections[IR_CAPABILITIES])
         if (inst->op == SpvOpCapability)
-            note_had(t, inst->ops[0]);
+            note_had(t, ir_capability(inst));
     VEC_EACH(i, &t->had) {
         const grammar_entry *entry = entry_of(t, t->had.items[i]);
         for (uint32_t j = 0; j < entry->capability_count; j++)
@@ -214,7 +214,7 @@ static void refuse(const trimmer *t, uint32_t avoided)
         name = arena_printf(&m->arena, "%s and so %s", name, name_of(t, avoided));
     if (!witness) {
         IR_EACH(inst, &m->sections[IR_CAPABILITIES])
-            witness = inst->ops[0] == cause ? inst : witness;
+            witness = ir_capability(inst) == cause ? inst : witness;
         ir_error(m, DIAG_ILLEGAL, witness,
                  "the module declares %s, which --avoid forbids and no pass can prove unused", name);
         diag_hint(m->diag, "compile the shader without it, or take %s out of --avoid", name_of(t, avoided));

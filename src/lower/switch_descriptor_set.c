@@ -22,8 +22,8 @@ static void switch_set(pass_context *c)
         return;
     IR_EACH(annotation, &c->m->sections[IR_DECORATIONS])
         if (annotation->op == SpvOpDecorate && ir_decoration_in(annotation) == SpvDecorationDescriptorSet &&
-            annotation->ops[2] == from) {
-            ir_set_operand(c->m, annotation, 2, to);
+            ir_decoration_value(annotation) == from) {
+            ir_set_operand(c->m, annotation, IR_DECORATION_VALUE, to);
             c->m->rewrites++;
         }
 }

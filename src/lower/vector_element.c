@@ -35,7 +35,7 @@ static component_vec find_components(const ir_module *m, arena *a)
     IR_EACH_IN_CODE(inst, m) {
         ir_id vector = ir_indexed_vector(m, inst);
         if (vector)
-            VEC_PUSH(a, &found, (component){inst, vector, ir_storage_at(m, inst->ops[0]), 0});
+            VEC_PUSH(a, &found, (component){inst, vector, ir_storage_at(m, ir_base(inst)), 0});
     }
     return found;
 }
@@ -50,7 +50,7 @@ static bool is_unshared(const component *c)
     return ir_is_private_class(c->storage);
 }
 
-/* A use that takes the pointer out of sight, or that we cannot express on the whole vector. */
+/* A use by which the pointer escapes, or that we cannot express on the whole vector. */
 static const ir_inst *find_escape(const ir_module *m, const pointer_uses *derived)
 {
     VEC_EACH(i, &derived->uses) {
@@ -103,7 +103,7 @@ static ir_inst *find_on_path(const ir_module *m, const pointer_origin *origin, S
 static bool is_volatile(const ir_inst *inst)
 {
     if (inst->op == SpvOpCopyMemory)
-        return ir_word(inst, 2) & SpvMemoryAccessVolatileMask;
+        return ir_store_mask(inst) & SpvMemoryAccessVolatileMask;
     return (inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
            ir_access_of(inst).mask & SpvMemoryAccessVolatileMask;
 }
@@ -126,9 +126,9 @@ static ir_id vector_pointer(ir_module *m, component *c)
     uint64_t element = 0;
     const ir_inst *chain = c->chain;
     bool is_base = chain->count == 2 || (chain->count == 3 && ir_is_ptr_access_chain(chain) &&
-                                         ir_const_value(m, chain->ops[1], &element) && !element);
+                                         ir_const_value(m, ir_element(chain), &element) && !element);
     if (is_base)
-        return chain->ops[0];
+        return ir_base(chain);
     if (!c->vector) {
         ir_builder b = ir_before(m, c->chain);
         c->vector = ir_emit(&b, chain->op, ir_type_pointer(m, c->storage, c->vector_type), chain->ops,
@@ -176,14 +176,15 @@ static void widen_load(ir_module *m, component *c, ir_inst *load)
 
 static void widen_interpolation(ir_module *m, component *c, ir_inst *inst)
 {
-    uint32_t ops[] = {inst->ops[0], inst->ops[1], vector_pointer(m, c), ir_word(inst, 3)};
+    uint32_t ops[] = {ir_ext_import(inst), ir_ext_opcode(inst), vector_pointer(m, c),
+                      ir_ext_second_argument(inst)};
     ir_builder b = ir_before(m, inst);
     become_extract(m, c, inst, ir_emit(&b, SpvOpExtInst, c->vector_type, ops, inst->count > 3 ? 4 : 3));
 }
 
 static void widen_store(ir_module *m, component *c, const pointer_origin *origin, ir_inst *store)
 {
-    ir_id pointer = vector_pointer(m, c), value = store->ops[1];
+    ir_id pointer = vector_pointer(m, c), value = ir_stored_value(store);
     ir_access access = widen_access(m, c, store), read = ir_access_before_store(access);
     ir_builder b = ir_before(m, store);
     b.is_relaxed = find_on_path(m, origin, SpvDecorationRelaxedPrecision);
@@ -199,7 +200,7 @@ static void widen_store(ir_module *m, component *c, const pointer_origin *origin
 static void allow_reads(ir_module *m, const pointer_origin *origin)
 {
     for (ir_inst *annotation; (annotation = find_on_path(m, origin, SpvDecorationNonReadable));)
-        ir_undecorate(m, annotation->ops[0], SpvDecorationNonReadable);
+        ir_undecorate(m, ir_annotated(annotation), SpvDecorationNonReadable);
 }
 
 static void widen_use(ir_module *m, component *c, const pointer_origin *origin, ir_inst *user)
@@ -222,7 +223,7 @@ static void widen_use(ir_module *m, component *c, const pointer_origin *origin, 
 /* The index of a physical pointer may run past its vector, into whatever else the object holds. */
 static bool may_overrun(const ir_module *m, const component *c)
 {
-    const ir_inst *root = origin_root(m, c->chain->ops[0]);
+    const ir_inst *root = origin_root(m, ir_base(c->chain));
     bool is_whole_object = root->op == SpvOpVariable && ir_pointee(m, root->type) == c->vector_type;
     return !is_logical(m, c) && !is_whole_object && !index_is_in_range(m, c->vector_type, index_of(c));
 }
@@ -239,9 +240,9 @@ static void pass_on_non_uniform(ir_module *m, component *c, const pointer_uses *
 static void widen(ir_module *m, arena *a, component *c)
 {
     pointer_uses derived = pointer_uses_of(m, a, c->chain, false);
-    pointer_origin origin = origin_of(m, a, c->chain->ops[0]);
+    pointer_origin origin = origin_of(m, a, ir_base(c->chain));
     if (ir_is_access_chain(c->chain))
-        u32_vec_append(a, &origin.path, c->chain->ops + 1, c->chain->count - 1U);
+        u32_vec_append(a, &origin.path, c->chain->ops + IR_CHAIN_INDEX, c->chain->count - 1U);
     if (!has_arithmetic(m, c->vector_type) || find_on_path(m, &origin, SpvDecorationVolatile) ||
         may_overrun(m, c))
         return;
@@ -298,7 +299,7 @@ static void widen_components(pass_context *c)
 static bool is_forbidden(pass_context *c, const ir_inst *chain)
 {
     ir_module *m = c->m;
-    ir_id vector = ir_points_to_private(m, chain->ops[0]) ? ir_indexed_vector(m, chain) : 0;
+    ir_id vector = ir_points_to_private(m, ir_base(chain)) ? ir_indexed_vector(m, chain) : 0;
     if (!vector || !c->is_structured || ir_is_physical(m) || !has_arithmetic(m, vector) ||
         ir_may_be_decorated(m, SpvDecorationVolatile))
         return false;

@@ -32,7 +32,7 @@ static ir_id with_equal_operands(pass_context *c, ir_inst *inst)
     case SpvOpBitwiseOr:
     case SpvOpLogicalAnd:
     case SpvOpLogicalOr:
-        return same_bits(c, inst, inst->ops[0]);
+        return same_bits(c, inst, ir_left(inst));
     case SpvOpISub:
     case SpvOpBitwiseXor:
     case SpvOpLogicalNotEqual:
@@ -110,9 +110,9 @@ static ir_id with_splat(pass_context *c, ir_inst *inst, ir_id x, uint64_t k)
 /* Which operand of a binary instruction is constant, or -1. The first counts only where order does not. */
 static int constant_side(const pass_context *c, const ir_inst *inst)
 {
-    if (opt_is_constant(c->m, inst->ops[1]))
+    if (opt_is_constant(c->m, ir_right(inst)))
         return 1;
-    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && opt_is_constant(c->m, inst->ops[0]) ? 0 : -1;
+    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && opt_is_constant(c->m, ir_left(inst)) ? 0 : -1;
 }
 
 static bool is_additive(uint32_t op)
@@ -144,29 +144,31 @@ static ir_id compare_select(pass_context *c, ir_inst *inst, ir_id x, uint64_t k)
     const ir_inst *select = opt_peek(c, x);
     uint64_t if_true, if_false;
     if ((inst->op != SpvOpIEqual && inst->op != SpvOpINotEqual) || select->op != SpvOpSelect ||
-        ir_type_of(c->m, select->ops[0]) != inst->type || !opt_read_splat(c, select->ops[1], &if_true) ||
-        !opt_read_splat(c, select->ops[2], &if_false))
+        ir_type_of(c->m, ir_condition(select)) != inst->type ||
+        !opt_read_splat(c, ir_if_true(select), &if_true) ||
+        !opt_read_splat(c, ir_if_false(select), &if_false))
         return 0;
     bool when_true = (if_true == k) == (inst->op == SpvOpIEqual);
     if ((if_true == k) == (if_false == k))
         return opt_make_splat(c, inst->type, when_true);
-    return when_true ? select->ops[0] : opt_become(c, inst, SpvOpLogicalNot, select->ops, 1);
+    return when_true ? ir_condition(select) : opt_become(c, inst, SpvOpLogicalNot, select->ops, 1);
 }
 
 /* (a + b) - b and (a - b) + b. */
 static ir_id cancel(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *inner = opt_peek(c, inst->ops[0]);
+    const ir_inst *inner = opt_peek(c, ir_left(inst));
     if (!is_additive(inst->op) || !is_additive(inner->op) || inner->op == inst->op)
         return 0;
-    if (inner->ops[1] == inst->ops[1])
-        return same_bits(c, inst, inner->ops[0]);
-    return inner->op == SpvOpIAdd && inner->ops[0] == inst->ops[1] ? same_bits(c, inst, inner->ops[1]) : 0;
+    if (ir_right(inner) == ir_right(inst))
+        return same_bits(c, inst, ir_left(inner));
+    return inner->op == SpvOpIAdd && ir_left(inner) == ir_right(inst) ? same_bits(c, inst, ir_right(inner))
+                                                                      : 0;
 }
 
 static ir_id simplify_binary(pass_context *c, ir_inst *inst)
 {
-    if (inst->ops[0] == inst->ops[1])
+    if (ir_left(inst) == ir_right(inst))
         return with_equal_operands(c, inst);
     int side = constant_side(c, inst);
     if (side < 0)
@@ -199,17 +201,18 @@ static SpvOp opposite_comparison(uint32_t op)
 
 static ir_id simplify_negation(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *inner = peek_to_absorb(c, inst, inst->ops[0]);
+    const ir_inst *inner = peek_to_absorb(c, inst, ir_source(inst));
     if (inner->op == inst->op)
-        return inst->op == SpvOpFNegate && c->optimizer->keeps_identities ? 0
-                                                                          : same_bits(c, inst, inner->ops[0]);
+        return inst->op == SpvOpFNegate && c->optimizer->keeps_identities
+                   ? 0
+                   : same_bits(c, inst, ir_source(inner));
     SpvOp opposite = inst->op == SpvOpLogicalNot ? opposite_comparison(inner->op) : SpvOpNop;
     return opposite && opt_has_one_user(c, inner->id) ? opt_become(c, inst, opposite, inner->ops, 2) : 0;
 }
 
 static ir_id simplify_select(pass_context *c, ir_inst *inst)
 {
-    ir_id condition = inst->ops[0], a = inst->ops[1], b = inst->ops[2];
+    ir_id condition = ir_condition(inst), a = ir_if_true(inst), b = ir_if_false(inst);
     uint64_t k;
     if (a == b)
         return a;
@@ -217,7 +220,7 @@ static ir_id simplify_select(pass_context *c, ir_inst *inst)
         return k ? a : b;
     const ir_inst *inner = opt_peek(c, condition);
     if (inner->op == SpvOpLogicalNot)
-        return opt_become(c, inst, SpvOpSelect, WORDS(inner->ops[0], b, a));
+        return opt_become(c, inst, SpvOpSelect, WORDS(ir_source(inner), b, a));
     if (ir_type_of(c->m, condition) != inst->type)
         return 0;
     uint64_t if_true = 1, if_false = 0; /* What an arm that is the condition itself stands for. */
@@ -235,18 +238,18 @@ static ir_id simplify_select(pass_context *c, ir_inst *inst)
 
 static ir_id simplify_bitcast(pass_context *c, ir_inst *inst)
 {
-    if (ir_type_of(c->m, inst->ops[0]) == inst->type)
-        return inst->ops[0];
-    const ir_inst *inner = peek_to_absorb(c, inst, inst->ops[0]);
+    if (ir_type_of(c->m, ir_source(inst)) == inst->type)
+        return ir_source(inst);
+    const ir_inst *inner = peek_to_absorb(c, inst, ir_source(inst));
     if (inner->op != SpvOpBitcast)
         return 0;
-    ir_id source = ir_type_of(c->m, inner->ops[0]);
+    ir_id source = ir_type_of(c->m, ir_source(inner));
     /* Between a pointer and a number, the widths need not agree. */
     bool are_numbers = opt_number_type(c, source).count && opt_number_type(c, inner->type).count &&
                        opt_number_type(c, inst->type).count;
     bool is_same_pointer =
         source == inst->type && ir_is_pointer(c->m, source) && ir_is_pointer(c->m, inner->type);
-    return are_numbers || is_same_pointer ? same_bits(c, inst, inner->ops[0]) : 0;
+    return are_numbers || is_same_pointer ? same_bits(c, inst, ir_source(inner)) : 0;
 }
 
 ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst)

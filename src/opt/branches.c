@@ -9,17 +9,17 @@ typedef struct {
 
 static ir_id switch_target(pass_context *c, const ir_inst *branch)
 {
-    uint32_t width = ir_width(c->m, ir_type_of(c->m, branch->ops[0])), words = width > 32 ? 2 : 1;
+    uint32_t width = ir_width(c->m, ir_type_of(c->m, ir_selector(branch))), words = width > 32 ? 2 : 1;
     uint64_t selector;
-    bool is_known = ir_const_value(c->m, branch->ops[0], &selector);
+    bool is_known = ir_const_value(c->m, ir_selector(branch), &selector);
     for (uint32_t i = 2; i + words < branch->count; i += words + 1) {
         uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
         if (is_known && !((literal ^ selector) & ir_all_ones(width)))
             return branch->ops[i + words];
-        if (!is_known && branch->ops[i + words] != branch->ops[1])
+        if (!is_known && branch->ops[i + words] != ir_default_label(branch))
             return 0;
     }
-    return branch->ops[1];
+    return ir_default_label(branch);
 }
 
 /* The one target that a conditional branch or a switch can take, or NULL. */
@@ -28,8 +28,8 @@ static ir_block *only_target(pass_context *c, const ir_inst *branch)
     uint64_t condition = 1;
     if (branch->op == SpvOpSwitch)
         return ir_block_at(c->m, switch_target(c, branch));
-    if (branch->op != SpvOpBranchConditional ||
-        (branch->ops[1] != branch->ops[2] && !ir_const_value(c->m, branch->ops[0], &condition)))
+    if (branch->op != SpvOpBranchConditional || (ir_if_true(branch) != ir_if_false(branch) &&
+                                                 !ir_const_value(c->m, ir_condition(branch), &condition)))
         return NULL;
     return ir_block_at(c->m, branch->ops[condition ? 1 : 2]);
 }
@@ -73,14 +73,15 @@ static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *
         if (arm != target && !is_exit(s, arm) && cfg_node_of(s->graph, arm)->pred_count == 1)
             dying = arm;
     }
-    if (is_exit(s, target) || is_entered_plainly(s, ir_block_at(m, merge->ops[0]), dying)) {
+    if (is_exit(s, target) || is_entered_plainly(s, ir_block_at(m, ir_merge_label(merge)), dying)) {
         ir_remove(m, merge);
         return branch_to(s->c, s->block, target);
     }
     ir_inst *branch = ir_terminator(s->block);
     if (branch->op != SpvOpSwitch || branch->count == 2)
         return NULL;
-    ir_rewrite(m, branch, SpvOpSwitch, 0, WORDS(branch->ops[0], target->id)); /* It is still broken out of. */
+    ir_rewrite(m, branch, SpvOpSwitch, 0,
+               WORDS(ir_selector(branch), target->id)); /* It is still broken out of. */
     return target;
 }
 
@@ -88,7 +89,7 @@ static ir_block *fold_selection(const branch_site *s, ir_inst *merge, ir_block *
 static void dissolve_loop(const branch_site *s, ir_inst *merge)
 {
     ir_module *m = s->c->m;
-    ir_block *after = ir_block_at(m, merge->ops[0]), *last = ir_block_at(m, merge->ops[1]);
+    ir_block *after = ir_block_at(m, ir_merge_label(merge)), *last = ir_block_at(m, ir_continue_label(merge));
     bool is_reached = cfg_is_reachable(s->graph, last);
     if (last == s->block ||
         (is_reached && (ir_merge_of(last) || only_target(s->c, ir_terminator(last)) != after)))

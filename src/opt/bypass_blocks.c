@@ -20,7 +20,7 @@ static void bypass_arm(pass_context *c, const cfg *graph, const nesting *nest, i
     if (cfg_node_of(graph, arm)->pred_count != 1 || nest[arm->index].merges || nest[arm->index].continues ||
         !only_branches(m, arm))
         return;
-    ir_block *target = ir_block_at(m, ir_terminator(arm)->ops[0]);
+    ir_block *target = ir_block_at(m, ir_branch_target(ir_terminator(arm)));
     if (target->id == branch->ops[3 - side] || target == arm || target->index <= block->index)
         return;
     if (c->is_structured && nest[target->index].merges != block && !is_break_target(nest, target))
@@ -34,12 +34,12 @@ static void bypass_arm(pass_context *c, const cfg *graph, const nesting *nest, i
 static void drop_idle_selection(pass_context *c, const cfg *graph, const nesting *nest, ir_block *block)
 {
     ir_inst *merge = ir_merge_if(block, SpvOpSelectionMerge), *branch = ir_terminator(block);
-    if (!merge || merge->ops[1] || branch->ops[1] == branch->ops[2])
+    if (!merge || ir_selection_control(merge) || ir_if_true(branch) == ir_if_false(branch))
         return;
     for (uint32_t side = 1; side <= 2; side++)
-        if (branch->ops[side] == merge->ops[0] &&
+        if (branch->ops[side] == ir_merge_label(merge) &&
             is_break_target(nest, ir_block_at(c->m, branch->ops[3 - side])) &&
-            cfg_node_of(graph, ir_block_at(c->m, merge->ops[0]))->pred_count == 1) {
+            cfg_node_of(graph, ir_block_at(c->m, ir_merge_label(merge)))->pred_count == 1) {
             ir_remove(c->m, merge);
             return;
         }
@@ -53,7 +53,7 @@ static void bypass_blocks(pass_context *c, ir_function *function)
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         ir_block *block = graph->nodes[i].block;
         if (!block->function || ir_terminator(block)->op != SpvOpBranchConditional ||
-            ir_terminator(block)->ops[1] == ir_terminator(block)->ops[2] || nest[i].is_fragile)
+            ir_if_true(ir_terminator(block)) == ir_if_false(ir_terminator(block)) || nest[i].is_fragile)
             continue;
         bypass_arm(c, graph, nest, block, 1);
         bypass_arm(c, graph, nest, block, 2);

@@ -29,7 +29,7 @@ typedef struct {
 static uint32_t vector_size(const ir_module *m, ir_id value)
 {
     const ir_inst *type = ir_def(m, ir_type_of(m, value));
-    return type->op == SpvOpTypeVector ? type->ops[1] : 0;
+    return type->op == SpvOpTypeVector ? ir_literal_length(type) : 0;
 }
 
 static void step_into_construct(const ir_module *m, const ir_inst *def, member *at)
@@ -58,19 +58,19 @@ static void step(pass_context *c, const ir_inst *def, member *at)
 {
     switch (def->op) {
     case SpvOpCompositeInsert:
-        if (def->count > 2 && def->ops[2] != at->index)
-            at->source = def->ops[1];
+        if (def->count > 2 && ir_insert_index(def) != at->index)
+            at->source = ir_insert_composite(def);
         else if (def->count == 3)
-            at->value = def->ops[0];
+            at->value = ir_insert_object(def);
         break;
     case SpvOpVectorShuffle: {
         if (at->index >= def->count - 2u)
             break;
-        uint32_t pick = def->ops[2 + at->index], first = vector_size(c->m, def->ops[0]);
+        uint32_t pick = def->ops[2 + at->index], first = vector_size(c->m, ir_left(def));
         if (pick == UNDEFINED_COMPONENT)
             *at = (member){0};
         else
-            *at = pick < first ? (member){0, def->ops[0], pick} : (member){0, def->ops[1], pick - first};
+            *at = pick < first ? (member){0, ir_left(def), pick} : (member){0, ir_right(def), pick - first};
         break;
     }
     case SpvOpCompositeConstruct:
@@ -117,17 +117,17 @@ static ir_id extract_from_insert(pass_context *c, ir_inst *inst, const ir_inst *
         if (1 + i == inst->count)
             return 0;
         if (insert->ops[2 + i] != inst->ops[1 + i])
-            return extract_from(c, inst, insert->ops[1], NULL, 0, 0);
+            return extract_from(c, inst, ir_insert_composite(insert), NULL, 0, 0);
     }
-    return extract_from(c, inst, insert->ops[0], NULL, 0, depth);
+    return extract_from(c, inst, ir_insert_object(insert), NULL, 0, depth);
 }
 
 static ir_id simplify_extract(pass_context *c, ir_inst *inst)
 {
-    const ir_inst *def = opt_peek(c, inst->ops[0]);
+    const ir_inst *def = opt_peek(c, ir_composite(inst));
     if (!def->id || inst->count < 2 || inst->count > MOST_INDICES || !is_plain_type(c->m, def->type))
         return 0;
-    member at = trace(c, def, inst->ops[1], MOST_STEPS);
+    member at = trace(c, def, ir_extract_index(inst), MOST_STEPS);
     if (at.value)
         return extract_from(c, inst, at.value, NULL, 0, 1);
     if (!at.source)
@@ -137,10 +137,10 @@ static ir_id simplify_extract(pass_context *c, ir_inst *inst)
     if (def->op == SpvOpCompositeInsert)
         return extract_from_insert(c, inst, def);
     if (def->op == SpvOpCompositeExtract && def->count <= MOST_INDICES && opt_has_one_user(c, def->id))
-        return extract_from(c, inst, def->ops[0], def->ops + 1, def->count - 1u, 0);
+        return extract_from(c, inst, ir_composite(def), def->ops + IR_EXTRACT_INDEX, def->count - 1u, 0);
     /* A logical copy changes only the types of arrays and structs. */
     if (def->op == SpvOpCopyLogical && opt_number_type(c, inst->type).count)
-        return extract_from(c, inst, def->ops[0], NULL, 0, 0);
+        return extract_from(c, inst, ir_source(def), NULL, 0, 0);
     return 0;
 }
 
@@ -151,8 +151,8 @@ static void trace_members(pass_context *c, const ir_inst *inst, member *members,
         member at = trace(c, inst, i, steps);
         const ir_inst *made = opt_peek(c, at.value);
         if (made->op == SpvOpCompositeExtract && made->count == 2 &&
-            is_plain_type(c->m, ir_type_of(c->m, made->ops[0])))
-            at = (member){at.value, made->ops[0], made->ops[1]};
+            is_plain_type(c->m, ir_type_of(c->m, ir_composite(made))))
+            at = (member){at.value, ir_composite(made), ir_extract_index(made)};
         members[i] = made->op == SpvOpUndef ? (member){0} : at;
     }
 }
@@ -213,7 +213,7 @@ static bool plan_shuffle(pass_context *c, const ir_inst *inst, const member *mem
 {
     r->op = SpvOpVectorShuffle;
     r->count = 2 + count;
-    r->ops[0] = r->ops[1] = 0;
+    r->ops[IR_LEFT] = r->ops[IR_RIGHT] = 0;
     for (uint32_t i = 0; i < count; i++) {
         ir_id source = members[i].source;
         r->ops[2 + i] = members[i].index;
@@ -221,18 +221,18 @@ static bool plan_shuffle(pass_context *c, const ir_inst *inst, const member *mem
             continue;
         if (source == inst->id || !vector_size(c->m, source))
             return false;
-        if (!r->ops[0] || r->ops[0] == source) {
-            r->ops[0] = source;
-        } else if (!r->ops[1] || r->ops[1] == source) {
-            r->ops[1] = source;
-            r->ops[2 + i] += vector_size(c->m, r->ops[0]);
+        if (!r->ops[IR_LEFT] || r->ops[IR_LEFT] == source) {
+            r->ops[IR_LEFT] = source;
+        } else if (!r->ops[IR_RIGHT] || r->ops[IR_RIGHT] == source) {
+            r->ops[IR_RIGHT] = source;
+            r->ops[2 + i] += vector_size(c->m, r->ops[IR_LEFT]);
         } else {
             return false;
         }
     }
-    r->ops[1] = r->ops[1] ? r->ops[1] : r->ops[0];
-    return r->ops[0] && vector_size(c->m, inst->id) &&
-           (!ir_is_kernel(c->m) || ir_type_of(c->m, r->ops[0]) == ir_type_of(c->m, r->ops[1]));
+    r->ops[IR_RIGHT] = r->ops[IR_RIGHT] ? r->ops[IR_RIGHT] : r->ops[IR_LEFT];
+    return r->ops[IR_LEFT] && vector_size(c->m, inst->id) &&
+           (!ir_is_kernel(c->m) || ir_type_of(c->m, r->ops[IR_LEFT]) == ir_type_of(c->m, r->ops[IR_RIGHT]));
 }
 
 static bool is_among(ir_id id, const uint32_t *ids, uint32_t count)
@@ -296,12 +296,12 @@ static ir_id skip_overwritten(pass_context *c, ir_inst *inst)
 {
     ir_inst *above = inst;
     for (uint32_t steps = 0; steps < MOST_COMPONENTS; steps++) {
-        const ir_inst *below = opt_peek(c, above->ops[1]);
+        const ir_inst *below = opt_peek(c, ir_insert_composite(above));
         if (below->op != SpvOpCompositeInsert)
             return 0;
-        if (below->count >= inst->count &&
-            !memcmp(below->ops + 2, inst->ops + 2, (inst->count - 2u) * sizeof *inst->ops)) {
-            ir_set_operand(c->m, above, 1, below->ops[1]);
+        if (below->count >= inst->count && !memcmp(below->ops + IR_INSERT_INDEX, inst->ops + IR_INSERT_INDEX,
+                                                   (inst->count - 2u) * sizeof *inst->ops)) {
+            ir_set_operand(c->m, above, IR_INSERT_COMPOSITE, ir_insert_composite(below));
             return inst->id;
         }
         /* The edit changes the value of what lies between, which not even debug information may see. */
@@ -328,11 +328,12 @@ static ir_id fix_index(pass_context *c, ir_inst *inst)
 {
     uint32_t index;
     if (!ir_const_u32_value(c->m, inst->ops[inst->count - 1], &index) ||
-        index >= vector_size(c->m, inst->ops[0]))
+        index >= vector_size(c->m, ir_composite(inst)))
         return 0;
     if (inst->op == SpvOpVectorExtractDynamic)
-        return opt_become(c, inst, SpvOpCompositeExtract, WORDS(inst->ops[0], index));
-    return opt_become(c, inst, SpvOpCompositeInsert, WORDS(inst->ops[1], inst->ops[0], index));
+        return opt_become(c, inst, SpvOpCompositeExtract, WORDS(ir_composite(inst), index));
+    return opt_become(c, inst, SpvOpCompositeInsert,
+                      WORDS(ir_dynamic_component(inst), ir_composite(inst), index));
 }
 
 ir_id opt_simplify_composite(pass_context *c, ir_inst *inst)
@@ -346,8 +347,8 @@ ir_id opt_simplify_composite(pass_context *c, ir_inst *inst)
     case SpvOpVectorInsertDynamic:
         return fix_index(c, inst);
     case SpvOpCopyLogical: {
-        const ir_inst *inner = opt_peek(c, inst->ops[0]);
-        return inner->op == SpvOpCopyLogical ? inner->ops[0] : 0;
+        const ir_inst *inner = opt_peek(c, ir_source(inst));
+        return inner->op == SpvOpCopyLogical ? ir_source(inner) : 0;
     }
     default:
         return simplify_built(c, inst);

@@ -5,11 +5,11 @@ number_type opt_number_type(pass_context *c, ir_id type)
     const ir_inst *def = ir_def(c->m, type);
     uint32_t count = 1;
     if (def->op == SpvOpTypeVector) {
-        count = def->ops[1];
-        def = ir_def(c->m, def->ops[0]);
+        count = ir_literal_length(def);
+        def = ir_def(c->m, ir_element_type(def));
     }
     bool is_number = def->op == SpvOpTypeBool || def->op == SpvOpTypeInt || def->op == SpvOpTypeFloat;
-    uint32_t width = def->op == SpvOpTypeBool ? 1 : ir_word(def, 0);
+    uint32_t width = def->op == SpvOpTypeBool ? 1 : ir_word(def, IR_BIT_WIDTH);
     bool is_usual = def->op == SpvOpTypeBool || width == 8 || width == 16 || width == 32 || width == 64;
     if (!is_number || !is_usual || !count || count > MOST_COMPONENTS || !is_plain_type(c->m, def->id))
         return (number_type){0};

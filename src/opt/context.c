@@ -5,7 +5,7 @@ extern const pass pass_mem2reg;
 static void read_execution_modes(optimizer *o, ir_module *m)
 {
     IR_EACH(mode, &m->sections[IR_EXECUTION_MODES]) {
-        switch (ir_word(mode, 1)) {
+        switch (ir_word(mode, IR_EXECUTION_MODE)) {
         case SpvExecutionModeRoundingModeRTZ:
         case SpvExecutionModeRoundingModeRTPINTEL:
         case SpvExecutionModeRoundingModeRTNINTEL:
@@ -30,7 +30,7 @@ static void read_execution_modes(optimizer *o, ir_module *m)
 static bool makes_output_invariant(const ir_module *m, const ir_inst *annotation)
 {
     return ir_decoration_in(annotation) == SpvDecorationInvariant &&
-           ir_storage_at(m, annotation->ops[0]) != SpvStorageClassInput;
+           ir_storage_at(m, ir_annotated(annotation)) != SpvStorageClassInput;
 }
 
 optimizer optimizer_make(const pass_context *c)
@@ -74,7 +74,7 @@ bool opt_has_one_user(const pass_context *c, ir_id id)
 
 bool opt_call_fits(const ir_module *m, const ir_inst *call)
 {
-    const ir_function *callee = ir_function_at(m, call->ops[0]);
+    const ir_function *callee = ir_function_at(m, ir_callee(call));
     uint32_t i = 1;
     IR_EACH_PARAM(param, callee)
         if (ir_type_of(m, ir_word(call, i++)) != param->type)

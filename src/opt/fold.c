@@ -96,7 +96,7 @@ ir_id opt_fold(pass_context *c, const ir_inst *inst)
         return 0;
     if (first && ir_ext_set_of(c->m, inst) != IR_SET_GLSL)
         return 0;
-    evaluation e = {.op = first ? GLSL_BASE + (inst->ops[1] & 0xffff) : inst->op};
+    evaluation e = {.op = first ? GLSL_BASE + (ir_ext_opcode(inst) & 0xffff) : inst->op};
     /* A precise result must match another shader's, where the device works it out at run time. */
     e.only_exact = c->optimizer->keeps_rounding || decorations_of(c->m, inst->id) & DECOR_NO_CONTRACTION;
     return fold(c, e, inst->type, inst->ops + first, inst->count - first);

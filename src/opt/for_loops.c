@@ -43,23 +43,24 @@ static bool recognize(for_loop *l)
 {
     ir_module *m = l->c->m;
     const ir_inst *merge = ir_merge_of(l->header), *branch = ir_terminator(l->header);
-    const ir_inst *test = ir_def(m, ir_word(branch, 0));
+    const ir_inst *test = ir_def(m, ir_word(branch, IR_CONDITION));
     const cfg_node *node = cfg_node_of(l->graph, l->header);
-    l->after = ir_block_at(m, merge->ops[0]);
-    l->continuing = ir_block_at(m, merge->ops[1]);
-    if (branch->op != SpvOpBranchConditional || branch->ops[2] != l->after->id || node->pred_count != 2 ||
-        cfg_node_of(l->graph, l->after)->pred_count < 2 || ir_is_loop_header(l->after) ||
-        !cfg_is_reachable(l->graph, l->continuing) || ir_terminator(l->continuing)->ops[0] != l->header->id)
+    l->after = ir_block_at(m, ir_merge_label(merge));
+    l->continuing = ir_block_at(m, ir_continue_label(merge));
+    if (branch->op != SpvOpBranchConditional || ir_if_false(branch) != l->after->id ||
+        node->pred_count != 2 || cfg_node_of(l->graph, l->after)->pred_count < 2 ||
+        ir_is_loop_header(l->after) || !cfg_is_reachable(l->graph, l->continuing) ||
+        ir_branch_target(ir_terminator(l->continuing)) != l->header->id)
         return false;
-    l->body = ir_block_at(m, branch->ops[1]);
+    l->body = ir_block_at(m, ir_if_true(branch));
     l->entry = node->preds[node->preds[0] == l->continuing];
-    l->counter = ir_def(m, ir_word(test, 0));
+    l->counter = ir_def(m, ir_word(test, IR_LEFT));
     for (const ir_inst *inst = l->header->insts.first; inst != merge; inst = inst->next)
         if (inst->op != SpvOpPhi && inst != test && !ir_is_debug(m, inst))
             return false;
     return cfg_node_of(l->graph, l->body)->pred_count == 1 && l->body != l->continuing &&
            is_phi_of(l->counter, l->header) && opt_is_constant(m, incoming(l->counter, l->entry)) &&
-           opt_is_constant(m, ir_word(test, 1)) && opt_has_one_user(l->c, test->id);
+           opt_is_constant(m, ir_word(test, IR_RIGHT)) && opt_has_one_user(l->c, test->id);
 }
 
 static void store_on_leaving(const for_loop *l, ir_block *block, ir_id local, ir_id value)
@@ -121,7 +122,7 @@ static ir_id demote_result(const for_loop *l, ir_inst *result)
     ir_id local = mirror(l, incoming(result, l->header), result);
     for (uint32_t i = 0; i + 1 < result->count; i += 2) {
         const ir_inst *last = ir_before(m, ir_terminator(ir_block_at(m, result->ops[i + 1]))).before->prev;
-        bool is_stored = last && last->op == SpvOpStore && last->ops[0] == local;
+        bool is_stored = last && last->op == SpvOpStore && ir_pointer(last) == local;
         if (result->ops[i + 1] != l->header->id && !is_stored)
             store_on_leaving(l, ir_block_at(m, result->ops[i + 1]), local, result->ops[i]);
     }
@@ -198,8 +199,8 @@ static void restore(const for_loop *l)
 static bool has_vertex_or_fragment_shader(const ir_module *m)
 {
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        if (entry_point->ops[0] == SpvExecutionModelVertex ||
-            entry_point->ops[0] == SpvExecutionModelFragment)
+        if (ir_execution_model(entry_point) == SpvExecutionModelVertex ||
+            ir_execution_model(entry_point) == SpvExecutionModelFragment)
             return true;
     return false;
 }

@@ -21,8 +21,8 @@ static void mark_early_stores(pass_context *c, const ir_function *function)
 
     IR_EACH(inst, &function->first->insts) {
         bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_access_chain(inst);
-        if (is_access && !pass_mark(c, inst->ops[0]))
-            pass_set_mark(c, inst->ops[0], inst->op == SpvOpStore ? function->def->id : USED_EARLY);
+        if (is_access && !pass_mark(c, ir_pointer(inst)))
+            pass_set_mark(c, ir_pointer(inst), inst->op == SpvOpStore ? function->def->id : USED_EARLY);
     }
 }
 
@@ -45,7 +45,7 @@ static void make_local(pass_context *c, ir_inst *variable, ir_function *function
     ir_module *m = c->m;
     pass_set_mark(c, variable->id, MADE_LOCAL);
     ir_move(m, variable, &function->first->insts, function->first->insts.first);
-    ir_set_operand(m, variable, 0, SpvStorageClassFunction);
+    ir_set_operand(m, variable, IR_STORAGE_CLASS, SpvStorageClassFunction);
     retype(m, variable);
     VEC_EACH(i, accesses)
         if (ir_is_access_chain(accesses->items[i]))
@@ -56,8 +56,9 @@ static void make_local(pass_context *c, ir_inst *variable, ir_function *function
 static void simplify_variable(pass_context *c, ir_inst *variable)
 {
     ir_module *m = c->m;
-    bool is_private = variable->ops[0] == SpvStorageClassPrivate;
-    if (!is_private && (variable->ops[0] != SpvStorageClassWorkgroup || workgroup_variables_alias(c->m)))
+    bool is_private = ir_storage_class(variable) == SpvStorageClassPrivate;
+    if (!is_private &&
+        (ir_storage_class(variable) != SpvStorageClassWorkgroup || workgroup_variables_alias(c->m)))
         return;
     pointer_uses derived = pointer_uses_of(m, &c->scratch, variable, false);
     pointer_usage usage = pointer_usage_of(m, &derived);

@@ -23,7 +23,7 @@ static ir_block *end_of_arm(pass_context *c, const cfg *graph, const nesting *ne
         if (!ir_is_debug(c->m, inst) &&
             (++count > MOST_HOISTED || !is_harmless(c, inst) || !opt_number_type(c, inst->type).count))
             return arm;
-    return ir_block_at(c->m, last->ops[0]);
+    return ir_block_at(c->m, ir_branch_target(last));
 }
 
 static bool can_select(pass_context *c, const ir_block *join)
@@ -47,7 +47,7 @@ static void hoist(ir_builder *b, ir_block *arm)
 static void select_instead(ir_builder *b, ir_inst *phi, ir_id condition, ir_id true_label)
 {
     ir_module *m = b->m;
-    uint32_t first = phi->ops[1] == true_label ? 0 : 2;
+    uint32_t first = ir_phi_label(phi) == true_label ? 0 : 2;
     condition = ir_condition_for(b, condition, phi->type);
     ir_rewrite(m, phi, SpvOpSelect, phi->type, WORDS(condition, phi->ops[first], phi->ops[2 - first]));
     ir_move(m, phi, &b->block->insts, b->before);
@@ -57,14 +57,15 @@ static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_b
 {
     ir_module *m = c->m;
     ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
-    if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
+    if (branch->op != SpvOpBranchConditional || ir_if_true(branch) == ir_if_false(branch))
         return;
-    if (merge ? merge->op == SpvOpLoopMerge || merge->ops[1] & SpvSelectionControlDontFlattenMask
-              : c->is_structured)
+    if (merge
+            ? merge->op == SpvOpLoopMerge || ir_selection_control(merge) & SpvSelectionControlDontFlattenMask
+            : c->is_structured)
         return;
-    ir_block *arms[] = {ir_block_at(m, branch->ops[1]), ir_block_at(m, branch->ops[2])};
+    ir_block *arms[] = {ir_block_at(m, ir_if_true(branch)), ir_block_at(m, ir_if_false(branch))};
     ir_block *join = end_of_arm(c, graph, nest, arms[0]);
-    if (join != end_of_arm(c, graph, nest, arms[1]) || (merge && merge->ops[0] != join->id) ||
+    if (join != end_of_arm(c, graph, nest, arms[1]) || (merge && ir_merge_label(merge) != join->id) ||
         cfg_node_of(graph, join)->pred_count != 2 || !can_select(c, join))
         return;
 
@@ -74,7 +75,7 @@ static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_b
         if (arms[i] != join)
             hoist(&b, arms[i]);
     for (ir_inst *phi; (phi = ir_next_in_run(m, join->insts.first, SpvOpPhi));)
-        select_instead(&b, phi, branch->ops[0], true_label);
+        select_instead(&b, phi, ir_condition(branch), true_label);
     if (merge)
         ir_remove(m, merge);
     ir_rewrite(m, branch, SpvOpBranch, 0, &join->id, 1);

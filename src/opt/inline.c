@@ -37,9 +37,9 @@ static bool has_meaningful_decoration(const pass_context *c, ir_id id)
     IR_EACH_ANNOTATION(annotation, c->m, id) {
         if (annotation->user->op == SpvOpName)
             continue;
-        switch (annotation->user->ops[1]) {
+        switch (ir_decoration_kind(annotation->user)) {
         case SpvDecorationFuncParamAttr:
-            if (ir_word(annotation->user, 2) == SpvFunctionParameterAttributeByVal)
+            if (ir_word(annotation->user, IR_DECORATION_VALUE) == SpvFunctionParameterAttributeByVal)
                 return true;
             break;
         case SpvDecorationLinkageAttributes:
@@ -65,7 +65,8 @@ static bool is_allowed(const pass_context *c, const call_node *node)
 {
     const ir_function *function = node->function;
     if (!function->first || node->is_recursive || has_meaningful_decoration(c, function->def->id) ||
-        function->def->ops[0] & (SpvFunctionControlDontInlineMask | SpvFunctionControlOptNoneEXTMask))
+        ir_function_control(function->def) &
+            (SpvFunctionControlDontInlineMask | SpvFunctionControlOptNoneEXTMask))
         return false;
     IR_EACH_PARAM(param, function)
         if (has_meaningful_decoration(c, param->id))
@@ -86,7 +87,7 @@ static void check_exhaustive_size(inliner *in)
             IR_EACH(inst, &block->insts)
                 sizes[i] += inst->id || inst == ir_terminator(block);
         VEC_EACH(k, &node->calls) {
-            const call_node *callee = call_graph_node(&in->graph, node->calls.items[k]->ops[0]);
+            const call_node *callee = call_graph_node(&in->graph, ir_callee(node->calls.items[k]));
             sizes[i] += plan_of(in, callee)->is_wanted ? sizes[callee - in->graph.nodes] : 0;
         }
         if (sizes[i] > m->max_bound)
@@ -106,7 +107,7 @@ inliner inliner_make(pass_context *c)
         inline_plan *plan = &in.plans[i];
         plan->is_under_entry_point |= node->is_entry_point;
         VEC_EACH(k, &node->calls)
-            plan_of(&in, call_graph_node(&in.graph, node->calls.items[k]->ops[0]))->is_under_entry_point |=
+            plan_of(&in, call_graph_node(&in.graph, ir_callee(node->calls.items[k])))->is_under_entry_point |=
                 plan->is_under_entry_point;
         plan->is_allowed = node->callers.count && is_allowed(c, node);
         plan->is_wanted =
@@ -188,7 +189,7 @@ static void inline_calls(pass_context *c, ir_function *function)
     const call_node *node = call_graph_node(&in->graph, function->def->id);
     bool has_work = false, has_handles = false;
     VEC_EACH(i, &node->calls)
-        has_work |= plan_of(in, call_graph_node(&in->graph, node->calls.items[i]->ops[0]))->is_wanted;
+        has_work |= plan_of(in, call_graph_node(&in->graph, ir_callee(node->calls.items[i])))->is_wanted;
     if (!has_work || (!in->inlines_by_gain && !plan_of(in, node)->is_under_entry_point) ||
         !prune_blocks(c, node->function))
         return;
@@ -196,7 +197,7 @@ static void inline_calls(pass_context *c, ir_function *function)
     find_sites(in, node->function, &work);
     while (work.count) {
         call_site site = VEC_POP(&work);
-        const call_node *callee = call_graph_node(&in->graph, site.call->ops[0]);
+        const call_node *callee = call_graph_node(&in->graph, ir_callee(site.call));
         const inline_plan *plan = plan_of(in, callee);
         if (!plan->is_wanted || !opt_call_fits(c->m, site.call) || !make_ready(in, callee) ||
             !fits(in, plan, site))
@@ -225,7 +226,7 @@ static bool is_promotable_access(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore && !ir_is_access_chain(inst))
         return false;
-    const ir_inst *root = origin_root(m, inst->ops[0]);
+    const ir_inst *root = origin_root(m, ir_pointer(inst));
     return root->op == SpvOpFunctionParameter && ir_storage_of(m, root->type) == SpvStorageClassFunction;
 }
 

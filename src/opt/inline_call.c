@@ -14,9 +14,9 @@ static ir_id describe_site(ir_module *m, const ir_block *rest)
     uint32_t line = 0;
     for (const ir_inst *inst = rest->insts.first; ir_is_debug(m, inst); inst = inst->next) {
         if (inst->op == SpvOpLine)
-            line = inst->ops[1];
+            line = ir_line_number(inst);
         else if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine))
-            ir_const_u32_value(m, ir_word(inst, 3), &line);
+            ir_const_u32_value(m, ir_debug_line(inst), &line);
         else if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugScope))
             scope = inst;
     }
@@ -24,10 +24,10 @@ static ir_id describe_site(ir_module *m, const ir_block *rest)
         return 0;
     if (ir_ext_set_of(m, scope) == IR_SET_SHADER_DEBUG)
         line = ir_const_u32(m, line);
-    uint32_t ops[] = {scope->ops[0], NonSemanticShaderDebugInfo100DebugInlinedAt, line, scope->ops[2],
-                      ir_word(scope, 3)};
+    uint32_t ops[] = {ir_ext_import(scope), NonSemanticShaderDebugInfo100DebugInlinedAt, line,
+                      ir_debug_scope(scope), ir_debug_inlined_at(scope)};
     return ir_insert(m, &m->sections[IR_GLOBALS], NULL, SpvOpExtInst, scope->type, ir_new_id(m), ops,
-                     ops[4] ? 5 : 4)
+                     IR_DEBUG_SITE_NEXT + (ops[IR_DEBUG_SITE_NEXT] != 0))
         ->id;
 }
 
@@ -40,14 +40,15 @@ static ir_id extend_chain(call_inliner *s, ir_id first)
         if (!ir_is_debug_op(m, old, NonSemanticShaderDebugInfo100DebugInlinedAt) || old->count < 4)
             break;
         map_put(&s->c->scratch, s->ids, link, ir_new_id(m));
-        link = ir_word(old, 4);
+        link = ir_debug_site_next(old);
     }
     for (ir_id link = first; map_get(s->ids, link) && !ir_def(m, map_get(s->ids, link))->id;) {
         const ir_inst *old = ir_def(m, link);
-        ir_id next = map_get(s->ids, ir_word(old, 4));
+        ir_id next = map_get(s->ids, ir_debug_site_next(old));
         ir_insert(m, &m->sections[IR_GLOBALS], NULL, SpvOpExtInst, old->type, map_get(s->ids, link),
-                  WORDS(old->ops[0], old->ops[1], old->ops[2], old->ops[3], next ? next : s->site));
-        link = ir_word(old, 4);
+                  WORDS(ir_ext_import(old), ir_ext_opcode(old), ir_debug_site_line(old),
+                        ir_debug_site_scope(old), next ? next : s->site));
+        link = ir_debug_site_next(old);
     }
     return map_get(s->ids, first) ? map_get(s->ids, first) : s->site;
 }
@@ -59,13 +60,14 @@ static void adapt_debug_info(call_inliner *s, ir_inst *copy, const ir_inst *orig
         ir_remove(m, copy);
     } else if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugScope) && s->site &&
                copy->count > 2) {
-        ir_id chain = extend_chain(s, ir_word(copy, 3));
-        ir_rewrite(m, copy, SpvOpExtInst, copy->type, WORDS(copy->ops[0], copy->ops[1], copy->ops[2], chain));
+        ir_id chain = extend_chain(s, ir_debug_inlined_at(copy));
+        ir_rewrite(m, copy, SpvOpExtInst, copy->type,
+                   WORDS(ir_ext_import(copy), ir_ext_opcode(copy), ir_debug_scope(copy), chain));
     } else if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugDeclare) &&
-               ir_op_of(m, ir_word(original, 3)) == SpvOpFunctionParameter) {
-        const ir_inst *argument = ir_def(m, copy->ops[3]);
+               ir_op_of(m, ir_debug_operand(original)) == SpvOpFunctionParameter) {
+        const ir_inst *argument = ir_def(m, ir_debug_operand(copy));
         if (!ir_is_pointer(m, argument->type))
-            ir_set_operand(m, copy, 1, NonSemanticShaderDebugInfo100DebugValue);
+            ir_set_operand(m, copy, IR_EXT_OPCODE, NonSemanticShaderDebugInfo100DebugValue);
         else if (argument->op != SpvOpVariable && argument->op != SpvOpFunctionParameter)
             ir_remove(m, copy);
     }
@@ -75,12 +77,12 @@ static void adapt_debug_info(call_inliner *s, ir_inst *copy, const ir_inst *orig
 static void hoist_variable(call_inliner *s, ir_inst *variable, ir_builder *start)
 {
     pass_context *c = s->c;
-    ir_id type = ir_pointee(c->m, variable->type), initializer = ir_word(variable, 1);
+    ir_id type = ir_pointee(c->m, variable->type), initializer = ir_initializer(variable);
     ir_move(c->m, variable, &s->caller->first->insts, s->caller->first->insts.first);
     if (ir_find_decoration(c->m, variable->id, SpvDecorationNonWritable))
         return; /* It is the same at each call. */
     if (initializer)
-        ir_erase_operands(c->m, variable, 1, 1);
+        ir_erase_operands(c->m, variable, IR_INITIALIZER, 1);
     else if (c->optimizer->promotes && is_plain_type(c->m, type) && !type_has(c->m, type, TYPE_IS_COHERENT))
         initializer = ir_undef(c->m, type);
     if (initializer)
@@ -126,7 +128,7 @@ static void copy_inst(call_inliner *s, const ir_inst *inst, ir_block *block, ir_
 void opt_inline_call(pass_context *c, ir_inst *call, map *ids)
 {
     ir_module *m = c->m;
-    const ir_function *callee = ir_function_at(m, call->ops[0]);
+    const ir_function *callee = ir_function_at(m, ir_callee(call));
     call_inliner s = {.c = c, .caller = ir_function_of(call), .ids = ids};
     ir_leave_loop_header(m, call);
     ir_block *before = ir_block_of(call), *rest = ir_split_block(m, call);
@@ -140,7 +142,7 @@ void opt_inline_call(pass_context *c, ir_inst *call, map *ids)
         ir_block *copy = ir_block_at(m, ir_renamed(ids, block->id));
         IR_EACH(inst, &block->insts) {
             if (inst->op == SpvOpReturnValue)
-                result = ir_renamed(ids, inst->ops[0]);
+                result = ir_renamed(ids, ir_returned_value(inst));
             if (ir_is_return(inst))
                 ir_insert(m, &copy->insts, NULL, SpvOpBranch, 0, 0, &rest->id, 1);
             else

@@ -91,9 +91,9 @@ static void log_anything(memory_log *log, bool writes)
 static void log_access(memory_log *log, const memory_event *e)
 {
     VEC_PUSH(&log->c->scratch, &log->events, *e);
-    map_put(&log->c->scratch, &log->latest, e->inst->ops[0], log->events.count);
+    map_put(&log->c->scratch, &log->latest, ir_pointer(e->inst), log->events.count);
     if (e->writes)
-        map_put(&log->c->scratch, &log->latest_store, e->inst->ops[0], log->events.count);
+        map_put(&log->c->scratch, &log->latest_store, ir_pointer(e->inst), log->events.count);
 }
 
 void memory_enter_block(memory_log *log, const cfg_node *node)
@@ -105,7 +105,7 @@ void memory_enter_block(memory_log *log, const cfg_node *node)
 
 static bool may_forward_store(pass_context *c, const memory_event *store)
 {
-    ir_id value = store->inst->ops[1];
+    ir_id value = ir_stored_value(store->inst);
     /* Robust access drops a store that is out of bounds, and the application may bind a buffer so short that
      * a constant index is. A shader's conversion with a rounding mode may only be stored. */
     return store->storage != SpvStorageClassUniform && store->storage != SpvStorageClassStorageBuffer &&
@@ -117,7 +117,7 @@ static bool may_forward_store(pass_context *c, const memory_event *store)
 static ir_id known_value(const memory_log *log, const memory_event *place)
 {
     pass_context *c = log->c;
-    uint32_t since = map_get(&log->latest, place->inst->ops[0]);
+    uint32_t since = map_get(&log->latest, ir_pointer(place->inst));
     const memory_event *last = since ? &log->events.items[since - 1] : NULL;
     if (!last || ir_is_removed(last->inst))
         return 0;
@@ -127,7 +127,7 @@ static ir_id known_value(const memory_log *log, const memory_event *place)
     if (!is_read_only(c, place) && is_touched(log, since, place, true))
         return 0;
     if (last->writes)
-        return may_forward_store(c, last) ? last->inst->ops[1] : 0;
+        return may_forward_store(c, last) ? ir_stored_value(last->inst) : 0;
     if (there != here && type_has(c->m, last->inst->type, TYPE_IS_OPAQUE))
         return 0;
     unsigned differences = decorations_of(c->m, last->inst->id) ^ decorations_of(c->m, place->inst->id);
@@ -138,7 +138,7 @@ static ir_id initial_value(pass_context *c, const memory_event *place)
 {
     if (!opt_knows(c, place->origin.root->id, VARIABLE_IS_CONSTANT))
         return 0;
-    ir_id value = ir_word(place->origin.root, 1);
+    ir_id value = ir_initializer(place->origin.root);
     VEC_EACH(i, &place->origin.path) {
         uint32_t index;
         if (!ir_const_u32_value(c->m, place->origin.path.items[i], &index))
@@ -161,17 +161,18 @@ static void visit_load(memory_log *log, const memory_event *load)
 static void visit_store(memory_log *log, const memory_event *store)
 {
     ir_module *m = log->c->m;
-    ir_id value = store->inst->ops[1];
+    ir_id value = ir_stored_value(store->inst);
     if (ir_is_private_class(store->storage) &&
         (ir_op_of(m, value) == SpvOpUndef || known_value(log, store) == value)) {
         ir_remove(m, store->inst);
         return;
     }
-    uint32_t since = map_get(&log->latest_store, store->inst->ops[0]);
+    uint32_t since = map_get(&log->latest_store, ir_pointer(store->inst));
     ir_inst *earlier = since ? log->events.items[since - 1].inst : NULL;
     /* Through an untyped pointer, the earlier store may be the wider. */
     if (earlier && ir_block_of(earlier) == ir_block_of(store->inst) &&
-        ir_type_of(m, earlier->ops[1]) == ir_type_of(m, value) && !is_touched(log, since, store, false))
+        ir_type_of(m, ir_stored_value(earlier)) == ir_type_of(m, value) &&
+        !is_touched(log, since, store, false))
         ir_remove(m, earlier);
     log_access(log, store);
 }
@@ -183,8 +184,8 @@ void memory_visit(memory_log *log, ir_inst *inst, effect_kind effect)
         uint32_t mask = effect == EFFECT_LOAD ? 1 : 2;
         if (inst->count == mask + 1 && inst->ops[mask] == SpvMemoryAccessMaskNone)
             ir_erase_operands(m, inst, mask, 1);
-        memory_event e = {inst, effect == EFFECT_STORE, ir_storage_at(m, inst->ops[0]),
-                          origin_of(m, &log->c->scratch, inst->ops[0])};
+        memory_event e = {inst, effect == EFFECT_STORE, ir_storage_at(m, ir_pointer(inst)),
+                          origin_of(m, &log->c->scratch, ir_pointer(inst))};
         (e.writes ? visit_store : visit_load)(log, &e);
     } else if (effect == EFFECT_READS || effect == EFFECT_UNKNOWN) {
         /* Shaders use subgroup operations to order their accesses, so only a call is trusted to just read. */

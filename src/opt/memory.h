@@ -1,4 +1,4 @@
-/* Forwards stores and loads to later loads, and deletes stores that nothing can see, during one walk over a
+/* Store-to-load forwarding, redundant load elimination and dead store elimination, during one walk over a
  * function's blocks in reverse postorder. */
 #ifndef SPVL_OPT_MEMORY_H
 #define SPVL_OPT_MEMORY_H

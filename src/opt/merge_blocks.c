@@ -7,8 +7,8 @@ static bool leads_back_to(const ir_block *block, const ir_block *loop)
 {
     const ir_inst *branch = ir_terminator(block);
     if (branch->op == SpvOpBranchConditional)
-        return branch->ops[1] == loop->id || branch->ops[2] == loop->id;
-    return branch->op == SpvOpBranch && branch->ops[0] == loop->id;
+        return ir_if_true(branch) == loop->id || ir_if_false(branch) == loop->id;
+    return branch->op == SpvOpBranch && ir_branch_target(branch) == loop->id;
 }
 
 static bool can_join(const ir_module *m, const nesting *nest, const ir_block *block, const ir_block *next,
@@ -35,7 +35,7 @@ static void join(pass_context *c, ir_block *block, ir_block *next)
 {
     ir_module *m = c->m;
     for (ir_inst *phi; (phi = ir_next_in_run(m, next->insts.first, SpvOpPhi));)
-        replace_value(c->m, phi, phi->ops[0]);
+        replace_value(c->m, phi, ir_phi_value(phi));
     ir_inst *loop = ir_merge_of(block);
     ir_remove(m, ir_terminator(block));
     while (next->insts.first)
@@ -55,7 +55,7 @@ static void join_all(pass_context *c, ir_function *function, bool into_continue)
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         ir_block *block = graph->nodes[i].block;
         while (block->function && ir_terminator(block)->op == SpvOpBranch) {
-            ir_block *next = ir_block_at(c->m, ir_terminator(block)->ops[0]);
+            ir_block *next = ir_block_at(c->m, ir_branch_target(ir_terminator(block)));
             if (next == block || cfg_node_of(graph, next)->pred_count != 1 ||
                 !can_join(c->m, nest, block, next, into_continue))
                 break;

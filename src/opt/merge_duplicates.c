@@ -5,7 +5,7 @@ static bool is_mergeable(const pass_context *c, const ir_inst *global)
 {
     switch (global->op) {
     case SpvOpTypePointer: /* Of the classes that cannot be declared forward, which would be left twice. */
-        return c->is_structured && global->ops[0] != SpvStorageClassPhysicalStorageBuffer;
+        return c->is_structured && ir_storage_class(global) != SpvStorageClassPhysicalStorageBuffer;
     case SpvOpTypeArray: /* From 1.4 an OpCopyLogical may need two to differ. */
         return c->m->version < SPIRV_VERSION(1, 4);
     case SpvOpTypeFunction:

@@ -9,8 +9,8 @@ static void make_indices_unsigned(pass_context *c)
     IR_EACH(constant, &m->sections[IR_GLOBALS]) {
         const ir_inst *type = ir_def(m, constant->type);
         uint64_t bits;
-        if (type->op != SpvOpTypeInt || !type->ops[1] || !ir_const_value(m, constant->id, &bits) ||
-            bits <= ir_all_ones(type->ops[0]) >> 1)
+        if (type->op != SpvOpTypeInt || !ir_signedness(type) || !ir_const_value(m, constant->id, &bits) ||
+            bits <= ir_all_ones(ir_bit_width(type)) >> 1)
             continue;
         ir_inst_vec users = ir_users(m, &c->scratch, constant->id);
         VEC_EACH(k, &users) {
@@ -18,7 +18,8 @@ static void make_indices_unsigned(pass_context *c)
             for (uint32_t i = ir_first_index(chain);
                  i < chain->count && type_has(c->m, chain->type, TYPE_IS_OPAQUE); i++)
                 if (chain->ops[i] == constant->id)
-                    ir_set_operand(m, chain, i, ir_const_bits(m, ir_type_int(m, type->ops[0], false), bits));
+                    ir_set_operand(m, chain, i,
+                                   ir_const_bits(m, ir_type_int(m, ir_bit_width(type), false), bits));
         }
     }
 }

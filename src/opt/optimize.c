@@ -15,7 +15,7 @@ enum { MOST_FUNCTION_ROUNDS = 12, MOST_MODULE_ROUNDS = 5 };
 
 static bool is_off_limits(const ir_function *function)
 {
-    return !function->first || function->def->ops[0] & SpvFunctionControlOptNoneEXTMask;
+    return !function->first || ir_function_control(function->def) & SpvFunctionControlOptNoneEXTMask;
 }
 
 /* Stops counting at `most`. */

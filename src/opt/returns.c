@@ -32,7 +32,7 @@ static ir_block *way_out(unifier *u, const ir_block *block)
         return u->exit;
     if (!u->checks[header->index]) {
         u->checks[header->index] =
-            ir_add_block(m, u->function, ir_block_at(m, ir_merge_of(header)->ops[0])->prev);
+            ir_add_block(m, u->function, ir_block_at(m, ir_merge_label(ir_merge_of(header)))->prev);
         VEC_PUSH(&u->c->scratch, &u->headers, header);
     }
     return u->checks[header->index];
@@ -45,7 +45,7 @@ static void break_instead(unifier *u, ir_block *block)
     ir_builder b = ir_before(m, last);
     ir_block *target = way_out(u, block);
     if (last->op == SpvOpReturnValue && u->result)
-        ir_store(&b, u->result, last->ops[0]);
+        ir_store(&b, u->result, ir_returned_value(last));
     if (target != u->exit) {
         u->done = u->done ? u->done : add_local(u->c->m, u->function, ir_type_bool(m));
         ir_store(&b, u->done, ir_const_bool(m, true));
@@ -75,7 +75,7 @@ static void add_check(unifier *u, ir_block *header)
 {
     ir_module *m = u->c->m;
     ir_inst *merge = ir_merge_of(header);
-    ir_block *after = ir_block_at(m, merge->ops[0]), *check = u->checks[header->index];
+    ir_block *after = ir_block_at(m, ir_merge_label(merge)), *check = u->checks[header->index];
     demote_phis(u, after);
     ir_inst_vec users = ir_users(m, &u->c->scratch, after->id);
     VEC_EACH(i, &users) {

@@ -1,4 +1,4 @@
-/* Simplifies the signature of a function whose callers are all in sight. A parameter that is unused, or
+/* Simplifies the signature of a function whose callers are all known. A parameter that is unused, or
  * always the same constant, goes, as does an unused result. Front ends pass arguments through locals, which
  * keeps those from being promoted:
  *
@@ -142,7 +142,7 @@ static void change_parameter(signature *s, uint32_t i)
             ir_inst_vec users = ir_users(m, &s->c->scratch, param->id);
             VEC_EACH(k, &users)
                 if (ir_is_debug_op(m, users.items[k], NonSemanticShaderDebugInfo100DebugDeclare))
-                    ir_set_operand(m, users.items[k], 1, NonSemanticShaderDebugInfo100DebugValue);
+                    ir_set_operand(m, users.items[k], IR_EXT_OPCODE, NonSemanticShaderDebugInfo100DebugValue);
             ir_replace_uses(m, param->id, constant);
         }
         ir_discard(s->c->m, param);
@@ -164,7 +164,7 @@ static void change_call(const signature *s, ir_inst *call)
     ir_builder before = ir_before(m, call), after = ir_after(m, call);
     u32_vec ops = {0};
     ir_id target = 0;
-    VEC_PUSH(&s->c->scratch, &ops, call->ops[0]);
+    VEC_PUSH(&s->c->scratch, &ops, ir_callee(call));
     VEC_EACH(i, &s->params) {
         ir_id argument = call->ops[1 + i];
         if (s->ways[i] != PASS_NOTHING)

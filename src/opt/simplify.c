@@ -1,6 +1,7 @@
-/* One walk over the blocks in reverse postorder, so that operands are simplified before their users. It
- * applies the rules, numbers values, forwards memory and folds branches. What a folded branch cuts off is
- * skipped, and no longer counts in phis, so a constant runs through any number of branches in one walk. */
+/* Constant propagation, peephole rules and global value numbering (GVN), in one walk over the blocks in
+ * reverse postorder, so that operands are simplified before their users. It also forwards memory and folds
+ * branches. As in sparse conditional constant propagation, what a folded branch cuts off is skipped and no
+ * longer counts in phis, so a constant runs through any number of branches in one walk. */
 #include "opt/branches.h"
 #include "opt/context.h"
 #include "opt/memory.h"
@@ -70,7 +71,7 @@ static ir_id apply_rule(pass_context *c, ir_inst *inst)
     case SpvOpUndef:
         return ir_undef(c->m, inst->type);
     case SpvOpCopyObject:
-        return inst->ops[0];
+        return ir_source(inst);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
@@ -118,7 +119,7 @@ static bool apply_rules(pass_context *c, ir_inst *inst)
 
 static bool is_swapped(const ir_inst *inst)
 {
-    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && inst->ops[0] > inst->ops[1];
+    return ir_op_has(inst->op, IR_OP_COMMUTATIVE) && ir_left(inst) > ir_right(inst);
 }
 
 static bool computes_the_same(const ir_inst *a, const ir_inst *b)
@@ -126,7 +127,7 @@ static bool computes_the_same(const ir_inst *a, const ir_inst *b)
     if (a->op != b->op || a->type != b->type || a->count != b->count)
         return false;
     if (is_swapped(a) != is_swapped(b))
-        return a->ops[0] == b->ops[1] && a->ops[1] == b->ops[0];
+        return ir_left(a) == ir_right(b) && ir_right(a) == ir_left(b);
     return memcmp(a->ops, b->ops, a->count * sizeof *a->ops) == 0;
 }
 
@@ -135,7 +136,7 @@ static bool number_value(simplifier *s, ir_inst *inst, unsigned decorations, ir_
 {
     pass_context *c = s->c;
     uint64_t seed = map_pair(inst->type ^ scope << 12, decorations << 16 | inst->op);
-    uint64_t hash = is_swapped(inst) ? hash_words(seed, WORDS(inst->ops[1], inst->ops[0]))
+    uint64_t hash = is_swapped(inst) ? hash_words(seed, WORDS(ir_right(inst), ir_left(inst)))
                                      : hash_words(seed, inst->ops, inst->count);
     const ir_inst *earlier = ir_def(c->m, map_get(&s->numbers, hash));
     const ir_block *there = ir_block_of(earlier), *here = ir_block_of(inst);
@@ -160,13 +161,13 @@ static bool is_own_memory(const ir_module *m, ir_id pointer)
 static ir_inst *expand_copy(pass_context *c, ir_inst *copy)
 {
     ir_module *m = c->m;
-    ir_id type = ir_pointee_of(m, copy->ops[0]);
-    if (copy->count > 2 || type != ir_pointee_of(m, copy->ops[1]) || !is_plain_type(c->m, type) ||
-        !(is_own_memory(m, copy->ops[0]) || is_own_memory(m, copy->ops[1])))
+    ir_id type = ir_pointee_of(m, ir_copy_target(copy));
+    if (copy->count > 2 || type != ir_pointee_of(m, ir_copy_source(copy)) || !is_plain_type(c->m, type) ||
+        !(is_own_memory(m, ir_copy_target(copy)) || is_own_memory(m, ir_copy_source(copy))))
         return NULL;
     ir_builder b = ir_before(m, copy);
-    ir_id value = ir_load(&b, copy->ops[1]);
-    ir_rewrite(m, copy, SpvOpStore, 0, WORDS(copy->ops[0], value));
+    ir_id value = ir_load(&b, ir_copy_source(copy));
+    ir_rewrite(m, copy, SpvOpStore, 0, WORDS(ir_copy_target(copy), value));
     return ir_def(m, value);
 }
 

@@ -56,7 +56,7 @@ static bool plan(splitter *s)
         stores += user->op == SpvOpStore;
         if (!ir_is_access_chain(user))
             continue;
-        if (!ir_const_u32_value(m, ir_word(user, 1), &index) || index >= members)
+        if (!ir_const_u32_value(m, ir_word(user, IR_CHAIN_INDEX), &index) || index >= members)
             return false;
         want_member(s, index);
         chains++;
@@ -65,7 +65,8 @@ static bool plan(splitter *s)
         return false;
     for (uint32_t i = 0; loads && i < members; i++)
         want_member(s, i);
-    if (s->variable->count > 1 && !opt_constant_member(s->c, s->variable->ops[1], s->pieces.items[0].index))
+    if (s->variable->count > 1 &&
+        !opt_constant_member(s->c, ir_initializer(s->variable), s->pieces.items[0].index))
         return false;
     return (loads + stores) * s->pieces.count <= MOST_GROWTH * (loads + stores + chains) + 256;
 }
@@ -75,7 +76,7 @@ static void make_piece(splitter *s, piece *p)
     ir_module *m = s->c->m;
     p->variable = add_local(s->c->m, ir_function_of(s->variable), p->type);
     if (s->variable->count > 1) {
-        ir_id initializer = opt_constant_member(s->c, s->variable->ops[1], p->index);
+        ir_id initializer = opt_constant_member(s->c, ir_initializer(s->variable), p->index);
         ir_append_operands(m, ir_def(m, p->variable), &initializer, 1);
     }
     if (decorations_of(s->c->m, s->variable->id) & DECOR_RELAXED ||
@@ -87,13 +88,13 @@ static void split_chain(splitter *s, ir_inst *chain)
 {
     ir_module *m = s->c->m;
     uint32_t index = 0;
-    ir_const_u32_value(m, chain->ops[1], &index);
+    ir_const_u32_value(m, ir_chain_index(chain), &index);
     if (chain->count == 2) {
         ir_replace(m, chain, piece_of(s, index)->variable);
         return;
     }
-    ir_set_operand(m, chain, 0, piece_of(s, index)->variable);
-    ir_erase_operands(m, chain, 1, 1);
+    ir_set_operand(m, chain, IR_BASE, piece_of(s, index)->variable);
+    ir_erase_operands(m, chain, IR_CHAIN_INDEX, 1);
 }
 
 static void split_load(splitter *s, ir_inst *load)
@@ -112,7 +113,7 @@ static void split_store(splitter *s, ir_inst *store)
     ir_builder b = ir_before(s->c->m, store);
     VEC_EACH(i, &s->pieces) {
         const piece *p = &s->pieces.items[i];
-        ir_id member = IR_EMIT(&b, SpvOpCompositeExtract, p->type, store->ops[1], p->index);
+        ir_id member = IR_EMIT(&b, SpvOpCompositeExtract, p->type, ir_stored_value(store), p->index);
         ir_copy_precision(b.m, p->variable, member);
         ir_store(&b, p->variable, member);
     }
@@ -123,13 +124,13 @@ static void split_store(splitter *s, ir_inst *store)
 static void split_declaration(splitter *s, ir_inst *declare)
 {
     ir_builder b = ir_before(s->c->m, declare);
-    if (ir_ext_set_of(b.m, declare) != IR_SET_SHADER_DEBUG || ir_word(declare, 3) != s->variable->id)
+    if (ir_ext_set_of(b.m, declare) != IR_SET_SHADER_DEBUG || ir_debug_operand(declare) != s->variable->id)
         return;
     u32_vec ops = {0};
     u32_vec_append(&s->c->scratch, &ops, declare->ops, declare->count);
     VEC_PUSH(&s->c->scratch, &ops, 0);
     VEC_EACH(i, &s->pieces) {
-        ops.items[3] = s->pieces.items[i].variable;
+        ops.items[IR_DEBUG_OPERAND] = s->pieces.items[i].variable;
         VEC_LAST(&ops) = ir_const_u32(b.m, s->pieces.items[i].index);
         ir_emit(&b, SpvOpExtInst, declare->type, ops.items, ops.count);
     }
@@ -151,7 +152,7 @@ static bool may_overrun(const ir_module *m, const ir_inst_vec *pointers)
     VEC_EACH(i, pointers) {
         const ir_inst *chain = pointers->items[i];
         if (ir_is_access_chain(chain) &&
-            indices_may_overrun(m, chain->ops[0], chain->ops + 1, chain->count - 1U))
+            indices_may_overrun(m, ir_base(chain), chain->ops + IR_CHAIN_INDEX, chain->count - 1U))
             return true;
     }
     return false;

@@ -10,9 +10,10 @@
 /* SPIRV-Cross leaves out a return of OpUndef, and GLSL refuses a function that has none left. */
 static void define_returned_value(pass_context *c, ir_inst *last)
 {
-    ir_id type = ir_type_of(c->m, last->ops[0]);
-    if (ir_op_of(c->m, last->ops[0]) == SpvOpUndef && is_plain_type(c->m, type) && !ir_is_pointer(c->m, type))
-        ir_set_operand(c->m, last, 0, ir_const_null(c->m, type));
+    ir_id type = ir_type_of(c->m, ir_returned_value(last));
+    if (ir_op_of(c->m, ir_returned_value(last)) == SpvOpUndef && is_plain_type(c->m, type) &&
+        !ir_is_pointer(c->m, type))
+        ir_set_operand(c->m, last, IR_RETURNED_VALUE, ir_const_null(c->m, type));
 }
 
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
@@ -26,13 +27,13 @@ static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
 /* Tint keeps a value that crosses blocks in a variable, and gives a switch on any variable signed cases. */
 static void make_selector_signed(ir_module *m, ir_inst *branch)
 {
-    const ir_inst *selector = ir_def(m, branch->ops[0]);
-    bool is_signed = ir_word(ir_def(m, selector->type), 1);
+    const ir_inst *selector = ir_def(m, ir_selector(branch));
+    bool is_signed = ir_word(ir_def(m, selector->type), IR_SIGNEDNESS);
     if (is_signed || ir_width(m, selector->type) != 32 || branch->count == 2 || !ir_block_of(selector) ||
         (selector->op != SpvOpPhi && is_used_only_in(m, selector->id, ir_block_of(selector))))
         return;
     ir_builder b = ir_before(m, branch);
-    ir_set_operand(m, branch, 0, IR_EMIT(&b, SpvOpBitcast, ir_type_int(m, 32, true), selector->id));
+    ir_set_operand(m, branch, IR_SELECTOR, IR_EMIT(&b, SpvOpBitcast, ir_type_int(m, 32, true), selector->id));
 }
 
 /* Tint cannot take an access chain that an atomic shares with another instruction, or finds in another block.
@@ -40,12 +41,12 @@ static void make_selector_signed(ir_module *m, ir_inst *branch)
 static void repeat_chain(pass_context *c, ir_inst *atomic)
 {
     ir_module *m = c->m;
-    const ir_inst *chain = ir_def(m, atomic->ops[0]);
+    const ir_inst *chain = ir_def(m, ir_pointer(atomic));
     if (!ir_is_access_chain(chain) || (chain->list == atomic->list && opt_has_one_user(c, chain->id)))
         return;
     ir_id copy = ir_insert_copy(m, atomic->list, atomic, chain, ir_new_id(m), NULL)->id;
     ir_copy_decorations(m, chain->id, copy);
-    ir_set_operand(m, atomic, 0, copy);
+    ir_set_operand(m, atomic, IR_POINTER, copy);
 }
 
 /* A case that does not dominate `merge`. NULL if there is none. */
@@ -71,7 +72,7 @@ static void add_false_breaks(pass_context *c, ir_function *function)
         const ir_block *header = graph->nodes[i].block;
         if (ir_terminator(header)->op != SpvOpSwitch || !ir_merge_of(header))
             continue;
-        ir_block *merge = ir_block_at(m, ir_merge_of(header)->ops[0]);
+        ir_block *merge = ir_block_at(m, ir_merge_label(ir_merge_of(header)));
         const cfg_node *after = cfg_node_of(graph, merge);
         bool is_under_a_case = after->pred_count > 1 && after->idom && after->idom != header;
         ir_block *other = is_under_a_case ? case_beside(graph, header, merge) : NULL;

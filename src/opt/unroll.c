@@ -26,13 +26,13 @@ typedef struct {
 
 static ir_id incoming(const ir_inst *phi, const ir_block *from)
 {
-    return phi->ops[phi->ops[1] == from->id ? 0 : 2];
+    return phi->ops[ir_phi_label(phi) == from->id ? 0 : 2];
 }
 
 static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
 {
     const cfg_node *node = cfg_node_of(l->graph, l->header);
-    const cfg_node *next = cfg_node_of(l->graph, ir_block_at(l->c->m, merge->ops[1]));
+    const cfg_node *next = cfg_node_of(l->graph, ir_block_at(l->c->m, ir_continue_label(merge)));
     const cfg_node *after = cfg_node_of(l->graph, l->after);
     const nesting *where = &l->nest[l->header->index];
     if (where->merges || where->continues || node->pred_count != 2 || after->pred_count != 1 ||
@@ -54,8 +54,8 @@ static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_
     evaluation e = {
         .op = inst->op, .width = opt_number_type(l->c, l->counter->type).width, .a = count, .b = count};
     if (!ir_op_has(inst->op, IR_OP_BINARY) ||
-        (inst->ops[0] != l->counter->id && !ir_const_value(l->c->m, inst->ops[0], &e.a)) ||
-        (inst->ops[1] != l->counter->id && !ir_const_value(l->c->m, inst->ops[1], &e.b)) ||
+        (ir_left(inst) != l->counter->id && !ir_const_value(l->c->m, ir_left(inst), &e.a)) ||
+        (ir_right(inst) != l->counter->id && !ir_const_value(l->c->m, ir_right(inst), &e.b)) ||
         !evaluate_integer(&e, result))
         return false;
     *result &= ir_all_ones(e.width);
@@ -65,8 +65,8 @@ static bool evaluate_at(const counted_loop *l, ir_id id, uint64_t count, uint64_
 static bool count_trips(counted_loop *l)
 {
     ir_module *m = l->c->m;
-    const ir_inst *branch = ir_terminator(l->header), *test = ir_def(m, branch->ops[0]);
-    l->counter = ir_def(m, ir_word(test, opt_is_constant(m, ir_word(test, 0))));
+    const ir_inst *branch = ir_terminator(l->header), *test = ir_def(m, ir_condition(branch));
+    l->counter = ir_def(m, ir_word(test, opt_is_constant(m, ir_word(test, IR_LEFT))));
     uint64_t count, holds;
     if (l->counter->op != SpvOpPhi || ir_block_of(l->counter) != l->header ||
         opt_number_type(l->c, l->counter->type).kind != SpvOpTypeInt ||
@@ -111,7 +111,7 @@ static bool find_blocks(counted_loop *l)
         for (uint32_t k = 0; k < node->succ_count; k++)
             add_block(l, node->succs[k]);
         if (merge)
-            add_block(l, ir_block_at(l->c->m, merge->ops[0]));
+            add_block(l, ir_block_at(l->c->m, ir_merge_label(merge)));
     }
     qsort((void *)l->blocks.items, l->blocks.count, sizeof(ir_block *), by_index);
     return true;
@@ -132,7 +132,7 @@ static bool is_worthwhile(counted_loop *l)
             }
             bool decides = i && (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch);
             if (some &&
-                (decides || (ir_is_access_chain(inst) && ir_is_local_variable(ir_def(c->m, inst->ops[0])))))
+                (decides || (ir_is_access_chain(inst) && ir_is_local_variable(ir_def(c->m, ir_base(inst))))))
                 return true;
             if (some && all && inst->id && effect_of(c->m, inst) == EFFECT_NONE)
                 pass_set_mark(c, inst->id, l->header->id);
@@ -168,11 +168,11 @@ static void peel(counted_loop *l)
     ir_block *first = ir_block_at(m, ir_renamed(&ids, l->header->id)),
              *last = ir_block_at(m, ir_renamed(&ids, l->latch->id));
     ir_inst *test = ir_terminator(first);
-    ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[test->ops[1] == l->after->id ? 2 : 1], 1);
+    ir_rewrite(m, test, SpvOpBranch, 0, &test->ops[ir_if_true(test) == l->after->id ? 2 : 1], 1);
     ir_replace_operand(m, ir_terminator(l->entry), l->header->id, first->id);
     ir_replace_operand(m, ir_terminator(last), first->id, l->header->id);
     IR_EACH_PHI(phi, m, l->header) {
-        uint32_t pair = phi->ops[1] == l->entry->id ? 0 : 2;
+        uint32_t pair = ir_phi_label(phi) == l->entry->id ? 0 : 2;
         ir_set_operand(m, phi, pair, ir_renamed(&ids, phi->ops[2 - pair]));
         ir_set_operand(m, phi, pair + 1, last->id);
     }
@@ -198,14 +198,14 @@ static void unroll_loops(pass_context *c, ir_function *function)
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         ir_block *header = graph->nodes[i].block;
         ir_inst *merge = graph->nodes[i].pred_count == 2 ? ir_merge_if(header, SpvOpLoopMerge) : NULL;
-        if (!merge || !(merge->ops[2] & SpvLoopControlUnrollMask))
+        if (!merge || !(ir_loop_control(merge) & SpvLoopControlUnrollMask))
             continue;
         nest = nest ? nest : nesting_of(c->m, &c->scratch, graph);
         counted_loop l = {.c = c,
                           .graph = graph,
                           .nest = nest,
                           .header = header,
-                          .after = ir_block_at(c->m, merge->ops[0])};
+                          .after = ir_block_at(c->m, ir_merge_label(merge))};
         if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) ||
             !is_worthwhile(&l))
             continue;

@@ -30,21 +30,21 @@ static void unwrap(pass_context *c, const cfg *graph, const nesting *nest, ir_bl
     ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
     if (branch->op != SpvOpSwitch || branch->count != 2 || !merge)
         return;
-    ir_block *fork = only_fork(graph, nest, header, ir_block_at(m, merge->ops[0]));
+    ir_block *fork = only_fork(graph, nest, header, ir_block_at(m, ir_merge_label(merge)));
     if (!fork)
         return;
     ir_inst *inner = ir_merge_of(fork);
     if (inner) {
-        const cfg_node *rest = cfg_node_of(graph, ir_block_at(m, inner->ops[0]));
+        const cfg_node *rest = cfg_node_of(graph, ir_block_at(m, ir_merge_label(inner)));
         if (rest->pred_count > 1 ||
             (rest->pred_count && rest->preds[0] != fork && !branches_plainly(rest->preds[0])))
             return;
-        ir_set_operand(m, inner, 0, merge->ops[0]);
+        ir_set_operand(m, inner, IR_MERGE_LABEL, ir_merge_label(merge));
         ir_remove(m, merge);
     } else {
         ir_move(m, merge, &fork->insts, ir_terminator(fork));
     }
-    ir_rewrite(m, branch, SpvOpBranch, 0, &branch->ops[1], 1);
+    ir_rewrite(m, branch, SpvOpBranch, 0, &branch->ops[IR_DEFAULT_LABEL], 1);
 }
 
 static void unwrap_switches(pass_context *c, ir_function *function)

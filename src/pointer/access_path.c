@@ -73,7 +73,7 @@ static void describe(const path_table *t, access_path *s)
     } else if (s->op == PATH_SAMPLED) {
         s->target = s->type ? s->type : ir_intern(m, SpvOpTypeSampledImage, 0, &parent->target, 1);
     } else if (s->op == PATH_IMAGE) {
-        s->target = ir_word(ir_def(m, parent->target), 0);
+        s->target = ir_word(ir_def(m, parent->target), IR_ELEMENT_TYPE);
     } else {
         s->is_handle = false;
         s->storage = parent->storage;
@@ -144,7 +144,7 @@ path_id path_sampled(path_table *t, path_id image, path_id sampler, ir_id declar
     enum { DEPTH = 2 };
     const ir_module *m = t->policy->m;
     const ir_inst *real = ir_def(m, path_at(t, image)->target),
-                  *said = ir_def(m, ir_word(ir_def(m, declared), 0));
+                  *said = ir_def(m, ir_word(ir_def(m, declared), IR_ELEMENT_TYPE));
     bool is_kept = said != real && said->op == SpvOpTypeImage && said->count == real->count;
     for (uint32_t i = 0; is_kept && i < real->count; i++)
         is_kept = i == DEPTH || said->ops[i] == real->ops[i];
@@ -234,7 +234,7 @@ static path_id follow_recipe(path_table *t, const ir_inst *inst, path_id base)
 {
     ir_module *m = t->policy->m;
     bool is_texel = inst->op == SpvOpImageTexelPointer;
-    bool is_multisampled = is_texel && ir_word(ir_def(m, path_at(t, base)->target), 4);
+    bool is_multisampled = is_texel && ir_image_of(m, path_at(t, base)->target).multisampled;
     uint32_t base_operand = path_recipe_base(m, inst);
     t->scratch.count = 0;
     VEC_PUSH(t->arena, &t->scratch, inst->op);
@@ -260,7 +260,7 @@ static path_id follow_recipe(path_table *t, const ir_inst *inst, path_id base)
 static uint32_t array_stride(const ir_module *m, ir_id type)
 {
     const ir_inst *stride = ir_find_decoration(m, type, SpvDecorationArrayStride);
-    return stride ? stride->ops[2] : 0;
+    return stride ? ir_decoration_value(stride) : 0;
 }
 
 /* The first step of an OpPtrAccessChain adds to the index that its base ends in. */
@@ -269,12 +269,12 @@ static path_id move_along_array(path_table *t, const ir_inst *chain, path_id bas
     ir_module *m = t->policy->m;
     const access_path *s = path_at(t, base);
     uint64_t element;
-    if (ir_const_value(m, chain->ops[1], &element) && !element)
+    if (ir_const_value(m, ir_element(chain), &element) && !element)
         return base;
     ir_id array = path_at(t, s->parent)->target;
     bool is_element = (s->op == PATH_INDEX || s->op == PATH_MEMBER || s->op == PATH_FIXED) &&
                       ir_op_of(m, array) != SpvOpTypeStruct;
-    uint32_t own = array_stride(m, ir_type_of(m, chain->ops[0])), real = array_stride(m, array);
+    uint32_t own = array_stride(m, ir_type_of(m, ir_base(chain))), real = array_stride(m, array);
     if (ir_op_of(m, array) == SpvOpTypeVector && real != own)
         real = ir_width(m, array) / 8;
     if (!is_element || (real && own % real)) {
@@ -282,7 +282,7 @@ static path_id move_along_array(path_table *t, const ir_inst *chain, path_id bas
         return PATH_NULL;
     }
     map_put(t->arena, &t->step_sizes, map_pair(chain->id, base), own && real ? own / real : 1);
-    return s->op == PATH_INDEX && !s->site ? base : run_time_step(t, s->parent, chain, chain->ops[1]);
+    return s->op == PATH_INDEX && !s->site ? base : run_time_step(t, s->parent, chain, ir_element(chain));
 }
 
 static path_id derive(path_table *t, const ir_inst *inst, path_id base, path_id other)

@@ -20,7 +20,7 @@ typedef enum {
     PATH_PASSED,  /* `word` numbers a local of some caller among those that this function is passed whole. */
     PATH_MEMBER,  /* `word` is a struct member, or a constant index that belongs to the access path. */
     PATH_FIXED,   /* `word` is a specialization constant that indexes a descriptor array. */
-    PATH_INDEX,   /* One more part is the index. */
+    PATH_INDEX,   /* The next dynamic index. */
     PATH_LOAD,    /* The handle that the parent points to. */
     PATH_SAMPLED, /* OpSampledImage of the parent and `other`. */
     PATH_IMAGE,   /* OpImage of the parent. */

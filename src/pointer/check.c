@@ -87,7 +87,8 @@ static void check_context(checker *k, const context *c)
             continue;
         IR_EACH_ID_OPERAND(i, inst)
             if (policy_is_leaf(f->policy, ir_type_of(f->m, inst->ops[i])) &&
-                !(inst->op == SpvOpStore && i == 1) && ir_op_of(f->m, inst->ops[i]) != SpvOpFunction)
+                !(inst->op == SpvOpStore && i == IR_STORED_VALUE) &&
+                ir_op_of(f->m, inst->ops[i]) != SpvOpFunction)
                 check_operand(k, c, inst, i);
     }
 }

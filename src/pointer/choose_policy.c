@@ -29,7 +29,7 @@ static void lower_classes_in(chooser *c, const ir_inst *inst)
     if (inst->op == SpvOpReturnValue)
         lower_class_of(c, ir_function_of(inst)->def->type);
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
-        lower_class_of(c, ir_pointee_of(m, inst->ops[0]));
+        lower_class_of(c, ir_pointee_of(m, ir_pointer(inst)));
     for (uint32_t i = 1; inst->op == SpvOpFunctionCall && i < inst->count; i++)
         lower_class_of(c, callee_param_type(m, inst, i - 1));
 }
@@ -76,8 +76,8 @@ static bool is_block_array(const ir_module *m, ir_id type)
 static void note_matrix_steps(chooser *c, const ir_inst *inst)
 {
     const ir_module *m = c->policy.m;
-    bool is_inside = map_get(&c->in_matrix, inst->ops[0]);
-    ir_id type = ir_pointee_of(m, inst->ops[0]);
+    bool is_inside = map_get(&c->in_matrix, ir_source(inst));
+    ir_id type = ir_pointee_of(m, ir_source(inst));
     for (uint32_t i = 1; i < inst->count; i++) {
         is_inside |= ir_op_of(m, type) == SpvOpTypeMatrix;
         type = ir_indexed_type(m, type, inst->ops[i]);
@@ -111,7 +111,7 @@ static bool is_mistyped_pointer(const ir_module *m, const ir_inst *inst)
 {
     if (!form_is_mistyped(m, inst))
         return false;
-    return inst->op != SpvOpStore || ir_is_pointer(m, ir_type_of(m, inst->ops[1]));
+    return inst->op != SpvOpStore || ir_is_pointer(m, ir_type_of(m, ir_stored_value(inst)));
 }
 
 static bool breaks_variable_pointer_rule(chooser *c, const ir_inst *inst)
@@ -126,7 +126,7 @@ static bool breaks_variable_pointer_rule(chooser *c, const ir_inst *inst)
     case SpvOpInBoundsPtrAccessChain:
         return true;
     case SpvOpArrayLength: {
-        const ir_inst *root = origin_root(m, inst->ops[0]);
+        const ir_inst *root = origin_root(m, ir_pointer(inst));
         return root->op != SpvOpVariable && root->op != SpvOpFunctionParameter;
     }
     case SpvOpFunctionCall:

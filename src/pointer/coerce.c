@@ -29,7 +29,7 @@ static void coerce_memory_operands(ir_module *m, ir_inst *inst, bool was_private
 {
     ir_access access = ir_access_of(inst);
     uint32_t old_mask = access.mask;
-    SpvStorageClass storage = ir_storage_at(m, inst->ops[0]);
+    SpvStorageClass storage = ir_storage_at(m, ir_pointer(inst));
     bool is_shared = storage == SpvStorageClassUniform || storage == SpvStorageClassWorkgroup ||
                      storage == SpvStorageClassImage || storage == SpvStorageClassStorageBuffer ||
                      storage == SpvStorageClassPhysicalStorageBuffer ||
@@ -40,7 +40,7 @@ static void coerce_memory_operands(ir_module *m, ir_inst *inst, bool was_private
                         SpvMemoryAccessMakePointerVisibleMask);
     if (storage == SpvStorageClassPhysicalStorageBuffer && !(access.mask & SpvMemoryAccessAlignedMask)) {
         access.mask |= SpvMemoryAccessAlignedMask;
-        access.alignment = largest_scalar(m, ir_pointee_of(m, inst->ops[0]));
+        access.alignment = largest_scalar(m, ir_pointee_of(m, ir_pointer(inst)));
     }
     if (storage == SpvStorageClassWorkgroup && was_private)
         make_workgroup_coherent(m, &access, inst->op == SpvOpStore);
@@ -69,7 +69,7 @@ static void coerce_result(ir_module *m, ir_inst *inst, ir_id real)
 
 static void coerce_load_or_store(ir_module *m, ir_inst *inst, bool was_private)
 {
-    ir_id pointee = ir_pointee_of(m, inst->ops[0]);
+    ir_id pointee = ir_pointee_of(m, ir_pointer(inst));
     coerce_memory_operands(m, inst, was_private);
     if (inst->op == SpvOpLoad)
         coerce_result(m, inst, pointee);
@@ -79,15 +79,15 @@ static void coerce_load_or_store(ir_module *m, ir_inst *inst, bool was_private)
 
 static void coerce_copy(ir_module *m, ir_inst *copy, bool was_private)
 {
-    bool has_address = ir_storage_at(m, copy->ops[0]) == SpvStorageClassPhysicalStorageBuffer ||
-                       ir_storage_at(m, copy->ops[1]) == SpvStorageClassPhysicalStorageBuffer;
+    bool has_address = ir_storage_at(m, ir_copy_target(copy)) == SpvStorageClassPhysicalStorageBuffer ||
+                       ir_storage_at(m, ir_copy_source(copy)) == SpvStorageClassPhysicalStorageBuffer;
     if (!form_is_mistyped(m, copy) && copy->count == 2 && !has_address &&
         !(was_private && ir_memory_model(m) == SpvMemoryModelVulkan))
         return;
     const ir_inst *next = copy->next;
     ir_expand_access(m, copy);
     ir_inst *store = next->prev;
-    coerce_load_or_store(m, ir_def(m, store->ops[1]), was_private);
+    coerce_load_or_store(m, ir_def(m, ir_stored_value(store)), was_private);
     coerce_load_or_store(m, store, was_private);
 }
 
@@ -97,9 +97,10 @@ void coerce_access(ir_module *m, ir_inst *inst, bool was_private)
         coerce_load_or_store(m, inst, was_private);
     else if (inst->op == SpvOpCopyMemory)
         coerce_copy(m, inst, was_private);
-    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && ir_is_private_class(ir_storage_at(m, inst->ops[0])))
+    else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC &&
+             ir_is_private_class(ir_storage_at(m, ir_pointer(inst))))
         coerce_atomic(m, inst);
-    else if (ir_is_lifetime_marker(inst) && ir_storage_at(m, inst->ops[0]) != SpvStorageClassFunction)
+    else if (ir_is_lifetime_marker(inst) && ir_storage_at(m, ir_pointer(inst)) != SpvStorageClassFunction)
         ir_remove(m, inst);
 }
 
@@ -117,6 +118,6 @@ void coerce_calls(ir_module *m, ir_function *function)
         }
         for (uint32_t operand = 1; operand < inst->count; operand++)
             coerce_operand(m, inst, operand, callee_param_type(m, inst, operand - 1));
-        coerce_result(m, inst, ir_type_of(m, inst->ops[0]));
+        coerce_result(m, inst, ir_type_of(m, ir_callee(inst)));
     }
 }

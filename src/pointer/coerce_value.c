@@ -9,7 +9,8 @@ static bool match_logically(const ir_module *m, ir_id from, ir_id to)
     if (a->op != b->op || a->count != b->count)
         return false;
     if (a->op == SpvOpTypeArray)
-        return a->ops[1] == b->ops[1] && match_logically(m, a->ops[0], b->ops[0]);
+        return ir_length_id(a) == ir_length_id(b) &&
+               match_logically(m, ir_element_type(a), ir_element_type(b));
     for (uint32_t i = 0; a->op == SpvOpTypeStruct && i < a->count; i++)
         if (!match_logically(m, a->ops[i], b->ops[i]))
             return false;
@@ -30,7 +31,7 @@ static ir_id convert_members(ir_builder *b, const ir_inst *user, ir_id value, ir
 static ir_id convert_in_loop(ir_builder *b, const ir_inst *user, ir_id value, ir_id type)
 {
     ir_module *m = b->m;
-    ir_id length = ir_def(m, type)->ops[1], index_type = ir_type_of(m, length);
+    ir_id length = ir_length_id(ir_def(m, type)), index_type = ir_type_of(m, length);
     ir_id from = ir_add_local(m, b->block->function, ir_type_of(m, value));
     ir_id to = ir_add_local(m, b->block->function, type);
     ir_store(b, from, value);
@@ -84,7 +85,7 @@ static ir_id convert(ir_builder *b, const ir_inst *user, ir_id value, ir_id type
     if (to->op != SpvOpTypeArray)
         return convert_number(b, value, type);
     if (!count)
-        return from->ops[1] == to->ops[1] ? convert_in_loop(b, user, value, type) : 0;
+        return ir_length_id(from) == ir_length_id(to) ? convert_in_loop(b, user, value, type) : 0;
     /* The loop's variables have the types' layouts, which Vulkan forbids from 1.5. */
     return count > LONGEST_UNROLLED && m->version < SPIRV_VERSION(1, 5)
                ? convert_in_loop(b, user, value, type)

@@ -14,8 +14,8 @@ static ir_id equal(ir_builder *b, ir_id left, ir_id right)
     return IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), left, right);
 }
 
-/* The condition under which two candidates are the same place, or 0 if they never are. */
-static ir_id same_place(rewriter *r, ir_builder *b, candidate left, candidate right)
+/* The condition under which two candidates are the same location, or 0 if they never are. */
+static ir_id same_location(rewriter *r, ir_builder *b, candidate left, candidate right)
 {
     const access_path *x = path_at(r->paths, left.path), *y = path_at(r->paths, right.path);
     if (x->root != y->root || x->depth != y->depth)
@@ -40,34 +40,34 @@ static ir_id same_place(rewriter *r, ir_builder *b, candidate left, candidate ri
     return same;
 }
 
-static ir_id are_equal(rewriter *r, ir_builder *b, const place *left, const place *right)
+static ir_id are_equal(rewriter *r, ir_builder *b, const choice *left, const choice *right)
 {
     ir_id any = 0;
     for (uint32_t i = 0; i < left->count; i++)
         for (uint32_t j = 0; j < right->count; j++) {
-            ir_id same = same_place(r, b, left->candidates[i], right->candidates[j]);
+            ir_id same = same_location(r, b, left->candidates[i], right->candidates[j]);
             if (same && left->count > 1)
-                same = join(b, SpvOpLogicalAnd, same, place_test(b, left, i));
+                same = join(b, SpvOpLogicalAnd, same, choice_test(b, left, i));
             if (same && right->count > 1)
-                same = join(b, SpvOpLogicalAnd, same, place_test(b, right, j));
+                same = join(b, SpvOpLogicalAnd, same, choice_test(b, right, j));
             any = same ? join(b, SpvOpLogicalOr, any, same) : any;
         }
     return any ? any : ir_const_bool(r->m, false);
 }
 
-static ir_id position_of(rewriter *r, ir_builder *b, const place *p)
+static ir_id position_of(rewriter *r, ir_builder *b, const choice *p)
 {
     ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
     for (uint32_t i = 0; i < p->count; i++)
         values[i] = last_index(r, b, p->candidates[i]);
-    return place_choose(b, p, values);
+    return choice_select(b, p, values);
 }
 
 void rewrite_comparison(rewriter *r, ir_inst *inst)
 {
-    if (!place_find(r, inst->ops[0]) && !place_find(r, inst->ops[1]))
+    if (!choice_find(r, ir_left(inst)) && !choice_find(r, ir_right(inst)))
         return;
-    const place *left = place_of(r, inst->ops[0]), *right = place_of(r, inst->ops[1]);
+    const choice *left = choice_of(r, ir_left(inst)), *right = choice_of(r, ir_right(inst));
     ir_builder b = ir_before(r->m, inst);
     ir_id result;
     if (inst->op == SpvOpPtrDiff) {

@@ -25,7 +25,7 @@ static bool finish(ir_module *m, ir_id value, const char *hint)
     const ir_inst *def = ir_def(m, value), *call = NULL;
     for (int calls = 0; def && def->id; calls++) {
         while (form_derives(m, def) || def->op == SpvOpLoad || def->op == SpvOpCompositeExtract)
-            def = ir_def(m, def->ops[0]);
+            def = ir_def(m, ir_source(def));
         ir_error_note(m, def, "the %s comes from here", noun_for(m, value));
         def = def->op == SpvOpFunctionParameter && calls < MAX_NOTED_CALLS ? find_argument(m, def, &call)
                                                                            : NULL;
@@ -92,7 +92,7 @@ bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element)
 {
     ir_error(m, DIAG_ILLEGAL, chain, "without variable pointers, a pointer cannot step %s",
              is_element ? "by part of an element" : "from something that is not an element of an array");
-    return finish(m, chain->ops[0],
+    return finish(m, ir_base(chain),
                   "index the array that holds the objects, or keep the VariablePointers capability");
 }
 

@@ -1,5 +1,5 @@
-/* What the mechanism says of pointers that have no legal form. Each names `inst`, shows where `value` came
- * from, says what to change, and returns false. */
+/* Diagnostics for pointers that have no legal form. Each names `inst`, shows where `value` came from, says
+ * what to change, and returns false. */
 #ifndef SPVL_POINTER_DIAGNOSE_H
 #define SPVL_POINTER_DIAGNOSE_H
 

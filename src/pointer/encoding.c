@@ -1,43 +1,43 @@
-/* Places, and the integers that carry them through phis, calls and memory. */
+/* Choices among access paths, and the integers that encode them in phis, calls and memory. */
 #include "pointer/rewriter.h"
 
 #include "pointer/indices.h"
 
-place *place_new(rewriter *r, uint32_t count)
+choice *choice_new(rewriter *r, uint32_t count)
 {
-    place *p = ARENA_NEW(&r->arena, place);
+    choice *p = ARENA_NEW(&r->arena, choice);
     p->candidates = ARENA_ARRAY(&r->arena, candidate, count);
     p->count = count;
     return p;
 }
 
-void place_set(rewriter *r, ir_id id, place *p)
+void choice_set(rewriter *r, ir_id id, choice *p)
 {
-    VEC_PUSH(&r->arena, &r->places, p);
-    map_put(&r->arena, &r->place_index, id, r->places.count);
+    VEC_PUSH(&r->arena, &r->choices, p);
+    map_put(&r->arena, &r->choice_index, id, r->choices.count);
 }
 
-const place *place_of(rewriter *r, ir_id id)
+const choice *choice_of(rewriter *r, ir_id id)
 {
-    uint32_t index = map_get(&r->place_index, id);
+    uint32_t index = map_get(&r->choice_index, id);
     if (index)
-        return r->places.items[index - 1];
+        return r->choices.items[index - 1];
     path_id root = map_get(&r->private_roots, id);
     fact value = root ? (fact){0} : flow_value(r->f, r->c, input_id(r, id));
     path_set set = root ? set_of(r->paths, root) : value.count ? value.sets[0] : 0;
-    /* A value of this function that has no place yet is used in unreachable code before it is defined. */
+    /* A value of this function that has no choice yet is used in unreachable code before it is defined. */
     bool is_unseen = !root && flow_find(r->c, value.id);
-    place *p = decode_pointer(r, is_unseen ? 0 : set, NULL);
+    choice *p = decode_pointer(r, is_unseen ? 0 : set, NULL);
     p->direct = root || (value.is_direct && !is_unseen) ? id : 0;
     return p;
 }
 
-const place *place_find(rewriter *r, ir_id id)
+const choice *choice_find(rewriter *r, ir_id id)
 {
     bool is_followed =
-        map_get(&r->place_index, id) || map_get(&r->private_roots, id) ||
+        map_get(&r->choice_index, id) || map_get(&r->private_roots, id) ||
         (policy_is_leaf(r->f->policy, ir_type_of(r->m, id)) && ir_op_of(r->m, id) != SpvOpFunction);
-    return is_followed ? place_of(r, id) : NULL;
+    return is_followed ? choice_of(r, id) : NULL;
 }
 
 ir_id last_index(rewriter *r, ir_builder *b, candidate c)
@@ -50,7 +50,7 @@ ir_id last_index(rewriter *r, ir_builder *b, candidate c)
     return 0;
 }
 
-ir_id place_test(ir_builder *b, const place *p, uint32_t i)
+ir_id choice_test(ir_builder *b, const choice *p, uint32_t i)
 {
     if (p->count == 1)
         return ir_const_bool(b->m, true);
@@ -58,7 +58,7 @@ ir_id place_test(ir_builder *b, const place *p, uint32_t i)
     return IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), p->selector, tag);
 }
 
-ir_id place_choose(ir_builder *b, const place *p, const ir_id *values)
+ir_id choice_select(ir_builder *b, const choice *p, const ir_id *values)
 {
     ir_id chosen = 0, usual = 0;
     for (uint32_t i = 0; i < p->count; i++) {
@@ -66,14 +66,14 @@ ir_id place_choose(ir_builder *b, const place *p, const ir_id *values)
             chosen = usual = values[i];
         if (!values[i] || values[i] == usual)
             continue;
-        ir_id is_it = place_test(b, p, i);
+        ir_id is_it = choice_test(b, p, i);
         chosen = IR_EMIT(b, SpvOpSelect, ir_type_of(b->m, chosen), is_it, values[i], chosen);
     }
     return chosen ? chosen : ir_const_u32(b->m, 0);
 }
 
-/* The number of the access path that the place has. */
-static ir_id encode_selector(rewriter *r, ir_builder *b, const place *p)
+/* Emits the number of the chosen access path. */
+static ir_id encode_selector(rewriter *r, ir_builder *b, const choice *p)
 {
     bool tags_are_paths = p->count > 1;
     for (uint32_t i = 0; i < p->count; i++)
@@ -83,10 +83,10 @@ static ir_id encode_selector(rewriter *r, ir_builder *b, const place *p)
     ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
     for (uint32_t i = 0; i < p->count; i++)
         values[i] = ir_const_u32(r->m, p->candidates[i].path);
-    return place_choose(b, p, values);
+    return choice_select(b, p, values);
 }
 
-static void encode_indices(rewriter *r, ir_builder *b, const place *p, uint32_t count, u32_vec *encoded)
+static void encode_indices(rewriter *r, ir_builder *b, const choice *p, uint32_t count, u32_vec *encoded)
 {
     ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
     for (uint32_t index = 0; index < count; index++) {
@@ -98,7 +98,7 @@ static void encode_indices(rewriter *r, ir_builder *b, const place *p, uint32_t 
                 converted = index_from_integer(b, last = own);
             values[i] = own ? converted : 0;
         }
-        VEC_PUSH(&r->arena, encoded, place_choose(b, p, values));
+        VEC_PUSH(&r->arena, encoded, choice_select(b, p, values));
     }
 }
 
@@ -107,17 +107,17 @@ uint32_t encoded_length(const rewriter *r, path_set set)
     return set_needs_selector(r->paths, set) + set_index_count(r->paths, set);
 }
 
-void encode_pointer(rewriter *r, ir_builder *b, const place *p, path_set set, u32_vec *encoded)
+void encode_pointer(rewriter *r, ir_builder *b, const choice *p, path_set set, u32_vec *encoded)
 {
     if (set_needs_selector(r->paths, set))
         VEC_PUSH(&r->arena, encoded, encode_selector(r, b, p));
     encode_indices(r, b, p, set_index_count(r->paths, set), encoded);
 }
 
-place *decode_pointer(rewriter *r, path_set set, const ir_id *encoded)
+choice *decode_pointer(rewriter *r, path_set set, const ir_id *encoded)
 {
     word_span members = set_members(r->paths, set);
-    place *p = place_new(r, members.count);
+    choice *p = choice_new(r, members.count);
     if (members.count > 1)
         p->selector = *encoded++;
     for (uint32_t i = 0; i < members.count; i++)
@@ -125,7 +125,7 @@ place *decode_pointer(rewriter *r, path_set set, const ir_id *encoded)
     return p;
 }
 
-ir_id encode_for_memory(rewriter *r, ir_builder *b, const place *p)
+ir_id encode_for_memory(rewriter *r, ir_builder *b, const choice *p)
 {
     u32_vec encoded = {0};
     VEC_PUSH(&r->arena, &encoded, encode_selector(r, b, p));
@@ -133,7 +133,7 @@ ir_id encode_for_memory(rewriter *r, ir_builder *b, const place *p)
     return pack_words(b, encoded.items, encoded.count);
 }
 
-place *decode_from_memory(rewriter *r, ir_builder *b, path_set set, ir_id stored)
+choice *decode_from_memory(rewriter *r, ir_builder *b, path_set set, ir_id stored)
 {
     u32_vec encoded = {0};
     for (uint32_t i = !set_needs_selector(r->paths, set); i <= set_index_count(r->paths, set); i++)

@@ -60,7 +60,7 @@ static bool check_work(flow *f, const ir_inst *inst)
     if (++f->work < 30000000 + 64 * (uint64_t)f->m->bound)
         return true;
     ir_error(f->m, DIAG_LIMIT, inst,
-             "the module's pointers can take more shapes than the limit of the analysis");
+             "the module's pointers have more access paths than the limit of the points-to analysis");
     return diag_hint(f->m->diag,
                      "choose among fewer resources, or put them in a descriptor array and index that");
 }

@@ -1,6 +1,10 @@
-/* Finds the access paths that each pointer and handle can have, once for each distinct way in which its
- * function is called. It follows control flow for locals. For Private holders it takes all that an entry
- * point ever stores. */
+/* Points-to analysis: finds the access paths that each pointer and handle can have.
+ *
+ * It is a forward data-flow analysis whose lattice is sets of access paths, ordered by inclusion. It is
+ * context-sensitive, by memoizing each function on its arguments' sets, because each context becomes a clone
+ * that names its resources directly. It is flow-sensitive for locals, with strong updates. For Private
+ * holders it is flow-insensitive: they hold whatever their entry point ever stores. See docs/architecture.md.
+ */
 #ifndef SPVL_POINTER_FLOW_H
 #define SPVL_POINTER_FLOW_H
 
@@ -82,7 +86,7 @@ typedef struct {
 
     interner context_keys, key_sets;
     context_vec contexts, stack, live;
-    map private_index; /* From a entry-point context and a root to an index + 1. */
+    map private_index; /* From an entry-point context and a root to an index + 1. */
     VEC(struct private_holder *) privates;
     uint32_t round_number;
     bool needs_another_round;
@@ -97,7 +101,7 @@ typedef struct {
     context_key key;
     u32_vec found, offsets;
     VEC(struct argument) arguments; /* Of the call in hand. */
-    u32_vec path_roots;             /* Of those of its pointers that go by access path, global ones too. */
+    u32_vec path_roots;             /* The roots of its arguments that are passed by access path. */
 } flow;
 
 /* Runs rounds until Private holders stop growing or a variable must escape. False after a diagnostic. */
@@ -113,7 +117,7 @@ fact *flow_define(flow *f, context *c, const ir_inst *inst);
 /* Adds the access paths of `from` to `count` sets. */
 void flow_add(flow *f, context *c, const ir_inst *inst, path_set *sets, uint32_t count, fact from);
 void flow_grow(flow *f, context *c, path_set *set, path_set more);
-/* Says that the access paths are kept in a holder or an aggregate, or merged by a phi. */
+/* Records that the value is stored in a holder or an aggregate, or merged by a phi. */
 void flow_keep(flow *f, const ir_inst *inst, fact value, bool is_in_memory);
 void flow_instruction(flow *f, context *c, ir_inst *inst);
 
@@ -135,8 +139,7 @@ context *flow_root_context(flow *f, ir_function *function, uint32_t entry_contex
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */
 context *flow_call(flow *f, context *c, const ir_inst *inst);
 void flow_return(flow *f, context *c, const ir_inst *inst);
-/* The access paths that mean the same in every function. The roots of the others are made to, for the next
- * attempt. */
+/* Returns the access paths with global roots, and queues each local root for promotion to Private. */
 path_set flow_escape(flow *f, context *c, const ir_inst *inst, path_set set);
 void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id);
 /* The callee's name for an access path of argument `i`, which has the access paths `set`; and the caller's

@@ -64,7 +64,8 @@ static void collect_roots(call_site *site, const argument *arg)
     }
 }
 
-/* Parameters are assumed not to alias, so a variable goes as it is only if nothing else points into it. */
+/* Parameters are assumed not to alias, so a variable is passed unchanged only if no other argument points
+ * into it. */
 static void choose_ways(call_site *site)
 {
     flow *f = site->f;
@@ -222,7 +223,7 @@ context *flow_call(flow *f, context *c, const ir_inst *inst)
     own->call = own->call ? own->call : ARENA_NEW(&f->round, binding);
     own->call->roots.count = f->arguments.count = f->path_roots.count = 0;
     call_site site = {.f = f, .caller = c, .inst = inst, .call = own->call};
-    ir_function *function = ir_function_at(f->m, inst->ops[0]);
+    ir_function *function = ir_function_at(f->m, ir_callee(inst));
     read_arguments(&site, function);
     if (ir_failed(f->m))
         return NULL;

@@ -56,7 +56,7 @@ static context *make_context(flow *f, ir_function *function, const u32_vec *root
 {
     context *c = ARENA_NEW(&f->round, context);
     c->function = function;
-    c->signature = ir_def(f->m, function->def->ops[1]);
+    c->signature = ir_def(f->m, ir_function_type(function->def));
     c->entry_context = f->key.entry_context;
     path_set *next = arena_copy(&f->round, f->key.sets.items, f->key.sets.count, sizeof *next);
     c->arguments = ARENA_ARRAY(&f->round, path_set *, c->signature->count);

@@ -1,4 +1,4 @@
-/* Locals that outlive the sight of their function: in its result, or in memory that others see. */
+/* Escape analysis: a local escapes if its address is returned, or stored where other functions see it. */
 #include "pointer/flow.h"
 
 #include "analysis/cfg.h"
@@ -55,7 +55,7 @@ void flow_return(flow *f, context *c, const ir_inst *inst)
     uint32_t count = policy_leaves(f->policy, type);
     if (!count || inst->op != SpvOpReturnValue)
         return;
-    fact value = flow_value(f, c, inst->ops[0]);
+    fact value = flow_value(f, c, ir_returned_value(inst));
     if (value.count != count)
         diagnose_mismatch(f->m, inst, value.id);
     for (uint32_t i = 0; i < count && !ir_failed(f->m); i++)

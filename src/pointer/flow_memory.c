@@ -35,7 +35,7 @@ static private_holder *find_private(flow *f, context *c, path_id root)
     map_put(f->arena, &f->private_index, map_pair(c->entry_context, root), f->privates.count);
     const ir_inst *variable = ir_def(f->m, path_at(&f->paths, root)->word);
     if (variable->op == SpvOpVariable && variable->count > 1)
-        flow_add(f, c, variable, holder->cells, count, flow_value(f, c, variable->ops[1]));
+        flow_add(f, c, variable, holder->cells, count, flow_value(f, c, ir_initializer(variable)));
     return holder;
 }
 
@@ -78,7 +78,7 @@ static path_set *find_cells(flow *f, context *c, const ir_inst *inst, path_id po
         *holder = find_private(f, c, root);
         return ir_failed(f->m) ? NULL : (*holder)->cells;
     }
-    diagnose_opaque(f->m, inst, ir_word(inst, 0), "used to hold another");
+    diagnose_opaque(f->m, inst, ir_word(inst, IR_POINTER), "used to hold another");
     return NULL;
 }
 
@@ -107,7 +107,7 @@ static void load_descriptors(flow *f, context *c, const ir_inst *load, path_id p
     }
     uint32_t count = ir_member_count(f->m, type);
     if (ir_is_pointer(f->m, type)) {
-        diagnose_pointer_in_memory(f->m, load, load->ops[0], path_at(&f->paths, pointer)->storage);
+        diagnose_pointer_in_memory(f->m, load, ir_pointer(load), path_at(&f->paths, pointer)->storage);
     } else if (!count || count > MAX_COPIED_DESCRIPTORS ||
                set_members(&f->paths, *sets).count > MAX_COPIED_DESCRIPTORS) {
         ir_error(f->m, DIAG_LIMIT, load,
@@ -139,13 +139,13 @@ static bool fits(flow *f, const ir_inst *inst, path_id pointer, uint32_t count)
     bool is_untyped = !s->target && !ir_is_private_class(s->storage);
     if (!s->is_handle && (is_untyped || policy_leaves(f->policy, s->target) == count))
         return true;
-    return diagnose_mismatch(f->m, inst, ir_word(inst, 0));
+    return diagnose_mismatch(f->m, inst, ir_word(inst, IR_POINTER));
 }
 
 void flow_load(flow *f, context *c, const ir_inst *load)
 {
     fact *own = flow_define(f, c, load);
-    fact pointer = flow_value(f, c, load->ops[0]);
+    fact pointer = flow_value(f, c, ir_pointer(load));
     word_span members = set_members(&f->paths, pointer.sets[0]);
     for (uint32_t i = 0; i < members.count && !ir_failed(f->m); i++) {
         const access_path *s = path_at(&f->paths, members.words[i]);
@@ -164,8 +164,8 @@ void flow_load(flow *f, context *c, const ir_inst *load)
 
 bool flow_stores_carrier(const flow *f, const ir_inst *inst)
 {
-    return inst->op == SpvOpStore && (policy_leaves(f->policy, ir_type_of(f->m, inst->ops[1])) ||
-                                      policy_leaves(f->policy, ir_pointee_of(f->m, inst->ops[0])));
+    return inst->op == SpvOpStore && (policy_leaves(f->policy, ir_type_of(f->m, ir_stored_value(inst))) ||
+                                      policy_leaves(f->policy, ir_pointee_of(f->m, ir_pointer(inst))));
 }
 
 static void store_cells(flow *f, context *c, const ir_inst *inst, path_id pointer, fact value,

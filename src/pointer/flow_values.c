@@ -111,7 +111,7 @@ static path_id derive(flow *f, const ir_inst *inst, path_id base, path_id other)
     for (uint32_t i = ir_first_index(inst); i < inst->count && base; i++) {
         const access_path *s = path_at(&f->paths, base);
         if (s->is_handle || !ir_indexed_type(f->m, s->target, inst->ops[i]))
-            return diagnose_mismatch(f->m, inst, inst->ops[0]);
+            return diagnose_mismatch(f->m, inst, ir_base(inst));
         base = path_step(&f->paths, base, inst, inst->ops[i]);
     }
     return base;
@@ -119,7 +119,7 @@ static path_id derive(flow *f, const ir_inst *inst, path_id base, path_id other)
 
 static bool can_stay(const ir_module *m, const ir_inst *inst)
 {
-    const ir_inst *base = ir_def(m, ir_word(inst, 0));
+    const ir_inst *base = ir_def(m, ir_word(inst, IR_SOURCE));
     if (inst->op == SpvOpImageTexelPointer)
         return !ir_is_handle(m, base->type);
     return !ir_is_ptr_access_chain(inst) && (base->op != SpvOpSampledImage || base->list == inst->list);
@@ -129,7 +129,8 @@ static void derive_all(flow *f, context *c, const ir_inst *inst, uint32_t operan
 {
     static const path_id nothing = PATH_NULL;
     fact base = flow_value(f, c, ir_word(inst, operand));
-    fact other = inst->op == SpvOpSampledImage ? flow_value(f, c, inst->ops[1]) : (fact){.is_direct = true};
+    fact other =
+        inst->op == SpvOpSampledImage ? flow_value(f, c, ir_sampler(inst)) : (fact){.is_direct = true};
     bool has_base = operand < inst->count, has_other = inst->op == SpvOpSampledImage;
     if (base.count != has_base || other.count != has_other) {
         diagnose_mismatch(f->m, inst, base.id);
@@ -193,7 +194,7 @@ static void extract(flow *f, context *c, const ir_inst *inst)
     bool is_exact;
     uint32_t offset = find_member(f, inst, 1, &type, &is_exact);
     fact *own = flow_define(f, c, inst);
-    fact member = flow_value(f, c, inst->ops[0]);
+    fact member = flow_value(f, c, ir_composite(inst));
     member.sets += offset;
     member.count = policy_leaves(f->policy, type);
     if (!ir_failed(f->m))
@@ -206,7 +207,8 @@ static void insert(flow *f, context *c, const ir_inst *inst)
     bool is_exact;
     uint32_t offset = find_member(f, inst, 2, &type, &is_exact), count = policy_leaves(f->policy, type);
     fact *own = flow_define(f, c, inst);
-    fact whole = flow_value(f, c, inst->ops[1]), member = flow_value(f, c, inst->ops[0]);
+    fact whole = flow_value(f, c, ir_insert_composite(inst)),
+         member = flow_value(f, c, ir_insert_object(inst));
     if (whole.count != own->count)
         diagnose_mismatch(f->m, inst, whole.id);
     if (ir_failed(f->m))
@@ -231,7 +233,7 @@ static void define_root(flow *f, context *c, const ir_inst *inst)
     own->is_direct = true;
     if (inst->op == SpvOpVariable && inst->count > 1 &&
         policy_leaves(f->policy, ir_pointee(f->m, inst->type)))
-        flow_store(f, c, inst, *own, flow_value(f, c, inst->ops[1]));
+        flow_store(f, c, inst, *own, flow_value(f, c, ir_initializer(inst)));
 }
 
 static void define_carrier(flow *f, context *c, const ir_inst *inst)
@@ -293,8 +295,8 @@ void flow_instruction(flow *f, context *c, ir_inst *inst)
     } else if (is_carrier) {
         define_carrier(f, c, inst);
     } else if (flow_stores_carrier(f, inst)) {
-        fact pointer = flow_value(f, c, inst->ops[0]);
-        flow_store(f, c, inst, pointer, flow_value(f, c, inst->ops[1]));
+        fact pointer = flow_value(f, c, ir_pointer(inst));
+        flow_store(f, c, inst, pointer, flow_value(f, c, ir_stored_value(inst)));
     } else if (ir_is_return(inst)) {
         flow_return(f, c, inst);
     }

@@ -2,11 +2,11 @@
 
 static bool chain_is_mistyped(const ir_module *m, const ir_inst *chain)
 {
-    ir_id type = ir_pointee_of(m, chain->ops[0]);
+    ir_id type = ir_pointee_of(m, ir_base(chain));
     for (uint32_t i = ir_first_index(chain); i < chain->count; i++)
         type = ir_indexed_type(m, type, chain->ops[i]);
     return type != ir_pointee(m, chain->type) ||
-           ir_storage_of(m, chain->type) != ir_storage_at(m, chain->ops[0]);
+           ir_storage_of(m, chain->type) != ir_storage_at(m, ir_base(chain));
 }
 
 static bool differ(ir_id pointee, ir_id other)
@@ -25,27 +25,28 @@ bool form_is_mistyped(const ir_module *m, const ir_inst *inst)
     case SpvOpImageTexelPointer:
         return ir_storage_of(m, inst->type) != SpvStorageClassImage;
     case SpvOpCopyObject:
-        return ir_type_of(m, inst->ops[0]) != inst->type;
+        return ir_type_of(m, ir_source(inst)) != inst->type;
     case SpvOpSelect:
-        return ir_type_of(m, inst->ops[1]) != inst->type || ir_type_of(m, inst->ops[2]) != inst->type;
+        return ir_type_of(m, ir_if_true(inst)) != inst->type ||
+               ir_type_of(m, ir_if_false(inst)) != inst->type;
     case SpvOpPhi:
         for (uint32_t i = 0; i < inst->count; i += 2)
             if (ir_type_of(m, inst->ops[i]) != inst->type)
                 return true;
         return false;
     case SpvOpLoad:
-        return differ(ir_pointee_of(m, inst->ops[0]), inst->type);
+        return differ(ir_pointee_of(m, ir_pointer(inst)), inst->type);
     case SpvOpStore:
-        return differ(ir_pointee_of(m, inst->ops[0]), ir_type_of(m, inst->ops[1]));
+        return differ(ir_pointee_of(m, ir_pointer(inst)), ir_type_of(m, ir_stored_value(inst)));
     case SpvOpCopyMemory:
-        return differ(ir_pointee_of(m, inst->ops[0]), ir_pointee_of(m, inst->ops[1]));
+        return differ(ir_pointee_of(m, ir_copy_target(inst)), ir_pointee_of(m, ir_copy_source(inst)));
     case SpvOpReturnValue:
-        return ir_type_of(m, inst->ops[0]) != ir_function_of(inst)->def->type;
+        return ir_type_of(m, ir_returned_value(inst)) != ir_function_of(inst)->def->type;
     case SpvOpFunctionCall:
         for (uint32_t i = 1; i < inst->count; i++)
             if (ir_type_of(m, inst->ops[i]) != callee_param_type(m, inst, i - 1))
                 return true;
-        return ir_def(m, inst->ops[0])->type != inst->type;
+        return ir_def(m, ir_callee(inst))->type != inst->type;
     default:
         return false;
     }
@@ -94,11 +95,11 @@ static bool is_illegal_source(const policy *p, const ir_inst *inst)
     const ir_module *m = p->m;
     switch (inst->op) {
     case SpvOpVariable:
-        return policy_is_holder(p, (SpvStorageClass)inst->ops[0], ir_pointee(m, inst->type));
+        return policy_is_holder(p, (SpvStorageClass)ir_storage_class(inst), ir_pointee(m, inst->type));
     case SpvOpFunctionParameter:
         return !policy_may_pass(p, inst->type);
     case SpvOpLoad:
-        return !ir_is_handle(m, inst->type) || ir_points_to_private(m, inst->ops[0]);
+        return !ir_is_handle(m, inst->type) || ir_points_to_private(m, ir_pointer(inst));
     case SpvOpSampledImage:
         return is_used_in_another_block(m, inst);
     case SpvOpUndef:
@@ -120,7 +121,7 @@ static bool is_illegal_atomic(const policy *p, const ir_inst *inst)
 {
     if (ir_class(inst) != GRAMMAR_CLASS_ATOMIC)
         return false;
-    SpvStorageClass storage = ir_storage_at(p->m, inst->ops[0]);
+    SpvStorageClass storage = ir_storage_at(p->m, ir_pointer(inst));
     return storage == SpvStorageClassFunction ||
            (storage == SpvStorageClassPrivate && p->forbids_private_atomics);
 }
@@ -132,19 +133,20 @@ bool form_is_illegal(const policy *p, const ir_inst *inst)
         return true;
     switch (inst->op) {
     case SpvOpStore:
-        return policy_leaves(p, ir_type_of(m, inst->ops[1])) || form_is_mistyped(m, inst);
+        return policy_leaves(p, ir_type_of(m, ir_stored_value(inst))) || form_is_mistyped(m, inst);
     case SpvOpCopyMemory:
-        return policy_leaves(p, ir_pointee_of(m, inst->ops[0])) || form_is_mistyped(m, inst);
+        return policy_leaves(p, ir_pointee_of(m, ir_copy_target(inst))) || form_is_mistyped(m, inst);
     case SpvOpFunctionCall:
         return has_illegal_argument(p, inst) || form_is_mistyped(m, inst);
     case SpvOpReturnValue:
-        return policy_leaves(p, ir_type_of(m, inst->ops[0])) || form_is_mistyped(m, inst);
+        return policy_leaves(p, ir_type_of(m, ir_returned_value(inst))) || form_is_mistyped(m, inst);
     case SpvOpLoad:
         return form_is_mistyped(m, inst);
     case SpvOpPtrEqual:
     case SpvOpPtrNotEqual:
     case SpvOpPtrDiff:
-        return policy_leaves(p, ir_type_of(m, inst->ops[0])) || policy_leaves(p, ir_type_of(m, inst->ops[1]));
+        return policy_leaves(p, ir_type_of(m, ir_left(inst))) ||
+               policy_leaves(p, ir_type_of(m, ir_right(inst)));
     default:
         return ir_is_pointer(m, inst->type) || policy_leaves(p, inst->type) ? form_is_mistyped(m, inst)
                                                                             : is_illegal_atomic(p, inst);

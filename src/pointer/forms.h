@@ -20,7 +20,7 @@ static inline bool form_compares_pointers(const ir_inst *inst)
 /* The type of parameter `i` of a call's callee. */
 static inline ir_id callee_param_type(const ir_module *m, const ir_inst *call, uint32_t i)
 {
-    return ir_def(m, ir_def(m, call->ops[0])->ops[1])->ops[1 + i];
+    return ir_def(m, ir_function_type(ir_def(m, ir_callee(call))))->ops[1 + i];
 }
 
 #endif

@@ -40,8 +40,8 @@ ir_id lowered_constant(rewriter *r, ir_id id)
     ir_module *m = r->m;
     const ir_inst *def = ir_def(m, id);
     /* A global has no dynamic indices, so nothing is emitted. */
-    if (place_find(r, id))
-        return encode_for_memory(r, &(ir_builder){.m = m}, place_of(r, id));
+    if (choice_find(r, id))
+        return encode_for_memory(r, &(ir_builder){.m = m}, choice_of(r, id));
     if (!policy_leaves(r->f->policy, def->type))
         return id;
     ir_id lowered = map_get(&r->lowered_constants, id);

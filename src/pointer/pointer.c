@@ -15,7 +15,6 @@ static bool remove_dead_illegal_functions(ir_module *m, const survey *s)
     return m->edits != edits;
 }
 
-/* Returns false where it changed the module so that the analysis must start again. */
 typedef enum { ATTEMPT_ENDED, ATTEMPT_MUST_RESTART } attempt_outcome;
 
 /* The analysis must restart where it has changed the module. An error ends it too. */

@@ -18,7 +18,7 @@ bool policy_is_leaf(const policy *p, ir_id type)
 {
     const ir_inst *def = ir_def(p->m, type);
     if (def->op == SpvOpTypePointer)
-        return follows_class(p, (SpvStorageClass)def->ops[0]);
+        return follows_class(p, (SpvStorageClass)ir_storage_class(def));
     return !p->plain_handles && ir_is_handle(p->m, type);
 }
 
@@ -32,7 +32,7 @@ uint32_t policy_leaf_offset(const policy *p, ir_id type, uint32_t index)
 {
     const ir_inst *def = ir_def(p->m, type);
     if (def->op != SpvOpTypeStruct)
-        return policy_is_spread(p, type) ? index * policy_leaves(p, def->ops[0]) : 0;
+        return policy_is_spread(p, type) ? index * policy_leaves(p, ir_element_type(def)) : 0;
     uint32_t offset = 0;
     for (uint32_t i = 0; i < index; i++)
         offset += policy_leaves(p, def->ops[i]);
@@ -47,7 +47,7 @@ static uint32_t count_leaves(const policy *p, const ir_inst *type)
     }
     if (!ir_is_array(p->m, type->id))
         return policy_is_leaf(p, type->id);
-    uint32_t each = policy_leaves(p, type->ops[0]);
+    uint32_t each = policy_leaves(p, ir_element_type(type));
     return policy_is_spread(p, type->id) ? each * ir_member_count(p->m, type->id) : each;
 }
 
@@ -59,8 +59,8 @@ void policy_count_leaves(policy *p, arena *a)
             p->type_bound = inst->id + 1;
     p->leaves = ARENA_ARRAY(a, uint32_t, p->type_bound);
     IR_EACH(inst, &p->m->sections[IR_GLOBALS]) {
-        if (inst->op == SpvOpTypeForwardPointer && inst->ops[0] < p->type_bound)
-            p->leaves[inst->ops[0]] = policy_is_leaf(p, inst->ops[0]);
+        if (inst->op == SpvOpTypeForwardPointer && ir_forward_pointer(inst) < p->type_bound)
+            p->leaves[ir_forward_pointer(inst)] = policy_is_leaf(p, ir_forward_pointer(inst));
         else if (ir_is_type(inst))
             p->leaves[inst->id] = count_leaves(p, inst);
     }

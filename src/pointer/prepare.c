@@ -4,14 +4,14 @@
 
 static bool prepare_access(ir_module *m, ir_inst *inst, void *context)
 {
-    ir_id type = inst->op == SpvOpImageTexelPointer ? ir_type_of(m, inst->ops[0]) : 0;
+    ir_id type = inst->op == SpvOpImageTexelPointer ? ir_type_of(m, ir_accessed_image(inst)) : 0;
     if (policy_is_holder(context, ir_storage_of(m, type), ir_pointee(m, type))) {
         ir_builder b = ir_before(m, inst);
-        ir_set_operand(m, inst, 0, ir_load(&b, inst->ops[0]));
+        ir_set_operand(m, inst, IR_ACCESSED_IMAGE, ir_load(&b, ir_accessed_image(inst)));
         return true;
     }
 
-    if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee_of(m, inst->ops[1])))
+    if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee_of(m, ir_copy_source(inst))))
         return false;
     ir_expand_access(m, inst);
     return true;
@@ -79,7 +79,7 @@ static bool find_array_uses(const ir_module *m, arena *a, ir_id array, array_use
             VEC_PUSH(a, &uses->types, user);
         } else if (user->op != SpvOpTypePointer) {
             return false;
-        } else if (ir_is_private_class((SpvStorageClass)user->ops[0])) {
+        } else if (ir_is_private_class((SpvStorageClass)ir_storage_class(user))) {
             VEC_PUSH(a, &uses->types, user);
             IR_EACH_USE(use, m, user->id)
                 if (use->user->op != SpvOpTypeFunction && !add_copy_pointer(m, a, use->user, uses))
@@ -98,14 +98,14 @@ static void point_to_array(ir_module *m, ir_id array, const array_uses *uses)
                 ir_set_operand(m, uses->types.items[i], operand, pointer);
     VEC_EACH(i, &uses->values) {
         ir_inst *value = uses->values.items[i];
-        if (value->op == SpvOpLoad && !ir_points_to_private(m, value->ops[0]))
+        if (value->op == SpvOpLoad && !ir_points_to_private(m, ir_pointer(value)))
             ir_rewrite(m, value, SpvOpCopyObject, pointer, value->ops, 1);
         else
             ir_set_type(m, value, pointer);
     }
     VEC_EACH(i, &uses->chains) {
         ir_builder b = ir_before(m, uses->chains.items[i]);
-        ir_set_operand(m, b.before, 0, ir_load(&b, b.before->ops[0]));
+        ir_set_operand(m, b.before, IR_BASE, ir_load(&b, ir_base(b.before)));
     }
 }
 
@@ -113,7 +113,7 @@ void prepare_descriptor_arrays(ir_module *m, arena *a)
 {
     enum { LONGEST_BY_ELEMENT = 16 };
     IR_EACH(type, &m->sections[IR_GLOBALS]) {
-        if (!ir_is_array(m, type->id) || !ir_is_handle(m, type->ops[0]))
+        if (!ir_is_array(m, type->id) || !ir_is_handle(m, ir_element_type(type)))
             continue;
         uint32_t length = ir_member_count(m, type->id);
         array_uses uses = {0};
@@ -127,7 +127,7 @@ void prepare_private(ir_module *m, ir_inst *variable)
     if (!ir_function_of(variable))
         return;
     ir_builder b = ir_after(m, variable);
-    ir_id initializer = ir_word(variable, 1);
+    ir_id initializer = ir_initializer(variable);
     ir_id type = ir_type_pointer(m, SpvStorageClassPrivate, ir_pointee(m, variable->type));
     ir_rewrite(m, variable, SpvOpVariable, type, WORDS(SpvStorageClassPrivate));
     ir_move(m, variable, &m->sections[IR_GLOBALS], NULL);

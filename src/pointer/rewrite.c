@@ -72,13 +72,14 @@ static void retype_private_holders(rewriter *r)
     start_context(r, &none);
     IR_EACH(inst, &r->m->sections[IR_GLOBALS]) {
         if (inst->op != SpvOpVariable ||
-            !policy_is_holder(r->f->policy, (SpvStorageClass)inst->ops[0], ir_pointee(r->m, inst->type)))
+            !policy_is_holder(r->f->policy, (SpvStorageClass)ir_storage_class(inst),
+                              ir_pointee(r->m, inst->type)))
             continue;
         path_id root = path_of_root(r->paths, inst);
         map_put(r->f->arena, &r->private_roots, inst->id, root);
         VEC_PUSH(r->f->arena, &r->holders, inst->id);
         if (inst->count > 1)
-            ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
+            ir_set_operand(r->m, inst, IR_INITIALIZER, lowered_constant(r, ir_initializer(inst)));
         set_lowered_type(r, inst, type_of_path(r, root, 0));
     }
     r->c = NULL;
@@ -102,7 +103,7 @@ static void rewrite_context(rewriter *r, context *c)
     r->m->rewrites += r->replaced.count + r->accesses.count;
 }
 
-/* Where flow told which access path a holder has, nothing reads its encoding. */
+/* Deletes the holders that are never read, as happens when the analysis knows what one holds at each load. */
 static void remove_unread_holders(rewriter *r)
 {
     enum { MAX_ROUNDS = 8 }; /* Each round finds those that only the last round's were copied from. */

@@ -17,7 +17,8 @@ void queue_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
     access a = {.inst = inst, .loaded_carrier = loaded_carrier};
     bool must_change = loaded_carrier || ir_class(inst) == GRAMMAR_CLASS_ATOMIC;
     IR_EACH_ID_OPERAND(i, inst) {
-        const place *p = inst->op == SpvOpStore && i == 1 ? NULL : place_find(r, inst->ops[i]);
+        const choice *p =
+            inst->op == SpvOpStore && i == IR_STORED_VALUE ? NULL : choice_find(r, inst->ops[i]);
         if (!p)
             continue;
         const ir_inst *def = ir_def(r->m, inst->ops[i]);
@@ -30,15 +31,14 @@ void queue_access(rewriter *r, ir_inst *inst, ir_id loaded_carrier)
         VEC_PUSH(&r->arena, &r->accesses, a);
 }
 
-/* The value of `type` that a load from descriptors gives: encoding for the handles, and any other data as it
- * is. */
+/* Emits a load from descriptors: an encoded pointer for each handle, and any other data as it is. */
 static ir_id load_descriptors(rewriter *r, ir_builder *b, candidate from, ir_id type)
 {
     if (!policy_leaves(r->f->policy, type))
         return ir_load(b, materialize(r, b, from.path, from.indices, false));
     if (ir_is_handle(r->m, type)) {
         from.path = path_load(r->paths, from.path, type);
-        return encode_for_memory(r, b, &(place){.candidates = &from, .count = 1});
+        return encode_for_memory(r, b, &(choice){.candidates = &from, .count = 1});
     }
     u32_vec members = {0};
     for (uint32_t i = 0; i < ir_member_count(r->m, type); i++) {
@@ -69,7 +69,7 @@ static void finish(rewriter *r, instance at)
         return;
     }
     VEC_EACH(i, &a->operands) {
-        const place *p = a->operands.items[i].place;
+        const choice *p = a->operands.items[i].choice;
         const ir_inst *def = ir_def(r->m, p->direct);
         if (p->direct && (!ir_is_handle(r->m, def->type) || def->list == at.inst->list))
             continue;
@@ -94,20 +94,20 @@ static void guard_indices(rewriter *r, candidate *c, const dispatch_case *use)
     c->indices = indices;
 }
 
-static place *possible_candidates(rewriter *r, const ir_inst *inst, access_operand operand)
+static choice *possible_candidates(rewriter *r, const ir_inst *inst, access_operand operand)
 {
-    place *p = place_new(r, operand.place->count);
-    p->selector = operand.place->selector;
+    choice *p = choice_new(r, operand.choice->count);
+    p->selector = operand.choice->selector;
     p->count = 0;
-    for (uint32_t i = 0; i < operand.place->count; i++)
-        if (access_is_possible(r->f, inst, operand.index, operand.place->candidates[i].path))
-            p->candidates[p->count++] = operand.place->candidates[i];
+    for (uint32_t i = 0; i < operand.choice->count; i++)
+        if (access_is_possible(r->f, inst, operand.index, operand.choice->candidates[i].path))
+            p->candidates[p->count++] = operand.choice->candidates[i];
     return p;
 }
 
 /* An index that is uniform only among the invocations that chose it is not uniform in a use by all of
  * them. */
-static void mark_for_use_by_all(rewriter *r, instance *at, const place *p, bool is_marked)
+static void mark_for_use_by_all(rewriter *r, instance *at, const choice *p, bool is_marked)
 {
     for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++)
         if (path_at(r->paths, p->candidates[i].path)->has_uniform_index)
@@ -121,7 +121,7 @@ static void resolve(rewriter *r, instance at)
         return;
     }
     access_operand operand = at.access->operands.items[at.next];
-    place *p = possible_candidates(r, at.inst, operand);
+    choice *p = possible_candidates(r, at.inst, operand);
     if (!p->count) {
         if (ir_op_has(at.inst->op, IR_OP_TERMINATOR))
             ir_rewrite(r->m, at.inst, SpvOpUnreachable, 0, NULL, 0);
@@ -138,7 +138,7 @@ static void resolve(rewriter *r, instance at)
         derivatives_make_explicit(r->m, at.inst, path_at(r->paths, p->candidates[0].path)->target);
         bool uses_all = derivatives_are_implicit(r->m, at.inst);
         if (uses_all)
-            mark_for_use_by_all(r, &at, p, operand.place->non_uniform);
+            mark_for_use_by_all(r, &at, p, operand.choice->non_uniform);
         dispatch(r->m, at.inst, p->selector, cases, p->count);
         for (uint32_t i = 0; uses_all && i < p->count; i++)
             guard_indices(r, &p->candidates[i], &cases[i]);

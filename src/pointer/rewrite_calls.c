@@ -1,5 +1,6 @@
-/* Signatures, calls and returns. A parameter that goes by access path becomes the roots that it is the first
- * to need, and then its encoding. A result that is a leaf becomes a bundle of its encoding. */
+/* Signatures, calls and returns. A parameter that is passed by access path becomes the local roots that no
+ * earlier parameter brought, and then its encoded pointer. A pointer result becomes its encoded pointer,
+ * packed. */
 #include "pointer/rewriter.h"
 
 #include "pointer/indices.h"
@@ -28,7 +29,7 @@ static uint32_t roots_needed(const rewriter *r, path_set set, uint32_t count)
 
 static ir_id result_type(rewriter *r, const context *c)
 {
-    ir_id type = c->signature->ops[0];
+    ir_id type = ir_return_type(c->signature);
     return policy_is_leaf(r->f->policy, type) ? packed_type(r->m, encoded_length(r, c->result[0]))
                                               : lowered_type(r, type);
 }
@@ -76,11 +77,11 @@ static void rewrite_param(rewriter *r, ir_inst *param, path_set set)
     for (uint32_t i = encoded_length(r, set); i; i--)
         VEC_PUSH(&r->arena, &encoded, ir_add_param(r->m, r->c->output, param, ir_type_u32(r->m)));
 
-    place *p = decode_pointer(r, set, encoded.items);
+    choice *p = decode_pointer(r, set, encoded.items);
     p->non_uniform = ir_find_decoration(r->m, param->id, SpvDecorationNonUniform);
     p->direct = is_direct ? materialize(r, NULL, p->candidates[0].path, NULL, false) : 0;
     p->has_moved = ir_type_of(r->m, p->direct) != declared;
-    place_set(r, is_direct ? p->direct : param->id, p);
+    choice_set(r, is_direct ? p->direct : param->id, p);
     if (p->direct == param->id)
         return;
     if (is_direct)
@@ -101,9 +102,9 @@ void rewrite_signature(rewriter *r)
         } else if (c->arguments[i]) {
             set_lowered_type(r, param, lowered_type(r, param->type));
         } else if (own) {
-            place *p = decode_pointer(r, own->sets[0], NULL);
+            choice *p = decode_pointer(r, own->sets[0], NULL);
             p->direct = param->id;
-            place_set(r, param->id, p);
+            choice_set(r, param->id, p);
         }
         i++;
     }
@@ -115,12 +116,13 @@ void rewrite_signature(rewriter *r)
             VEC_PUSH(&r->arena, &types, param->type);
     }
     set_lowered_type(r, c->output->def, types.items[0]);
-    ir_set_operand(r->m, c->output->def, 1, ir_intern(r->m, SpvOpTypeFunction, 0, types.items, types.count));
+    ir_set_operand(r->m, c->output->def, IR_FUNCTION_TYPE,
+                   ir_intern(r->m, SpvOpTypeFunction, 0, types.items, types.count));
 }
 
-static place *copy_place(rewriter *r, const place *from)
+static choice *copy_choice(rewriter *r, const choice *from)
 {
-    place *p = place_new(r, from->count);
+    choice *p = choice_new(r, from->count);
     p->selector = from->selector;
     for (uint32_t i = 0; i < p->count; i++)
         p->candidates[i] = from->candidates[i];
@@ -140,7 +142,7 @@ static void pass_by_path(rewriter *r, call_builder *out, uint32_t param, ir_id a
     for (uint32_t count = roots_needed(r, set, out->roots); out->roots < count; out->roots++)
         VEC_PUSH(&r->arena, &out->ops,
                  materialize(r, &out->b, out->call->roots.items[out->roots], NULL, false));
-    place *p = copy_place(r, place_of(r, argument));
+    choice *p = copy_choice(r, choice_of(r, argument));
     for (uint32_t i = 0; i < p->count; i++)
         p->candidates[i].path = flow_path_in_callee(r->f, out->call, param, set, p->candidates[i].path);
     encode_pointer(r, &out->b, p, set, &out->ops);
@@ -153,7 +155,7 @@ static ir_id pass_as_it_is(rewriter *r, call_builder *out, ir_inst *call, uint32
         lower_operand(r, call, 1 + param, false);
         return call->ops[1 + param];
     }
-    const place *p = place_of(r, argument);
+    const choice *p = choice_of(r, argument);
     const access_path *s = path_at(r->paths, p->candidates[0].path);
     return s->root == p->candidates[0].path && s->op != PATH_RECIPE
                ? materialize(r, &out->b, p->candidates[0].path, NULL, false)
@@ -167,12 +169,12 @@ static void take_result(rewriter *r, ir_inst *call, const binding *bound)
     u32_vec encoded = {0};
     for (uint32_t i = 0; i < encoded_length(r, set); i++)
         VEC_PUSH(&r->arena, &encoded, unpack_word(&b, call->id, i));
-    place *p = decode_pointer(r, set, encoded.items);
+    choice *p = decode_pointer(r, set, encoded.items);
     for (uint32_t i = 0; i < p->count; i++)
         p->candidates[i].path =
             flow_path_in_caller(r->f, bound, input_id(r, call->id), p->candidates[i].path);
     p->non_uniform = ir_find_decoration(r->m, call->id, SpvDecorationNonUniform);
-    place_set(r, call->id, p);
+    choice_set(r, call->id, p);
     ir_detach(r->m, call->id);
     if (!encoded.count)
         ir_undecorate(r->m, call->id, SpvDecorationNonUniform);
@@ -192,19 +194,19 @@ void rewrite_call(rewriter *r, ir_inst *call)
     ir_id type = policy_leaves(r->f->policy, call->type) ? result_type(r, callee) : call->type;
     set_lowered_type(r, call, type);
     ir_rewrite(r->m, call, SpvOpFunctionCall, type, out.ops.items, out.ops.count);
-    if (policy_is_leaf(r->f->policy, callee->signature->ops[0]))
+    if (policy_is_leaf(r->f->policy, ir_return_type(callee->signature)))
         take_result(r, call, out.call);
 }
 
 void rewrite_return(rewriter *r, ir_inst *inst)
 {
-    if (!policy_is_leaf(r->f->policy, r->c->signature->ops[0])) {
+    if (!policy_is_leaf(r->f->policy, ir_return_type(r->c->signature))) {
         lower_operand(r, inst, 0, false);
         return;
     }
     ir_builder b = ir_before(r->m, inst);
     u32_vec encoded = {0};
-    encode_pointer(r, &b, place_of(r, inst->ops[0]), r->c->result[0], &encoded);
+    encode_pointer(r, &b, choice_of(r, ir_returned_value(inst)), r->c->result[0], &encoded);
     ir_id packed = encoded.count ? pack_words(&b, encoded.items, encoded.count) : 0;
     ir_rewrite(r->m, inst, packed ? SpvOpReturnValue : SpvOpReturn, 0, &packed, packed ? 1 : 0);
 }

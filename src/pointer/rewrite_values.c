@@ -1,21 +1,20 @@
-/* The first half of rewriting a function: gives each pointer and handle its place, in an order in which
- * definitions come before uses, and turns those that are merged, kept or passed into integers. It adds no
- * block. */
+/* The first half of rewriting a function. In reverse postorder, it works out the choice that each pointer and
+ * handle is, and encodes as integers those that are merged, stored or passed. It adds no block. */
 #include "pointer/rewriter.h"
 
 #include "analysis/cfg.h"
 #include "pointer/forms.h"
 #include "pointer/indices.h"
 
-static void replace_later(rewriter *r, ir_inst *inst, place *p)
+static void replace_later(rewriter *r, ir_inst *inst, choice *p)
 {
     p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
-    place_set(r, inst->id, p);
+    choice_set(r, inst->id, p);
     VEC_PUSH(&r->arena, &r->replaced, inst);
 }
 
 /* A direct value stays, with the type that its root gives it. */
-static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
+static void settle(rewriter *r, ir_inst *inst, const fact *own, choice *p)
 {
     if (!own->is_direct || p->count != 1) {
         replace_later(r, inst, p);
@@ -23,7 +22,7 @@ static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
     }
     ir_id type = type_of_path(r, p->candidates[0].path, inst->type);
     if (inst->op == SpvOpCopyObject)
-        type = ir_type_of(r->m, inst->ops[0]);
+        type = ir_type_of(r->m, ir_source(inst));
     p->direct = inst->id;
     p->has_moved |= type != inst->type;
     p->non_uniform |= ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform) != NULL;
@@ -31,14 +30,14 @@ static void settle(rewriter *r, ir_inst *inst, const fact *own, place *p)
         set_lowered_type(r, inst, type);
     else
         ir_set_type(r->m, inst, type);
-    place_set(r, inst->id, p);
+    choice_set(r, inst->id, p);
 }
 
 /* ---- Derived pointers and handles. */
 
 static ir_id move_index(rewriter *r, ir_builder *b, const ir_inst *chain, candidate base)
 {
-    ir_id index = last_index(r, b, base), steps = index_from_integer(b, chain->ops[1]);
+    ir_id index = last_index(r, b, base), steps = index_from_integer(b, ir_element(chain));
     ir_id u32 = ir_type_of(r->m, index);
     uint32_t size = map_get(&r->paths->step_sizes, map_pair(input_id(r, chain->id), base.path));
     if (size > 1)
@@ -69,7 +68,7 @@ static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *ins
     u32_vec indices = {0};
     u32_vec_append(&r->arena, &indices, base.indices, from->index_count);
     uint64_t element;
-    if (ir_is_ptr_access_chain(inst) && !(ir_const_value(r->m, inst->ops[1], &element) && !element)) {
+    if (ir_is_ptr_access_chain(inst) && !(ir_const_value(r->m, ir_element(inst), &element) && !element)) {
         indices.count -= from->op == PATH_INDEX;
         VEC_PUSH(&r->arena, &indices, move_index(r, b, inst, base));
     }
@@ -84,10 +83,10 @@ static candidate derive_candidate(rewriter *r, ir_builder *b, const ir_inst *ins
     return (candidate){id, base.tag, indices.items};
 }
 
-static place *derive(rewriter *r, ir_inst *inst, const place *base)
+static choice *derive(rewriter *r, ir_inst *inst, const choice *base)
 {
     ir_builder b = ir_before(r->m, inst);
-    place *p = place_new(r, base->count);
+    choice *p = choice_new(r, base->count);
     p->selector = base->selector;
     p->non_uniform = base->non_uniform;
     p->has_moved = base->has_moved;
@@ -96,18 +95,18 @@ static place *derive(rewriter *r, ir_inst *inst, const place *base)
     return p;
 }
 
-static ir_id number_candidates(rewriter *r, ir_builder *b, const place *p, uint32_t step)
+static ir_id number_candidates(rewriter *r, ir_builder *b, const choice *p, uint32_t step)
 {
     ir_id *values = ARENA_ARRAY(&r->arena, ir_id, p->count);
     for (uint32_t i = 0; i < p->count; i++)
         values[i] = ir_const_u32(r->m, i * step);
-    return place_choose(b, p, values);
+    return choice_select(b, p, values);
 }
 
-static place *combine(rewriter *r, ir_inst *inst)
+static choice *combine(rewriter *r, ir_inst *inst)
 {
-    const place *images = place_of(r, inst->ops[0]), *samplers = place_of(r, inst->ops[1]);
-    place *p = place_new(r, images->count * samplers->count);
+    const choice *images = choice_of(r, ir_source(inst)), *samplers = choice_of(r, ir_sampler(inst));
+    choice *p = choice_new(r, images->count * samplers->count);
     p->non_uniform = images->non_uniform || samplers->non_uniform;
     p->selector = images->count > 1 ? images->selector : samplers->selector;
     bool are_both_chosen = images->count > 1 && samplers->count > 1;
@@ -135,18 +134,18 @@ static place *combine(rewriter *r, ir_inst *inst)
     return p;
 }
 
-/* The place that a recipe starts from, which is a null candidate where it takes no pointer. */
-static const place *recipe_base(rewriter *r, const ir_inst *inst, const fact *own)
+/* The choice that a recipe starts from, which is a null candidate where it takes no pointer. */
+static const choice *recipe_base(rewriter *r, const ir_inst *inst, const fact *own)
 {
     word_span members = set_members(r->paths, own->sets[0]);
     const access_path *s = members.count ? path_at(r->paths, members.words[members.count - 1]) : NULL;
     if (!s || s->op != PATH_RECIPE)
-        return place_new(r, 0);
+        return choice_new(r, 0);
     word_span recipe = interner_get(&r->paths->recipes, s->word);
     for (uint32_t i = 0; i < inst->count; i++)
         if (recipe.words[1 + 2 * i] == RECIPE_BASE)
-            return place_of(r, inst->ops[i]);
-    return place_new(r, 1);
+            return choice_of(r, inst->ops[i]);
+    return choice_new(r, 1);
 }
 
 /* ---- Merges. */
@@ -165,7 +164,7 @@ static void open_phi(rewriter *r, ir_inst *phi, path_set set)
     VEC_PUSH(&r->arena, &r->phis, phi);
 }
 
-/* Once every incoming value has its place. The phis of its encoding stand directly before it. */
+/* Once every incoming value has its choice. The phis of its encoding stand directly before it. */
 static void close_phi(rewriter *r, const cfg *graph, ir_inst *phi)
 {
     path_set set = fact_of(r, phi)->sets[0];
@@ -175,22 +174,22 @@ static void close_phi(rewriter *r, const cfg *graph, ir_inst *phi)
             continue;
         ir_builder b = ir_before(r->m, ir_terminator(pred));
         u32_vec encoded = {0};
-        encode_pointer(r, &b, place_of(r, phi->ops[i]), set, &encoded);
+        encode_pointer(r, &b, choice_of(r, phi->ops[i]), set, &encoded);
         for (ir_inst *index = phi->prev; encoded.count; index = index->prev)
             ir_set_operand(r->m, index, i, VEC_POP(&encoded));
     }
 }
 
-static place *select_place(rewriter *r, ir_inst *inst, path_set set)
+static choice *select_choice(rewriter *r, ir_inst *inst, path_set set)
 {
     ir_builder b = ir_before(r->m, inst);
     u32_vec encoded = {0}, other = {0};
-    encode_pointer(r, &b, place_of(r, inst->ops[1]), set, &encoded);
-    encode_pointer(r, &b, place_of(r, inst->ops[2]), set, &other);
+    encode_pointer(r, &b, choice_of(r, ir_if_true(inst)), set, &encoded);
+    encode_pointer(r, &b, choice_of(r, ir_if_false(inst)), set, &other);
     VEC_EACH(i, &encoded)
         if (encoded.items[i] != other.items[i])
-            encoded.items[i] =
-                IR_EMIT(&b, SpvOpSelect, ir_type_u32(r->m), inst->ops[0], encoded.items[i], other.items[i]);
+            encoded.items[i] = IR_EMIT(&b, SpvOpSelect, ir_type_u32(r->m), ir_condition(inst),
+                                       encoded.items[i], other.items[i]);
     return decode_pointer(r, set, encoded.items);
 }
 
@@ -201,7 +200,7 @@ void lower_operand(rewriter *r, ir_inst *inst, uint32_t i, bool is_leaf)
     ir_id id = inst->ops[i];
     ir_builder b = ir_before(r->m, inst);
     if (is_leaf)
-        ir_set_operand(r->m, inst, i, encode_for_memory(r, &b, place_of(r, id)));
+        ir_set_operand(r->m, inst, i, encode_for_memory(r, &b, choice_of(r, id)));
     else if (!ir_function_of(ir_def(r->m, id)) && !ir_is_pointer(r->m, ir_type_of(r->m, id)))
         ir_set_operand(r->m, inst, i, lowered_constant(r, id));
 }
@@ -212,7 +211,7 @@ static ir_id member_type_at(const ir_module *m, const ir_inst *inst, uint32_t i)
     if (inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeConstructReplicateEXT)
         return ir_member_type(m, inst->type, i);
     return inst->op == SpvOpCompositeInsert && i == 0
-               ? ir_type_at(m, inst->type, inst->ops + 2, inst->count - 2U)
+               ? ir_type_at(m, inst->type, inst->ops + IR_INSERT_INDEX, inst->count - 2U)
                : 0;
 }
 
@@ -237,14 +236,14 @@ static void decode_loaded(rewriter *r, ir_inst *inst, path_set set)
         lower_operands(r, inst);
     ir_builder b = ir_after(r->m, inst);
     set_lowered_type(r, inst, lowered_type(r, type));
-    place *p = decode_from_memory(r, &b, set, inst->id);
+    choice *p = decode_from_memory(r, &b, set, inst->id);
     p->non_uniform = ir_find_decoration(r->m, inst->id, SpvDecorationNonUniform);
-    place_set(r, inst->id, p);
+    choice_set(r, inst->id, p);
 }
 
 static void rewrite_load(rewriter *r, ir_inst *load, const fact *own)
 {
-    const place *pointer = place_of(r, load->ops[0]);
+    const choice *pointer = choice_of(r, ir_pointer(load));
     bool is_loaded_again = ir_is_handle(r->m, load->type);
     for (uint32_t i = 0; i < pointer->count; i++)
         is_loaded_again &= !ir_is_private_class(path_at(r->paths, pointer->candidates[i].path)->storage);
@@ -256,7 +255,7 @@ static void rewrite_load(rewriter *r, ir_inst *load, const fact *own)
 
 static void rewrite_store(rewriter *r, ir_inst *store)
 {
-    const place *pointer = place_find(r, store->ops[0]);
+    const choice *pointer = choice_find(r, ir_pointer(store));
     bool is_leaf = false;
     for (uint32_t i = 0; pointer && i < pointer->count; i++)
         is_leaf |= policy_is_leaf(r->f->policy, path_at(r->paths, pointer->candidates[i].path)->target);
@@ -269,7 +268,7 @@ static void rewrite_root(rewriter *r, ir_inst *inst, const fact *own)
     path_id root = set_members(r->paths, own->sets[0]).words[0];
     if (inst->op == SpvOpVariable && path_is_holder(r->paths, root)) {
         if (inst->count > 1)
-            ir_set_operand(r->m, inst, 1, lowered_constant(r, inst->ops[1]));
+            ir_set_operand(r->m, inst, IR_INITIALIZER, lowered_constant(r, ir_initializer(inst)));
         VEC_PUSH(r->f->arena, &r->holders, inst->id);
     } else if (inst->op != SpvOpVariable) {
         queue_access(r, inst, 0);
@@ -280,11 +279,11 @@ static void rewrite_root(rewriter *r, ir_inst *inst, const fact *own)
 static void rewrite_leaf(rewriter *r, ir_inst *inst, const fact *own)
 {
     if (inst->op == SpvOpUndef)
-        replace_later(r, inst, place_new(r, 0));
+        replace_later(r, inst, choice_new(r, 0));
     else if (inst->op == SpvOpPhi)
         open_phi(r, inst, own->sets[0]);
     else if (inst->op == SpvOpSelect)
-        replace_later(r, inst, select_place(r, inst, own->sets[0]));
+        replace_later(r, inst, select_choice(r, inst, own->sets[0]));
     else if (inst->op == SpvOpCompositeExtract)
         decode_loaded(r, inst, own->sets[0]);
     else if (inst->op == SpvOpLoad)
@@ -294,7 +293,7 @@ static void rewrite_leaf(rewriter *r, ir_inst *inst, const fact *own)
     else if (own->has_recipe)
         settle(r, inst, own, derive(r, inst, recipe_base(r, inst, own)));
     else if (form_derives(r->m, inst) && inst->op != SpvOpImageTexelPointer)
-        settle(r, inst, own, derive(r, inst, place_of(r, inst->ops[0])));
+        settle(r, inst, own, derive(r, inst, choice_of(r, ir_source(inst))));
     else
         rewrite_root(r, inst, own);
 }

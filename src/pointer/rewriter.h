@@ -15,19 +15,19 @@ typedef struct {
     const ir_id *indices; /* Indices may still be integers of any type. */
 } candidate;
 
-/* A pointer or handle as the output computes it. */
+/* A pointer or handle as the output computes it: one of some candidates, picked by a selector. */
 typedef struct {
     ir_id selector; /* Needed only among several candidates. */
     candidate *candidates;
     uint32_t count;
     ir_id direct;   /* The value itself, where its instruction stays. */
-    bool has_moved; /* It is not what its type in the input said. */
+    bool has_moved; /* Its real type differs from the one in the input. */
     bool non_uniform;
-} place;
+} choice;
 
 typedef struct {
     uint32_t index;
-    const place *place;
+    const choice *choice;
 } access_operand;
 
 /* An instruction that uses what pointers point to. */
@@ -42,8 +42,7 @@ typedef struct {
     flow *f;
     ir_module *m;
     path_table *paths;
-    /* A *encoding* stands for a leaf in a holder or an aggregate: a bundle of a selector and `most_indices`
-     * dynamic indices. */
+    /* In a holder or an aggregate, a leaf is stored as a selector and `most_indices` dynamic indices. */
     uint32_t stored_length;
     map lowered_types, lowered_constants;
     map private_roots; /* From a Private holder to its access path, which its new type would no longer give.
@@ -54,8 +53,8 @@ typedef struct {
     context *c;
     arena arena;
     u32_vec roots; /* The parameters that are its PATH_PASSED. */
-    map place_index;
-    VEC(place *) places;
+    map choice_index;
+    VEC(choice *) choices;
     ir_inst_vec replaced, phis;
     VEC(access) accesses;
 } rewriter;
@@ -70,29 +69,29 @@ static inline const fact *fact_of(const rewriter *r, const ir_inst *inst)
     return flow_find(r->c, input_id(r, inst->id));
 }
 
-/* place.c */
-place *place_new(rewriter *r, uint32_t count);
-void place_set(rewriter *r, ir_id id, place *p);
+/* encoding.c */
+choice *choice_new(rewriter *r, uint32_t count);
+void choice_set(rewriter *r, ir_id id, choice *p);
 /* NULL where the value is not one that the mechanism follows. */
-const place *place_find(rewriter *r, ir_id id);
+const choice *choice_find(rewriter *r, ir_id id);
 /* Also for a plain pointer that is used where a followed one is expected. */
-const place *place_of(rewriter *r, ir_id id);
-/* The index that the candidate ends in, as a part; 0 if it ends in none. */
+const choice *choice_of(rewriter *r, ir_id id);
+/* The last index of the candidate, as a 32-bit integer; 0 if it ends in none. */
 ir_id last_index(rewriter *r, ir_builder *b, candidate c);
-/* Whether the place is candidate `i`. */
-ir_id place_test(ir_builder *b, const place *p, uint32_t i);
-/* `values[i]` where the place is candidate `i`. A value of 0 means that any will do. */
-ir_id place_choose(ir_builder *b, const place *p, const ir_id *values);
-/* The *wire* of a set is a selector, if it has several access paths, and then the most dynamic indices that
- * any has. */
+/* Emits the test of whether candidate `i` is the chosen one. */
+ir_id choice_test(ir_builder *b, const choice *p, uint32_t i);
+/* Emits `values[i]` for the chosen candidate `i`. A value of 0 means that any will do. */
+ir_id choice_select(ir_builder *b, const choice *p, const ir_id *values);
+/* A pointer is encoded as a selector, if its set has several access paths, and then as many dynamic indices
+ * as the longest of those has. */
 uint32_t encoded_length(const rewriter *r, path_set set);
-void encode_pointer(rewriter *r, ir_builder *b, const place *p, path_set set, u32_vec *encoded);
-place *decode_pointer(rewriter *r, path_set set, const ir_id *encoded);
-ir_id encode_for_memory(rewriter *r, ir_builder *b, const place *p);
-place *decode_from_memory(rewriter *r, ir_builder *b, path_set set, ir_id stored);
+void encode_pointer(rewriter *r, ir_builder *b, const choice *p, path_set set, u32_vec *encoded);
+choice *decode_pointer(rewriter *r, path_set set, const ir_id *encoded);
+ir_id encode_for_memory(rewriter *r, ir_builder *b, const choice *p);
+choice *decode_from_memory(rewriter *r, ir_builder *b, path_set set, ir_id stored);
 
 /* materialize.c */
-/* The type with a encoding for each leaf, and a constant of such a type. */
+/* The type with an encoded pointer in place of each leaf, and a constant of such a type. */
 ir_id lowered_type(rewriter *r, ir_id type);
 ir_id lowered_constant(rewriter *r, ir_id id);
 /* For a value or variable that now holds integers in place of leaves. RelaxedPrecision was about the texels

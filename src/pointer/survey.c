@@ -13,13 +13,13 @@ static bool list_has_illegal(const policy *p, const ir_list *list)
 
 static bool is_private_holder(const policy *p, const ir_inst *inst)
 {
-    return inst->op == SpvOpVariable && inst->ops[0] == SpvStorageClassPrivate &&
+    return inst->op == SpvOpVariable && ir_storage_class(inst) == SpvStorageClassPrivate &&
            policy_leaves(p, ir_pointee(p->m, inst->type));
 }
 
 bool survey_is_spare_type(const policy *p, const ir_inst *inst)
 {
-    ir_id held = inst->op == SpvOpTypePointer ? inst->ops[1] : inst->id;
+    ir_id held = inst->op == SpvOpTypePointer ? ir_pointee_type(inst) : inst->id;
     return ir_op_of(p->m, held) == SpvOpTypeStruct && policy_leaves(p, held) && !ir_first_use(p->m, inst->id);
 }
 
@@ -45,20 +45,20 @@ static void ask_for_path(const policy *p, survey *s, ir_id id)
            form_derives(p->m, ir_def(p->m, id))) {
         const ir_inst *def = ir_def(p->m, id);
         if (def->op == SpvOpSampledImage)
-            ask_for_path(p, s, def->ops[1]); /* A sampler is never made from a sampled image. */
-        id = def->ops[0];
+            ask_for_path(p, s, ir_sampler(def)); /* A sampler is never made from a sampled image. */
+        id = ir_source(def);
     }
 }
 
 static void survey_call(const policy *p, survey *s, const ir_inst *call)
 {
     ir_id caller = ir_function_of(call)->def->id;
-    if (bitset_has(s->illegal, call->ops[0]))
+    if (bitset_has(s->illegal, ir_callee(call)))
         bitset_add(s->illegal, caller);
-    if (bitset_has(s->holds_private, call->ops[0]))
+    if (bitset_has(s->holds_private, ir_callee(call)))
         bitset_add(s->holds_private, caller);
     uint32_t i = 1;
-    IR_EACH_PARAM(param, ir_function_at(p->m, call->ops[0])) {
+    IR_EACH_PARAM(param, ir_function_at(p->m, ir_callee(call))) {
         if (bitset_has(s->needs_path, param->id))
             ask_for_path(p, s, call->ops[i]);
         i++;

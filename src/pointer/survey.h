@@ -1,4 +1,4 @@
-/* What can be said of each function's pointers without knowing its callers. */
+/* A bottom-up summary of each function's pointers, which tells the points-to analysis what it can skip. */
 #ifndef SPVL_POINTER_SURVEY_H
 #define SPVL_POINTER_SURVEY_H
 
@@ -11,7 +11,7 @@ typedef struct {
     /* Parameters that need their arguments' access paths, because something illegal is done with them here or
      * in a callee. The others can take a legal argument as it is. Holds other ids too. */
     bitset needs_path;
-    /* Functions of which that is so, or that call one: */
+    /* These two hold functions, and their callers: */
     bitset illegal;       /* It has an illegal form. */
     bitset holds_private; /* It names a Private holder. */
 

@@ -19,7 +19,7 @@ typedef struct {
     ir_id type, id;
     const uint32_t *ops;
     uint32_t count;
-    uint32_t mended[2];
+    uint32_t repaired[2];
 } parsed;
 
 static bool fail(reader *r, const char *fault)
@@ -80,9 +80,9 @@ static void repair_marker(parsed *inst)
 {
     if ((inst->op != SpvOpLifetimeStart && inst->op != SpvOpLifetimeStop) || inst->count != 4)
         return;
-    inst->mended[0] = inst->ops[2];
-    inst->mended[1] = 0;
-    inst->ops = inst->mended;
+    inst->repaired[0] = inst->ops[2];
+    inst->repaired[1] = 0;
+    inst->ops = inst->repaired;
     inst->count = 2;
 }
 

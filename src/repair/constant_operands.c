@@ -33,7 +33,7 @@ static uint32_t unmarked_operand(const ir_module *m, const ir_inst *inst)
         return 3;
     default:
         if (ir_op_has(inst->op, IR_OP_SUBGROUP_ARITHMETIC))
-            return inst->ops[1] == SpvGroupOperationClusteredReduce ? 3 : 0;
+            return ir_group_operation(inst) == SpvGroupOperationClusteredReduce ? 3 : 0;
         return ir_op_has(inst->op, IR_OP_READS_INTERSECTION);
     }
 }

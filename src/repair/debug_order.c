@@ -39,7 +39,8 @@ static reference_vec forward_references(const ir_module *m, arena *a)
 static void unlist_methods(ir_module *m)
 {
     IR_EACH(inst, &m->sections[IR_GLOBALS])
-        if (is_shader_debug_info(m, inst) && inst->ops[1] == NonSemanticShaderDebugInfo100DebugTypeComposite)
+        if (is_shader_debug_info(m, inst) &&
+            ir_ext_opcode(inst) == NonSemanticShaderDebugInfo100DebugTypeComposite)
             for (uint32_t i = inst->count; i-- > FIRST_MEMBER;)
                 if (ir_is_debug_op(m, ir_def(m, inst->ops[i]), NonSemanticShaderDebugInfo100DebugFunction))
                     ir_erase_operands(m, inst, i, 1);

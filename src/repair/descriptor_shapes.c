@@ -82,7 +82,7 @@ static void flatten(ir_module *m, arena *a, ir_inst *variable)
     }
     ir_id flat = is_unbounded ? ir_intern(m, SpvOpTypeRuntimeArray, 0, &element, 1)
                               : ir_type_array(m, element, ir_const_u32(m, (uint32_t)total));
-    ir_set_type(m, variable, ir_type_pointer(m, variable->ops[0], flat));
+    ir_set_type(m, variable, ir_type_pointer(m, ir_storage_class(variable), flat));
     VEC_EACH(i, &derived.uses) {
         if (!ir_block_of(derived.uses.items[i].user))
             continue;
@@ -116,7 +116,7 @@ static const char *member_name(const ir_module *m, arena *a, const part *whole, 
     if (ir_is_array(m, whole->type))
         return arena_printf(a, "%.200s[%u]", whole->name, member);
     IR_EACH_ANNOTATION(annotation, m, whole->type)
-        if (annotation->user->op == SpvOpMemberName && annotation->user->ops[1] == member)
+        if (annotation->user->op == SpvOpMemberName && ir_annotated_member(annotation->user) == member)
             return arena_printf(a, "%.200s.%.200s", whole->name, ir_string(annotation->user, 2));
     return arena_printf(a, "%.200s.%u", whole->name, member);
 }
@@ -155,7 +155,7 @@ static uint32_t bindings_of(const ir_module *m, ir_id type)
 
 static void add_variables(ir_module *m, arena *a, const ir_inst *whole, part_vec *parts)
 {
-    uint32_t binding = ir_find_decoration(m, whole->id, SpvDecorationBinding)->ops[2];
+    uint32_t binding = ir_decoration_value(ir_find_decoration(m, whole->id, SpvDecorationBinding));
     u32_vec stack = {0};
     VEC_PUSH(a, &stack, 0);
     while (stack.count) {
@@ -167,7 +167,8 @@ static void add_variables(ir_module *m, arena *a, const ir_inst *whole, part_vec
         }
         p->variable = ir_add_global(m, SpvStorageClassUniformConstant, p->type);
         ir_copy_decorations(m, whole->id, p->variable);
-        ir_set_operand(m, ir_find_decoration(m, p->variable, SpvDecorationBinding), 2, binding);
+        ir_set_operand(m, ir_find_decoration(m, p->variable, SpvDecorationBinding), IR_DECORATION_VALUE,
+                       binding);
         binding += bindings_of(m, p->type);
         if (p->is_relaxed)
             ir_decorate(m, p->variable, SpvDecorationRelaxedPrecision, NULL, 0);
@@ -225,7 +226,7 @@ static void repair_descriptors(pass_context *c)
             !ir_find_decoration(m, inst->id, SpvDecorationBinding))
             continue;
         ir_id type = ir_pointee(m, inst->type);
-        if (inst->ops[0] == SpvStorageClassUniformConstant && holds_structs(m, type))
+        if (ir_storage_class(inst) == SpvStorageClassUniformConstant && holds_structs(m, type))
             VEC_PUSH(a, &structs, inst);
         else if (ir_is_array(m, type) && ir_is_array(m, ir_member_type(m, type, 0)))
             VEC_PUSH(a, &nested, inst);

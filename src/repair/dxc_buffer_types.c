@@ -19,7 +19,7 @@ static bool repair_load(ir_module *m, ir_inst *load)
 {
     if (ir_op_of(m, load->type) != SpvOpTypePointer)
         return false;
-    ir_id held = ir_pointee_of(m, load->ops[0]);
+    ir_id held = ir_pointee_of(m, ir_pointer(load));
     if (!points_to_array_of(m, held, load->type))
         return false;
     ir_set_type(m, load, held);
@@ -29,15 +29,16 @@ static bool repair_load(ir_module *m, ir_inst *load)
 static bool is_only_stored_to(const ir_module *m, const ir_inst *variable)
 {
     IR_EACH_USE(use, m, variable->id)
-        if (use->user->op != SpvOpEntryPoint && !(use->user->op == SpvOpStore && ir_use_index(use) == 0))
+        if (use->user->op != SpvOpEntryPoint &&
+            !(use->user->op == SpvOpStore && ir_use_index(use) == IR_POINTER))
             return false;
     return variable->op == SpvOpVariable;
 }
 
 static bool repair_store(ir_module *m, ir_inst *store)
 {
-    const ir_inst *target = ir_def(m, store->ops[0]);
-    if (!points_to_array_of(m, ir_type_of(m, store->ops[1]), ir_pointee(m, target->type)) ||
+    const ir_inst *target = ir_def(m, ir_pointer(store));
+    if (!points_to_array_of(m, ir_type_of(m, ir_stored_value(store)), ir_pointee(m, target->type)) ||
         !is_only_stored_to(m, target))
         return false;
     ir_remove(m, store);
@@ -61,13 +62,14 @@ static bool repair_construct(ir_module *m, ir_inst *construct)
         return false;
     IR_EACH_USE(use, m, construct->id) {
         const ir_inst *user = use->user;
-        if (user->op != SpvOpCompositeExtract || user->count != 2 || user->ops[0] != construct->id ||
-            user->ops[1] >= construct->count || !ir_type_of(m, construct->ops[user->ops[1]]))
+        if (user->op != SpvOpCompositeExtract || user->count != 2 || ir_composite(user) != construct->id ||
+            ir_extract_index(user) >= construct->count ||
+            !ir_type_of(m, construct->ops[ir_extract_index(user)]))
             return false;
     }
     ir_inst_vec extracts = ir_users(m, &m->arena, construct->id);
     VEC_EACH(i, &extracts) {
-        ir_id part = construct->ops[extracts.items[i]->ops[1]];
+        ir_id part = construct->ops[ir_extract_index(extracts.items[i])];
         ir_rewrite(m, extracts.items[i], SpvOpCopyObject, ir_type_of(m, part), &part, 1);
     }
     ir_remove(m, construct);

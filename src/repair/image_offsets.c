@@ -77,7 +77,7 @@ static ir_id emit_with_offset(ir_builder *b, const site *s, uint32_t kind, ir_id
 static bool add_to_coordinate(ir_module *m, const site *s)
 {
     ir_inst *inst = s->inst;
-    ir_id offset = inst->ops[s->offset_at], type = ir_type_of(m, inst->ops[1]);
+    ir_id offset = inst->ops[s->offset_at], type = ir_type_of(m, ir_coordinate(inst));
     uint32_t size = ir_member_count(m, type), offset_size = ir_member_count(m, s->node->type);
     if (!ir_op_has(inst->op, IR_OP_TEXEL_ACCESS) || s->kind == CONST_OFFSETS || size > 4 ||
         offset_size > size || ir_op_of(m, ir_scalar_type(m, type)) != SpvOpTypeInt)
@@ -95,7 +95,7 @@ static bool add_to_coordinate(ir_module *m, const site *s)
     u32_vec ops = {0};
     u32_vec_append(&m->arena, &ops, inst->ops, s->offset_at);
     u32_vec_append(&m->arena, &ops, inst->ops + s->offset_at + 1, inst->count - s->offset_at - 1);
-    ops.items[1] = IR_EMIT(&b, SpvOpIAdd, type, inst->ops[1], offset);
+    ops.items[1] = IR_EMIT(&b, SpvOpIAdd, type, ir_coordinate(inst), offset);
     ops.items[s->mask_at] &= ~s->kind;
     ir_rewrite(m, inst, inst->op, inst->type, ops.items, ops.items[s->mask_at] ? ops.count : s->mask_at);
     return true;

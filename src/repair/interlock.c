@@ -40,7 +40,7 @@ static summary *summary_of(const placer *p, ir_id function)
 static bool involves_markers(const placer *p, const ir_inst *inst)
 {
     return is_interlock_marker(inst) ||
-           (inst->op == SpvOpFunctionCall && summary_of(p, inst->ops[0])->has_markers);
+           (inst->op == SpvOpFunctionCall && summary_of(p, ir_callee(inst))->has_markers);
 }
 
 /* ---- Whether the markers are right as they stand. */
@@ -48,7 +48,7 @@ static bool involves_markers(const placer *p, const ir_inst *inst)
 static uint8_t states_after(const placer *p, const ir_inst *inst, uint8_t states)
 {
     static const summary begin = {true, {INSIDE, BROKEN, BROKEN}}, end = {true, {BROKEN, AFTER, BROKEN}};
-    const summary *effect = inst->op == SpvOpFunctionCall                  ? summary_of(p, inst->ops[0])
+    const summary *effect = inst->op == SpvOpFunctionCall                  ? summary_of(p, ir_callee(inst))
                             : inst->op == SpvOpBeginInvocationInterlockEXT ? &begin
                                                                            : &end;
     uint8_t result = states & BROKEN;
@@ -129,7 +129,7 @@ static spine spine_of(const placer *p, ir_function *function)
         s.stages[i] = s.blocks.count;
         VEC_PUSH(p->arena, &s.blocks, block);
         const ir_inst *onward = ir_merge_of(block) ? ir_merge_of(block) : ir_terminator(block);
-        next = ir_merge_of(block) || onward->op == SpvOpBranch ? onward->ops[0] : 0;
+        next = ir_merge_of(block) || onward->op == SpvOpBranch ? ir_merge_label(onward) : 0;
     }
     return s;
 }
@@ -195,7 +195,7 @@ static ir_function *place(const placer *p, ir_function *function)
             VEC_PUSH(p->arena, &returns, ir_terminator(block));
     position begin = find_begin(&s, &sites, &returns), end = find_end(p->m, &s, &sites);
     if (sites.count == 1 && begin.before->op == SpvOpFunctionCall) {
-        const call_node *callee = call_graph_node(&p->calls, begin.before->ops[0]);
+        const call_node *callee = call_graph_node(&p->calls, ir_callee(begin.before));
         if (callee->callers.count == 1 && !callee->is_external)
             return callee->function;
     }

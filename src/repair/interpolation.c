@@ -36,7 +36,7 @@ static bool interpolates_a_copy(const ir_module *m, const ir_inst *inst)
 {
     if (!ir_glsl_has(m, inst, IR_OP_INTERPOLATION) || ir_member_count(m, inst->type) > MAX_COMPONENTS)
         return false;
-    ir_id type = ir_type_of(m, inst->ops[2]);
+    ir_id type = ir_type_of(m, ir_ext_argument(inst));
     return type == inst->type ||
            (ir_pointee(m, type) == inst->type && ir_storage_of(m, type) != SpvStorageClassInput);
 }
@@ -45,7 +45,7 @@ static void add_site(interpolator *p, ir_inst *inst)
 {
     uint32_t size = ir_member_count(p->m, inst->type);
     site found = {.inst = inst, .count = size ? size : 1};
-    ir_id operand = inst->ops[2];
+    ir_id operand = ir_ext_argument(inst);
     for (uint32_t i = 0; i < found.count; i++)
         found.components[i] = ir_is_pointer(p->m, ir_type_of(p->m, operand))
                                   ? trace_memory(&p->trace, inst, operand, &i, size > 0)
@@ -103,7 +103,7 @@ static void split(interpolator *p, const trace_node *node)
         uint64_t key = values->count == 1 ? map_pair(values->items[0], 0) : map_pair(0, i);
         if (!map_get(&clones, key))
             map_put(p->arena, &clones, key, next_variant(&variants, function, &(map){0})->def->id);
-        ir_set_operand(p->m, node->calls.items[i], 0, map_get(&clones, key));
+        ir_set_operand(p->m, node->calls.items[i], IR_CALLEE, map_get(&clones, key));
     }
 }
 
@@ -134,11 +134,11 @@ static bool split_functions(interpolator *p)
 
 /* ---- Rewriting. */
 
-static ir_id refuse(interpolator *p, const char *why, const ir_inst *where, const char *annotation)
+static ir_id refuse(interpolator *p, const char *why, const ir_inst *where, const char *note)
 {
     ir_error(p->m, DIAG_ILLEGAL, p->inst, "only an input can be interpolated, but this value %s", why);
     if (where && where != p->inst)
-        ir_error_note(p->m, where, "%s", annotation);
+        ir_error_note(p->m, where, "%s", note);
     diag_hint(p->m->diag,
               "interpolate the unchanged input first, then compute with or choose among the results");
     return 0;
@@ -153,7 +153,8 @@ static ir_id interpolate_vector(interpolator *p, ir_id variable, word_span path)
         for (uint32_t i = 0; i < path.count; i++)
             indices[i] = ir_const_u32(p->m, path.words[i]);
         ir_id pointer = ir_access_chain(&p->b, variable, indices, path.count);
-        ir_id ops[] = {p->inst->ops[0], p->inst->ops[1], pointer, ir_word(p->inst, 3)};
+        ir_id ops[] = {ir_ext_import(p->inst), ir_ext_opcode(p->inst), pointer,
+                       ir_ext_second_argument(p->inst)};
         ir_id type = ir_pointee_of(p->m, pointer);
         ir_id result = ir_emit(&p->b, SpvOpExtInst, type, ops, p->inst->count);
         ir_copy_decorations(p->m, p->inst->id, result);
@@ -234,10 +235,10 @@ static ir_id whole_of(const ir_module *m, const ir_id *parts, uint32_t count, ir
 {
     if (count == 1)
         return parts[0];
-    ir_id whole = ir_word(ir_def(m, parts[0]), 0);
+    ir_id whole = ir_word(ir_def(m, parts[0]), IR_COMPOSITE);
     for (uint32_t i = 0; i < count; i++) {
         const ir_inst *part = ir_def(m, parts[i]);
-        if (part->op != SpvOpCompositeExtract || part->ops[0] != whole || part->ops[1] != i)
+        if (part->op != SpvOpCompositeExtract || ir_composite(part) != whole || ir_extract_index(part) != i)
             return 0;
     }
     return ir_type_of(m, whole) == type ? whole : 0;
@@ -255,7 +256,7 @@ static bool rewrite(interpolator *p, const site *s)
             return false;
     ir_inst *whole = ir_def(p->m, whole_of(p->m, parts, s->count, inst->type));
     if (whole->op == SpvOpExtInst) {
-        ir_set_operand(p->m, inst, 2, whole->ops[2]);
+        ir_set_operand(p->m, inst, IR_EXT_ARGUMENT, ir_ext_argument(whole));
         for (uint32_t i = 0; s->count > 1 && i < s->count; i++)
             ir_remove(p->m, ir_def(p->m, parts[i]));
         ir_remove(p->m, whole);

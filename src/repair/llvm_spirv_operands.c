@@ -9,9 +9,9 @@
 
 static bool remove_repeated_decoration(ir_module *m, ir_inst *annotation)
 {
-    uint32_t decoration = annotation->op == SpvOpDecorate ? annotation->ops[1] : 0;
+    uint32_t decoration = annotation->op == SpvOpDecorate ? ir_decoration_kind(annotation) : 0;
     if ((decoration != SpvDecorationNoSignedWrap && decoration != SpvDecorationNoUnsignedWrap) ||
-        ir_find_decoration(m, annotation->ops[0], (SpvDecoration)decoration) == annotation)
+        ir_find_decoration(m, ir_annotated(annotation), (SpvDecoration)decoration) == annotation)
         return false;
     ir_remove(m, annotation);
     return true;
@@ -40,16 +40,17 @@ static void splat_conditions(ir_module *m, ir_id boolean)
     VEC_EACH(i, &selects) {
         ir_inst *select = selects.items[i];
         ir_builder b = ir_before(m, select);
-        ir_set_operand(m, select, 0, ir_condition_for(&b, select->ops[0], select->type));
+        ir_set_operand(m, select, IR_CONDITION, ir_condition_for(&b, ir_condition(select), select->type));
     }
 }
 
 static bool repair_alignment(ir_module *m, ir_inst *copy, void *context)
 {
     (void)context;
-    if (copy->op != SpvOpCopyMemorySized || !(ir_word(copy, 3) & SpvMemoryAccessAlignedMask) || copy->ops[4])
+    if (copy->op != SpvOpCopyMemorySized || !(ir_sized_copy_mask(copy) & SpvMemoryAccessAlignedMask) ||
+        ir_sized_copy_alignment(copy))
         return false;
-    ir_set_operand(m, copy, 4, 1);
+    ir_set_operand(m, copy, IR_SIZED_COPY_ALIGNMENT, 1);
     return true;
 }
 

@@ -69,7 +69,7 @@ static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *f
             map_put(a, &passed, inst->id, 1);
             if (!ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugValue))
                 continue;
-            const ir_inst *value = ir_def(m, ir_word(inst, 3));
+            const ir_inst *value = ir_def(m, ir_debug_operand(inst));
             if (ir_block_of(value) && !map_get(&passed, value->id)) {
                 ir_remove(m, inst);
                 count++;

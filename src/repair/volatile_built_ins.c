@@ -11,10 +11,10 @@ static void mark_loads(ir_module *m, arena *a, ir_inst *variable)
     pointer_uses derived = pointer_uses_of(m, a, variable, false);
     VEC_EACH(i, &derived.uses) {
         ir_inst *load = derived.uses.items[i].user;
-        if (load->op != SpvOpLoad || ir_word(load, 1) & SpvMemoryAccessVolatileMask)
+        if (load->op != SpvOpLoad || ir_load_mask(load) & SpvMemoryAccessVolatileMask)
             continue;
         if (load->count > 1)
-            ir_set_operand(m, load, 1, load->ops[1] | SpvMemoryAccessVolatileMask);
+            ir_set_operand(m, load, IR_LOAD_MASK, ir_load_mask(load) | SpvMemoryAccessVolatileMask);
         else
             ir_append_operands(m, load, WORDS(SpvMemoryAccessVolatileMask));
     }
@@ -36,7 +36,8 @@ static void repair_volatile_built_ins(pass_context *c)
         for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++) {
             ir_id variable = entry_point->ops[i];
             const ir_inst *annotation = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
-            if (!annotation || !can_change(m, entry_point->ops[0], annotation->ops[2]) ||
+            if (!annotation ||
+                !can_change(m, ir_execution_model(entry_point), ir_decoration_value(annotation)) ||
                 map_get(&done, variable))
                 continue;
             map_put(a, &done, variable, 1);

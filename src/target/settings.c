@@ -75,7 +75,7 @@ bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability c
 bool is_from_hlsl(const ir_module *m, const pass_settings *settings)
 {
     IR_EACH(inst, &m->sections[IR_SOURCES])
-        if (inst->op == SpvOpSource && inst->ops[0] == SpvSourceLanguageHLSL)
+        if (inst->op == SpvOpSource && ir_source_language(inst) == SpvSourceLanguageHLSL)
             return true;
     return settings->is_hlsl;
 }

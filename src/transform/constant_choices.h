@@ -1,4 +1,4 @@
-/* Makes an operand constant, where the trace has found all that it can be. */
+/* Makes an operand constant, where value-set analysis has found all that it can be. */
 #ifndef SPVL_TRANSFORM_CONSTANT_CHOICES_H
 #define SPVL_TRANSFORM_CONSTANT_CHOICES_H
 

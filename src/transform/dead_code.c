@@ -11,7 +11,8 @@ static bool is_garbage(ir_module *m, const ir_inst *def)
         return false;
     if (ir_block_of(def))
         return !ir_is_needed(m, def->id) && is_removable(m, def);
-    if (def->op == SpvOpFunction || (def->op == SpvOpVariable && def->ops[0] == SpvStorageClassPrivate))
+    if (def->op == SpvOpFunction ||
+        (def->op == SpvOpVariable && ir_storage_class(def) == SpvStorageClassPrivate))
         return !ir_is_needed(m, def->id) && !is_root(m, def, visible);
     return !ir_first_use(m, def->id) && !ir_is_variable(def) && !is_root(m, def, visible);
 }
@@ -67,7 +68,7 @@ void remove_dead_values(pass_context *c)
     IR_EACH_IN_CODE(inst, m) {
         const ir_inst *function = ir_function_of(inst)->def;
         if (inst->op == SpvOpReturnValue && !bitset_has(live.results, function->id))
-            ir_set_operand(m, inst, 0, unused_result(m, function->type));
+            ir_set_operand(m, inst, IR_RETURNED_VALUE, unused_result(m, function->type));
         ir_id subject = liveness_subject(m, inst);
         if (subject && !bitset_has(live.values, subject))
             VEC_PUSH(&c->scratch, &dead, inst);

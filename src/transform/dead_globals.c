@@ -45,7 +45,7 @@ static bool is_used_in_function(const ir_module *m, const ir_inst *global)
 {
     IR_EACH_USE(use, m, global->id) {
         const ir_inst *user =
-            ir_op_has(use->user->op, IR_OP_ANNOTATION) ? ir_def(m, use->user->ops[0]) : use->user;
+            ir_op_has(use->user->op, IR_OP_ANNOTATION) ? ir_def(m, ir_annotated(use->user)) : use->user;
         if (ir_function_of(user) && !(ir_is_variable(global) && ir_is_debug_info(m, user)))
             return true;
     }
@@ -82,7 +82,7 @@ static void need_roots(collector *k)
 static void remove_unneeded(pass_context *c, ir_section section, ir_id old_bound)
 {
     IR_EACH_SAFE(inst, &c->m->sections[section]) {
-        ir_id id = inst->op == SpvOpTypeForwardPointer ? inst->ops[0] : inst->id;
+        ir_id id = inst->op == SpvOpTypeForwardPointer ? ir_forward_pointer(inst) : inst->id;
         if (id && id < old_bound && !pass_mark(c, id))
             ir_discard(c->m, inst);
         else if (inst->op == SpvOpLine && inst->next && inst->next->op == SpvOpLine)

@@ -118,7 +118,8 @@ static void seed_terminator(marker *k, ir_block *block)
         k->blocks[block->index].sibling = k->blocks[header->index].inner;
         k->blocks[header->index].inner = block;
     }
-    if (merge && (!k->c->is_structured || !cfg_is_reachable(k->graph, ir_block_at(k->c->m, merge->ops[0]))))
+    if (merge &&
+        (!k->c->is_structured || !cfg_is_reachable(k->graph, ir_block_at(k->c->m, ir_merge_label(merge)))))
         keep_construct(k, block);
     bool leaves = !cfg_node_of(k->graph, block)->succ_count && last->op != SpvOpUnreachable;
     if (leaves || (!merge && !header))
@@ -129,7 +130,7 @@ static ir_id written_local(pass_context *c, const ir_inst *inst, effect_kind eff
 {
     if (effect != EFFECT_STORE && !ir_is_lifetime_marker(inst))
         return 0;
-    const ir_inst *root = origin_root(c->m, inst->ops[0]);
+    const ir_inst *root = origin_root(c->m, ir_pointer(inst));
     return ir_is_local_variable(root) ? root->id : 0;
 }
 
@@ -156,8 +157,8 @@ static bool is_overridden(const ir_module *m, const ir_inst *inst)
         return inst->next->op == SpvOpLine || inst->next->op == SpvOpNoLine;
     return (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine) ||
             ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugScope)) &&
-           inst->next->op == SpvOpExtInst && inst->next->ops[0] == inst->ops[0] &&
-           inst->next->ops[1] == inst->ops[1];
+           inst->next->op == SpvOpExtInst && ir_ext_import(inst->next) == ir_ext_import(inst) &&
+           ir_ext_opcode(inst->next) == ir_ext_opcode(inst);
 }
 
 static void sweep_block(marker *k, ir_block *block)
@@ -212,7 +213,7 @@ void remove_dead_instructions(pass_context *c, ir_function *function)
             keep_branches(&k, VEC_POP(&k.constructs));
     }
     VEC_EACH(i, &k.writes)
-        if (pass_mark(c, origin_root(c->m, k.writes.items[i].inst->ops[0])->id) != LIVE)
+        if (pass_mark(c, origin_root(c->m, ir_pointer(k.writes.items[i].inst))->id) != LIVE)
             ir_remove(c->m, k.writes.items[i].inst);
     for (uint32_t i = 0; i < k.graph->reachable_count; i++)
         sweep_block(&k, k.graph->nodes[i].block);

@@ -26,7 +26,7 @@ bool derivatives_are_implicit(const ir_module *m, const ir_inst *inst)
 {
     bool is_gather = inst->op == SpvOpImageGather || inst->op == SpvOpImageSparseGather;
     return find_sampling(inst) || inst->op == SpvOpImageQueryLod ||
-           (is_gather && ir_word(inst, 3) & SpvImageOperandsBiasMask) ||
+           (is_gather && ir_gather_mask(inst) & SpvImageOperandsBiasMask) ||
            (inst->op == SpvOpImageSampleFootprintNV &&
             !(ir_word(inst, 4) & (SpvImageOperandsLodMask | SpvImageOperandsGradMask))) ||
            ir_glsl_has(m, inst, IR_OP_INTERPOLATION);
@@ -48,7 +48,7 @@ bool derivatives_require_non_uniform(ir_module *m, const pass_settings *settings
 
 static uint32_t dimensions_of(const ir_module *m, ir_id sampled_image_type)
 {
-    uint32_t dim = ir_word(ir_def(m, ir_word(ir_def(m, sampled_image_type), 0)), 1);
+    SpvDim dim = ir_image_of(m, ir_element_type(ir_def(m, sampled_image_type))).dim;
     return dim == SpvDim1D ? 1 : dim == SpvDim3D || dim == SpvDimCube ? 3 : 2;
 }
 
@@ -90,13 +90,14 @@ void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_imag
 {
     const sampling *kind = find_sampling(sample);
     uint32_t dimensions = dimensions_of(m, sampled_image_type);
-    ir_id coordinate_type = ir_type_of(m, ir_word(sample, 1));
+    ir_id coordinate_type = ir_type_of(m, ir_word(sample, IR_COORDINATE));
     uint32_t given = ir_component_count(m, coordinate_type);
     if (!kind || given < dimensions + kind->is_projective)
         return;
     ir_builder b = ir_before(m, sample);
     uint32_t mask_at = kind->has_reference ? 3 : 2, mask = ir_word(sample, mask_at), rest = mask_at + 1;
-    ir_id position = position_in_image(&b, as_f32(&b, sample->ops[1]), dimensions, kind->is_projective);
+    ir_id position =
+        position_in_image(&b, as_f32(&b, ir_coordinate(sample)), dimensions, kind->is_projective);
     ir_id dx = IR_EMIT(&b, SpvOpDPdx, ir_type_of(m, position), position);
     ir_id dy = IR_EMIT(&b, SpvOpDPdy, ir_type_of(m, position), position);
     if (mask & SpvImageOperandsBiasMask) {

@@ -47,7 +47,7 @@ static void complete(ir_module *m, arena *a, const call_graph *graph, const u32_
     for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++)
         map_put(a, &listed, entry_point->ops[i], 1);
     u32_vec missing = {0};
-    ir_function_vec reached = call_graph_reach(graph, a, entry_point->ops[1]);
+    ir_function_vec reached = call_graph_reach(graph, a, ir_entry_function(entry_point));
     VEC_EACH(i, &reached) {
         const u32_vec *own = &used[call_graph_node(graph, reached.items[i]->def->id) - graph->nodes];
         VEC_EACH(j, own) {

@@ -16,8 +16,9 @@ static void note_start(ir_module *m, arena *a, map *last_starts, ir_id pointer, 
 static void separate(ir_module *m, ir_inst *stop)
 {
     ir_builder b = ir_before(m, stop);
-    ir_id pointer = stop->ops[0], type = ir_type_of(m, pointer);
-    ir_set_operand(m, stop, 0, IR_EMIT(&b, SpvOpInBoundsPtrAccessChain, type, pointer, ir_const_u32(m, 0)));
+    ir_id pointer = ir_pointer(stop), type = ir_type_of(m, pointer);
+    ir_set_operand(m, stop, IR_POINTER,
+                   IR_EMIT(&b, SpvOpInBoundsPtrAccessChain, type, pointer, ir_const_u32(m, 0)));
 }
 
 void separate_lifetime_stops(ir_module *m, ir_function *function)
@@ -30,11 +31,11 @@ void separate_lifetime_stops(ir_module *m, ir_function *function)
     IR_EACH_BLOCK(block, function)
         IR_EACH(inst, &block->insts) {
             if (inst->op == SpvOpLifetimeStart) {
-                note_start(m, &a, &last_starts, inst->ops[0], block);
-                if (ir_op_of(m, inst->ops[0]) == SpvOpBitcast) /* llvm-spirv looks through one cast. */
-                    note_start(m, &a, &last_starts, ir_def(m, inst->ops[0])->ops[0], block);
+                note_start(m, &a, &last_starts, ir_pointer(inst), block);
+                if (ir_op_of(m, ir_pointer(inst)) == SpvOpBitcast) /* llvm-spirv looks through one cast. */
+                    note_start(m, &a, &last_starts, ir_source(ir_def(m, ir_pointer(inst))), block);
             }
-            ir_id last = inst->op == SpvOpLifetimeStop ? map_get(&last_starts, inst->ops[0]) : 0;
+            ir_id last = inst->op == SpvOpLifetimeStop ? map_get(&last_starts, ir_pointer(inst)) : 0;
             if (last && (last == NO_LAST_START || !cfg_dominates(graph, ir_block_at(m, last), block)))
                 separate(m, inst);
         }

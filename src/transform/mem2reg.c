@@ -50,7 +50,8 @@ typedef struct {
 static void consider(promoter *p, ir_inst *variable)
 {
     pass_context *c = p->c;
-    local l = {.variable = variable, .type = ir_pointee(c->m, variable->type), .value = ir_word(variable, 1)};
+    local l = {
+        .variable = variable, .type = ir_pointee(c->m, variable->type), .value = ir_initializer(variable)};
     if (!is_plain_type(c->m, l.type) || (l.value && ir_type_of(c->m, l.value) != l.type))
         return;
     IR_EACH_USE(use, c->m, variable->id) {
@@ -59,7 +60,7 @@ static void consider(promoter *p, ir_inst *variable)
         if (!ir_is_debug_info(c->m, use->user))
             return;
         if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugDeclare) &&
-            ir_use_index(use) == 3)
+            ir_use_index(use) == IR_DEBUG_OPERAND)
             VEC_PUSH(&c->scratch, &l.declares, use->user);
     }
     VEC_PUSH(&c->scratch, &p->locals, l);
@@ -70,7 +71,7 @@ static local *accessed_local(const promoter *p, const ir_inst *inst)
 {
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore && !ir_is_lifetime_marker(inst))
         return NULL;
-    uint32_t number = pass_mark(p->c, inst->ops[0]);
+    uint32_t number = pass_mark(p->c, ir_pointer(inst));
     return number ? &p->locals.items[number - 1] : NULL;
 }
 
@@ -180,8 +181,8 @@ static void describe_value(promoter *p, const local *l, ir_inst *before)
     VEC_EACH(i, &l->declares) {
         const ir_inst *declare = l->declares.items[i];
         uint32_t *ops = arena_copy(&p->c->scratch, declare->ops, declare->count, sizeof *ops);
-        ops[1] = NonSemanticShaderDebugInfo100DebugValue;
-        ops[3] = l->value;
+        ops[IR_EXT_OPCODE] = NonSemanticShaderDebugInfo100DebugValue;
+        ops[IR_DEBUG_OPERAND] = l->value;
         ir_emit(&b, SpvOpExtInst, declare->type, ops, declare->count);
     }
 }
@@ -214,7 +215,7 @@ static void rename_block(promoter *p, ir_block *block)
             replace_value(p->c->m, inst, current_value(p, l));
         } else if (l) {
             if (inst->op == SpvOpStore)
-                assign(p, l, inst->ops[1], inst);
+                assign(p, l, ir_stored_value(inst), inst);
             ir_remove(m, inst);
         }
     }

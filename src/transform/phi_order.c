@@ -66,6 +66,6 @@ void order_loop_phis(ir_module *m, ir_function *function)
     arena a = arena_make(m->pool);
     IR_EACH_BLOCK(block, function)
         if (ir_is_loop_header(block))
-            order_phis(m, &a, block, ir_block_at(m, ir_merge_of(block)->ops[1]));
+            order_phis(m, &a, block, ir_block_at(m, ir_continue_label(ir_merge_of(block))));
     arena_release(&a);
 }

@@ -14,7 +14,7 @@ static void make_stub(pass_context *c, ir_block *block, const ir_block *loop)
     remove_until(c, block, last);
     if (!loop && last->op != SpvOpUnreachable)
         ir_rewrite(c->m, last, SpvOpUnreachable, 0, NULL, 0);
-    if (loop && (last->op != SpvOpBranch || last->ops[0] != loop->id))
+    if (loop && (last->op != SpvOpBranch || ir_branch_target(last) != loop->id))
         ir_rewrite(c->m, last, SpvOpBranch, 0, &loop->id, 1);
 }
 
@@ -29,7 +29,9 @@ static void update_phis(pass_context *c, const cfg *graph, const cfg_node *node)
         if (cfg_is_reachable(graph, node->preds[i]))
             pass_set_mark(c, node->preds[i]->id, block->id);
     const ir_inst *loop = ir_merge_if(block, SpvOpLoopMerge);
-    ir_id stub = loop && !cfg_is_reachable(graph, ir_block_at(m, loop->ops[1])) ? loop->ops[1] : 0;
+    ir_id stub = loop && !cfg_is_reachable(graph, ir_block_at(m, ir_continue_label(loop)))
+                     ? ir_continue_label(loop)
+                     : 0;
 
     u32_vec pairs = {0};
     IR_EACH_PHI(phi, m, block) {

@@ -10,7 +10,7 @@ static bool is_made_in_place(pass_context *c, const ir_inst *def)
     if (!ir_is_handle(c->m, def->type))
         return false;
     /* Any other memory, such as a buffer of bindless handles, may have changed since. */
-    return def->op == SpvOpLoad ? ir_storage_at(c->m, def->ops[0]) == SpvStorageClassUniformConstant
+    return def->op == SpvOpLoad ? ir_storage_at(c->m, ir_pointer(def)) == SpvStorageClassUniformConstant
                                 : effect_of(c->m, def) == EFFECT_PLACED;
 }
 

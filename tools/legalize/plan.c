@@ -107,7 +107,7 @@ static void add_path(planner *p, const char *path)
     }
 }
 
-/* Blanks at the end of a line are a slip, unless a file has that very name. */
+/* Blanks at the end of a line are a mistake, unless a file has that very name. */
 static void add_line(planner *p, char *line)
 {
     char *end = line + strlen(line);

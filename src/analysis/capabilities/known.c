@@ -1,4 +1,4 @@
-/* A capability belongs here once the grammar and demand_rules.c together state all that needs it. */
+/* A capability belongs here once the grammar and rules.c together state all that needs it. */
 #include "analysis/capabilities/required.h"
 
 bool capability_rules_are_known(uint32_t capability)

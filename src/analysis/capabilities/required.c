@@ -1,4 +1,4 @@
-/* The demands that the grammar states. */
+/* The required capabilities that the grammar states, found in one walk over the module. */
 #include "analysis/capabilities/rules.h"
 
 #include "ir/operands.h"
@@ -89,13 +89,13 @@ static void require_entry(requirement_finder *f, const grammar_entry *entry, boo
     (one_is_enough ? require_one : require_any)(f, capabilities, entry->capability_count);
 }
 
-/* An extended instruction's demands are among those of its set's kind, which reads like an enumeration. */
+/* An extended instruction set reads like an enumeration, whose entries list their capabilities. */
 static const grammar_entry *extended_entry(const requirement_finder *f, const ir_inst *inst)
 {
     if (!ir_is_extended(inst->op))
         return NULL;
-    uint16_t set = ir_def(f->m, inst->ops[0])->ext_set;
-    return set ? grammar_find_value(grammar_kind_at(set), inst->ops[1]) : NULL;
+    uint16_t set = ir_def(f->m, ir_ext_import(inst))->ext_set;
+    return set ? grammar_find_value(grammar_kind_at(set), ir_ext_opcode(inst)) : NULL;
 }
 
 static bool is_worth_reading(const grammar_kind *kind)
@@ -131,11 +131,11 @@ static bool repeats_enumerants(requirement_finder *f, const ir_inst *inst)
 {
     uint64_t key = 0;
     if (inst->op == SpvOpVariable || inst->op == SpvOpFunction)
-        key = map_pair(inst->op, inst->ops[0]);
-    else if (inst->op == SpvOpDecorate && inst->ops[1] == SpvDecorationLinkageAttributes)
+        key = map_pair(inst->op, ir_storage_class(inst));
+    else if (inst->op == SpvOpDecorate && ir_decoration_kind(inst) == SpvDecorationLinkageAttributes)
         key = map_pair(inst->op, inst->ops[inst->count - 1]);
     else if (inst->op == SpvOpDecorate && inst->count <= 3)
-        key = map_pair(inst->ops[1] << 16 | 1, ir_word(inst, 2));
+        key = map_pair(ir_decoration_kind(inst) << 16 | 1, ir_word(inst, IR_DECORATION_VALUE));
     if (!key || map_get(&f->enumerants, key))
         return key != 0;
     map_put(f->arena, &f->enumerants, key, 1);

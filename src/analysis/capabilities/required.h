@@ -11,7 +11,7 @@ typedef struct {
     VEC(const grammar_entry *) extended;
 } required_capabilities;
 
-/* Where any of several capabilities would do, each that the module has is demanded, since the grammar does
+/* Where any of several capabilities would do, each that the module has is required, since the grammar does
  * not say which suits the case. Those that the settings avoid, and a kernel's in a shader, are the last
  * resort. */
 required_capabilities required_capabilities_of(ir_module *m, arena *a, const pass_settings *settings);
@@ -23,7 +23,7 @@ static inline const ir_inst *capability_witness(const required_capabilities *d, 
     return index ? d->witnesses.items[index - 1] : NULL;
 }
 
-/* Whether we know every rule of the capability, so that a module with no demand for it can do without. */
+/* Whether we know every rule of the capability, so that it can go where nothing requires it. */
 bool capability_rules_are_known(uint32_t capability);
 
 #endif

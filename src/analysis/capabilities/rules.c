@@ -1,4 +1,5 @@
-/* The demands that the grammar lacks, from the specifications' prose and SPIRV-Tools' validator. */
+/* The required capabilities that the grammar lacks, from the specifications' prose and SPIRV-Tools'
+ * validator. */
 #include "analysis/capabilities/rules.h"
 
 #include "analysis/origin.h"
@@ -17,7 +18,7 @@ static const uint32_t storage_8[] = {SpvCapabilityStorageBuffer8BitAccess,
 /* A narrow type needs its arithmetic capability, or else one for storage. */
 static void number_rules(requirement_finder *f, const ir_inst *type)
 {
-    uint32_t width = type->ops[0];
+    uint32_t width = ir_bit_width(type);
     bool is_float = type->op == SpvOpTypeFloat;
     if (width == 64)
         require(f, is_float ? SpvCapabilityFloat64 : SpvCapabilityInt64);
@@ -108,7 +109,7 @@ static bool stays_in_one_buffer(const ir_module *m, const ir_inst *inst)
             continue;
         const ir_inst *root = origin_root(m, inst->ops[i]);
         if (ir_is_ptr_access_chain(root))
-            root = origin_root(m, root->ops[0]);
+            root = origin_root(m, ir_base(root));
         if (root == inst || root->op == SpvOpConstantNull)
             continue;
         if (root->op != SpvOpVariable || (buffer && root != buffer) ||
@@ -162,7 +163,7 @@ static void image_type_rules(requirement_finder *f, const ir_inst *type)
 {
     ir_image image = ir_image_of(f->m, type->id);
     SpvCapability capabilities[3];
-    uint32_t count = type->ops[5] == 1 ? 0 : ir_storage_image_capabilities(&image, capabilities);
+    uint32_t count = ir_image_sampled(type) == 1 ? 0 : ir_storage_image_capabilities(&image, capabilities);
     for (uint32_t i = 0; i < count; i++)
         require(f, capabilities[i]);
     if (image.dim == SpvDimCube && image.arrayed)
@@ -182,14 +183,15 @@ static void type_rules(requirement_finder *f, const ir_inst *type)
         image_type_rules(f, type);
         return;
     case SpvOpTypeUntypedPointerKHR:
-        storage_rules(f, (SpvStorageClass)type->ops[0], 8 | 16, false);
+        storage_rules(f, (SpvStorageClass)ir_storage_class(type), 8 | 16, false);
         return;
     case SpvOpTypePointer:
-        if (type->ops[0] != SpvStorageClassUniform)
-            storage_rules(f, (SpvStorageClass)type->ops[0], map_get(&f->contents, type->ops[1]), false);
+        if (ir_storage_class(type) != SpvStorageClassUniform)
+            storage_rules(f, (SpvStorageClass)ir_storage_class(type),
+                          map_get(&f->contents, ir_pointee_type(type)), false);
         return;
     case SpvOpTypeVector:
-        if (type->ops[1] > 4)
+        if (ir_literal_length(type) > 4)
             require_any(f, WORDS(SpvCapabilityVector16, CAPABILITY_LONG_VECTOR));
         break;
     default:
@@ -209,10 +211,12 @@ static void type_rules(requirement_finder *f, const ir_inst *type)
 
 static void unformatted_rules(requirement_finder *f, const ir_inst *inst, SpvCapability capability)
 {
-    ir_image image = ir_image_of(f->m, ir_type_of(f->m, inst->ops[0]));
+    ir_image image = ir_image_of(f->m, ir_type_of(f->m, ir_accessed_image(inst)));
     if (image.format == SpvImageFormatUnknown && image.dim != SpvDimSubpassData)
         require(f, capability);
 }
+
+enum { TRACE_FLAGS = 1, QUERY_FLAGS = 2 }; /* Operands. */
 
 /* Ray flags are a value, so the grammar cannot see them. DXC joins those of a query and of a call with an
  * Or. */
@@ -233,10 +237,10 @@ static bool group_arithmetic_rules(requirement_finder *f, const ir_inst *inst)
 {
     if (!ir_op_has(inst->op, IR_OP_SUBGROUP_ARITHMETIC))
         return false;
-    if (inst->ops[1] <= SpvGroupOperationExclusiveScan &&
+    if (ir_group_operation(inst) <= SpvGroupOperationExclusiveScan &&
         ir_has_capability(f->m, SpvCapabilityGroupNonUniformArithmetic))
         require(f, SpvCapabilityGroupNonUniformArithmetic);
-    else if (inst->ops[1] <= SpvGroupOperationExclusiveScan)
+    else if (ir_group_operation(inst) <= SpvGroupOperationExclusiveScan)
         return false;
     return true;
 }
@@ -261,7 +265,7 @@ static void extended_rules(requirement_finder *f, const ir_inst *inst)
     if (set != IR_SET_OTHER)
         return;
     /* Their grammars do not say so. */
-    const char *name = ir_string(ir_def(f->m, inst->ops[0]), 0);
+    const char *name = ir_string(ir_def(f->m, ir_ext_import(inst)), 0);
     if (strcmp(name, "SPV_AMD_shader_explicit_vertex_parameter") == 0)
         require(f, SpvCapabilityInterpolationFunction);
     if (strcmp(name, "SPV_AMD_shader_ballot") == 0)
@@ -282,7 +286,7 @@ static bool opcode_rules(requirement_finder *f, const ir_inst *inst)
         break;
     case SpvOpVariable:
         require_variable_pointer(f, ir_pointee(m, inst->type), false);
-        if (inst->ops[0] == SpvStorageClassUniform)
+        if (ir_storage_class(inst) == SpvStorageClassUniform)
             uniform_variable_rules(f, inst);
         break;
     case SpvOpFunctionCall:
@@ -291,7 +295,7 @@ static bool opcode_rules(requirement_finder *f, const ir_inst *inst)
     case SpvOpPtrEqual:
     case SpvOpPtrNotEqual:
     case SpvOpPtrDiff:
-        require_variable_pointer(f, ir_type_of(m, inst->ops[0]), stays_in_one_buffer(m, inst));
+        require_variable_pointer(f, ir_type_of(m, ir_left(inst)), stays_in_one_buffer(m, inst));
         break;
     case SpvOpImageRead:
     case SpvOpImageSparseRead:
@@ -304,13 +308,13 @@ static bool opcode_rules(requirement_finder *f, const ir_inst *inst)
     case SpvOpTraceNV:
     case SpvOpTraceRayMotionNV:
     case SpvOpTraceMotionNV:
-        ray_flag_rules(f, inst->ops[1]);
+        ray_flag_rules(f, inst->ops[TRACE_FLAGS]);
         break;
     case SpvOpRayQueryInitializeKHR:
-        ray_flag_rules(f, inst->ops[2]);
+        ray_flag_rules(f, inst->ops[QUERY_FLAGS]);
         break;
     case SpvOpSpecConstantOp:
-        if (needs_kernel_as_constant(m, inst->ops[0]))
+        if (needs_kernel_as_constant(m, ir_spec_opcode(inst)))
             require(f, SpvCapabilityKernel);
         break;
     case SpvOpExtInst:
@@ -318,7 +322,7 @@ static bool opcode_rules(requirement_finder *f, const ir_inst *inst)
         break;
     default:
         if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC) {
-            ir_id type = inst->op == SpvOpAtomicStore ? ir_type_of(m, inst->ops[3]) : inst->type;
+            ir_id type = inst->op == SpvOpAtomicStore ? ir_type_of(m, ir_atomic_value(inst)) : inst->type;
             if (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) == 64)
                 require(f, SpvCapabilityInt64Atomics);
         } else if (ir_is_type(inst)) {
@@ -339,7 +343,7 @@ bool apply_instruction_rules(requirement_finder *f)
     /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing
      * model. */
     if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpPtrDiff)
-        return is_logical_pointer(f, ir_type_of(f->m, inst->ops[0])) || inst->op == SpvOpPtrAccessChain;
+        return is_logical_pointer(f, ir_type_of(f->m, ir_left(inst))) || inst->op == SpvOpPtrAccessChain;
     return group_arithmetic_rules(f, inst);
 }
 

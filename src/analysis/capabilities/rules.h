@@ -1,4 +1,4 @@
-/* Shared by the files that find a module's demands. */
+/* Shared by the files that find a module's required capabilities. */
 #ifndef SPVL_ANALYSIS_CAPABILITIES_RULES_H
 #define SPVL_ANALYSIS_CAPABILITIES_RULES_H
 
@@ -29,7 +29,7 @@ typedef struct {
 
 void require(requirement_finder *f, uint32_t capability);
 void require_any(requirement_finder *f, const uint32_t *capabilities, uint32_t count);
-/* For alternatives that are known to be equivalent: one that is demanded anyway is enough. */
+/* For alternatives that are known to be equivalent: one that is required anyway is enough. */
 void require_one(requirement_finder *f, const uint32_t *capabilities, uint32_t count);
 
 /* The rules that the grammar lacks. Returns true where they replace what it says of the opcode. */

@@ -1,4 +1,5 @@
-/* Which names may mean the same variable, and which functions may write it. */
+/* Alias and mod-ref analysis of one variable: the parameters that may point to it, and the functions that may
+ * write it. */
 #include "analysis/value_sets/graph.h"
 
 #include "analysis/origin.h"
@@ -41,7 +42,7 @@ static void survey_use(tracer *t, ir_id variable, const pointer_use *use, ir_ins
 {
     t->steps += 8;
     const ir_function *callee =
-        use->user->op == SpvOpFunctionCall ? ir_function_at(t->m, use->user->ops[0]) : NULL;
+        use->user->op == SpvOpFunctionCall ? ir_function_at(t->m, ir_callee(use->user)) : NULL;
     if (callee && callee->first) {
         uint32_t i = 1;
         IR_EACH_PARAM(parameter, callee)

@@ -35,7 +35,7 @@ static location locate(tracer *t, ir_id pointer, uint32_t context)
     }
 }
 
-/* ---- How an access bears on the part that is traced. */
+/* ---- Whether an access aliases the part that is traced. */
 
 typedef enum { APART, PERHAPS, SURELY } overlap;
 
@@ -95,7 +95,7 @@ static void explain_write(tracer *t, trace_node *node, trace_question question, 
         trace_explain_members(t, node, question);
         return;
     }
-    trace_part source = {write->ops[1], question.context, trace_rest(question.part.path, depth)};
+    trace_part source = {ir_stored_value(write), question.context, trace_rest(question.part.path, depth)};
     if (write->op == SpvOpStore) {
         trace_add_child(t, node, trace_ask_value(t, source.id, source.context, source.path, node->type));
     } else {
@@ -114,10 +114,10 @@ static bool explain_if_callee_writes(tracer *t, trace_node *node, trace_question
     bool can_reach = !is_local(t->m, question.part.id);
     for (uint32_t i = 1; i < call->count; i++)
         can_reach |= touches(t, question, call->ops[i], &(location){0}) != APART;
-    if (!can_reach || !map_get(&t->writers, map_pair(question.part.id, call->ops[0])))
+    if (!can_reach || !map_get(&t->writers, map_pair(question.part.id, ir_callee(call))))
         return false;
     question.context = trace_enter(t, call, question.context);
-    IR_EACH_BLOCK(block, ir_function_at(t->m, call->ops[0])) {
+    IR_EACH_BLOCK(block, ir_function_at(t->m, ir_callee(call))) {
         ir_inst *end = ir_terminator(block);
         t->steps++;
         if (ir_is_return(end))
@@ -129,12 +129,12 @@ static bool explain_if_callee_writes(tracer *t, trace_node *node, trace_question
 /* Says whether `inst` settles what the part holds after it. An earlier load does, which keeps walks short. */
 static bool explain_by(tracer *t, trace_node *node, trace_question question, ir_inst *inst)
 {
-    if (inst->op == SpvOpFunctionCall && ir_function_at(t->m, inst->ops[0])->first)
+    if (inst->op == SpvOpFunctionCall && ir_function_at(t->m, ir_callee(inst))->first)
         return explain_if_callee_writes(t, node, question, inst);
     IR_EACH_ID_OPERAND(i, inst) {
         location access;
         overlap how = touches(t, question, inst->ops[i], &access);
-        if (how == SURELY && inst->op == SpvOpLoad && is_typed(t->m, inst->ops[0]) &&
+        if (how == SURELY && inst->op == SpvOpLoad && is_typed(t->m, ir_pointer(inst)) &&
             access.indices.count <= question.part.path.count) {
             word_span path = trace_rest(question.part.path, access.indices.count);
             trace_add_child(t, node, trace_ask_value(t, inst->id, question.context, path, node->type));
@@ -142,7 +142,8 @@ static bool explain_by(tracer *t, trace_node *node, trace_question question, ir_
         }
         if (how == APART || trace_only_reads(t->m, inst, i))
             continue;
-        if (i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory) && is_typed(t->m, inst->ops[0]))
+        if (i == 0 && (inst->op == SpvOpStore || inst->op == SpvOpCopyMemory) &&
+            is_typed(t->m, ir_pointer(inst)))
             explain_write(t, node, question, inst, how, access.indices.count);
         else
             node->obstacle = inst;
@@ -177,14 +178,14 @@ static trace_node *leaving(tracer *t, const trace_node *node, trace_question que
     if ((access->op != SpvOpLoad && access->op != SpvOpStore) || last->kind != TRACE_ANY ||
         last->children.count != 1)
         return last;
-    trace_part value = {.id = access->op == SpvOpLoad ? access->id : access->ops[1],
+    trace_part value = {.id = access->op == SpvOpLoad ? access->id : ir_stored_value(access),
                         .context = question.context};
     return trace_on_edge(t, last, value, from, to);
 }
 
 static void explain_initial(tracer *t, trace_node *node, trace_question question)
 {
-    ir_id initializer = ir_word(ir_def(t->m, question.part.id), 1);
+    ir_id initializer = ir_initializer(ir_def(t->m, question.part.id));
     if (initializer)
         trace_add_child(t, node, trace_ask_value(t, initializer, 0, question.part.path, node->type));
     else

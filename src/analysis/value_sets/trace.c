@@ -82,7 +82,7 @@ trace_node *trace_memory(tracer *t, ir_inst *inst, ir_id pointer, const uint32_t
     return node;
 }
 
-/* ---- Values. A node only ever gains them, so going round until none does comes to an end. */
+/* ---- Propagation. Sets only grow, so the worklist reaches a fixed point. */
 
 static void add_value(tracer *t, trace_node *node, uint32_t value, const ir_inst *subject)
 {
@@ -131,7 +131,7 @@ static bool evaluate_component(const ir_module *m, const ir_inst *inst, const tr
 {
     bool is_extended = inst->op == SpvOpExtInst;
     ir_id type = ir_scalar_type(m, ir_type_of(m, inst->ops[is_extended ? 2 : 0]));
-    evaluation e = {.op = is_extended ? GLSL_BASE + inst->ops[1] : inst->op,
+    evaluation e = {.op = is_extended ? GLSL_BASE + ir_ext_opcode(inst) : inst->op,
                     .width = ir_width(m, type) ? ir_width(m, type) : 1,
                     .result_width = ir_width(m, inst->type) ? ir_width(m, inst->type) : 1,
                     .a = operands[0].bits,
@@ -268,6 +268,7 @@ bool trace_solve(tracer *t, const ir_inst *subject)
     }
     if (!is_too_long(t))
         return true;
-    ir_error(t->m, DIAG_LIMIT, subject, "the way back to where the operands come from is too long to follow");
+    ir_error(t->m, DIAG_LIMIT, subject,
+             "tracing the operands back to their sources takes more steps than the limit");
     return diag_hint(t->m->diag, "use the input or the constant directly");
 }

@@ -1,9 +1,12 @@
-/* Finds what a value can be, by following it backward through composites, phis, Function and Private
- * memory, parameters, results and arithmetic, to constants and inputs.
+/* Value-set analysis: finds the constants and inputs that a value can be.
  *
- * Ask for any number of values, call trace_solve, and then read their nodes. The trace is a graph with a node
- * for each part of a value, and for each part of a variable at a point in the code. It reads the module and
- * does not change it, and must not be extended after an edit. */
+ * It is demand-driven, because few values are asked about. It follows each backward through composites, phis,
+ * Function and Private memory, parameters, results and arithmetic. That gives a graph with a node for each
+ * member of a value, and for each member of a variable at a point in the code. A worklist then propagates
+ * sets forward, in a lattice of at most TRACE_MAX_VALUES values below "unknown".
+ *
+ * Ask for any number of values, call trace_solve, and then read their nodes. It does not change the module,
+ * and must not be extended after an edit. */
 #ifndef SPVL_ANALYSIS_VALUE_SETS_TRACE_H
 #define SPVL_ANALYSIS_VALUE_SETS_TRACE_H
 

@@ -54,14 +54,14 @@ void trace_explain_callers(tracer *t, trace_node *node, const ir_function *funct
 trace_node *trace_on_edge(tracer *t, trace_node *node, trace_part value, const ir_block *from, ir_id to)
 {
     const ir_inst *branch = ir_terminator(from);
-    if (branch->op != SpvOpBranchConditional || branch->ops[1] == branch->ops[2])
+    if (branch->op != SpvOpBranchConditional || ir_if_true(branch) == ir_if_false(branch))
         return node;
-    const ir_inst *test = ir_def(t->m, branch->ops[0]);
-    if (!ir_op_has(test->op, IR_OP_COMPARISON) || (test->ops[0] != value.id && test->ops[1] != value.id))
+    const ir_inst *test = ir_def(t->m, ir_condition(branch));
+    if (!ir_op_has(test->op, IR_OP_COMPARISON) || (ir_left(test) != value.id && ir_right(test) != value.id))
         return node;
     trace_node *guard = trace_new_node(t, TRACE_GUARD, node->type, test);
-    guard->is_swapped = test->ops[0] != value.id;
-    guard->outcome = branch->ops[1] == to;
+    guard->is_swapped = ir_left(test) != value.id;
+    guard->outcome = ir_if_true(branch) == to;
     trace_add_child(t, guard, node);
     ir_id other = test->ops[!guard->is_swapped];
     trace_add_child(t, guard, trace_ask_value(t, other, value.context, (word_span){0}, node->type));
@@ -177,8 +177,8 @@ void trace_begin_pick(tracer *t, trace_node *node, const ir_inst *inst, ir_id se
 
 static void explain_select(tracer *t, trace_node *node, const ir_inst *inst, trace_part part)
 {
-    if (is_scalar(t->m, ir_type_of(t->m, inst->ops[0]))) {
-        trace_begin_pick(t, node, inst, inst->ops[0], part.context);
+    if (is_scalar(t->m, ir_type_of(t->m, ir_condition(inst)))) {
+        trace_begin_pick(t, node, inst, ir_condition(inst), part.context);
     } else if (!part.path.count) {
         trace_explain_members(t, node, (trace_question){.part = part});
         return;
@@ -219,7 +219,7 @@ static void explain_parameter(tracer *t, trace_node *node, const ir_inst *parame
 
 static void explain_call(tracer *t, trace_node *node, ir_inst *call, trace_part part)
 {
-    const ir_function *callee = ir_function_at(t->m, call->ops[0]);
+    const ir_function *callee = ir_function_at(t->m, ir_callee(call));
     if (!callee->first)
         node->obstacle = call;
     part.context = trace_enter(t, call, part.context);
@@ -285,7 +285,7 @@ void trace_explain_value(tracer *t, trace_node *node, trace_question question)
     ir_inst *inst = ir_def(t->m, part.id);
     switch (inst->op) {
     case SpvOpCompositeExtract:
-        part.path = trace_join(t, (word_span){inst->ops + 1, inst->count - 1U}, part.path);
+        part.path = trace_join(t, (word_span){inst->ops + IR_EXTRACT_INDEX, inst->count - 1U}, part.path);
         /* fall through */
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
@@ -303,8 +303,8 @@ void trace_explain_value(tracer *t, trace_node *node, trace_question question)
         explain_insert(t, node, inst, part);
         break;
     case SpvOpVectorExtractDynamic:
-        trace_begin_pick(t, node, inst, inst->ops[1], part.context);
-        for (uint32_t i = 0; i < ir_member_count(t->m, ir_type_of(t->m, inst->ops[0])); i++)
+        trace_begin_pick(t, node, inst, ir_extract_index(inst), part.context);
+        for (uint32_t i = 0; i < ir_member_count(t->m, ir_type_of(t->m, ir_composite(inst))); i++)
             add_component(t, node, inst, 0, part, i);
         break;
     case SpvOpSelect:
@@ -320,7 +320,7 @@ void trace_explain_value(tracer *t, trace_node *node, trace_question question)
         explain_call(t, node, inst, part);
         break;
     case SpvOpLoad:
-        part.id = inst->ops[0];
+        part.id = ir_pointer(inst);
         trace_explain_load(t, node, inst, part);
         break;
     default:

@@ -1,6 +1,6 @@
 /* The alignment of offsets and strides.
  *
- * Real shaders use constants that are less aligned than Vulkan demands, and front ends pass them through
+ * Real shaders use constants that are less aligned than Vulkan requires, and front ends pass them through
  * parameters and variables. So before a value is trusted, a bounded search looks for such constants among
  * its sources. Whatever it finds only makes accesses narrower, which is always safe. */
 #include "lower/coopvec/quantity.h"
@@ -35,17 +35,17 @@ static void visit_users(search *s, ir_id id, SpvOp op, uint32_t operand)
 
 static void visit_sources(search *s, const ir_inst *def)
 {
-    switch (def->op == SpvOpSpecConstantOp ? def->ops[0] : def->op) {
+    switch (def->op == SpvOpSpecConstantOp ? ir_spec_opcode(def) : def->op) {
     case SpvOpFunctionParameter:
         visit_users(s, ir_function_of(def)->def->id, SpvOpFunctionCall, ir_argument_index(def));
         visit_users(s, def->id, SpvOpStore, 1);
         break;
     case SpvOpVariable:
-        visit(s, ir_word(def, 1));
+        visit(s, ir_word(def, IR_SPEC_OPERAND));
         visit_users(s, def->id, SpvOpStore, 1);
         break;
     case SpvOpLoad:
-        visit(s, def->ops[0]);
+        visit(s, ir_source(def));
         break;
     case SpvOpBitcast:
     case SpvOpCopyObject:

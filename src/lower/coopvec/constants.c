@@ -11,8 +11,8 @@ enum { MAX_LISTED_ELEMENTS = 1024 };
 static bool replicates_zero(const ir_module *m, const ir_inst *inst)
 {
     uint64_t bits;
-    return ir_op_of(m, inst->ops[0]) == SpvOpConstantNull ||
-           (ir_const_value(m, inst->ops[0], &bits) && !bits);
+    return ir_op_of(m, ir_source(inst)) == SpvOpConstantNull ||
+           (ir_const_value(m, ir_source(inst), &bits) && !bits);
 }
 
 static bool needs_instructions(const ir_module *m, const ir_inst *inst, bitset demoted)
@@ -27,8 +27,8 @@ static bool needs_instructions(const ir_module *m, const ir_inst *inst, bitset d
         quantity length = quantity_length(m, inst->type);
         return !replicates_zero(m, inst) && (length.id || length.constant > MAX_LISTED_ELEMENTS);
     }
-    return inst->op == SpvOpSpecConstantOp && has_vector && inst->ops[0] != SpvOpCompositeExtract &&
-           inst->ops[0] != SpvOpCompositeInsert;
+    return inst->op == SpvOpSpecConstantOp && has_vector && ir_spec_opcode(inst) != SpvOpCompositeExtract &&
+           ir_spec_opcode(inst) != SpvOpCompositeInsert;
 }
 
 /* Each goes ahead of those made before it, so users must be demoted before what they use. */
@@ -40,7 +40,8 @@ static ir_id computed_in(lowering *c, map *copies, const ir_inst *constant, ir_f
         return copy;
     ir_builder b = ir_before(c->m, ir_body_of(c->m, function->first));
     if (constant->op == SpvOpSpecConstantOp) {
-        copy = ir_emit(&b, (SpvOp)constant->ops[0], constant->type, constant->ops + 1, constant->count - 1);
+        copy = ir_emit(&b, (SpvOp)ir_spec_opcode(constant), constant->type, constant->ops + IR_SPEC_OPERAND,
+                       constant->count - 1);
     } else {
         SpvOp op = ir_is_replicate(constant) ? SpvOpCompositeConstructReplicateEXT : SpvOpCompositeConstruct;
         copy = ir_emit(&b, op, constant->type, constant->ops, constant->count);
@@ -51,7 +52,7 @@ static ir_id computed_in(lowering *c, map *copies, const ir_inst *constant, ir_f
 
 static void initialize_in(lowering *c, map *copies, const ir_inst *variable, ir_function *function)
 {
-    ir_id value = computed_in(c, copies, ir_def(c->m, variable->ops[1]), function);
+    ir_id value = computed_in(c, copies, ir_def(c->m, ir_initializer(variable)), function);
     ir_builder b = ir_after(c->m, ir_def(c->m, value));
     ir_store(&b, variable->id, value);
 }
@@ -62,12 +63,12 @@ static void move_initializer(lowering *c, map *copies, ir_inst *variable)
         initialize_in(c, copies, variable, ir_function_of(variable));
     } else {
         IR_EACH(entry_point, &c->m->sections[IR_ENTRY_POINTS]) {
-            ir_function *function = ir_function_at(c->m, entry_point->ops[1]);
+            ir_function *function = ir_function_at(c->m, ir_entry_function(entry_point));
             if (function->first)
                 initialize_in(c, copies, variable, function);
         }
     }
-    ir_erase_operands(c->m, variable, 1, 1);
+    ir_erase_operands(c->m, variable, IR_INITIALIZER, 1);
 }
 
 static bool demote(lowering *c, map *copies, ir_inst *constant)
@@ -122,7 +123,7 @@ static void expand(lowering *c, ir_inst *inst)
     count += count == 0; /* A cooperative matrix takes one value. */
     ir_id *values = ARENA_ARRAY(&c->scratch, ir_id, count);
     for (uint32_t i = 0; i < count; i++)
-        values[i] = inst->ops[0];
+        values[i] = ir_source(inst);
     bool is_fixed = inst->op == SpvOpConstantCompositeReplicateEXT;
     ir_rewrite(c->m, inst, is_fixed ? SpvOpConstantComposite : SpvOpSpecConstantComposite, inst->type, values,
                count);

@@ -25,13 +25,13 @@ elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory)
 ir_id cv_memory_holding(const lowering *c, ir_id vector)
 {
     const ir_inst *load = ir_def(c->m, vector);
-    if (load->op != SpvOpLoad || ir_word(load, 1) || !ir_points_to_private(c->m, load->ops[0]))
+    if (load->op != SpvOpLoad || ir_load_mask(load) || !ir_points_to_private(c->m, ir_pointer(load)))
         return 0;
     const ir_inst *inst = load->next;
     for (uint32_t i = 0; inst && inst != c->inst && i < LOOK_AHEAD; i++, inst = inst->next)
         if (!is_removable(c->m, inst) && !ir_is_debug(c->m, inst))
             return 0;
-    return inst == c->inst ? load->ops[0] : 0;
+    return inst == c->inst ? ir_pointer(load) : 0;
 }
 
 elements elements_of(lowering *c, ir_id vector, bool in_memory)
@@ -39,7 +39,7 @@ elements elements_of(lowering *c, ir_id vector, bool in_memory)
     const ir_inst *def = ir_def(c->m, vector);
     elements e = {.type = ir_member_type(c->m, def->type, 0), .length = quantity_length(c->m, def->type)};
     if (ir_is_replicate(def)) {
-        e.splat = def->ops[0];
+        e.splat = ir_source(def);
     } else if (def->op == SpvOpConstantNull) {
         e.splat = ir_const_null(c->m, e.type);
     } else if (!in_memory) {
@@ -61,7 +61,7 @@ static ir_inst *store_of_result(const lowering *c)
     if (!use || use->next || use->user->op != SpvOpStore || use->user->count != 2)
         return NULL;
     ir_inst *store = use->user;
-    ir_id pointer = store->ops[0];
+    ir_id pointer = ir_pointer(store);
     if (store->list != c->inst->list || !ir_points_to_private(c->m, pointer) ||
         ir_pointee_of(c->m, pointer) != c->inst->type)
         return NULL;
@@ -82,7 +82,7 @@ elements elements_of_result(lowering *c, bool in_memory)
         return elements_make(c, type, length, false);
     ir_inst *store = store_of_result(c);
     elements e = {.type = type, .length = length};
-    e.pointer = store ? store->ops[0] : add_local(c, c->inst->type);
+    e.pointer = store ? ir_pointer(store) : add_local(c, c->inst->type);
     if (store)
         ir_remove(c->m, store);
     return e;
@@ -107,8 +107,8 @@ static void forward_to_extracts(lowering *c, const elements *result)
     VEC_EACH(i, &users) {
         ir_inst *user = users.items[i];
         if (user->op == SpvOpCompositeExtract && user->id >= c->first_new_id && user->count == 2 &&
-            user->ops[1] < result->length.constant && !ir_first_annotation(c->m, user->id))
-            ir_replace(c->m, user, result->values[user->ops[1]]);
+            ir_extract_index(user) < result->length.constant && !ir_first_annotation(c->m, user->id))
+            ir_replace(c->m, user, result->values[ir_extract_index(user)]);
     }
 }
 

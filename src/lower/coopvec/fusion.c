@@ -16,7 +16,8 @@ static bool copies_vector(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
         return false;
-    return ir_op_of(m, inst->ops[0]) == SpvOpVariable && cv_is_vector_type(m, ir_pointee_of(m, inst->ops[0]));
+    return ir_op_of(m, ir_pointer(inst)) == SpvOpVariable &&
+           cv_is_vector_type(m, ir_pointee_of(m, ir_pointer(inst)));
 }
 
 /* Whether it gives the same value ahead of the multiply, of the copies and of the store. */
@@ -28,7 +29,7 @@ static bool can_move_up(const ir_module *m, const ir_inst *inst)
             return false;
     }
     if (inst->op == SpvOpLoad) {
-        const ir_inst *pointer = ir_def(m, inst->ops[0]);
+        const ir_inst *pointer = ir_def(m, ir_pointer(inst));
         SpvStorageClass storage = ir_storage_of(m, pointer->type);
         bool is_own = ir_is_private_class(storage);
         return is_own ? pointer->op == SpvOpVariable
@@ -41,7 +42,7 @@ static bool can_move_up(const ir_module *m, const ir_inst *inst)
 
 static ir_inst *find_multiply(const ir_module *m, const ir_inst *store)
 {
-    ir_id source = store->ops[2]; /* The value, or the variable that it was loaded from. */
+    ir_id source = ir_stored_vector(store); /* The value, or the variable that it was loaded from. */
     ir_inst *inst = store->prev;
     for (uint32_t i = 0; inst && i < LOOK_BACK; i++, inst = inst->prev) {
         if (is_multiply(inst))
@@ -50,9 +51,9 @@ static ir_inst *find_multiply(const ir_module *m, const ir_inst *store)
             if (!ir_is_debug(m, inst) && !can_move_up(m, inst))
                 return NULL;
         } else if (inst->op == SpvOpLoad && inst->id == source) {
-            source = inst->ops[0];
-        } else if (inst->op == SpvOpStore && inst->ops[0] == source) {
-            source = inst->ops[1];
+            source = ir_pointer(inst);
+        } else if (inst->op == SpvOpStore && ir_pointer(inst) == source) {
+            source = ir_stored_value(inst);
         }
     }
     return NULL;
@@ -63,14 +64,14 @@ bool cv_fuse_store(lowering *c)
     ir_module *m = c->m;
     ir_inst *store = c->inst;
     ir_inst *multiply = find_multiply(m, store);
-    if (!multiply || ir_storage_at(m, store->ops[0]) == SpvStorageClassWorkgroup)
+    if (!multiply || ir_storage_at(m, ir_pointer(store)) == SpvStorageClassWorkgroup)
         return false;
     for (ir_inst *inst = multiply->next, *next; inst != store; inst = next) {
         next = inst->next;
         if (!copies_vector(m, inst) && !ir_is_debug(m, inst))
             ir_move(m, inst, multiply->list, multiply);
     }
-    ir_set_operand(m, store, 2, ir_undef(m, multiply->type));
+    ir_set_operand(m, store, IR_STORED_VECTOR, ir_undef(m, multiply->type));
     ir_move(m, store, multiply->list, multiply);
     c->fused_store = store;
     return true;

@@ -7,7 +7,7 @@
 static bool is_helper_built_in(const ir_module *m, ir_id variable)
 {
     const ir_inst *annotation = ir_find_decoration(m, variable, SpvDecorationBuiltIn);
-    return annotation && annotation->ops[2] == SpvBuiltInHelperInvocation;
+    return annotation && ir_decoration_value(annotation) == SpvBuiltInHelperInvocation;
 }
 
 /* An entry point may list a built-in only once. */
@@ -44,8 +44,8 @@ void cv_track_helper_invocations(lowering *c)
 {
     map done = {0};
     IR_EACH(entry_point, &c->m->sections[IR_ENTRY_POINTS]) {
-        ir_function *function = ir_function_at(c->m, entry_point->ops[1]);
-        if (entry_point->ops[0] != SpvExecutionModelFragment || !function->first ||
+        ir_function *function = ir_function_at(c->m, ir_entry_function(entry_point));
+        if (ir_execution_model(entry_point) != SpvExecutionModelFragment || !function->first ||
             map_get(&done, function->def->id))
             continue;
         map_put(&c->arena, &done, function->def->id, 1);

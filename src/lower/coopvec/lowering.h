@@ -52,7 +52,7 @@ static inline bool cv_is_vector(const ir_module *m, ir_id value)
 static inline bool cv_is_ieee_float(const ir_module *m, ir_id type, uint32_t width)
 {
     const ir_inst *def = ir_def(m, type);
-    return def->op == SpvOpTypeFloat && def->count == 1 && def->ops[0] == width;
+    return def->op == SpvOpTypeFloat && def->count == 1 && ir_bit_width(def) == width;
 }
 
 static inline bool cv_has_usual_width(const ir_module *m, ir_id type)

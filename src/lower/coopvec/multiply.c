@@ -6,6 +6,9 @@
 #include "lower/coopvec/product.h"
 #include "lower/coopvec/steps.h"
 
+/* Operands. */
+enum { INPUT, INPUT_INTERPRETATION, MATRIX_INTERPRETATION = 4, BIAS_INTERPRETATION = 7 };
+
 typedef struct {
     product p;
     ir_id input, sum_type;
@@ -97,19 +100,19 @@ static bool read_formats(lowering *c, multiply *mul)
     const char *number = mul->has_float_result ? "a number of at most 32 bits, not packed" : integer;
     const char *input = mul->has_float_result ? "a number of at most 32 bits, or packed in 32-bit integers"
                                               : "an integer of at most 32 bits, or packed in 32-bit integers";
-    return cv_format_cases(c, ops[1], accepts_input, mul, "InputInterpretation", input,
+    return cv_format_cases(c, ops[INPUT_INTERPRETATION], accepts_input, mul, "InputInterpretation", input,
                            &mul->input_formats) &&
-           cv_format_cases(c, ops[4], accepts_matrix, mul, "MatrixInterpretation",
+           cv_format_cases(c, ops[MATRIX_INTERPRETATION], accepts_matrix, mul, "MatrixInterpretation",
                            mul->has_float_result ? "f16, f32, e4m3, e5m2, s8 or u8" : integer,
                            &mul->matrix_formats) &&
-           (!mul->has_bias ||
-            cv_format_cases(c, ops[7], accepts_bias, mul, "BiasInterpretation", number, &mul->bias_formats));
+           (!mul->has_bias || cv_format_cases(c, ops[BIAS_INTERPRETATION], accepts_bias, mul,
+                                              "BiasInterpretation", number, &mul->bias_formats));
 }
 
 static bool read_operands(lowering *c, multiply *mul)
 {
     const ir_inst *inst = c->inst;
-    mul->input = inst->ops[0];
+    mul->input = inst->ops[INPUT];
     mul->has_bias = inst->op == SpvOpCooperativeVectorMatrixMulAddNV;
     uint32_t at = mul->has_bias ? 8 : 5; /* M, K, MemoryLayout, Transpose, MatrixStride and the operands. */
     mul->input_is_signed = ir_word(inst, at + 5) & SpvCooperativeMatrixOperandsMatrixBSignedComponentsKHRMask;

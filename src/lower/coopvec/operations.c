@@ -17,8 +17,8 @@ static bool is_element_wise(const ir_module *m, const ir_inst *inst)
     if (inst->op == SpvOpExtInst)
         return ir_glsl_has(m, inst, IR_OP_COMPONENTWISE);
     if (inst->op == SpvOpBitcast)
-        return is_any_vector(m, inst->ops[0]) &&
-               ir_width(m, ir_type_of(m, inst->ops[0])) == ir_width(m, inst->type);
+        return is_any_vector(m, ir_source(inst)) &&
+               ir_width(m, ir_type_of(m, ir_source(inst))) == ir_width(m, inst->type);
     if (inst->op == SpvOpMatrixTimesVector || inst->op == SpvOpVectorTimesMatrix)
         return false;
     grammar_class class = ir_class(inst);
@@ -92,7 +92,7 @@ static bool lower_replicate(lowering *c)
         bool is_struct = ir_op_of(c->m, c->inst->type) == SpvOpTypeStruct;
         span_style style = is_struct ? SPAN_STRAIGHT : span_style_for(length);
         elements result = elements_of_result(c, style != SPAN_STRAIGHT);
-        copy_elements(c, &result, &(elements){.splat = c->inst->ops[0]}, style);
+        copy_elements(c, &result, &(elements){.splat = ir_source(c->inst)}, style);
         elements_finish(c, &result);
     }
     return true;
@@ -101,15 +101,15 @@ static bool lower_replicate(lowering *c)
 /* A store of a long vector that is in memory or is a splat becomes a loop: see elements.c. */
 static bool lower_plain_store(lowering *c)
 {
-    ir_id value = c->inst->ops[1];
+    ir_id value = ir_stored_value(c->inst);
     quantity length = quantity_length(c->m, ir_type_of(c->m, value));
     bool is_splat = ir_is_replicate(ir_def(c->m, value)) || ir_op_of(c->m, value) == SpvOpConstantNull;
     if (span_style_for(length) == SPAN_STRAIGHT || c->inst->count != 2 ||
-        ir_pointee_of(c->m, c->inst->ops[0]) != ir_type_of(c->m, value) ||
+        ir_pointee_of(c->m, ir_pointer(c->inst)) != ir_type_of(c->m, value) ||
         !(is_splat || cv_memory_holding(c, value)))
         return true;
     elements from = elements_of(c, value, true);
-    copy_elements(c, &(elements){.length = length, .pointer = c->inst->ops[0]}, &from, SPAN_LOOP);
+    copy_elements(c, &(elements){.length = length, .pointer = ir_pointer(c->inst)}, &from, SPAN_LOOP);
     ir_remove(c->m, c->inst);
     return true;
 }
@@ -117,7 +117,7 @@ static bool lower_plain_store(lowering *c)
 static bool lower_dynamic_access(lowering *c)
 {
     const ir_inst *inst = c->inst;
-    ir_id vector = inst->ops[0];
+    ir_id vector = ir_composite(inst);
     quantity index = {cv_to_u32(c, inst->ops[inst->count - 1], false), 1, 0};
     if (inst->op == SpvOpVectorExtractDynamic) {
         elements source = elements_of(c, vector, true);
@@ -126,7 +126,7 @@ static bool lower_dynamic_access(lowering *c)
     }
     elements copy = {.pointer = ir_add_local(c->m, ir_function_of(inst), ir_type_of(c->m, vector))};
     ir_store(&c->b, copy.pointer, vector);
-    elements_set(c, &copy, index, inst->ops[1]);
+    elements_set(c, &copy, index, ir_dynamic_component(inst));
     cv_replace(c, ir_load(&c->b, copy.pointer));
     return true;
 }
@@ -174,7 +174,7 @@ static bool lower_shuffle(lowering *c)
 {
     const ir_inst *inst = c->inst;
     u32_vec sources = {0};
-    if (!flatten(c, inst->ops[0], &sources) || !flatten(c, inst->ops[1], &sources))
+    if (!flatten(c, ir_left(inst), &sources) || !flatten(c, ir_right(inst), &sources))
         return false;
     u32_vec scalars = {0};
     for (uint32_t i = 2; i < inst->count; i++) {
@@ -189,14 +189,14 @@ static bool lower_shuffle(lowering *c)
 static bool lower_dot(lowering *c)
 {
     const ir_inst *inst = c->inst;
-    if (!is_any_vector(c->m, inst->ops[0]) || !is_any_vector(c->m, inst->ops[1]))
+    if (!is_any_vector(c->m, ir_left(inst)) || !is_any_vector(c->m, ir_right(inst)))
         return CV_REFUSE(c, "a dot product needs two vectors");
-    quantity length = quantity_length(c->m, ir_type_of(c->m, inst->ops[0]));
-    if (!check_length(c, length, inst->ops[1]))
+    quantity length = quantity_length(c->m, ir_type_of(c->m, ir_left(inst)));
+    if (!check_length(c, length, ir_right(inst)))
         return false;
     span_style style = span_style_for(length);
-    elements a = elements_of(c, inst->ops[0], style != SPAN_STRAIGHT);
-    elements b = elements_of(c, inst->ops[1], style != SPAN_STRAIGHT);
+    elements a = elements_of(c, ir_left(inst), style != SPAN_STRAIGHT);
+    elements b = elements_of(c, ir_right(inst), style != SPAN_STRAIGHT);
     quantity only = quantity_fixed(0);
     elements sum = elements_make(c, inst->type, quantity_fixed(1), style != SPAN_STRAIGHT);
     elements_set(c, &sum, only, ir_const_null(c->m, inst->type));
@@ -239,11 +239,11 @@ bool cv_lower_operation(lowering *c)
         return lower_dot(c);
     case SpvOpVectorExtractDynamic:
     case SpvOpVectorInsertDynamic:
-        if (cv_is_vector(c->m, inst->ops[0]))
+        if (cv_is_vector(c->m, ir_composite(inst)))
             return lower_dynamic_access(c);
         break;
     case SpvOpSelect:
-        if (c->m->version >= SPIRV_VERSION(1, 4) && !is_any_vector(c->m, inst->ops[0]))
+        if (c->m->version >= SPIRV_VERSION(1, 4) && !is_any_vector(c->m, ir_condition(inst)))
             return true;
         break;
     default:

@@ -94,7 +94,7 @@ static bool fixed_value_within(const ir_module *m, ir_id id, uint32_t depth, uin
     if (depth == 0 || ir_op_of(m, def->type) != SpvOpTypeInt || ir_width(m, def->type) != 32)
         return false;
     uint32_t first = def->op == SpvOpSpecConstantOp;
-    uint32_t op = first ? def->ops[0] : def->op;
+    uint32_t op = first ? ir_spec_opcode(def) : def->op;
     if (!ir_is_id(def, first) || !fixed_value_within(m, def->ops[first], depth - 1, value))
         return false;
     if (op == SpvOpBitcast || op == SpvOpCopyObject)
@@ -122,6 +122,6 @@ quantity quantity_of(const ir_module *m, ir_id id)
 quantity quantity_length(const ir_module *m, ir_id type)
 {
     if (cv_is_vector_type(m, type) || ir_op_of(m, type) == SpvOpTypeArray)
-        return quantity_of(m, ir_def(m, type)->ops[1]);
+        return quantity_of(m, ir_length_id(ir_def(m, type)));
     return quantity_fixed(ir_member_count(m, type));
 }

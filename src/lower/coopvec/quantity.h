@@ -54,7 +54,7 @@ quantity quantity_of(const ir_module *m, ir_id id);
 quantity quantity_length(const ir_module *m, ir_id type);
 
 /* The alignment of an offset or stride operand: the least among the constants that reach it, and otherwise
- * what Vulkan demands or --coopvec-align says. */
+ * what Vulkan requires or --coopvec-align says. */
 uint32_t cv_operand_alignment(lowering *c, ir_id operand);
 uint32_t cv_trusted_alignment(const lowering *c);
 /* That operand's low 32 bits, with that alignment. */

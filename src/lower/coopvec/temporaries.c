@@ -19,13 +19,13 @@ static bool skip_temporary(ir_module *m, ir_inst *load, void *context)
     if (load->op != SpvOpLoad || load->count != 1 || !cv_is_vector_type(m, load->type) ||
         span_style_for(quantity_length(m, load->type)) == SPAN_STRAIGHT)
         return false;
-    const ir_inst *variable = ir_def(m, load->ops[0]);
+    const ir_inst *variable = ir_def(m, ir_pointer(load));
     ir_inst *store = load->prev;
     if (variable->op != SpvOpVariable || !ir_block_of(variable) || !has_two_uses(m, variable->id) || !store ||
-        store->op != SpvOpStore || store->count != 2 || store->ops[0] != variable->id ||
-        ir_type_of(m, store->ops[1]) != load->type || ir_has_decorations(m, load->id))
+        store->op != SpvOpStore || store->count != 2 || ir_pointer(store) != variable->id ||
+        ir_type_of(m, ir_stored_value(store)) != load->type || ir_has_decorations(m, load->id))
         return false;
-    ir_replace(m, load, store->ops[1]);
+    ir_replace(m, load, ir_stored_value(store));
     ir_remove(m, store);
     return true;
 }

@@ -7,6 +7,9 @@
 #include "lower/coopvec/numbers.h"
 #include "lower/coopvec/steps.h"
 
+/* The operands of the outer product, after its pointer and offset. */
+enum { VECTOR_A = 2, VECTOR_B, LAYOUT, INTERPRETATION, STRIDE };
+
 typedef struct {
     const view *memory;
     const number_format *format;
@@ -149,7 +152,7 @@ static bool check_offset(lowering *c, const view *memory, uint32_t size)
 
 bool cv_lower_reduce_sum(lowering *c)
 {
-    ir_id vector = c->inst->ops[2];
+    ir_id vector = ir_stored_vector(c->inst);
     view memory;
     if (!check_vector(c, vector) || !view_open(c, 0, &memory))
         return false;
@@ -196,20 +199,20 @@ bool cv_lower_outer_product(lowering *c)
     matrix w;
     cases formats;
     uint32_t layout;
-    if (cv_fixed_value(c->m, inst->ops[4], &layout) && layout != SPVL_MATRIX_TRAINING_OPTIMAL) {
+    if (cv_fixed_value(c->m, inst->ops[LAYOUT], &layout) && layout != SPVL_MATRIX_TRAINING_OPTIMAL) {
         CV_REFUSE(c, "Vulkan accumulates an outer product only in the training-optimal layout");
         return diag_hint(c->m->diag, "name that layout, and convert the sums with spv-coopvec-matrix");
     }
-    if (!check_vector(c, inst->ops[2]) || !check_vector(c, inst->ops[3]) ||
-        !cv_format_cases(c, inst->ops[5], accepts_sums, NULL, "MatrixInterpretation", "f16 or f32",
-                         &formats) ||
-        !matrix_open(c, 0, inst->ops[4], 0, ir_word(inst, 6), &w) ||
+    if (!check_vector(c, inst->ops[VECTOR_A]) || !check_vector(c, inst->ops[VECTOR_B]) ||
+        !cv_format_cases(c, inst->ops[INTERPRETATION], accepts_sums, NULL, "MatrixInterpretation",
+                         "f16 or f32", &formats) ||
+        !matrix_open(c, 0, inst->ops[LAYOUT], 0, ir_word(inst, STRIDE), &w) ||
         !check_offset(c, &w.memory, number_format_of(formats.values[0])->size))
         return false;
 
     elements vectors[2];
-    vectors[0] = elements_of(c, inst->ops[2], true);
-    vectors[1] = elements_of(c, inst->ops[3], true);
+    vectors[0] = elements_of(c, inst->ops[VECTOR_A], true);
+    vectors[1] = elements_of(c, inst->ops[VECTOR_B], true);
     ir_choice guard;
     begin_unless_helper(c, &guard);
     while (cases_next(c, &formats))

@@ -42,11 +42,11 @@ bool cv_lower_store(lowering *c)
 {
     view v;
     uint32_t size;
-    ir_id type = ir_type_of(c->m, c->inst->ops[2]);
+    ir_id type = ir_type_of(c->m, ir_stored_vector(c->inst));
     if (!open_transfer(c, type, 3, &v, &size))
         return false;
     span_style style = span_style_for(quantity_length(c->m, type));
-    elements source = elements_of(c, c->inst->ops[2], style != SPAN_STRAIGHT);
+    elements source = elements_of(c, ir_stored_vector(c->inst), style != SPAN_STRAIGHT);
     for (span s = span_over(source.length, WIDEST_ACCESS / size, style); span_next(c, &s);) {
         ir_id words[WIDEST_ACCESS / 4];
         ir_id scalars[WIDEST_ACCESS] = {0};

@@ -5,11 +5,11 @@
 
 static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 {
-    SpvOp component = ir_op_of(m, type->ops[0]);
+    SpvOp component = ir_op_of(m, ir_element_type(type));
     if (!is_long && component != SpvOpTypeInt && component != SpvOpTypeFloat)
         return ir_error(m, DIAG_ILLEGAL, type,
                         "a cooperative vector's components must be integers or floats");
-    const ir_inst *count = ir_def(m, type->ops[1]);
+    const ir_inst *count = ir_def(m, ir_length_id(type));
     if (!ir_is_constant(count) || ir_op_of(m, count->type) != SpvOpTypeInt || ir_width(m, count->type) != 32)
         return ir_error(m, DIAG_MALFORMED, type,
                         "a cooperative vector's length must be a 32-bit integer constant");
@@ -40,7 +40,7 @@ bool cv_check_types(lowering *c)
             if (!check_vector_type(m, inst, c->has_long_vectors))
                 return false;
             if (!c->has_long_vectors)
-                declare_component(m, inst->ops[0]);
+                declare_component(m, ir_element_type(inst));
             bitset_add(holds_vector, inst->id);
         } else if (inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id)) {
             IR_EACH_ID_OPERAND(i, inst) {
@@ -48,7 +48,7 @@ bool cv_check_types(lowering *c)
                     bitset_add(holds_vector, inst->id);
             }
         } else if (inst->op == SpvOpVariable && !c->has_long_vectors &&
-                   inst->ops[0] != SpvStorageClassPrivate &&
+                   ir_storage_class(inst) != SpvStorageClassPrivate &&
                    bitset_has(holds_vector, ir_pointee(m, inst->type))) {
             ir_error(m, DIAG_ILLEGAL, inst,
                      "cooperative vectors may be kept only in Function or Private memory");
@@ -61,31 +61,32 @@ bool cv_check_types(lowering *c)
 /* DebugTypeArray has the same operands, but wants its count unsigned. */
 static void describe_as_array(lowering *c, ir_inst *inst)
 {
-    quantity length = quantity_of(c->m, inst->ops[3]);
+    quantity length = quantity_of(c->m, ir_debug_count(inst));
     ir_id count = length.id ? length.id : ir_const_u32(c->m, length.constant);
     if (ir_type_of(c->m, count) != c->u32)
         count = ir_intern(c->m, SpvOpSpecConstantOp, c->u32, WORDS(SpvOpIAdd, count, ir_const_u32(c->m, 0)));
     ir_rewrite(c->m, inst, (SpvOp)inst->op, inst->type,
-               WORDS(inst->ops[0], NonSemanticShaderDebugInfo100DebugTypeArray, inst->ops[2], count));
+               WORDS(ir_ext_import(inst), NonSemanticShaderDebugInfo100DebugTypeArray,
+                     ir_debug_base_type(inst), count));
 }
 
 static bool describes_vector(const ir_module *m, const ir_inst *inst)
 {
     if (ir_ext_set_of(m, inst) != IR_SET_SHADER_DEBUG || inst->count != 4)
         return false;
-    quantity length = quantity_of(m, inst->ops[3]);
-    return inst->ops[1] == DEBUG_TYPE_VECTOR_ID ||
-           (inst->ops[1] == NonSemanticShaderDebugInfo100DebugTypeVector &&
+    quantity length = quantity_of(m, ir_debug_count(inst));
+    return ir_ext_opcode(inst) == DEBUG_TYPE_VECTOR_ID ||
+           (ir_ext_opcode(inst) == NonSemanticShaderDebugInfo100DebugTypeVector &&
             (length.id || length.constant > 4));
 }
 
 static void make_array(lowering *c, ir_inst *type)
 {
     quantity length = quantity_length(c->m, type->id);
-    ir_id count = type->ops[1];
+    ir_id count = ir_length_id(type);
     if (!length.id && ir_op_of(c->m, count) != SpvOpConstant)
         count = ir_const_u32(c->m, length.constant);
-    ir_rewrite(c->m, type, SpvOpTypeArray, 0, WORDS(type->ops[0], count));
+    ir_rewrite(c->m, type, SpvOpTypeArray, 0, WORDS(ir_element_type(type), count));
     if (!ir_name(c->m, type->id))
         ir_set_name(c->m, type->id, "CoopVec");
 }

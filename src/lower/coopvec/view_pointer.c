@@ -43,7 +43,7 @@ static ir_id with_descriptor_arrays(ir_module *m, ir_id original, ir_id block)
     if (!ir_is_array(m, original))
         return block;
     const ir_inst *array = ir_def(m, original);
-    uint32_t ops[] = {with_descriptor_arrays(m, array->ops[0], block), ir_word(array, 1)};
+    uint32_t ops[] = {with_descriptor_arrays(m, ir_element_type(array), block), ir_word(array, IR_LENGTH_ID)};
     return ir_intern(m, (SpvOp)array->op, 0, ops, array->count);
 }
 
@@ -57,7 +57,8 @@ static bool is_read_only(const ir_module *m, ir_id variable)
     ir_id block = block_type_of(m, variable);
     uint32_t members = 0;
     IR_EACH_ANNOTATION(use, m, block)
-        members += use->user->op == SpvOpMemberDecorate && use->user->ops[2] == SpvDecorationNonWritable;
+        members += use->user->op == SpvOpMemberDecorate &&
+                   ir_member_decoration(use->user) == SpvDecorationNonWritable;
     return members == ir_member_count(m, block) || ir_find_decoration(m, variable, SpvDecorationNonWritable);
 }
 

@@ -71,13 +71,13 @@ static ir_id convert(retyping *r, ir_id value, ir_id type)
 static bool convert_access(retyping *r, ir_inst *access)
 {
     lowering *c = r->c;
-    ir_id stored_type = ir_pointee_of(c->m, access->ops[0]);
+    ir_id stored_type = ir_pointee_of(c->m, ir_pointer(access));
     c->b = ir_before(c->m, access);
     r->parts = 0;
     if (access->op == SpvOpStore) {
-        ir_id value = convert(r, access->ops[1], stored_type);
+        ir_id value = convert(r, ir_stored_value(access), stored_type);
         if (value)
-            ir_set_operand(c->m, access, 1, value);
+            ir_set_operand(c->m, access, IR_STORED_VALUE, value);
         return value;
     }
     ir_id value =
@@ -105,7 +105,7 @@ static bool retype_user(retyping *r, ir_inst *user, ir_id pointer, ir_inst_vec *
             VEC_PUSH(&r->c->scratch, pointers, user);
         return true;
     }
-    if ((user->op == SpvOpLoad || user->op == SpvOpStore) && user->ops[0] == pointer)
+    if ((user->op == SpvOpLoad || user->op == SpvOpStore) && ir_pointer(user) == pointer)
         return convert_access(r, user);
     return user->op == SpvOpCooperativeVectorLoadNV || user->op == SpvOpCooperativeVectorStoreNV ||
            user->op == SpvOpEntryPoint || ir_is_debug(r->c->m, user);
@@ -126,7 +126,7 @@ static bool retype_variable(retyping *r, ir_inst *variable)
     lowering *c = r->c;
     retype_pointer(r, variable);
     if (variable->count > 1)
-        ir_set_operand(c->m, variable, 1, ir_const_null(c->m, ir_pointee(c->m, variable->type)));
+        ir_set_operand(c->m, variable, IR_INITIALIZER, ir_const_null(c->m, ir_pointee(c->m, variable->type)));
     ir_inst_vec pointers = {0};
     VEC_PUSH(&c->scratch, &pointers, variable);
     VEC_EACH(i, &pointers) {
@@ -142,13 +142,13 @@ static bool retype_variable(retyping *r, ir_inst *variable)
 bool cv_prepare_workgroup_store(lowering *c)
 {
     ir_module *m = c->m;
-    ir_id pointer = c->inst->ops[0];
-    ir_id type = ir_type_of(m, c->inst->ops[2]);
+    ir_id pointer = ir_pointer(c->inst);
+    ir_id type = ir_type_of(m, ir_stored_vector(c->inst));
     ir_id unit = view_unit_of(m, ir_pointee_of(m, pointer));
     if (!unit || !cv_is_vector_type(m, type) || !view_is_declared(m, pointer))
         return true;
     quantity size = quantity_times(quantity_length(m, type), ir_width(m, type) / 8);
-    uint32_t grain = cv_min(quantity_alignment(size), cv_operand_alignment(c, c->inst->ops[1]));
+    uint32_t grain = cv_min(quantity_alignment(size), cv_operand_alignment(c, ir_vector_offset(c->inst)));
     uint32_t width = ir_width(m, unit);
     if (8 * grain >= width || (width == 32 && ir_op_of(m, unit) == SpvOpTypeInt))
         return true;

@@ -1,8 +1,10 @@
-/* Finds the storage classes that each Generic pointer may have, in each context in which its function runs.
+/* Address-space inference: finds the storage classes that each Generic pointer may have.
  *
- * Each function, callees first, becomes a `class_flow`: cells for its Generic values and for the places in
- * memory that hold one, and the steps by which classes pass between them. An `instance` is that flow solved
- * for one set of classes at its ports, and becomes one copy of the function. */
+ * It is a context-sensitive, flow-insensitive data-flow analysis over the lattice of sets of classes, solved
+ * with a worklist. Each function, callees first, becomes a `class_flow`: a constraint graph with cells for
+ * its Generic values and for the memory that holds one, and steps along which classes flow. An `instance` is
+ * that graph solved for one set of classes at its ports, and becomes one clone of the function. See
+ * docs/architecture.md. */
 #ifndef SPVL_LOWER_GENERIC_ANALYSIS_H
 #define SPVL_LOWER_GENERIC_ANALYSIS_H
 
@@ -38,7 +40,7 @@ SpvStorageClass storage_of_class(class_set single);
 
 enum {
     /* A cell below this is a constant: the set that its number spells. */
-    CELL_POOL = 2 * IN_UNKNOWN, /* All memory that we have lost sight of, throughout the module. */
+    CELL_POOL = 2 * IN_UNKNOWN, /* All escaped memory, throughout the module. */
     CELL_RETURN,
     CELL_FIRST,
 };
@@ -58,11 +60,11 @@ typedef struct {
     ir_id id;
     uint32_t cell, slot;
     bool is_generic, has_slot;
-    bool is_shadowed; /* It leads into a local variable all of whose accesses are in sight. */
+    bool is_shadowed; /* It leads into a local variable that does not escape. */
 } flow_value;
 
 /* What callers see of a function's memory: see memory.h. */
-typedef struct memory_outline memory_outline;
+typedef struct memory_summary memory_summary;
 
 struct class_flow {
     const call_node *node;
@@ -73,7 +75,7 @@ struct class_flow {
     /* The cells of its Generic parameters, then those of the memory that it shares with its callers. */
     u32_vec ports;
     uint32_t param_count;
-    memory_outline *outline;
+    memory_summary *summary;
     bool shares_pool; /* Its callers can reach memory that is in the pool. */
 };
 
@@ -118,7 +120,7 @@ bool generic_reaches(const generic_state *g, ir_id type);
 void generic_find_reaching_types(generic_state *g);
 /* The instruction works on a pointer of any concrete class, as it does on a Generic one. */
 bool generic_takes_any_class(const ir_module *m, const ir_inst *inst);
-/* The result is in the same class as the pointer in ops[0]. */
+/* The result is in the same class as the pointer that is its first operand. */
 bool generic_is_derivation(const ir_module *m, uint32_t op, ir_id first_operand);
 
 /* Makes Generic each pointer whose type disagrees with where it comes from, so that inference repairs it. */

@@ -35,7 +35,7 @@ ir_id generic_type_for(const rewriter *r, class_set classes, ir_id type)
 static ir_id before_cast(rewriter *r, ir_id pointer)
 {
     while (ir_op_of(r->m, pointer) == SpvOpPtrCastToGeneric)
-        pointer = ir_def(r->m, pointer)->ops[0];
+        pointer = ir_source(ir_def(r->m, pointer));
     bool is_constant = ir_op_of(r->m, pointer) == SpvOpSpecConstantOp && generic_was_generic(r, pointer);
     return is_constant && is_single_class(generic_classes(r, pointer)) ? generic_concrete_constant(r, pointer)
                                                                        : pointer;
@@ -83,7 +83,7 @@ ir_id generic_convert(rewriter *r, ir_builder *b, ir_id pointer, ir_id type)
     const ir_inst *def = ir_def(m, pointer);
     bool is_cast = def->op == SpvOpPtrCastToGeneric || def->op == SpvOpSpecConstantOp;
     bool is_sound_cast = generic_is_pointer(m, type) &&
-                         (def->op == SpvOpSpecConstantOp || !generic_was_generic(r, ir_word(def, 0)));
+                         (def->op == SpvOpSpecConstantOp || !generic_was_generic(r, ir_word(def, IR_SOURCE)));
     if (def->type == type && (!is_cast || is_sound_cast))
         return pointer;
     pointer = before_cast(r, pointer);

@@ -19,7 +19,7 @@ typedef struct {
 
 static SpvOp opcode_of(const ir_inst *inst)
 {
-    return inst->op == SpvOpSpecConstantOp ? inst->ops[0] : inst->op;
+    return inst->op == SpvOpSpecConstantOp ? ir_spec_opcode(inst) : inst->op;
 }
 
 static ir_id emit(const operation *o, SpvOp op, ir_id type, const ir_id *ops, uint32_t count)
@@ -75,8 +75,8 @@ static ir_id add_scaled(const operation *o, ir_id sum, ir_id index, ir_id elemen
 static ir_id follow_chain(const operation *o, bool has_element)
 {
     ir_module *m = o->r->m;
-    ir_id type = ir_pointee_of(m, o->ops[0]);
-    ir_id sum = has_element ? add_scaled(o, o->ops[0], o->ops[1], type) : o->ops[0];
+    ir_id type = ir_pointee_of(m, o->ops[IR_BASE]);
+    ir_id sum = has_element ? add_scaled(o, o->ops[IR_BASE], o->ops[IR_ELEMENT], type) : o->ops[IR_BASE];
     for (uint32_t i = 1 + has_element; i < o->count; i++) {
         uint32_t member = 0;
         ir_id inner = ir_indexed_type(m, type, o->ops[i]);
@@ -95,22 +95,22 @@ static ir_id follow_chain(const operation *o, bool has_element)
 static ir_id encode(const operation *o)
 {
     ir_module *m = o->r->m;
-    ir_id from = ir_type_of(m, o->ops[0]);
+    ir_id from = ir_type_of(m, o->ops[IR_SOURCE]);
     ir_id to = generic_is_pointer(m, o->inst->type) ? o->integer : o->inst->type;
     switch (o->op) {
     case SpvOpPtrCastToGeneric:
         if (generic_is_pointer(m, from))
-            return o->ops[0];
+            return o->ops[IR_SOURCE];
         return apply_null(o, SpvOpISub, emit(o, SpvOpConvertPtrToU, to, o->ops, 1), from);
     case SpvOpGenericCastToPtr: {
-        ir_id address = apply_null(o, SpvOpIAdd, o->ops[0], to);
+        ir_id address = apply_null(o, SpvOpIAdd, o->ops[IR_SOURCE], to);
         return emit(o, SpvOpConvertUToPtr, to, &address, 1);
     }
     case SpvOpConvertPtrToU:
     case SpvOpConvertUToPtr:
-        return resize(o, SpvOpUConvert, to, o->ops[0]);
+        return resize(o, SpvOpUConvert, to, o->ops[IR_SOURCE]);
     case SpvOpBitcast:
-        return resize(o, SpvOpBitcast, to, o->ops[0]);
+        return resize(o, SpvOpBitcast, to, o->ops[IR_SOURCE]);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
         return follow_chain(o, false);
@@ -170,7 +170,7 @@ static void encode_operations(rewriter *r, const ir_inst_vec *insts, ir_id integ
         }
     }
     VEC_EACH(i, &replaced)
-        ir_replace(m, replaced.items[i], replaced.items[i]->ops[0]);
+        ir_replace(m, replaced.items[i], ir_source(replaced.items[i]));
 }
 
 static bool is_cast(const ir_inst *inst)
@@ -215,9 +215,9 @@ static void remove_cast(ir_module *m, ir_inst *cast, ir_id source)
 
 static void fold_constant_cast_back(rewriter *r, ir_inst *inst)
 {
-    if (inst->op == SpvOpSpecConstantOp && inst->ops[0] == SpvOpGenericCastToPtr &&
-        generic_classes(r, inst->ops[1]) == class_set_of(ir_storage_of(r->m, inst->type)))
-        remove_cast(r->m, inst, generic_concrete_constant(r, inst->ops[1]));
+    if (inst->op == SpvOpSpecConstantOp && ir_spec_opcode(inst) == SpvOpGenericCastToPtr &&
+        generic_classes(r, ir_spec_operand(inst)) == class_set_of(ir_storage_of(r->m, inst->type)))
+        remove_cast(r->m, inst, generic_concrete_constant(r, ir_spec_operand(inst)));
 }
 
 /* Function types must be unique, and equal pointer types would have to be bitcast to each other. */
@@ -242,11 +242,11 @@ static void correct_forward_pointers(rewriter *r)
     IR_EACH_SAFE(inst, &r->m->sections[IR_GLOBALS]) {
         if (inst->op != SpvOpTypeForwardPointer)
             continue;
-        if (map_get(&announced, inst->ops[0]) || !ir_is_pointer(r->m, inst->ops[0]))
+        if (map_get(&announced, ir_forward_pointer(inst)) || !ir_is_pointer(r->m, ir_forward_pointer(inst)))
             ir_remove(r->m, inst);
         else
-            ir_set_operand(r->m, inst, 1, ir_storage_of(r->m, inst->ops[0]));
-        map_put(r->arena, &announced, inst->ops[0], 1);
+            ir_set_operand(r->m, inst, IR_FORWARD_CLASS, ir_storage_of(r->m, ir_forward_pointer(inst)));
+        map_put(r->arena, &announced, ir_forward_pointer(inst), 1);
     }
 }
 
@@ -255,9 +255,9 @@ static bool remove_idle_bitcast(ir_module *m, ir_inst *inst, void *context)
 {
     (void)context;
     if (inst->op != SpvOpBitcast || !ir_is_pointer(m, inst->type) ||
-        ir_type_of(m, inst->ops[0]) != inst->type)
+        ir_type_of(m, ir_source(inst)) != inst->type)
         return false;
-    ir_replace(m, inst, inst->ops[0]);
+    ir_replace(m, inst, ir_source(inst));
     return true;
 }
 
@@ -287,7 +287,7 @@ void generic_erase(rewriter *r)
     ir_module *m = r->m;
     IR_EACH_SAFE(inst, &m->sections[IR_GLOBALS]) {
         if (generic_is_debug_pointer(m, inst))
-            ir_set_operand(m, inst, 3, SpvStorageClassCrossWorkgroup);
+            ir_set_operand(m, inst, IR_DEBUG_CLASS, SpvStorageClassCrossWorkgroup);
         if (generic_is_pointer(m, inst->id) || generic_is_pointer(m, inst->type))
             ir_mark_maybe_dead(m, inst->id);
         fold_constant_cast_back(r, inst);
@@ -298,7 +298,7 @@ void generic_erase(rewriter *r)
     bool stay_pointers = are_all_global(m, &operations);
     if (stay_pointers)
         VEC_EACH(i, &types)
-            ir_set_operand(m, types.items[i], 0, SpvStorageClassCrossWorkgroup);
+            ir_set_operand(m, types.items[i], IR_STORAGE_CLASS, SpvStorageClassCrossWorkgroup);
     else
         make_integers(r, &types, &operations);
     merge_duplicates(r, SpvOpTypePointer);

@@ -1,4 +1,4 @@
-/* Shows where a pointer got the classes that stand in our way. */
+/* For diagnostics: traces a pointer back to where it got each of its classes. */
 #include "lower/generic/analysis.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 static void call(flow_builder *f, ir_inst *inst)
 {
     generic_state *g = f->g;
-    const call_node *node = call_graph_node(&g->calls, inst->ops[0]);
+    const call_node *node = call_graph_node(&g->calls, ir_callee(inst));
     if (generic_is_opaque(node)) {
         builder_escape(f, inst);
         return;
@@ -19,7 +19,7 @@ static void call(flow_builder *f, ir_inst *inst)
         if (generic_is_pointer(f->m, param->type))
             ports[port++] = builder_cell(f, argument);
     }
-    memory_import(&f->memory, callee->outline, &roots, &slots);
+    memory_import(&f->memory, callee->summary, &roots, &slots);
     VEC_EACH(i, &slots)
         ports[port++] = builder_slot(f, slots.items[i]);
     uint32_t result = builder_is_generic(f, inst->id) ? builder_cell(f, inst->id) : 0;
@@ -41,7 +41,7 @@ static void read_inst(flow_builder *f, ir_inst *inst)
 {
     bool is_pointer = ir_is_pointer(f->m, inst->type);
     f->inst = inst;
-    if (is_pointer && generic_is_derivation(f->m, inst->op, ir_word(inst, 0))) {
+    if (is_pointer && generic_is_derivation(f->m, inst->op, ir_word(inst, IR_SOURCE))) {
         builder_derive(f, inst);
         return;
     }
@@ -51,7 +51,7 @@ static void read_inst(flow_builder *f, ir_inst *inst)
         break;
     case SpvOpLoad:
     case SpvOpStore:
-        builder_access(f, inst->ops[0], inst->op == SpvOpStore ? inst->ops[1] : 0);
+        builder_access(f, ir_pointer(inst), inst->op == SpvOpStore ? ir_stored_value(inst) : 0);
         break;
     case SpvOpCopyMemory:
     case SpvOpCopyMemorySized:
@@ -76,14 +76,14 @@ static void read_inst(flow_builder *f, ir_inst *inst)
     case SpvOpConvertUToPtr:
         if (is_pointer)
             builder_from_integer(f, inst);
-        else if (ir_is_pointer(f->m, ir_type_of(f->m, inst->ops[0])))
+        else if (ir_is_pointer(f->m, ir_type_of(f->m, ir_source(inst))))
             builder_expose(f, inst);
         break;
     case SpvOpFunctionCall:
         call(f, inst);
         break;
     case SpvOpReturnValue:
-        return_value(f, inst->ops[0]);
+        return_value(f, ir_returned_value(inst));
         break;
     case SpvOpUndef:
     case SpvOpPtrEqual:
@@ -117,7 +117,7 @@ static void finish_flow(flow_builder *f, const u32_vec *roots)
     class_flow *flow = f->flow;
     u32_vec slots = {0};
     map first = {0};
-    flow->outline = memory_finish(&f->memory, roots, &slots, &flow->shares_pool);
+    flow->summary = memory_finish(&f->memory, roots, &slots, &flow->shares_pool);
     VEC_EACH(i, &slots)
         VEC_PUSH(&f->g->arena, &flow->ports, resolve_cell(f, &first, builder_slot(f, slots.items[i])));
     VEC_EACH(i, &flow->steps) {

@@ -36,7 +36,8 @@ uint32_t builder_slot(flow_builder *f, uint32_t node)
     return f->flow->cell_count++;
 }
 
-/* Other functions see a global too, so one that can hold a pointer is lost. Null and undef join nothing. */
+/* Other functions see a global too, so one that can hold a pointer has escaped. Null and undef join nothing.
+ */
 static uint32_t node_of_global(flow_builder *f, const ir_inst *global)
 {
     uint32_t node = memory_new(&f->memory);
@@ -45,7 +46,7 @@ static uint32_t node_of_global(flow_builder *f, const ir_inst *global)
     ir_id pointee = ir_pointee(f->m, global->type);
     memory_view(&f->memory, node, pointee);
     if (!pointee || generic_holds_pointer(f->g, pointee))
-        memory_lose(&f->memory, node);
+        memory_escape(&f->memory, node);
     return node;
 }
 

@@ -3,11 +3,11 @@
 
 #include "analysis/addresses.h"
 
-static void lose(flow_builder *f, ir_id id)
+static void escape(flow_builder *f, ir_id id)
 {
     uint32_t node = builder_node(f, id);
     if (node)
-        memory_lose(&f->memory, node);
+        memory_escape(&f->memory, node);
 }
 
 /* An address that is more than compared or subtracted may become a pointer again. */
@@ -15,21 +15,21 @@ void builder_expose(flow_builder *f, const ir_inst *conversion)
 {
     IR_EACH_USE(use, f->m, conversion->id) {
         const ir_inst *user = use->user;
-        bool is_difference = user->op == SpvOpISub && ir_op_of(f->m, user->ops[1]) == SpvOpConvertPtrToU;
+        bool is_difference = user->op == SpvOpISub && ir_op_of(f->m, ir_right(user)) == SpvOpConvertPtrToU;
         if (is_difference || ir_is_debug_info(f->m, user) ||
             (ir_class(user) == GRAMMAR_CLASS_RELATIONAL && user->op != SpvOpSelect))
             continue;
-        lose(f, conversion->ops[0]);
-        if (builder_is_generic(f, conversion->ops[0]))
-            builder_add_step(f, CELL_POOL, builder_cell(f, conversion->ops[0]), false);
+        escape(f, ir_source(conversion));
+        if (builder_is_generic(f, ir_source(conversion)))
+            builder_add_step(f, CELL_POOL, builder_cell(f, ir_source(conversion)), false);
         return;
     }
 }
 
 void builder_from_integer(flow_builder *f, const ir_inst *inst)
 {
-    ir_id source = address_source(f->m, inst->ops[0]);
-    lose(f, inst->id);
+    ir_id source = address_source(f->m, ir_source(inst));
+    escape(f, inst->id);
     builder_flow_to_result(f, source ? builder_cell(f, source) : IN_UNKNOWN, true);
     if (!source && generic_reaches(f->g, ir_pointee_of(f->m, inst->id)))
         builder_add_step(f, CELL_POOL, IN_UNKNOWN, false);
@@ -39,12 +39,12 @@ void builder_from_integer(flow_builder *f, const ir_inst *inst)
 void builder_escape(flow_builder *f, const ir_inst *inst)
 {
     bool reaches = generic_reaches(f->g, inst->type);
-    lose(f, inst->id);
+    escape(f, inst->id);
     builder_flow_to_result(f, IN_UNKNOWN, false);
     IR_EACH_ID_OPERAND(i, inst) {
         if (ir_op_of(f->m, inst->ops[i]) == SpvOpFunction)
             continue;
-        lose(f, inst->ops[i]);
+        escape(f, inst->ops[i]);
         reaches |= generic_reaches(f->g, ir_type_of(f->m, inst->ops[i]));
     }
     if (reaches) {

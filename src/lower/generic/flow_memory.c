@@ -51,7 +51,7 @@ void builder_declare_variable(flow_builder *f, ir_inst *variable)
     memory_view(&f->memory, builder_node(f, variable->id), ir_pointee_of(f->m, variable->id));
     builder_flow_to_result(f, IN_FUNCTION, false);
     if (variable->count > 1) {
-        builder_access(f, variable->id, variable->ops[1]);
+        builder_access(f, variable->id, ir_initializer(variable));
         return;
     }
     if (!generic_reaches(f->g, variable->type))
@@ -76,22 +76,22 @@ static const ir_inst *before_casts(const ir_module *m, ir_id pointer)
 {
     const ir_inst *def = ir_def(m, pointer);
     for (int i = 0; i < 8 && (def->op == SpvOpBitcast || def->op == SpvOpPtrCastToGeneric); i++)
-        if (ir_is_pointer(m, ir_type_of(m, def->ops[0])))
-            def = ir_def(m, def->ops[0]);
+        if (ir_is_pointer(m, ir_type_of(m, ir_source(def))))
+            def = ir_def(m, ir_source(def));
     return def;
 }
 
 void builder_derive(flow_builder *f, const ir_inst *inst)
 {
     ir_module *m = f->m;
-    uint32_t node = builder_node(f, inst->ops[0]), first = 1;
-    ir_id type = ir_pointee_of(f->m, inst->ops[0]);
+    uint32_t node = builder_node(f, ir_source(inst)), first = 1;
+    ir_id type = ir_pointee_of(f->m, ir_source(inst));
     uint64_t element = 0;
     if (ir_is_ptr_access_chain(inst) && (!ir_const_value(m, inst->ops[first++], &element) || element)) {
         memory_stride(&f->memory, node, type);
         /* This is how code gets from a member back to its struct. */
-        if (generic_is_byte(m, type) && element >> (ir_width(m, ir_type_of(m, inst->ops[1])) - 1))
-            memory_lose(&f->memory, node);
+        if (generic_is_byte(m, type) && element >> (ir_width(m, ir_type_of(m, ir_element(inst))) - 1))
+            memory_escape(&f->memory, node);
     }
     for (uint32_t i = first; i < inst->count; i++) {
         uint32_t member = 0;
@@ -104,7 +104,7 @@ void builder_derive(flow_builder *f, const ir_inst *inst)
         if (!is_in_range && generic_is_byte(m, type))
             memory_stride(&f->memory, node, type);
     }
-    builder_pass_on(f, inst->ops[0], node);
+    builder_pass_on(f, ir_source(inst), node);
 }
 
 /* Says whether the bytes may have a pointer among them. */
@@ -113,7 +113,7 @@ static bool view_copied(flow_builder *f, const ir_inst *copy, ir_id pointer, uin
     ir_id type = ir_pointee(f->m, before_casts(f->m, pointer)->type);
     uint64_t size = 0;
     if (copy->op == SpvOpCopyMemory ||
-        (ir_const_value(f->m, copy->ops[2], &size) && size <= size_of_type(&f->g->sizes, type)))
+        (ir_const_value(f->m, ir_copy_size(copy), &size) && size <= size_of_type(&f->g->sizes, type)))
         memory_view(&f->memory, node, type);
     else
         memory_stride(&f->memory, node, type);
@@ -123,14 +123,14 @@ static bool view_copied(flow_builder *f, const ir_inst *copy, ir_id pointer, uin
 void builder_copy_memory(flow_builder *f, const ir_inst *copy)
 {
     /* This is how a variable is zeroed or initialized. Any pointer among the bytes is null. */
-    const ir_inst *origin = before_casts(f->m, copy->ops[1]);
-    if (origin->op == SpvOpVariable && origin->ops[0] == SpvStorageClassUniformConstant &&
+    const ir_inst *origin = before_casts(f->m, ir_copy_source(copy));
+    if (origin->op == SpvOpVariable && ir_storage_class(origin) == SpvStorageClassUniformConstant &&
         origin->count > 1 && (!f->g->stored_constants || !generic_reaches(f->g, origin->type)) &&
-        (ir_op_of(f->m, origin->ops[1]) == SpvOpConstantNull || generic_reaches(f->g, origin->type)))
+        (ir_op_of(f->m, ir_initializer(origin)) == SpvOpConstantNull || generic_reaches(f->g, origin->type)))
         return;
-    uint32_t target = builder_node(f, copy->ops[0]), source = builder_node(f, copy->ops[1]);
-    bool may_hold = view_copied(f, copy, copy->ops[0], target);
-    if (view_copied(f, copy, copy->ops[1], source) || may_hold)
+    uint32_t target = builder_node(f, ir_copy_target(copy)), source = builder_node(f, ir_copy_source(copy));
+    bool may_hold = view_copied(f, copy, ir_copy_target(copy), target);
+    if (view_copied(f, copy, ir_copy_source(copy), source) || may_hold)
         memory_merge(&f->memory, target, source);
 }
 
@@ -146,7 +146,8 @@ static uint32_t walk(flow_builder *f, const ir_inst *inst, uint32_t first, uint3
 
 void builder_composite(flow_builder *f, const ir_inst *inst)
 {
-    ir_id whole = inst->op == SpvOpCompositeExtract ? inst->ops[0] : inst->id, type = ir_type_of(f->m, whole);
+    ir_id whole = inst->op == SpvOpCompositeExtract ? ir_composite(inst) : inst->id,
+          type = ir_type_of(f->m, whole);
     uint32_t node = builder_node(f, whole);
     if (!node)
         return;
@@ -154,9 +155,9 @@ void builder_composite(flow_builder *f, const ir_inst *inst)
         node = walk(f, inst, 1, node, &type);
         read_from(f, node, type, false);
     } else if (inst->op == SpvOpCompositeInsert) {
-        builder_set_node(f, inst->ops[1], node);
+        builder_set_node(f, ir_insert_composite(inst), node);
         node = walk(f, inst, 2, node, &type);
-        write_to(f, node, type, inst->ops[0]);
+        write_to(f, node, type, ir_insert_object(inst));
     } else {
         for (uint32_t i = 0; i < inst->count; i++)
             write_to(f, memory_member(&f->memory, node, type, i), ir_member_type(f->m, type, i),

@@ -25,7 +25,7 @@ static const ir_inst *find_unsupported_type(const ir_module *m)
 {
     IR_EACH(inst, &m->sections[IR_GLOBALS])
         if (inst->op == SpvOpTypeUntypedPointerKHR ||
-            (inst->op == SpvOpTypeVector && ir_is_pointer(m, inst->ops[0])))
+            (inst->op == SpvOpTypeVector && ir_is_pointer(m, ir_element_type(inst))))
             return inst;
     return NULL;
 }
@@ -49,7 +49,8 @@ static void withdraw_exports(generic_state *g)
         return;
     IR_EACH_FUNCTION(function, m) {
         ir_id id = function->def->id;
-        if (generic_reaches(g, function->def->ops[1]) && !ir_is_in_entry_point(m, function->def->id)) {
+        if (generic_reaches(g, ir_function_type(function->def)) &&
+            !ir_is_in_entry_point(m, function->def->id)) {
             ir_undecorate(m, id, SpvDecorationLinkageAttributes);
             ir_mark_maybe_dead(m, id);
         }
@@ -72,8 +73,8 @@ static bool check_signatures(generic_state *g)
         const ir_function *function = node->function;
         bool is_fixed = node->is_external || generic_is_opaque(node);
         bool is_library = node->is_external && !node->is_entry_point;
-        if (!is_fixed ||
-            !(is_library ? generic_reaches(g, function->def->ops[1]) : has_generic_signature(g->m, function)))
+        if (!is_fixed || !(is_library ? generic_reaches(g, ir_function_type(function->def))
+                                      : has_generic_signature(g->m, function)))
             continue;
         const char *kind = !function->first       ? "imported"
                            : node->is_recursive   ? "recursive"
@@ -95,11 +96,11 @@ static class_set classes_of_constant(const generic_state *g, const ir_inst *cons
     if (constant->op == SpvOpConstantNull || constant->op == SpvOpUndef)
         return 0;
     if (constant->op != SpvOpSpecConstantOp ||
-        !generic_is_derivation(g->m, constant->ops[0], constant->ops[1]))
+        !generic_is_derivation(g->m, ir_spec_opcode(constant), ir_spec_operand(constant)))
         return IN_UNKNOWN;
-    ir_id base = ir_type_of(g->m, constant->ops[1]);
+    ir_id base = ir_type_of(g->m, ir_spec_operand(constant));
     if (generic_is_pointer(g->m, base))
-        return (class_set)map_get(&g->constants, constant->ops[1]);
+        return (class_set)map_get(&g->constants, ir_spec_operand(constant));
     return class_set_of(ir_storage_of(g->m, base));
 }
 
@@ -138,7 +139,7 @@ static bool infer(generic_state *g)
         if (node->function->first)
             generic_build_flow(g, &g->flows[i]);
         else
-            g->needs_generic |= generic_reaches(g, node->function->def->ops[1]);
+            g->needs_generic |= generic_reaches(g, ir_function_type(node->function->def));
     }
     return generic_solve(g) && generic_rewrite(g);
 }

@@ -3,7 +3,7 @@
 /* The offset of a link to what the pointer in a node points to. */
 #define TARGET UINT32_MAX
 
-/* More than this is lost, or a chain of calls could double the outline at each step. */
+/* Nodes past this many count as escaped, or a chain of calls could double the summary at each step. */
 enum { MAX_OUTLINE_NODES = 512 };
 
 struct memory_node {
@@ -12,7 +12,7 @@ struct memory_node {
     uint32_t first_link, link_count;
     ir_id view, stride;
     bool is_member, is_slot, may_overrun;
-    bool is_lost; /* Read on the object's node. */
+    bool has_escaped; /* Read on the object's node. */
 };
 
 struct memory_link {
@@ -20,7 +20,7 @@ struct memory_link {
     uint32_t next;
 };
 
-struct memory_outline {
+struct memory_summary {
     VEC(memory_node) nodes;
     VEC(memory_link) links;
     u32_vec roots;
@@ -65,13 +65,13 @@ static memory_node *object_of(memory_graph *graph, uint32_t node)
 static void join_objects(memory_graph *graph, uint32_t a, uint32_t b)
 {
     memory_node *kept = object_of(graph, a), *other = object_of(graph, b);
-    kept->is_lost |= other->is_lost;
+    kept->has_escaped |= other->has_escaped;
     other->object = kept->object;
 }
 
-void memory_lose(memory_graph *graph, uint32_t node)
+void memory_escape(memory_graph *graph, uint32_t node)
 {
-    object_of(graph, node)->is_lost = true;
+    object_of(graph, node)->has_escaped = true;
 }
 
 /* ---- Views */
@@ -79,7 +79,7 @@ void memory_lose(memory_graph *graph, uint32_t node)
 static ir_id first_part(const ir_module *m, ir_id type)
 {
     SpvOp op = ir_op_of(m, type);
-    return op == SpvOpTypeStruct || op == SpvOpTypeArray ? ir_word(ir_def(m, type), 0) : 0;
+    return op == SpvOpTypeStruct || op == SpvOpTypeArray ? ir_word(ir_def(m, type), IR_ELEMENT_TYPE) : 0;
 }
 
 /* As far as the pointers in them go. */
@@ -106,7 +106,7 @@ void memory_view(memory_graph *graph, uint32_t node, ir_id type)
     if (!n->view || starts_with(graph->g, type, n->view))
         n->view = type;
     else
-        memory_lose(graph, node);
+        memory_escape(graph, node);
 }
 
 void memory_stride(memory_graph *graph, uint32_t node, ir_id type)
@@ -114,7 +114,7 @@ void memory_stride(memory_graph *graph, uint32_t node, ir_id type)
     memory_view(graph, node, type);
     memory_node *n = node_at(graph, node);
     if (type && n->stride && !are_alike(graph->g, n->stride, type))
-        memory_lose(graph, node);
+        memory_escape(graph, node);
     if (type && !generic_is_byte(graph->g->m, n->stride))
         n->stride = type;
 }
@@ -123,7 +123,7 @@ void memory_overrun(memory_graph *graph, uint32_t node, bool is_certain)
 {
     node_at(graph, node)->may_overrun = true;
     if (is_certain)
-        memory_lose(graph, node);
+        memory_escape(graph, node);
 }
 
 /* Whether a struct starts here that has Generic pointers behind its first member. */
@@ -218,7 +218,7 @@ uint32_t memory_member(memory_graph *graph, uint32_t node, ir_id type, uint32_t 
     if (ir_op_of(g->m, type) != SpvOpTypeStruct || !generic_holds_pointer(g, type))
         return node;
     if (!size_of_type(&g->sizes, type))
-        memory_lose(graph, node);
+        memory_escape(graph, node);
     uint32_t offset = offset_of_member(&g->sizes, type, member);
     uint32_t child = offset ? follow(graph, node, offset) : node;
     memory_view(graph, child, ir_member_type(g->m, type, member));
@@ -235,27 +235,27 @@ void memory_mark_slot(memory_graph *graph, uint32_t node)
     node_at(graph, node)->is_slot = true;
 }
 
-/* ---- Outlines */
+/* ---- Summaries */
 
-/* What a pointer in a lost object points to is lost too. */
+/* What a pointer in an escaped object points to has escaped too. */
 static void spread_losses(memory_graph *graph)
 {
     uint32_t count = graph->nodes.count;
-    u32_vec *targets = ARENA_ARRAY(graph->arena, u32_vec, count), lost = {0};
+    u32_vec *targets = ARENA_ARRAY(graph->arena, u32_vec, count), escaped = {0};
     VEC_EACH(i, &graph->links)
         if (graph->links.items[i].offset == TARGET)
             VEC_PUSH(graph->arena, &targets[object_of(graph, graph->links.items[i].from)->object],
                      graph->links.items[i].to);
     for (uint32_t i = 1; i < count; i++)
-        if (object_of(graph, i)->object == i && object_of(graph, i)->is_lost)
-            VEC_PUSH(graph->arena, &lost, i);
-    while (lost.count) {
-        const u32_vec *next = &targets[VEC_POP(&lost)];
+        if (object_of(graph, i)->object == i && object_of(graph, i)->has_escaped)
+            VEC_PUSH(graph->arena, &escaped, i);
+    while (escaped.count) {
+        const u32_vec *next = &targets[VEC_POP(&escaped)];
         VEC_EACH(i, next) {
             memory_node *object = object_of(graph, next->items[i]);
-            if (!object->is_lost)
-                VEC_PUSH(graph->arena, &lost, object->object);
-            object->is_lost = true;
+            if (!object->has_escaped)
+                VEC_PUSH(graph->arena, &escaped, object->object);
+            object->has_escaped = true;
         }
     }
 }
@@ -277,67 +277,67 @@ static u32_vec reach(memory_graph *graph, const u32_vec *roots, map *numbers)
     return reached;
 }
 
-static void outline_node(memory_graph *graph, memory_outline *outline, const map *numbers, uint32_t node)
+static void outline_node(memory_graph *graph, memory_summary *summary, const map *numbers, uint32_t node)
 {
     arena *a = &graph->g->arena;
     memory_node copy = graph->nodes.items[node];
-    copy.is_lost = object_of(graph, node)->is_lost;
-    VEC_PUSH(a, &outline->nodes, copy);
+    copy.has_escaped = object_of(graph, node)->has_escaped;
+    VEC_PUSH(a, &summary->nodes, copy);
     for (uint32_t i = copy.first_link; i; i = graph->links.items[i].next) {
         const memory_link *link = &graph->links.items[i];
         uint32_t to = map_get(numbers, find(graph, link->to));
         if (to <= MAX_OUTLINE_NODES)
-            VEC_PUSH(a, &outline->links, (memory_link){outline->nodes.count, link->offset, to, 0});
+            VEC_PUSH(a, &summary->links, (memory_link){summary->nodes.count, link->offset, to, 0});
     }
 }
 
-memory_outline *memory_finish(memory_graph *graph, const u32_vec *roots, u32_vec *slots, bool *shares_pool)
+memory_summary *memory_finish(memory_graph *graph, const u32_vec *roots, u32_vec *slots, bool *shares_pool)
 {
     for (uint32_t i = 1; i < graph->nodes.count; i++)
         if (find(graph, i) == i && !stride_fits(graph->g, &graph->nodes.items[i]))
-            memory_lose(graph, i);
+            memory_escape(graph, i);
     map numbers = {0};
     u32_vec reached = reach(graph, roots, &numbers);
     for (uint32_t i = 0; reached.count > MAX_OUTLINE_NODES && i < reached.count; i++)
-        memory_lose(graph, reached.items[i]);
+        memory_escape(graph, reached.items[i]);
     spread_losses(graph);
 
-    memory_outline *outline = ARENA_NEW(&graph->g->arena, memory_outline);
+    memory_summary *summary = ARENA_NEW(&graph->g->arena, memory_summary);
     VEC_EACH(i, &reached) {
         uint32_t node = reached.items[i];
         if (i < MAX_OUTLINE_NODES || i < roots->count)
-            outline_node(graph, outline, &numbers, node);
+            outline_node(graph, summary, &numbers, node);
         if (graph->nodes.items[node].is_slot && memory_resolve(graph, node))
             VEC_PUSH(graph->arena, slots, node);
         *shares_pool |= graph->nodes.items[node].is_slot && !memory_resolve(graph, node);
     }
     VEC_EACH(i, roots)
-        VEC_PUSH(&graph->g->arena, &outline->roots, map_get(&numbers, find(graph, roots->items[i])));
-    return outline;
+        VEC_PUSH(&graph->g->arena, &summary->roots, map_get(&numbers, find(graph, roots->items[i])));
+    return summary;
 }
 
 uint32_t memory_resolve(memory_graph *graph, uint32_t node)
 {
-    return object_of(graph, node)->is_lost ? 0 : find(graph, node);
+    return object_of(graph, node)->has_escaped ? 0 : find(graph, node);
 }
 
-void memory_import(memory_graph *graph, const memory_outline *outline, const u32_vec *roots, u32_vec *slots)
+void memory_import(memory_graph *graph, const memory_summary *summary, const u32_vec *roots, u32_vec *slots)
 {
     uint32_t base = graph->nodes.count - 1;
-    VEC_EACH(i, &outline->nodes) {
+    VEC_EACH(i, &summary->nodes) {
         uint32_t node = memory_new(graph);
-        memory_node copy = outline->nodes.items[i];
+        memory_node copy = summary->nodes.items[i];
         copy.same = copy.object = node;
         copy.first_link = copy.link_count = 0;
         graph->nodes.items[node] = copy;
-        if (copy.is_slot && !copy.is_lost)
+        if (copy.is_slot && !copy.has_escaped)
             VEC_PUSH(graph->arena, slots, node);
     }
-    VEC_EACH(i, &outline->links) {
-        const memory_link *link = &outline->links.items[i];
+    VEC_EACH(i, &summary->links) {
+        const memory_link *link = &summary->links.items[i];
         add_link(graph, base + link->from, link->offset, base + link->to);
     }
     VEC_EACH(i, roots)
-        if (roots->items[i] && outline->roots.items[i])
-            memory_merge(graph, roots->items[i], base + outline->roots.items[i]);
+        if (roots->items[i] && summary->roots.items[i])
+            memory_merge(graph, roots->items[i], base + summary->roots.items[i]);
 }

@@ -1,10 +1,11 @@
-/* Which places in memory may be the same, within one function.
+/* Unification-based points-to analysis within one function, after Steensgaard, with union-find. It is
+ * field-sensitive, and nearly linear, which matters for libraries of thousands of functions.
  *
- * A node stands for every place that some pointer may address, and nodes that may be the same are merged. A
+ * A node stands for every location that some pointer may address, and nodes that may alias are merged. A
  * struct's node has a child for each member's offset; a first member and an array's elements share the node
  * of the whole. That holds only while accesses respect one type's layout, so each node remembers the types
- * that it was seen as. An object that is seen in ways that disagree, or that escapes, is lost: the pointers
- * in it then belong to the pool. */
+ * that it was accessed as. An object whose types disagree counts as escaped: the pointers in it then belong
+ * to the pool. */
 #ifndef SPVL_LOWER_GENERIC_MEMORY_H
 #define SPVL_LOWER_GENERIC_MEMORY_H
 
@@ -26,7 +27,7 @@ typedef struct {
 memory_graph memory_make(generic_state *g, arena *a);
 uint32_t memory_new(memory_graph *graph);
 void memory_merge(memory_graph *graph, uint32_t a, uint32_t b);
-void memory_lose(memory_graph *graph, uint32_t node);
+void memory_escape(memory_graph *graph, uint32_t node);
 
 /* Notes that a value of the type starts here. */
 void memory_view(memory_graph *graph, uint32_t node, ir_id type);
@@ -43,12 +44,12 @@ uint32_t memory_target(memory_graph *graph, uint32_t node);
 void memory_mark_slot(memory_graph *graph, uint32_t node);
 
 /* Ends the building, and describes what can be reached from `roots`, among which 0 is no node. `slots`
- * receives the nodes that hold a Generic pointer, and `shares_pool` whether a lost one does. */
-memory_outline *memory_finish(memory_graph *graph, const u32_vec *roots, u32_vec *slots, bool *shares_pool);
-/* After that: the one node that stands for this one, or 0 if it is lost. */
+ * receives the nodes that hold a Generic pointer, and `shares_pool` whether an escaped one does. */
+memory_summary *memory_finish(memory_graph *graph, const u32_vec *roots, u32_vec *slots, bool *shares_pool);
+/* After that: the one node that stands for this one, or 0 if it has escaped. */
 uint32_t memory_resolve(memory_graph *graph, uint32_t node);
 
-/* Adds a callee's outline, merged with our `roots`, and appends our nodes for its slots to `slots`. */
-void memory_import(memory_graph *graph, const memory_outline *outline, const u32_vec *roots, u32_vec *slots);
+/* Adds a callee's summary, merged with our `roots`, and appends our nodes for its slots to `slots`. */
+void memory_import(memory_graph *graph, const memory_summary *summary, const u32_vec *roots, u32_vec *slots);
 
 #endif

@@ -52,8 +52,8 @@ static void make_functions(rewriter *r)
         const instance *in = g->instances.items[i];
         VEC_EACH(j, &in->flow->steps) {
             ir_inst *call = ir_def(r->m, ir_renamed(&ids[i], in->flow->steps.items[j].inst->id));
-            if (in->callees[j] && call->ops[0] != in->callees[j]->function->def->id)
-                ir_set_operand(r->m, call, 0, in->callees[j]->function->def->id);
+            if (in->callees[j] && ir_callee(call) != in->callees[j]->function->def->id)
+                ir_set_operand(r->m, call, IR_CALLEE, in->callees[j]->function->def->id);
         }
     }
 }
@@ -121,11 +121,11 @@ static void retype_value(rewriter *r, ir_inst *inst)
     if (inst->op == SpvOpPtrCastToGeneric) {
         ir_mark_maybe_dead(r->m, inst->id);
     } else if (inst->op == SpvOpFunctionCall) {
-        set_type(r, inst, ir_type_of(r->m, inst->ops[0]));
+        set_type(r, inst, ir_type_of(r->m, ir_callee(inst)));
     } else if (inst->op == SpvOpLoad) {
-        set_type(r, inst, generic_stored_type(r, inst->ops[0]));
+        set_type(r, inst, generic_stored_type(r, ir_pointer(inst)));
     } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect ||
-               generic_is_derivation(r->m, inst->op, ir_word(inst, 0)) ||
+               generic_is_derivation(r->m, inst->op, ir_word(inst, IR_SOURCE)) ||
                (inst->op == SpvOpConvertUToPtr && !r->keeps_generic)) {
         give_class(r, inst);
     }
@@ -167,7 +167,7 @@ bool generic_rewrite(generic_state *g)
         return false;
     generic_dispatch(&r);
     VEC_EACH(i, &r.copies)
-        ir_replace(m, r.copies.items[i], r.copies.items[i]->ops[0]);
+        ir_replace(m, r.copies.items[i], ir_source(r.copies.items[i]));
     if (!r.keeps_generic)
         generic_erase(&r);
     return !ir_failed(m);

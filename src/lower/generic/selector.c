@@ -50,15 +50,16 @@ void generic_plan_selectors(rewriter *r, const instance *in)
         const uint32_t writes_nothing = SpvFunctionControlPureMask | SpvFunctionControlConstMask;
         map_put(r->arena, &r->selector_outputs, function->def->id,
                 ir_add_param(m, function, NULL, selector_pointer_type(m)));
-        ir_set_operand(m, function->def, 0, function->def->ops[0] & ~writes_nothing);
+        ir_set_operand(m, function->def, IR_FUNCTION_CONTROL,
+                       ir_function_control(function->def) & ~writes_nothing);
     }
     const cfg *graph = cfg_of(m, function);
     for (uint32_t i = 0; i < graph->count; i++)
         IR_EACH(inst, &graph->nodes[i].block->insts) {
             if (!is_mixed(r, inst->id))
                 continue;
-            bool inherits = generic_is_derivation(m, inst->op, inst->ops[0]);
-            ir_id selector = inherits ? selector_of(r, inst->ops[0]) : ir_new_id(m);
+            bool inherits = generic_is_derivation(m, inst->op, ir_source(inst));
+            ir_id selector = inherits ? selector_of(r, ir_source(inst)) : ir_new_id(m);
             /* Only in unreachable code can a base come later. */
             generic_facts(r, inst->id)->selector = selector ? selector : ir_const_u32(m, 0);
         }
@@ -86,14 +87,15 @@ static ir_id shadow_of(rewriter *r, ir_id address)
     ir_module *m = r->m;
     ir_inst_vec path = {0};
     ir_inst *base = ir_def(m, address);
-    for (; !generic_facts(r, base->id)->shadow && base->op != SpvOpVariable; base = ir_def(m, base->ops[0]))
+    for (; !generic_facts(r, base->id)->shadow && base->op != SpvOpVariable;
+         base = ir_def(m, ir_source(base)))
         VEC_PUSH(r->arena, &path, base);
     if (!generic_facts(r, base->id)->shadow)
         generic_facts(r, base->id)->shadow = ir_add_local(m, ir_function_of(base), ir_pointee(m, base->type));
     while (path.count) {
         ir_inst *step = VEC_POP(&path);
         uint32_t *ops = arena_copy(r->arena, step->ops, step->count, sizeof *ops);
-        ops[0] = generic_facts(r, ops[0])->shadow;
+        ops[IR_BASE] = generic_facts(r, ops[IR_BASE])->shadow;
         ir_builder b = ir_before(m, step);
         generic_facts(r, step->id)->shadow = ir_emit(&b, (SpvOp)step->op, step->type, ops, step->count);
     }
@@ -102,29 +104,29 @@ static ir_id shadow_of(rewriter *r, ir_id address)
 
 static void access_shadow(rewriter *r, ir_inst *inst)
 {
-    const pointer_facts *facts = generic_facts(r, inst->ops[0]);
+    const pointer_facts *facts = generic_facts(r, ir_pointer(inst));
     if (!facts || !facts->value.is_shadowed || !is_mixed_class(facts->slot_classes))
         return;
-    ir_id shadow = shadow_of(r, inst->ops[0]);
+    ir_id shadow = shadow_of(r, ir_pointer(inst));
     ir_builder b = ir_before(r->m, inst);
     ir_id address = IR_EMIT(&b, SpvOpBitcast, selector_pointer_type(r->m), shadow);
     if (inst->op == SpvOpLoad)
         define_selector(r, inst, inst, SpvOpLoad, WORDS(address));
     else
-        ir_store(&b, address, selector_of(r, inst->ops[1]));
+        ir_store(&b, address, selector_of(r, ir_stored_value(inst)));
 }
 
 static void pass_selectors(rewriter *r, ir_inst *call)
 {
     ir_module *m = r->m;
     uint32_t i = 1;
-    IR_EACH_PARAM(param, ir_function_at(m, call->ops[0])) {
+    IR_EACH_PARAM(param, ir_function_at(m, ir_callee(call))) {
         ir_id selector = is_mixed(r, param->id) ? selector_of(r, call->ops[i]) : 0;
         if (selector)
             ir_append_operands(m, call, &selector, 1);
         i++;
     }
-    if (!map_get(&r->selector_outputs, call->ops[0]))
+    if (!map_get(&r->selector_outputs, ir_callee(call)))
         return;
     ir_id output = ir_add_local(m, ir_function_of(call), ir_type_u32(m));
     ir_append_operands(m, call, &output, 1);
@@ -137,7 +139,7 @@ void generic_carry_selectors(rewriter *r, ir_inst *inst)
         inst->op == SpvOpReturnValue ? map_get(&r->selector_outputs, ir_function_of(inst)->def->id) : 0;
     if (output) {
         ir_builder b = ir_before(r->m, inst);
-        ir_store(&b, output, selector_of(r, inst->ops[0]));
+        ir_store(&b, output, selector_of(r, ir_returned_value(inst)));
     } else if ((inst->op == SpvOpPhi || inst->op == SpvOpSelect) && is_mixed(r, inst->id)) {
         choose_selector(r, inst);
     } else if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
@@ -152,8 +154,8 @@ void generic_carry_selectors(rewriter *r, ir_inst *inst)
 static ir_id checked_cast(rewriter *r, ir_builder *b, const ir_inst *cast)
 {
     ir_module *m = r->m;
-    ir_id pointer = cast->ops[0];
-    class_set wanted = class_set_of((SpvStorageClass)cast->ops[1]);
+    ir_id pointer = ir_source(cast);
+    class_set wanted = class_set_of((SpvStorageClass)ir_cast_class(cast));
     if (!(generic_classes(r, pointer) & wanted))
         return ir_const_null(m, cast->type);
     ir_id converted = generic_convert(r, b, pointer, cast->type);
@@ -167,10 +169,10 @@ static ir_id checked_cast(rewriter *r, ir_builder *b, const ir_inst *cast)
 void generic_lower_query(rewriter *r, ir_inst *inst)
 {
     ir_builder b = ir_before(r->m, inst);
-    if (generic_classes(r, inst->ops[0]) & IN_UNKNOWN)
-        generic_refuse(r, inst, inst->ops[0]);
+    if (generic_classes(r, ir_source(inst)) & IN_UNKNOWN)
+        generic_refuse(r, inst, ir_source(inst));
     else if (inst->op == SpvOpGenericPtrMemSemantics)
-        generic_supersede(r, inst, selector_of(r, inst->ops[0]));
+        generic_supersede(r, inst, selector_of(r, ir_source(inst)));
     else
         generic_supersede(r, inst, checked_cast(r, &b, inst));
 }
@@ -215,7 +217,7 @@ void generic_compare(rewriter *r, ir_inst *inst, bool tests_equal, ir_id left, i
 static ir_id first_mixed_operand(const rewriter *r, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst)
-        if (is_mixed(r, inst->ops[i]) && !(inst->op == SpvOpStore && i == 1))
+        if (is_mixed(r, inst->ops[i]) && !(inst->op == SpvOpStore && i == IR_STORED_VALUE))
             return inst->ops[i];
     return 0;
 }

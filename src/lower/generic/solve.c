@@ -109,7 +109,7 @@ static bool solve_root(solver *s, const class_flow *flow)
     VEC_PUSH(&g->arena, &s->roots, in);
     if (is_open && generic_is_pointer(g->m, def->type))
         add_classes(s, in, CELL_RETURN, IN_UNKNOWN);
-    if (is_open && (flow->shares_pool || generic_reaches(g, def->ops[1]))) {
+    if (is_open && (flow->shares_pool || generic_reaches(g, ir_function_type(def)))) {
         add_classes(s, in, CELL_POOL, IN_UNKNOWN);
         g->needs_generic = true;
     }

@@ -1,4 +1,4 @@
-/* Fits the operands of an instruction to the types that pointers now have. */
+/* Coerces the operands of an instruction to the types that pointers now have. */
 #include "lower/generic/rewriter.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -49,18 +49,18 @@ static void coerce_derivation(rewriter *r, ir_inst *inst)
 {
     if (inst->op == SpvOpPtrCastToGeneric || !generic_was_generic(r, inst->id))
         return;
-    ir_id old = inst->ops[0];
+    ir_id old = ir_source(inst);
     fit(r, inst, 0, inst->op == SpvOpCopyObject ? inst->type : in_same_class(r, old, inst->type));
     bool is_concrete = !generic_is_pointer(r->m, inst->type);
-    if (inst->op == SpvOpBitcast && is_concrete && inst->type == ir_type_of(r->m, inst->ops[0]))
-        generic_supersede(r, inst, inst->ops[0]);
+    if (inst->op == SpvOpBitcast && is_concrete && inst->type == ir_type_of(r->m, ir_source(inst)))
+        generic_supersede(r, inst, ir_source(inst));
 }
 
 /* It passes the address on, and does not follow it. */
 static bool only_mentions(const rewriter *r, const ir_inst *inst)
 {
     ir_ext_set set = ir_ext_set_of(r->m, inst);
-    return (set != IR_SET_NONE && (set != IR_SET_OPENCL || inst->ops[1] == OpenCLstd_Printf)) ||
+    return (set != IR_SET_NONE && (set != IR_SET_OPENCL || ir_ext_opcode(inst) == OpenCLstd_Printf)) ||
            ir_is_lifetime_marker(inst);
 }
 
@@ -86,24 +86,24 @@ static void coerce_accessed(rewriter *r, ir_inst *inst, uint32_t i)
 static void coerce_load_or_store(rewriter *r, ir_inst *inst)
 {
     ir_module *m = r->m;
-    const pointer_facts *facts = generic_facts(r, inst->ops[0]);
-    ir_id type = generic_stored_type(r, inst->ops[0]);
+    const pointer_facts *facts = generic_facts(r, ir_pointer(inst));
+    ir_id type = generic_stored_type(r, ir_pointer(inst));
     if (inst->op == SpvOpStore)
         (facts && facts->value.has_slot ? fit : coerce_declared)(r, inst, 1, type);
     coerce_accessed(r, inst, 0);
-    ir_id address = inst->ops[0];
+    ir_id address = ir_pointer(inst);
     if (type == ir_pointee_of(m, address))
         return;
     ir_builder b = ir_before(m, inst);
     ir_id cast = IR_EMIT(&b, SpvOpBitcast, ir_type_pointer(m, ir_storage_at(m, address), type), address);
     map_put(r->arena, &r->index, cast, map_get(&r->index, address));
-    ir_set_operand(m, inst, 0, cast);
+    ir_set_operand(m, inst, IR_POINTER, cast);
 }
 
 static void coerce_call(rewriter *r, ir_inst *call)
 {
     uint32_t i = 1;
-    IR_EACH_PARAM(param, ir_function_at(r->m, call->ops[0]))
+    IR_EACH_PARAM(param, ir_function_at(r->m, ir_callee(call)))
         (generic_was_generic(r, param->id) ? fit : coerce_declared)(r, call, i++, param->type);
 }
 
@@ -115,12 +115,12 @@ static void coerce_members(rewriter *r, ir_inst *inst)
             fit(r, inst, i, ir_member_type(r->m, type, i));
         return;
     }
-    fit(r, inst, 0, ir_type_at(r->m, type, inst->ops + 2, inst->count - 2U));
+    fit(r, inst, 0, ir_type_at(r->m, type, inst->ops + IR_INSERT_INDEX, inst->count - 2U));
 }
 
 static void coerce_comparison(rewriter *r, ir_inst *inst)
 {
-    ir_id left = inst->ops[0], right = inst->ops[1];
+    ir_id left = ir_left(inst), right = ir_right(inst);
     if (!generic_was_generic(r, left) && !generic_was_generic(r, right))
         return;
     class_set classes = generic_classes(r, left) | generic_classes(r, right);
@@ -137,7 +137,7 @@ static void coerce_comparison(rewriter *r, ir_inst *inst)
 static ir_id address_of(const rewriter *r, ir_id integer)
 {
     const ir_inst *def = ir_def(r->m, integer);
-    return def->op == SpvOpConvertPtrToU && generic_was_generic(r, def->ops[0]) ? def->ops[0] : 0;
+    return def->op == SpvOpConvertPtrToU && generic_was_generic(r, ir_source(def)) ? ir_source(def) : 0;
 }
 
 /* Before SPIR-V 1.4, and in what llvm-spirv writes, pointers are compared as integers. */
@@ -145,7 +145,7 @@ void generic_coerce_integer_comparison(rewriter *r, ir_inst *inst)
 {
     if (inst->op != SpvOpIEqual && inst->op != SpvOpINotEqual)
         return;
-    ir_id left = address_of(r, inst->ops[0]), right = address_of(r, inst->ops[1]);
+    ir_id left = address_of(r, ir_left(inst)), right = address_of(r, ir_right(inst));
     uint64_t other;
     if (!left != !right && ir_const_value(r->m, inst->ops[!right], &other) && other == 0) {
         left = left ? left : right;
@@ -155,7 +155,8 @@ void generic_coerce_integer_comparison(rewriter *r, ir_inst *inst)
         generic_compare(r, inst, inst->op == SpvOpIEqual, left, right);
 }
 
-/* The operands stay Generic if that does. If not, they are fine as addresses, but no more. */
+/* The operands stay Generic if the target has that class. Otherwise the instruction may use only their
+ * addresses. */
 static void coerce_as_they_were(rewriter *r, ir_inst *inst, bool wants_address)
 {
     IR_EACH_ID_OPERAND(i, inst) {
@@ -180,7 +181,7 @@ static void coerce_as_they_were(rewriter *r, ir_inst *inst, bool wants_address)
 
 static void coerce_cast_back(rewriter *r, ir_inst *cast)
 {
-    const ir_inst *source = ir_def(r->m, cast->ops[0]);
+    const ir_inst *source = ir_def(r->m, ir_source(cast));
     bool was_cast = source->op == SpvOpPtrCastToGeneric || source->op == SpvOpSpecConstantOp;
     bool is_known = !(generic_classes(r, source->id) & IN_UNKNOWN);
     ir_builder b = ir_before(r->m, cast);
@@ -191,7 +192,7 @@ static void coerce_cast_back(rewriter *r, ir_inst *cast)
 void generic_coerce_operands(rewriter *r, ir_inst *inst)
 {
     ir_module *m = r->m;
-    if (ir_is_pointer(m, inst->type) && generic_is_derivation(m, inst->op, ir_word(inst, 0))) {
+    if (ir_is_pointer(m, inst->type) && generic_is_derivation(m, inst->op, ir_word(inst, IR_SOURCE))) {
         coerce_derivation(r, inst);
         return;
     }
@@ -228,7 +229,7 @@ void generic_coerce_operands(rewriter *r, ir_inst *inst)
         break;
     case SpvOpGenericCastToPtrExplicit:
     case SpvOpGenericPtrMemSemantics:
-        if (r->keeps_generic && generic_classes(r, inst->ops[0]) & IN_UNKNOWN)
+        if (r->keeps_generic && generic_classes(r, ir_source(inst)) & IN_UNKNOWN)
             coerce_as_they_were(r, inst, false);
         else
             generic_lower_query(r, inst);

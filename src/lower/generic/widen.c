@@ -1,4 +1,4 @@
-/* A pointer whose type names the wrong class is a Generic one in all but name, so we give it that name. */
+/* Retypes as Generic each pointer whose type names the wrong class, so that inference finds the right one. */
 #include "lower/generic/analysis.h"
 
 #include "analysis/pointer_uses.h"
@@ -20,7 +20,7 @@ static bool disagrees(const ir_module *m, ir_id declared, ir_id actual)
 }
 
 /* A cast into a class that we do not infer, such as a vendor's, means what it says. */
-static bool casts_out_of_sight(const ir_module *m, const ir_inst *inst)
+static bool casts_to_other_class(const ir_module *m, const ir_inst *inst)
 {
     return inst->op == SpvOpBitcast && class_set_of(ir_storage_of(m, inst->type)) == IN_UNKNOWN;
 }
@@ -50,7 +50,7 @@ static void check(widener *l, ir_inst *inst, ir_id actual)
 
 static void check_call(widener *l, ir_inst *call)
 {
-    ir_function *callee = ir_function_at(l->m, call->ops[0]);
+    ir_function *callee = ir_function_at(l->m, ir_callee(call));
     uint32_t i = 1;
     IR_EACH_PARAM(param, callee)
         check(l, param, ir_type_of(l->m, call->ops[i++]));
@@ -60,10 +60,10 @@ static void check_call(widener *l, ir_inst *call)
 static void check_store(widener *l, const ir_inst *store)
 {
     ir_module *m = l->m;
-    ir_inst *variable = ir_def(m, store->ops[0]);
+    ir_inst *variable = ir_def(m, ir_pointer(store));
     ir_id pointee = ir_pointee(m, variable->type);
     if (variable->op != SpvOpVariable || !ir_block_of(variable) || variable->count > 1 ||
-        !disagrees(m, pointee, ir_type_of(m, store->ops[1])))
+        !disagrees(m, pointee, ir_type_of(m, ir_stored_value(store))))
         return;
     pointer_uses derived = pointer_uses_of(m, &l->arena, variable, false);
     VEC_EACH(i, &derived.uses)
@@ -81,16 +81,17 @@ static void check_inst(widener *l, ir_inst *inst)
     } else if (inst->op == SpvOpStore) {
         check_store(l, inst);
     } else if (inst->op == SpvOpReturnValue) {
-        check(l, ir_function_of(inst)->def, ir_type_of(m, inst->ops[0]));
+        check(l, ir_function_of(inst)->def, ir_type_of(m, ir_returned_value(inst)));
     } else if (!ir_is_pointer(m, inst->type)) {
         return;
     } else if (inst->op == SpvOpLoad) {
-        check(l, inst, ir_pointee_of(m, inst->ops[0]));
+        check(l, inst, ir_pointee_of(m, ir_pointer(inst)));
     } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
         IR_EACH_ID_OPERAND(i, inst)
             check(l, inst, ir_type_of(m, inst->ops[i]));
-    } else if (generic_is_derivation(m, inst->op, ir_word(inst, 0)) && !casts_out_of_sight(m, inst)) {
-        check(l, inst, ir_type_of(m, inst->ops[0]));
+    } else if (generic_is_derivation(m, inst->op, ir_word(inst, IR_SOURCE)) &&
+               !casts_to_other_class(m, inst)) {
+        check(l, inst, ir_type_of(m, ir_source(inst)));
     }
 }
 

@@ -4,14 +4,14 @@
 
 bool image_make_coordinate_integer(ir_module *m, ir_inst *inst)
 {
-    ir_id type = ir_type_of(m, inst->ops[1]);
+    ir_id type = ir_type_of(m, ir_coordinate(inst));
     if (ir_op_of(m, ir_scalar_type(m, type)) != SpvOpTypeFloat)
         return false;
     ir_id integer = ir_type_int(m, 32, !ir_has_capability(m, SpvCapabilityKernel));
     ir_builder b = ir_before(m, inst);
-    ir_id converted =
-        IR_EMIT(&b, SpvOpConvertFToS, ir_type_vector(m, integer, ir_component_count(m, type)), inst->ops[1]);
-    ir_set_operand(m, inst, 1, converted);
+    ir_id converted = IR_EMIT(&b, SpvOpConvertFToS, ir_type_vector(m, integer, ir_component_count(m, type)),
+                              ir_coordinate(inst));
+    ir_set_operand(m, inst, IR_COORDINATE, converted);
     return true;
 }
 
@@ -50,17 +50,17 @@ static bool widen_sparse_read(ir_module *m, ir_inst *read)
 
 static bool widen_write(ir_module *m, const pass_settings *settings, ir_inst *write)
 {
-    if (ir_image_of(m, ir_type_of(m, write->ops[0])).multisampled &&
+    if (ir_image_of(m, ir_type_of(m, ir_accessed_image(write))).multisampled &&
         target_avoids(settings, SpvCapabilityStorageImageMultisample)) {
         ir_error(m, DIAG_ILLEGAL, write,
                  "a write to a multisampled image needs StorageImageMultisample, which --avoid forbids");
         return diag_hint(m->diag,
                          "write to an image with one sample, such as an array with a layer for each");
     }
-    if (!texel_is_narrow(m, ir_type_of(m, write->ops[2])))
+    if (!texel_is_narrow(m, ir_type_of(m, ir_written_texel(write))))
         return false;
-    ir_builder b = ir_before_like(m, write, write->ops[2]);
-    ir_set_operand(m, write, 2, texel_pad(&b, write->ops[2]));
+    ir_builder b = ir_before_like(m, write, ir_written_texel(write));
+    ir_set_operand(m, write, IR_WRITTEN_TEXEL, texel_pad(&b, ir_written_texel(write)));
     return true;
 }
 

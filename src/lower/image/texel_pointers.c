@@ -50,7 +50,7 @@ static uint32_t image_operands(const texel *t, const ir_access *access, uint32_t
     uint32_t mask = 0, count = 1;
     if (t->image.multisampled) {
         mask |= SpvImageOperandsSampleMask;
-        words[count++] = t->pointer->ops[2];
+        words[count++] = ir_texel_sample(t->pointer);
     }
     if (access->available || access->visible) {
         mask |=
@@ -77,7 +77,7 @@ static ir_id load_image(const texel *t, ir_builder *b)
     /* The image's own type asks these of the device already. */
     for (uint32_t i = 0; i < count; i++)
         ir_add_capability(t->m, capabilities[i]);
-    ir_id image = ir_load(b, t->pointer->ops[0]);
+    ir_id image = ir_load(b, ir_accessed_image(t->pointer));
     if (t->non_uniform)
         ir_decorate(t->m, image, SpvDecorationNonUniform, NULL, 0);
     return image;
@@ -95,12 +95,12 @@ static ir_id convert_channels(ir_builder *b, ir_id value, ir_id scalar)
         return IR_EMIT(b, SpvOpBitcast, type, value);
     if (ir_op_of(m, scalar) == SpvOpTypeFloat)
         return IR_EMIT(b, SpvOpFConvert, type, value);
-    return IR_EMIT(b, ir_def(m, scalar)->ops[1] ? SpvOpSConvert : SpvOpUConvert, type, value);
+    return IR_EMIT(b, ir_signedness(ir_def(m, scalar)) ? SpvOpSConvert : SpvOpUConvert, type, value);
 }
 
 static ir_id read_texel(const texel *t, ir_builder *b, ir_id image, const ir_access *access)
 {
-    uint32_t ops[5] = {image, t->pointer->ops[1]};
+    uint32_t ops[5] = {image, ir_coordinate(t->pointer)};
     uint32_t count = 2 + image_operands(t, access, ops + 2);
     ir_undecorate(t->m, t->variable, SpvDecorationNonReadable);
     return ir_emit(b, SpvOpImageRead, texel_type_for(t->m, t->image.sampled_type), ops, count);
@@ -153,10 +153,10 @@ static void lower_store(const texel *t, ir_inst *store, ir_id channel)
     ir_builder b = ir_before_like(m, store, t->variable);
     ir_access access = ir_access_of(store), read = ir_access_before_store(access);
     ir_id image = load_image(t, &b);
-    ir_id value = convert_channels(&b, store->ops[1], t->image.sampled_type);
+    ir_id value = convert_channels(&b, ir_stored_value(store), t->image.sampled_type);
     value = is_whole ? texel_pad(&b, value)
                      : insert_channels(&b, read_texel(t, &b, image, &read), value, channel);
-    uint32_t ops[6] = {image, t->pointer->ops[1], value};
+    uint32_t ops[6] = {image, ir_coordinate(t->pointer), value};
     ir_emit(&b, SpvOpImageWrite, 0, ops, 3 + image_operands(t, &access, ops + 3));
     ir_remove(m, store);
 }
@@ -173,7 +173,7 @@ static void narrow_atomic(const texel *t, ir_inst *atomic, ir_id channel)
     ir_id type = ir_type_pointer(t->m, SpvStorageClassImage, t->image.sampled_type);
     ir_id pointer = ir_emit(&b, SpvOpImageTexelPointer, type, t->pointer->ops, t->pointer->count);
     ir_copy_decorations(t->m, t->pointer->id, pointer);
-    ir_set_operand(t->m, atomic, 0, pointer);
+    ir_set_operand(t->m, atomic, IR_POINTER, pointer);
 }
 
 static bool check_plain_access(const texel *t, const pointer_use *use, ir_id channel)
@@ -187,7 +187,7 @@ static bool check_plain_access(const texel *t, const pointer_use *use, ir_id cha
                       "this access goes through a texel pointer into something other than a storage image",
                       "declare a storage image, whose Sampled operand is 2");
     ir_id scalar = ir_scalar_type(m, t->pointee);
-    ir_id value = use->user->op == SpvOpLoad ? use->user->type : ir_type_of(m, use->user->ops[1]);
+    ir_id value = use->user->op == SpvOpLoad ? use->user->type : ir_type_of(m, ir_stored_value(use->user));
     if (!ir_width(m, scalar) || ir_component_count(m, t->pointee) > 4 ||
         value != (channel ? scalar : t->pointee) || ir_op_of(m, scalar) != ir_op_of(m, t->image.sampled_type))
         return refuse(t, use->user, "the type of this access is not that of the image's texels",
@@ -216,9 +216,9 @@ static void lower_use(texel *t, arena *a, const pointer_use *use, bool image_is_
 
 void image_lower_texel_pointer(ir_module *m, const pass_settings *settings, arena *a, ir_inst *pointer)
 {
-    pointer_origin origin = origin_of(m, a, pointer->ops[0]);
+    pointer_origin origin = origin_of(m, a, ir_accessed_image(pointer));
     bool non_uniform = origin.non_uniform || ir_find_decoration(m, pointer->id, SpvDecorationNonUniform);
-    ir_image image = ir_image_of(m, ir_pointee_of(m, pointer->ops[0]));
+    ir_image image = ir_image_of(m, ir_pointee_of(m, ir_accessed_image(pointer)));
     texel t = {m, settings, pointer, ir_pointee(m, pointer->type), image, origin.root->id, false};
     m->rewrites += image_make_coordinate_integer(m, pointer);
 
@@ -231,6 +231,6 @@ void image_lower_texel_pointer(ir_module *m, const pass_settings *settings, aren
     derived = pointer_uses_of(m, a, pointer, false);
     for (uint32_t i = 0; i < derived.uses.count && !ir_failed(m); i++)
         lower_use(&t, a, &derived.uses.items[i], non_uniform);
-    /* Vulkan demands an atomic format of every texel pointer, used or not. */
+    /* Vulkan requires an atomic format of every texel pointer, used or not. */
     remove_unused_pointers(m, &derived);
 }

@@ -77,10 +77,10 @@ static bool is_storable(const ir_module *m, arena *a, map *known, ir_id id)
     case SpvOpTypeMatrix:
         break;
     case SpvOpTypePointer:
-        storable = may_hold_markers(m) || type->ops[0] == SpvStorageClassPhysicalStorageBuffer;
+        storable = may_hold_markers(m) || ir_storage_class(type) == SpvStorageClassPhysicalStorageBuffer;
         break;
     case SpvOpTypeArray:
-        storable = is_storable(m, a, known, type->ops[0]);
+        storable = is_storable(m, a, known, ir_element_type(type));
         break;
     case SpvOpTypeStruct:
         for (uint32_t i = 0; i < type->count; i++)
@@ -99,11 +99,11 @@ static void replace_with_stores(ir_module *m, const pass_settings *settings, are
     map known = {0};
     VEC_EACH(i, &markers) {
         ir_inst *marker = markers.items[i];
-        ir_id type = ir_pointee_of(m, marker->ops[0]);
+        ir_id type = ir_pointee_of(m, ir_pointer(marker));
         if (is_storable(m, a, &known, type) &&
-            !ir_find_decoration(m, origin_root(m, marker->ops[0])->id, SpvDecorationNonWritable)) {
+            !ir_find_decoration(m, origin_root(m, ir_pointer(marker))->id, SpvDecorationNonWritable)) {
             ir_builder b = ir_before(m, marker);
-            ir_store(&b, marker->ops[0], ir_undef(m, type));
+            ir_store(&b, ir_pointer(marker), ir_undef(m, type));
         }
         remove_marker(m, marker);
     }
@@ -153,7 +153,8 @@ static void replace_or_insert(pass_context *c)
 {
     ir_module *m = c->m;
     lifetime_mode mode = pass_choice(c, &mode_flag);
-    /* Again, since address-space may have found that a marker's pointer has another class than it said. */
+    /* Again, since the pointer passes may have found that a marker's pointer has another class than it said.
+     */
     ir_inst_vec markers = find_markers(m, &c->arena);
     if (markers.count)
         repair_markers(m, &c->arena, &markers, mode);

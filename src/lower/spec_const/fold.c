@@ -30,7 +30,7 @@ static ir_id member_of(ir_module *m, ir_id composite, uint32_t index)
         return ir_word(def, index);
     case SpvOpConstantCompositeReplicateEXT:
     case SpvOpSpecConstantCompositeReplicateEXT:
-        return def->ops[0];
+        return ir_source(def);
     case SpvOpConstantNull:
         return type ? ir_const_null(m, type) : 0;
     case SpvOpUndef:
@@ -64,13 +64,13 @@ static ir_id insert_member(ir_module *m, ir_id composite, ir_id value, const uin
 
 static ir_id shuffle(ir_module *m, const ir_inst *inst)
 {
-    uint32_t count = inst->count - 3U, split = ir_member_count(m, ir_type_of(m, inst->ops[1]));
+    uint32_t count = inst->count - 3U, split = ir_member_count(m, ir_type_of(m, ir_spec_operand(inst)));
     ir_id *members = ARENA_ARRAY(&m->arena, ir_id, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = inst->ops[3 + i];
         members[i] = index == UINT32_MAX ? ir_undef(m, ir_scalar_type(m, inst->type))
-                     : index < split     ? member_of(m, inst->ops[1], index)
-                                         : member_of(m, inst->ops[2], index - split);
+                     : index < split     ? member_of(m, ir_spec_operand(inst), index)
+                                         : member_of(m, inst->ops[IR_SPEC_OPERAND + 1], index - split);
     }
     return make_composite(m, inst->type, members, count);
 }
@@ -84,11 +84,17 @@ static ir_id compute_component(ir_module *m, const ir_inst *inst, uint32_t compo
         if (i > COUNT_OF(bits) || !ir_const_value(m, operand, &bits[i - 1]))
             return 0;
     }
-    ir_id from = ir_scalar_type(m, ir_type_of(m, ir_word(inst, 1))), to = ir_scalar_type(m, inst->type);
+    ir_id from = ir_scalar_type(m, ir_type_of(m, ir_word(inst, IR_SPEC_OPERAND))),
+          to = ir_scalar_type(m, inst->type);
     bool is_bool = ir_op_of(m, from) == SpvOpTypeBool;
     if ((!is_bool && !ir_width(m, from)) || (ir_op_of(m, to) != SpvOpTypeBool && !ir_width(m, to)))
         return 0;
-    evaluation e = {inst->ops[0], is_bool ? 1 : ir_width(m, from), ir_width(m, to), bits[0], bits[1], bits[2],
+    evaluation e = {ir_spec_opcode(inst),
+                    is_bool ? 1 : ir_width(m, from),
+                    ir_width(m, to),
+                    bits[0],
+                    bits[1],
+                    bits[2],
                     true};
     return evaluate(&e, ir_op_of(m, from) == SpvOpTypeFloat, &result) ? spec_make_scalar(m, to, result) : 0;
 }
@@ -108,14 +114,14 @@ static ir_id compute(ir_module *m, const ir_inst *inst)
 ir_id spec_fold_operation(ir_module *m, const ir_inst *inst)
 {
     uint64_t condition = 0;
-    ir_id value = ir_word(inst, 1);
-    switch (inst->ops[0]) {
+    ir_id value = ir_word(inst, IR_SPEC_OPERAND);
+    switch (ir_spec_opcode(inst)) {
     case SpvOpCompositeExtract:
         for (uint32_t i = 2; i < inst->count; i++)
             value = member_of(m, value, inst->ops[i]);
         return value;
     case SpvOpCompositeInsert:
-        return insert_member(m, inst->ops[2], value, inst->ops + 3, inst->count - 3U);
+        return insert_member(m, inst->ops[IR_SPEC_OPERAND + 1], value, inst->ops + 3, inst->count - 3U);
     case SpvOpVectorShuffle:
         return shuffle(m, inst);
     case SpvOpSelect:

@@ -20,8 +20,9 @@ static const char *parse_bool(const char *text, uint64_t *bits)
  * either. */
 static const char *parse_integer(ir_module *m, const ir_inst *type, const char *text, uint64_t *bits)
 {
-    uint64_t all_ones = ir_all_ones(type->ops[0]), half = all_ones / 2 + 1;
-    bool is_negative = *text == '-', is_signed = type->ops[1], has_negatives = is_signed || ir_is_kernel(m);
+    uint64_t all_ones = ir_all_ones(ir_bit_width(type)), half = all_ones / 2 + 1;
+    bool is_negative = *text == '-', is_signed = ir_signedness(type),
+         has_negatives = is_signed || ir_is_kernel(m);
     const char *digits = text + (is_negative || *text == '+');
     bool is_hex = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
     char *end = NULL;
@@ -39,9 +40,10 @@ static const number_format *narrow_format(const ir_inst *type)
 {
     static const number_format bfloat16 = {.size = 2, .fraction_bits = 7, .bias = 127, .largest = 0x7f7f};
     if (type->count == 1)
-        return number_format_of(type->ops[0] == 16 ? SpvComponentTypeFloat16NV : SpvComponentTypeFloat32NV);
+        return number_format_of(ir_bit_width(type) == 16 ? SpvComponentTypeFloat16NV
+                                                         : SpvComponentTypeFloat32NV);
     /* By name, since older headers lack these enumerants. */
-    const char *encoding = grammar_value_name("FPEncoding", type->ops[1]);
+    const char *encoding = grammar_value_name("FPEncoding", ir_float_encoding(type));
     if (strcmp(encoding, "BFloat16KHR") == 0)
         return &bfloat16;
     if (strcmp(encoding, "Float8E4M3EXT") == 0)
@@ -72,8 +74,8 @@ static const char *parse_float(const ir_inst *type, const char *text, uint64_t *
         return out_of_range;
     memcpy(bits, &value, sizeof *bits);
     const number_format *format = narrow_format(type);
-    if (type->ops[0] == 64 || !format)
-        return type->ops[0] == 64 ? NULL : "no value: its floating-point encoding is not supported";
+    if (ir_bit_width(type) == 64 || !format)
+        return ir_bit_width(type) == 64 ? NULL : "no value: its floating-point encoding is not supported";
     float single = strtof(text, NULL);
     uint32_t word = 0;
     memcpy(&word, &single, sizeof word);

@@ -32,7 +32,7 @@ static void check_length(ir_module *m, const ir_inst *inst)
     uint64_t bits = 0;
     if (ir_op_of(m, inst->type) != SpvOpTypeInt || !ir_const_value(m, inst->id, &bits))
         return;
-    bool is_negative = ir_def(m, inst->type)->ops[1] && bits >> (ir_width(m, inst->type) - 1);
+    bool is_negative = ir_signedness(ir_def(m, inst->type)) && bits >> (ir_width(m, inst->type) - 1);
     if ((!bits || is_negative) && is_length(m, inst->id)) {
         ir_error(m, DIAG_ILLEGAL, inst, "--spec-const makes the length of an array or vector less than 1");
         diag_hint(m->diag, "choose values that make this constant at least 1");
@@ -90,7 +90,7 @@ static const char *setting_for(const pass_context *c, const ir_inst *inst)
     const ir_inst *spec_id = is_scalar ? ir_find_decoration(c->m, inst->id, SpvDecorationSpecId) : NULL;
     for (uint32_t i = c->settings->given.count, id; spec_id && i--;) {
         const given_option *given = &c->settings->given.items[i];
-        if (given->option == &flag && parse_u32(given->value, '=', &id) && id == spec_id->ops[2])
+        if (given->option == &flag && parse_u32(given->value, '=', &id) && id == ir_decoration_value(spec_id))
             return given->value;
     }
     return NULL;
