@@ -1,6 +1,5 @@
 /* Damages a module one instruction at a time, so that the result still reaches the passes. */
-#ifndef SPVL_FUZZ_MUTATE_H
-#define SPVL_FUZZ_MUTATE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -8,5 +7,3 @@
 /* Changes the `size` bytes in place, to at most `capacity`, and returns their new size: 0 if they are no
  * module. Most results pass the verifier. The same seed gives the same result. */
 size_t mutate_module(uint8_t *bytes, size_t size, size_t capacity, uint64_t seed);
-
-#endif

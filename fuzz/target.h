@@ -1,6 +1,5 @@
 /* libFuzzer's interface, and what the targets that take a module share. */
-#ifndef SPVL_FUZZ_TARGET_H
-#define SPVL_FUZZ_TARGET_H
+#pragma once
 
 #include <spv-legalize.h>
 
@@ -14,5 +13,3 @@ void require(bool holds, const char *what);
 void set_option(spvl_options *options, const char *name, const char *value);
 /* The result, or NULL if the input was refused as it should be: with a message, and not by our fault. */
 spvl_result *legalize(const spvl_options *options, const void *bytes, size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 /* Whether an index stays within its array or vector. With a physical pointer it need not: it may run on into
  * the rest of the object, as C's casts to a flat array do. */
-#ifndef SPVL_ANALYSIS_BOUNDS_H
-#define SPVL_ANALYSIS_BOUNDS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -10,5 +9,3 @@ bool index_is_in_range(const ir_module *m, ir_id type, ir_id index);
 
 /* Whether the pointer is physical, and one of the indices that follow it may leave what it indexes. */
 bool indices_may_overrun(const ir_module *m, ir_id pointer, const ir_id *indices, uint32_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* The call graph, ordered by Tarjan's strongly connected components. Edits do not update it. */
-#ifndef SPVL_ANALYSIS_CALLS_H
-#define SPVL_ANALYSIS_CALLS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -29,5 +28,3 @@ static inline call_node *call_graph_node(const call_graph *graph, ir_id function
 
 /* The function and all that it calls, each once, the function first. */
 ir_function_vec call_graph_reach(const call_graph *graph, arena *a, ir_id function);
-
-#endif

@@ -1,6 +1,5 @@
 /* A function's control flow and dominators. */
-#ifndef SPVL_ANALYSIS_CFG_H
-#define SPVL_ANALYSIS_CFG_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -39,5 +38,3 @@ bool cfg_is_in_order(const cfg *graph, arena *a, const ir_function *function);
 
 /* The dominance frontier of each block, by index. */
 ir_block_vec *cfg_frontiers(const cfg *graph, arena *a);
-
-#endif

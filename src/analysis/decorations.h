@@ -1,6 +1,5 @@
 /* Decorations, sorted by what a rewrite must heed. */
-#ifndef SPVL_ANALYSIS_DECORATIONS_H
-#define SPVL_ANALYSIS_DECORATIONS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -16,5 +15,3 @@ typedef enum {
 
 /* A set of decoration_kind, for the id and its members. */
 unsigned decorations_of(const ir_module *m, ir_id id);
-
-#endif

@@ -1,7 +1,6 @@
 /* Side effects, for every pass that moves or deletes code. An instruction that is not known may do anything.
  */
-#ifndef SPVL_ANALYSIS_EFFECTS_H
-#define SPVL_ANALYSIS_EFFECTS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -27,5 +26,3 @@ bool is_simple_access(ir_module *m, const ir_inst *inst, int i);
 
 /* Whether the built-in's value can change while an invocation of the stage runs. */
 bool built_in_may_change(SpvBuiltIn built_in, SpvExecutionModel stage);
-
-#endif

@@ -1,8 +1,7 @@
 /* Which values can make a difference to what a module does: a backward marking from the instructions with an
  * effect, with a worklist, through Function and Private memory and through calls. It takes every branch to be
  * live. */
-#ifndef SPVL_ANALYSIS_LIVE_VALUES_H
-#define SPVL_ANALYSIS_LIVE_VALUES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -16,5 +15,3 @@ live_values live_values_of(ir_module *m, arena *a, bool all_arguments);
 /* For an instruction in a function: the id with which it lives or dies, which is its own or that of the
  * variable that it writes. 0 if it has an effect. */
 ir_id liveness_subject(ir_module *m, const ir_inst *inst);
-
-#endif

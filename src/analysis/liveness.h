@@ -1,6 +1,5 @@
 /* Where the memory of a function's local variables is in use. */
-#ifndef SPVL_ANALYSIS_LIVENESS_H
-#define SPVL_ANALYSIS_LIVENESS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -17,5 +16,3 @@ typedef VEC(live_range) live_range_vec;
 /* Covers the variables that are only loaded, stored, copied and used by atomics. One with an initializer, a
  * volatile access or a lifetime marker is left out too. */
 live_range_vec liveness_of(ir_module *m, arena *a, ir_function *function);
-
-#endif

@@ -53,7 +53,7 @@ nesting *nesting_of(const ir_module *m, arena *a, const cfg *graph)
 bool only_branches(const ir_module *m, const ir_block *block)
 {
     const ir_inst *inst = block->insts.first;
-    while (ir_is_debug(m, inst) && !ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugValue))
+    while (ir_is_debug(m, inst) && !ir_is_debug_op(m, inst, DEBUG_OP(Value)))
         inst = inst->next;
     return inst->op == SpvOpBranch;
 }

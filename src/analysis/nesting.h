@@ -1,7 +1,6 @@
 /* Where each block stands among its function's selections and loops, found in one sweep in reverse postorder.
  */
-#ifndef SPVL_ANALYSIS_NESTING_H
-#define SPVL_ANALYSIS_NESTING_H
+#pragma once
 
 #include "analysis/cfg.h"
 
@@ -30,5 +29,3 @@ static inline bool branches_plainly(const ir_block *block)
 {
     return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
 }
-
-#endif

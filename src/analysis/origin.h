@@ -1,6 +1,5 @@
 /* Where a pointer comes from, as far as its own function shows. */
-#ifndef SPVL_ANALYSIS_ORIGIN_H
-#define SPVL_ANALYSIS_ORIGIN_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -13,5 +12,3 @@ typedef struct {
 /* Follows OpAccessChain, OpInBoundsAccessChain and OpCopyObject. */
 ir_inst *origin_root(const ir_module *m, ir_id pointer);
 pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer);
-
-#endif

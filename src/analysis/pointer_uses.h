@@ -1,6 +1,5 @@
 /* Where a pointer goes, as far as its own function shows. */
-#ifndef SPVL_ANALYSIS_POINTER_USES_H
-#define SPVL_ANALYSIS_POINTER_USES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -32,5 +31,3 @@ typedef struct {
 
 /* Interface lists and lifetime markers count as neither. */
 pointer_usage pointer_usage_of(ir_module *m, const pointer_uses *derived);
-
-#endif

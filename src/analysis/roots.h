@@ -1,10 +1,7 @@
 /* The roots of dead-code elimination: the functions and globals that stay whether or not anything uses them.
  */
-#ifndef SPVL_ANALYSIS_ROOTS_H
-#define SPVL_ANALYSIS_ROOTS_H
+#pragma once
 
-#include "ir/ir.h"
-#include "support/bitset.h"
 #include "target/settings.h"
 
 /* For a global, a function, or a variable of any class. */
@@ -18,5 +15,3 @@ static inline bool workgroup_variables_alias(ir_module *m)
 {
     return ir_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Sizes and offsets of types that carry no layout decorations. */
-#ifndef SPVL_ANALYSIS_SIZES_H
-#define SPVL_ANALYSIS_SIZES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -20,5 +19,3 @@ static inline type_sizes type_sizes_make(const ir_module *m, arena *a)
 uint32_t size_of_type(type_sizes *sizes, ir_id type);
 /* Meaningful only in a struct whose size is known. */
 uint32_t offset_of_member(type_sizes *sizes, ir_id type, uint32_t member);
-
-#endif

@@ -1,6 +1,5 @@
 /* What values of a type may take part in. The answers are cached in the module until the next pass. */
-#ifndef SPVL_ANALYSIS_TYPE_FACTS_H
-#define SPVL_ANALYSIS_TYPE_FACTS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -22,5 +21,3 @@ static inline bool is_plain_type(ir_module *m, ir_id type)
 {
     return !type_has(m, type, TYPE_IS_OPAQUE | TYPE_IS_STORAGE);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The half of the verifier that needs the control flow graph. Both functions require ir_verify. */
-#ifndef SPVL_ANALYSIS_VERIFY_FLOW_H
-#define SPVL_ANALYSIS_VERIFY_FLOW_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -12,5 +11,3 @@ bool verify_flow(ir_module *m);
 
 /* Refuses constructs nested deeper than `limit`, as the validator would, but only after minutes. */
 bool verify_nesting(ir_module *m, uint32_t limit);
-
-#endif

@@ -9,7 +9,7 @@ typedef struct {
     const char *at, *end;
 } text;
 
-static bool starts_with(text t, const char *prefix)
+static bool text_starts_with(text t, const char *prefix)
 {
     size_t length = strlen(prefix);
     return (size_t)(t.end - t.at) >= length && memcmp(t.at, prefix, length) == 0;
@@ -54,9 +54,9 @@ static bool is_not_another_format(diag *d, text t)
         {"version https://git-lfs", "a Git LFS pointer, not the module itself", "run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (starts_with(t, formats[i].start))
+        if (text_starts_with(t, formats[i].start))
             return refuse(d, formats[i].what, formats[i].hint);
-    if (t.end - t.at < 4 && (starts_with(t, "\x03") || starts_with(t, "\x07")))
+    if (t.end - t.at < 4 && (text_starts_with(t, "\x03") || text_starts_with(t, "\x07")))
         return diag_error(d, DIAG_MALFORMED, "the module is cut off within its first word");
     if (memchr(t.at, 0, (size_t)(t.end - t.at)))
         return diag_error(d, DIAG_MALFORMED,
@@ -78,8 +78,8 @@ static size_t span_of(text t, const char *characters)
 static text skip_header(text t, text *version)
 {
     static const char label[] = "; Version: ";
-    for (t.at += span_of(t, " \t\r\n"); starts_with(t, ";"); t.at += span_of(t, " \t\r\n")) {
-        if (starts_with(t, label) && !version->at) {
+    for (t.at += span_of(t, " \t\r\n"); text_starts_with(t, ";"); t.at += span_of(t, " \t\r\n")) {
+        if (text_starts_with(t, label) && !version->at) {
             t.at += strlen(label);
             *version = (text){t.at, t.at + span_of(t, "0123456789.")};
         }
@@ -91,8 +91,8 @@ static text skip_header(text t, text *version)
 
 static bool starts_an_instruction(text t)
 {
-    return starts_with(t, "%") || starts_with(t, "!") ||
-           (starts_with(t, "Op") && t.end - t.at > 2 && t.at[2] >= 'A' && t.at[2] <= 'Z');
+    return text_starts_with(t, "%") || text_starts_with(t, "!") ||
+           (text_starts_with(t, "Op") && t.end - t.at > 2 && t.at[2] >= 'A' && t.at[2] <= 'Z');
 }
 
 /* That of the text's own version, or else of the newest. NULL after a diagnostic. */
@@ -111,7 +111,7 @@ static const char *own_target(arena *a, diag *d, text version)
 
 static bool text_words(arena *a, diag *d, const char *target, text t, word_span *module)
 {
-    if (starts_with(t, "\xEF\xBB\xBF"))
+    if (text_starts_with(t, "\xEF\xBB\xBF"))
         t.at += 3;
     size_t size = (size_t)(t.end - t.at);
     text version = {0}, code = skip_header(t, &version);

@@ -1,6 +1,5 @@
 /* The state of one spvl_legalize. */
-#ifndef SPVL_DRIVER_JOB_H
-#define SPVL_DRIVER_JOB_H
+#pragma once
 
 #include "driver/options.h"
 #include "driver/result.h"
@@ -14,5 +13,3 @@ typedef struct {
     bool may_retry;     /* A PASS_ON_RETRY pass is selected, and applies to the input. */
     retry_state *retry; /* NULL in the first attempt. */
 } job;
-
-#endif

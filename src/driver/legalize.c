@@ -9,7 +9,6 @@
 #include "reader/reader.h"
 
 #include <fenv.h>
-#include <string.h>
 
 typedef struct {
     job job;

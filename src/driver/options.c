@@ -1,10 +1,7 @@
 /* The table of options, which the command line shares, and the parsing of their values. */
 #include "driver/options.h"
 
-#include "support/text.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 struct spvl_options {
     pool pool;
@@ -83,7 +80,7 @@ static bool set_limit(setting *s)
 static uint32_t api_version(const char *target, const char *api)
 {
     const char *digits = target + strlen(api);
-    return strncmp(target, api, strlen(api)) == 0 ? (uint32_t)(10 * (digits[0] - '0') + digits[2] - '0') : 0;
+    return starts_with(target, api) ? (uint32_t)(10 * (digits[0] - '0') + digits[2] - '0') : 0;
 }
 
 static bool set_target(setting *s)
@@ -112,7 +109,7 @@ static bool for_each_item(setting *s, bool (*add)(setting *s, const char *item))
     }
 }
 
-/* The pass lists share their items with the options as they were, which do not see those past their count. */
+/* The lists share their items with the options as they were, which do not see those past their count. */
 static bool add_pass(setting *s, const char *name)
 {
     pass_vec *list = field_of(s);
@@ -140,22 +137,12 @@ static bool set_passes(setting *s)
     return add_passes(s);
 }
 
-/* A copy of `items` with room for one more at its end. */
-static void *extended(arena *a, const void *items, uint32_t count, size_t size)
-{
-    void *copy = arena_alloc(a, (size_t)count + 1, size);
-    return count ? memcpy(copy, items, count * size) : copy;
-}
-
 static bool add_capability(setting *s, const char *name)
 {
     const grammar_entry *entry = grammar_find_name(grammar_find_kind("Capability"), name);
     if (!entry)
         return refuse_value(s, name, "capabilities as SPIR-V spells them, such as VariablePointers");
-    word_span *list = field_of(s);
-    uint32_t *words = extended(s->arena, list->words, list->count, sizeof *words);
-    words[list->count++] = entry->value;
-    list->words = words;
+    VEC_PUSH(s->arena, (u32_vec *)field_of(s), entry->value);
     if (target_allows(&s->values.passes, entry->value) && target_avoids(&s->values.passes, entry->value))
         return refuse(s, "--allow and --avoid both name %s", name);
     return true;
@@ -166,21 +153,12 @@ static bool set_capabilities(setting *s)
     return for_each_item(s, add_capability);
 }
 
-#define AT(field) offsetof(option_values, field)
-#define FLAG(name, field, summary)                                                                           \
-    {                                                                                                        \
-        {name, NULL, summary}, set_flag, AT(field)                                                           \
-    }
-#define LIMIT(name, value, field, summary)                                                                   \
-    {                                                                                                        \
-        {name, value, summary}, set_limit, AT(field)                                                         \
-    }
-#define IGNORED(name)                                                                                        \
-    {                                                                                                        \
-        {name, NULL, "accepted and ignored: the default does this"}, NULL, 0                                 \
-    }
-
 /* clang-format off */
+#define AT(field) offsetof(option_values, field)
+#define FLAG(name, field, summary) {{name, NULL, summary}, set_flag, AT(field)}
+#define LIMIT(name, value, field, summary) {{name, value, summary}, set_limit, AT(field)}
+#define IGNORED(name) {{name, NULL, "accepted and ignored: the default does this"}, NULL, 0}
+
 static const option option_table[] = {
     {{"target-env", "ENV", "vulkan1.3, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
     {{"passes", "A,B", "run only these passes; 'none' only reads and writes"}, set_passes, AT(selected)},

@@ -1,6 +1,5 @@
 /* What is behind spvl_options. */
-#ifndef SPVL_DRIVER_OPTIONS_H
-#define SPVL_DRIVER_OPTIONS_H
+#pragma once
 
 #include "driver/passes.h"
 #include "driver/spirv_tools.h"
@@ -25,5 +24,3 @@ static inline size_t mebibytes(uint32_t count)
     uint64_t bytes = (uint64_t)count << 20;
     return bytes < SIZE_MAX ? (size_t)bytes : SIZE_MAX;
 }
-
-#endif

@@ -1,7 +1,5 @@
 #include "driver/passes.h"
 
-#include <string.h>
-
 #define PASS(symbol) extern const pass pass_##symbol;
 #define GROUP(symbol, name, summary, ...)                                                                    \
     static const pass group_##symbol = {{name, NULL, summary},                                               \

@@ -1,6 +1,5 @@
 /* The table of passes, steps and groups that passes.def lists. */
-#ifndef SPVL_DRIVER_PASSES_H
-#define SPVL_DRIVER_PASSES_H
+#pragma once
 
 #include "transform/pass.h"
 
@@ -19,5 +18,3 @@ bool pass_is_in(const pass *p, const pass *whole);
 const pass *pass_home(const pass *p);
 /* Option number `index` of all that belong to passes, and its owner; or NULL. */
 const pass_option *pass_option_at(size_t index, const pass **owner);
-
-#endif

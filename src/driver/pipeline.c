@@ -84,12 +84,12 @@ static bool validate_after(pipeline *p, const pass *last)
 
 /* --avoid is a promise about the output, so it holds even where the pass that drops capabilities is left
  * out. */
-static bool check_avoided(ir_module *m, word_span avoided)
+static bool check_avoided(ir_module *m, u32_vec avoided)
 {
-    for (uint32_t i = 0; i < avoided.count; i++)
-        if (ir_has_capability(m, avoided.words[i])) {
+    VEC_EACH(i, &avoided)
+        if (ir_has_capability(m, avoided.items[i])) {
             diag_error(m->diag, DIAG_ILLEGAL, "the output would have the capability %s, which --avoid names",
-                       grammar_value_name("Capability", avoided.words[i]));
+                       grammar_value_name("Capability", avoided.items[i]));
             return diag_hint(m->diag, "let the capabilities pass run, which drops it or names its use");
         }
     return true;
@@ -175,7 +175,7 @@ static bool execute(pipeline *p, pass_run *run)
     id_table_clear(&c->m->type_facts);
     p->has_changed |= pass_execute(c, run, NULL);
     arena_reset(&c->arena);
-    pass_clear_scratch(c);
+
     return !ir_failed(c->m);
 }
 

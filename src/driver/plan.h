@@ -1,6 +1,5 @@
 /* Works out from the options which passes run, and in what order. */
-#ifndef SPVL_DRIVER_PLAN_H
-#define SPVL_DRIVER_PLAN_H
+#pragma once
 
 #include "driver/options.h"
 
@@ -10,5 +9,3 @@ typedef VEC(pass_run) pass_plan;
 pass_plan plan_passes(arena *a, const option_values *options, bool is_retry);
 /* Whether the options let the pass run, on its occasion. */
 bool plan_wants(const option_values *options, const pass *p);
-
-#endif

@@ -1,7 +1,5 @@
 #include "driver/result.h"
 
-#include "ir/grammar.h"
-
 #include <stdlib.h>
 
 spvl_result *result_create(void)

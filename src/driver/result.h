@@ -1,8 +1,6 @@
 /* What is behind spvl_result. */
-#ifndef SPVL_DRIVER_RESULT_H
-#define SPVL_DRIVER_RESULT_H
+#pragma once
 
-#include "support/diag.h"
 #include "transform/pass.h"
 
 #include <spv-legalize.h>
@@ -36,5 +34,3 @@ void result_add_diagnostics(spvl_result *result, const diag *d);
 void result_set_passes(spvl_result *result, const pass_run *runs, uint32_t count);
 /* Compares the declarations of `input` with those of the result's module. */
 void result_add_feature_changes(spvl_result *result, word_span input);
-
-#endif

@@ -1,7 +1,6 @@
 /* All that we ask of SPIRV-Tools: validating, assembling and disassembling. Results live in the given
  * arena. */
-#ifndef SPVL_DRIVER_SPIRV_TOOLS_H
-#define SPVL_DRIVER_SPIRV_TOOLS_H
+#pragma once
 
 #include "support/diag.h"
 #include "support/map.h"
@@ -32,5 +31,3 @@ bool spirv_tools_assemble(arena *a, diag *d, const char *target, const char *tex
                           word_span *module);
 /* NULL after a diagnostic. */
 const char *spirv_tools_disassemble(arena *a, diag *d, word_span module);
-
-#endif

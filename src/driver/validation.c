@@ -1,7 +1,5 @@
 #include "driver/validation.h"
 
-#include <string.h>
-
 static const char *target_of(job *j)
 {
     if (j->options.target)

@@ -1,6 +1,5 @@
 /* Validates modules for the job's target, and says whose fault an invalid one is. */
-#ifndef SPVL_DRIVER_VALIDATION_H
-#define SPVL_DRIVER_VALIDATION_H
+#pragma once
 
 #include "driver/job.h"
 
@@ -12,5 +11,3 @@ void report_invalid(job *j, ir_module *m, word_span module);
 void blame_input_or_us(job *j, ir_module *m, word_span output);
 /* After an error that is known to be a pass's doing. */
 void blame_pass(job *j, const char *name);
-
-#endif

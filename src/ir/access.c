@@ -1,10 +1,4 @@
-#include "ir/access.h"
-
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 static uint32_t take_if(const ir_inst *inst, uint32_t *at, uint32_t present)
 {
@@ -28,7 +22,8 @@ ir_access ir_access_of(const ir_inst *inst)
     return read_access(inst, &at);
 }
 
-uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS])
+/* Returns the number of words, which is 0 for an empty mask. */
+static uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS])
 {
     uint32_t count = 0;
     if (access->mask)

@@ -1,6 +1,5 @@
 /* Loads and stores: their memory operands, and the instructions that stand for them. */
-#ifndef SPVL_IR_ACCESS_H
-#define SPVL_IR_ACCESS_H
+#pragma once
 
 #include "ir/builder.h"
 
@@ -16,8 +15,6 @@ enum { IR_ACCESS_MAX_WORDS = 6 };
 /* Of an OpLoad or OpStore. */
 ir_access ir_access_of(const ir_inst *inst);
 void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access);
-/* Returns the number of words, which is 0 for an empty mask. */
-uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS]);
 /* For the load that widening a store adds: it must see what others have made available at the store's
  * scope. */
 ir_access ir_access_before_store(ir_access store);
@@ -29,5 +26,3 @@ void ir_store_with(ir_builder *b, ir_id pointer, ir_id value, const ir_access *a
 bool ir_is_indirect_access(const ir_module *m, const ir_inst *inst);
 /* Rewrites one of those so that only an OpLoad and an OpStore use its pointers. */
 void ir_expand_access(ir_module *m, ir_inst *inst);
-
-#endif

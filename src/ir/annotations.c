@@ -1,9 +1,4 @@
-#include "ir/annotations.h"
-
-#include "ir/edit.h"
-#include "ir/kinds.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 static bool is_decoration(const ir_inst *annotation)
 {

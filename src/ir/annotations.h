@@ -1,6 +1,5 @@
 /* Names and decorations. Passes never see decoration groups: the pipeline flattens them first. */
-#ifndef SPVL_IR_ANNOTATIONS_H
-#define SPVL_IR_ANNOTATIONS_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -41,5 +40,3 @@ void ir_set_name(ir_module *m, ir_id id, const char *name);
 void ir_push_string(arena *a, u32_vec *words, const char *text);
 
 void ir_flatten_decoration_groups(ir_module *m);
-
-#endif

@@ -1,9 +1,4 @@
-#include "ir/builder.h"
-
-#include "ir/annotations.h"
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 ir_builder ir_before(ir_module *m, ir_inst *inst)
 {

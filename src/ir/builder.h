@@ -2,8 +2,7 @@
  *
  * C leaves the order of a call's arguments open, and the output must not depend on the compiler: so among the
  * arguments of one call, at most one may itself emit, or ask for a type or constant. */
-#ifndef SPVL_IR_BUILDER_H
-#define SPVL_IR_BUILDER_H
+#pragma once
 
 #include "ir/edit.h"
 
@@ -88,5 +87,3 @@ void ir_begin_loop(ir_builder *b, ir_loop *loop, uint32_t control);
 ir_id ir_loop_phi(ir_builder *b, ir_loop *loop, ir_id initial);
 void ir_loop_next(ir_builder *b, ir_id phi, ir_id next);
 void ir_end_loop(ir_builder *b, ir_loop *loop, ir_id again);
-
-#endif

@@ -1,8 +1,5 @@
 /* Cloning functions. */
-#include "ir/function.h"
-
-#include "ir/annotations.h"
-#include "ir/kinds.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_module *m;
@@ -29,19 +26,18 @@ static void add_scoped(cloner *c, ir_inst *inst)
 static void find_debug_function(cloner *c, const ir_function *function)
 {
     IR_EACH_USE(use, c->m, function->def->id) {
-        if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugFunction))
+        if (ir_is_debug_op(c->m, use->user, DEBUG_OP(Function)))
             add_scoped(c, use->user);
-        else if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugFunctionDefinition))
+        else if (ir_is_debug_op(c->m, use->user, DEBUG_OP(FunctionDefinition)))
             add_scoped(c, ir_def(c->m, ir_word(use->user, IR_DEBUG_FUNCTION)));
     }
 }
 
 static bool belongs_to_its_scope(const ir_module *m, const ir_inst *inst)
 {
-    return ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLexicalBlock) ||
-           ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLexicalBlockDiscriminator) ||
-           ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLocalVariable) ||
-           ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugInlinedAt);
+    return ir_is_debug_op(m, inst, DEBUG_OP(LexicalBlock)) ||
+           ir_is_debug_op(m, inst, DEBUG_OP(LexicalBlockDiscriminator)) ||
+           ir_is_debug_op(m, inst, DEBUG_OP(LocalVariable)) || ir_is_debug_op(m, inst, DEBUG_OP(InlinedAt));
 }
 
 static ir_inst *copy_inst(cloner *c, ir_list *list, const ir_inst *inst)

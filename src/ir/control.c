@@ -1,7 +1,5 @@
 /* The builder's selections and loops. */
-#include "ir/builder.h"
-
-#include "ir/function.h"
+#include "ir/ir.h"
 
 /* Ends the cursor's block where the cursor is, and returns the block that takes what came after. */
 static ir_block *open_gap(ir_builder *b, ir_inst **resume)

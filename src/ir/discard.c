@@ -1,9 +1,4 @@
-#include "ir/discard.h"
-
-#include "ir/annotations.h"
-#include "ir/function.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 void ir_mark_maybe_dead(ir_module *m, ir_id id)
 {
@@ -32,8 +27,7 @@ bool ir_is_needed(const ir_module *m, ir_id id)
 
 ir_id ir_debug_none(ir_module *m, const ir_inst *debug)
 {
-    return ir_intern(m, SpvOpExtInst, debug->type,
-                     WORDS(ir_ext_import(debug), NonSemanticShaderDebugInfo100DebugInfoNone));
+    return ir_intern(m, SpvOpExtInst, debug->type, WORDS(ir_ext_import(debug), DEBUG_OP(InfoNone)));
 }
 
 void ir_detach(ir_module *m, ir_id id)

@@ -1,6 +1,5 @@
 /* Removing what debug information and interface lists still mention, and the candidates for dead code. */
-#ifndef SPVL_IR_DISCARD_H
-#define SPVL_IR_DISCARD_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -20,5 +19,3 @@ ir_id ir_debug_none(ir_module *m, const ir_inst *debug);
 
 /* Moves each global after those that it uses. So a pass may freely make an old global use a new one. */
 void ir_sort_globals(ir_module *m);
-
-#endif

@@ -1,14 +1,8 @@
-#include "ir/edit.h"
+#include "ir/ir.h"
 
-#include "ir/annotations.h"
-#include "ir/discard.h"
-#include "ir/error.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/types.h"
 
 #include <assert.h>
-#include <string.h>
 
 ir_id ir_new_id(ir_module *m)
 {
@@ -322,13 +316,12 @@ void ir_replace(ir_module *m, ir_inst *inst, ir_id new_id)
     ir_remove(m, inst);
 }
 
-void ir_rewrite_insts(ir_module *m, bool (*rewrite)(ir_module *m, ir_inst *inst, void *context),
-                      void *context)
+void ir_rewrite_insts(ir_module *m, bool (*rewrite)(ir_module *m, ir_inst *inst))
 {
     IR_EACH_FUNCTION(function, m)
         IR_EACH_BLOCK(block, function)
             IR_EACH_SAFE(inst, &block->insts) {
-                m->rewrites += rewrite(m, inst, context);
+                m->rewrites += rewrite(m, inst);
                 if (ir_failed(m))
                     return;
                 /* The callback split the block: go on in the part that holds the rest. */

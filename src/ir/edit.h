@@ -1,6 +1,5 @@
 /* Changes to a module. Each costs time in proportion to what it touches. */
-#ifndef SPVL_IR_EDIT_H
-#define SPVL_IR_EDIT_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -46,7 +45,4 @@ void ir_replace(ir_module *m, ir_inst *inst, ir_id new_id);
 
 /* Calls `rewrite` on every instruction in a block, and counts in `m->rewrites` the calls that return true.
  * The callback may insert before the instruction, and change or remove it. An error ends the walk. */
-void ir_rewrite_insts(ir_module *m, bool (*rewrite)(ir_module *m, ir_inst *inst, void *context),
-                      void *context);
-
-#endif
+void ir_rewrite_insts(ir_module *m, bool (*rewrite)(ir_module *m, ir_inst *inst));

@@ -1,9 +1,6 @@
-#include "ir/error.h"
+#include "ir/ir.h"
 
-#include "ir/annotations.h"
-#include "ir/kinds.h"
 #include "ir/operands.h"
-#include "ir/types.h"
 
 enum { MAX_SHOWN_WORDS = 24 };
 
@@ -46,7 +43,7 @@ static const char *operand_text(ir_module *m, const ir_inst *inst, uint32_t i, c
     }
 }
 
-const char *ir_inst_text(ir_module *m, const ir_inst *inst)
+static const char *ir_inst_text(ir_module *m, const ir_inst *inst)
 {
     arena *a = &m->arena;
     const char *text = grammar_op_name(inst->op);
@@ -76,14 +73,14 @@ static const char *string_at(ir_module *m, ir_id id)
 static void find_position(ir_module *m, const ir_inst *inst, diag_remark *remark)
 {
     for (; inst; inst = inst->prev) {
-        if (inst->op == SpvOpNoLine || ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugNoLine))
+        if (inst->op == SpvOpNoLine || ir_is_debug_op(m, inst, DEBUG_OP(NoLine)))
             return;
         if (inst->op == SpvOpLine) {
             remark->file = string_at(m, ir_line_file(inst));
             remark->line = ir_line_number(inst);
             return;
         }
-        if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine)) {
+        if (ir_is_debug_op(m, inst, DEBUG_OP(Line))) {
             if (ir_const_u32_value(m, ir_debug_line(inst), &remark->line))
                 remark->file = string_at(m, ir_debug_source(ir_def(m, ir_debug_source(inst))));
             return;

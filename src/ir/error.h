@@ -1,6 +1,5 @@
 /* Diagnostics about instructions. */
-#ifndef SPVL_IR_ERROR_H
-#define SPVL_IR_ERROR_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -18,6 +17,3 @@ static inline bool ir_failed(const ir_module *m)
 
 /* `%name`, or `%12` where it has none. In the module's arena. */
 const char *ir_id_text(ir_module *m, ir_id id);
-const char *ir_inst_text(ir_module *m, const ir_inst *inst);
-
-#endif

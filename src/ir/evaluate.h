@@ -1,6 +1,5 @@
 /* The value of one component of an instruction, from the bits of its operands. */
-#ifndef SPVL_IR_EVALUATE_H
-#define SPVL_IR_EVALUATE_H
+#pragma once
 
 #include "ir/spirv.h"
 
@@ -24,5 +23,3 @@ bool evaluate_integer(const evaluation *e, uint64_t *result);
 bool evaluate_float(const evaluation *e, uint64_t *result);
 /* Either of those, or an OpBitcast between components of one width. */
 bool evaluate(const evaluation *e, bool is_float, uint64_t *result);
-
-#endif

@@ -1,9 +1,4 @@
-#include "ir/features.h"
-
-#include "ir/annotations.h"
-#include "ir/edit.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 static const grammar_entry *capability_entry(uint32_t capability)
 {

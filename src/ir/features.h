@@ -1,6 +1,5 @@
 /* What a module declares: capabilities, extensions, imports and its memory model. */
-#ifndef SPVL_IR_FEATURES_H
-#define SPVL_IR_FEATURES_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -27,5 +26,3 @@ SpvMemoryModel ir_memory_model(const ir_module *m);
 bool ir_is_kernel(const ir_module *m);
 /* Whether every pointer is an address. PhysicalStorageBuffer64 leaves the other classes logical. */
 bool ir_is_physical(const ir_module *m);
-
-#endif

@@ -1,8 +1,4 @@
-#include "ir/function.h"
-
-#include "ir/discard.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 ir_function *ir_link_function(ir_module *m, ir_function *after)
 {
@@ -136,7 +132,7 @@ void ir_update_signature(ir_module *m, arena *a, ir_function *function)
 void ir_hoist_debug_definition(ir_module *m, const ir_function *function)
 {
     IR_EACH_USE(use, m, function->def->id)
-        if (ir_is_debug_op(m, use->user, NonSemanticShaderDebugInfo100DebugFunctionDefinition) &&
+        if (ir_is_debug_op(m, use->user, DEBUG_OP(FunctionDefinition)) &&
             ir_function_of(use->user) == function && ir_block_of(use->user) != function->first)
             ir_move(m, use->user, &function->first->insts, ir_body_of(m, function->first));
 }

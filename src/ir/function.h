@@ -1,6 +1,5 @@
 /* Changes to blocks and functions. */
-#ifndef SPVL_IR_FUNCTION_H
-#define SPVL_IR_FUNCTION_H
+#pragma once
 
 #include "ir/edit.h"
 
@@ -48,5 +47,3 @@ void ir_rename_predecessor(ir_module *m, ir_block *block, ir_id old_label, ir_id
 /* A copy with new ids, directly after `after`, with names, decorations and its own debug function, but no
  * linkage. `ids` receives the new id of each old one, and lives in `a`. */
 ir_function *ir_clone_function(ir_module *m, ir_function *function, ir_function *after, arena *a, map *ids);
-
-#endif

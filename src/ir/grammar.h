@@ -1,6 +1,5 @@
 /* SPIR-V's grammar, from tables that cmake/generate_grammar.py makes out of SPIRV-Headers at build time. */
-#ifndef SPVL_IR_GRAMMAR_H
-#define SPVL_IR_GRAMMAR_H
+#pragma once
 
 #include "ir/spirv.h"
 
@@ -94,5 +93,3 @@ const char *grammar_extension(const grammar_entry *entry, uint32_t i);
 /* For messages: never NULL. */
 const char *grammar_op_name(uint32_t op);
 const char *grammar_value_name(const char *kind, uint32_t value);
-
-#endif

@@ -1,6 +1,5 @@
 /* The tables that cmake/generate_grammar.py defines. Only grammar.c reads them. */
-#ifndef SPVL_IR_GRAMMAR_TABLES_H
-#define SPVL_IR_GRAMMAR_TABLES_H
+#pragma once
 
 #include "ir/grammar.h"
 
@@ -17,5 +16,3 @@ extern const grammar_kind grammar_kind_table[];
 extern const uint16_t grammar_opcode_table[]; /* An entry's index + 1. */
 extern const uint32_t grammar_alias_count, grammar_kind_count, grammar_opcode_count;
 extern const uint32_t grammar_id_kind_count; /* They start at GRAMMAR_KIND_ID. */
-
-#endif

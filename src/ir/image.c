@@ -18,42 +18,13 @@ ir_image ir_image_of(const ir_module *m, ir_id type)
     };
 }
 
+/* A format's name starts with its channels: R16f, Rg8, Rgba32ui, Rgb10A2. */
 uint32_t ir_format_channels(SpvImageFormat format)
 {
-    switch (format) {
-    case SpvImageFormatR32f:
-    case SpvImageFormatR16f:
-    case SpvImageFormatR16:
-    case SpvImageFormatR8:
-    case SpvImageFormatR16Snorm:
-    case SpvImageFormatR8Snorm:
-    case SpvImageFormatR64i:
-    case SpvImageFormatR32i:
-    case SpvImageFormatR16i:
-    case SpvImageFormatR8i:
-    case SpvImageFormatR64ui:
-    case SpvImageFormatR32ui:
-    case SpvImageFormatR16ui:
-    case SpvImageFormatR8ui:
-        return 1;
-    case SpvImageFormatRg32f:
-    case SpvImageFormatRg16f:
-    case SpvImageFormatRg16:
-    case SpvImageFormatRg8:
-    case SpvImageFormatRg16Snorm:
-    case SpvImageFormatRg8Snorm:
-    case SpvImageFormatRg32i:
-    case SpvImageFormatRg16i:
-    case SpvImageFormatRg8i:
-    case SpvImageFormatRg32ui:
-    case SpvImageFormatRg16ui:
-    case SpvImageFormatRg8ui:
-        return 2;
-    case SpvImageFormatR11fG11fB10f:
+    const char *name = grammar_value_name("ImageFormat", format);
+    if (format == SpvImageFormatR11fG11fB10f)
         return 3;
-    default:
-        return 4;
-    }
+    return starts_with(name, "Rgb") || !starts_with(name, "R") ? 4 : starts_with(name, "Rg") ? 2 : 1;
 }
 
 uint32_t ir_storage_image_capabilities(const ir_image *image, SpvCapability capabilities[3])

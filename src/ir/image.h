@@ -1,6 +1,5 @@
 /* Image types. */
-#ifndef SPVL_IR_IMAGE_H
-#define SPVL_IR_IMAGE_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -24,5 +23,3 @@ uint32_t ir_format_channels(SpvImageFormat format);
 /* The capabilities that reading or writing a storage image of this shape takes, whatever its format.
  * Returns how many. */
 uint32_t ir_storage_image_capabilities(const ir_image *image, SpvCapability capabilities[3]);
-
-#endif

@@ -1,11 +1,6 @@
 /* One table finds types, constants and undefs by their words and decorations. Entries are checked when they
  * are found, so one that an edit has outdated does no harm. */
-#include "ir/annotations.h"
-#include "ir/edit.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 typedef struct {
     SpvOp op;
@@ -53,7 +48,7 @@ static bool is_shareable(const ir_module *m, const ir_inst *inst)
         inst->op == SpvOpSpecConstantFalse)
         return false;
     return ir_is_type(inst) || ir_is_constant(inst) || inst->op == SpvOpUndef ||
-           ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugInfoNone);
+           ir_is_debug_op(m, inst, DEBUG_OP(InfoNone));
 }
 
 void ir_register_global(ir_module *m, const ir_inst *inst)

@@ -1,10 +1,8 @@
 /* All that the layers above use of the IR. Start reading at module.h. */
-#ifndef SPVL_IR_IR_H
-#define SPVL_IR_IR_H
+#pragma once
 
 #include "ir/access.h"
 #include "ir/annotations.h"
-#include "ir/builder.h"
 #include "ir/discard.h"
 #include "ir/error.h"
 #include "ir/features.h"
@@ -13,5 +11,3 @@
 #include "ir/kinds.h"
 #include "ir/types.h"
 #include "support/bitset.h"
-
-#endif

@@ -1,10 +1,4 @@
-#include "ir/kinds.h"
-
-#include "ir/annotations.h"
-#include "ir/image.h"
-#include "ir/types.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 grammar_class ir_class(const ir_inst *inst)
 {
@@ -46,11 +40,6 @@ bool ir_is_replicate(const ir_inst *inst)
     return inst->op == SpvOpConstantCompositeReplicateEXT ||
            inst->op == SpvOpSpecConstantCompositeReplicateEXT ||
            inst->op == SpvOpCompositeConstructReplicateEXT;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 ir_ext_set ir_ext_set_of(const ir_module *m, const ir_inst *inst)

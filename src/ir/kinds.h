@@ -1,6 +1,5 @@
 /* Families of instructions that several passes ask about. */
-#ifndef SPVL_IR_KINDS_H
-#define SPVL_IR_KINDS_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -59,5 +58,3 @@ bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
 bool ir_has_debug_info(const ir_module *m);
 /* OpLine, OpNoLine or debug information. */
 bool ir_is_debug(const ir_module *m, const ir_inst *inst);
-
-#endif

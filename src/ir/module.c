@@ -1,8 +1,4 @@
-#include "ir/module.h"
-
-#include "ir/kinds.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 ir_module *ir_module_create(pool *p, diag *d, uint32_t max_bound)
 {
@@ -80,6 +76,14 @@ ir_inst *ir_next_in_run(const ir_module *m, ir_inst *inst, SpvOp op)
     while (inst && inst->op != op && ir_is_debug(m, inst))
         inst = inst->next;
     return inst && inst->op == op ? inst : NULL;
+}
+
+ir_id ir_incoming(const ir_inst *phi, const ir_block *from)
+{
+    for (uint32_t i = 0; i + 1 < phi->count; i += 2)
+        if (phi->ops[i + 1] == from->id)
+            return phi->ops[i];
+    return 0;
 }
 
 ir_inst *ir_next_param(ir_inst *inst)

@@ -3,14 +3,14 @@
  * Read the structs freely, but change them only through ir/edit.h and ir/builder.h, which keep the use lists
  * and drop the analyses that an edit outdates. Everything lives until the module's pool is destroyed, so a
  * pointer to a removed instruction stays safe to read. */
-#ifndef SPVL_IR_MODULE_H
-#define SPVL_IR_MODULE_H
+#pragma once
 
 #include "ir/grammar.h"
 #include "ir/opcodes.h"
 #include "support/diag.h"
 #include "support/id_table.h"
 #include "support/map.h"
+#include "support/text.h"
 
 typedef uint32_t ir_id; /* 0 is no id. */
 typedef struct ir_inst ir_inst;
@@ -253,6 +253,8 @@ static inline bool ir_is_loop_header(const ir_block *block)
 ir_inst *ir_body_of(const ir_module *m, const ir_block *block);
 /* The first instruction from `inst` on that is an `op`, within the run of such and of debug instructions. */
 ir_inst *ir_next_in_run(const ir_module *m, ir_inst *inst, SpvOp op);
+/* The phi's value for a predecessor, or 0 for any other block. */
+ir_id ir_incoming(const ir_inst *phi, const ir_block *from);
 ir_inst *ir_next_param(ir_inst *inst);
 /* Where in a call's `ops` the parameter's argument is. */
 uint32_t ir_argument_index(const ir_inst *param);
@@ -303,5 +305,3 @@ static inline uint32_t ir_next_id_operand(const ir_inst *inst, uint32_t i)
             return i;
     return inst->count;
 }
-
-#endif

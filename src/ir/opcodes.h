@@ -1,6 +1,5 @@
 /* Properties of opcodes. opcodes.txt lists those that have each; one that it does not name has none. */
-#ifndef SPVL_IR_OPCODES_H
-#define SPVL_IR_OPCODES_H
+#pragma once
 
 #include "ir/spirv.h"
 
@@ -52,6 +51,8 @@ typedef enum {
     IR_OP_TRANSCENDENTAL = 1 << 20,
     /* Works on each component of its arguments by itself. */
     IR_OP_COMPONENTWISE = 1 << 21,
+    /* Hands its operands on, to a result, a callee, a caller or a new variable, without looking into them. */
+    IR_OP_FORWARDS = 1 << 22,
 } ir_op_property;
 
 extern const uint32_t ir_core_properties[], ir_core_property_count;
@@ -67,5 +68,3 @@ static inline bool ir_op_has(uint32_t op, uint32_t properties)
 {
     return ir_op_properties(op) & properties;
 }
-
-#endif

@@ -4,8 +4,7 @@
  *     ir_set_operand(m, store, IR_STORED_VALUE, other);
  *
  * An optional operand that is absent reads as 0. */
-#ifndef SPVL_IR_OPERAND_NAMES_H
-#define SPVL_IR_OPERAND_NAMES_H
+#pragma once
 
 #include "ir/module.h"
 
@@ -130,5 +129,3 @@ IR_OPERAND(ir_debug_base_type, IR_DEBUG_BASE_TYPE, 2) /* These two are of a vect
 IR_OPERAND(ir_debug_count, IR_DEBUG_COUNT, 3)
 IR_OPERAND(ir_debug_class, IR_DEBUG_CLASS, 3) /* Of a pointer's type. */
 /* clang-format on */
-
-#endif

@@ -1,9 +1,6 @@
 #include "ir/operands.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 typedef struct {
     ir_module *m;
@@ -75,7 +72,7 @@ static bool read_ext_inst(parser *p)
     if (import->op != SpvOpExtInstImport)
         return fail(p, "does not name an OpExtInstImport that stands before it");
     /* Non-semantic instructions take ids alone, so that tools can read those that they do not know. */
-    if (strncmp(ir_string(import, 0), "NonSemantic.", strlen("NonSemantic.")) == 0)
+    if (starts_with(ir_string(import, 0), "NonSemantic."))
         return take_rest(p, GRAMMAR_KIND_ID);
     if (!import->ext_set)
         return fail(p, "belongs to an instruction set that this build's SPIR-V grammar lacks");

@@ -1,6 +1,5 @@
 /* Tells the words of an instruction apart, by the grammar. */
-#ifndef SPVL_IR_OPERANDS_H
-#define SPVL_IR_OPERANDS_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -9,5 +8,3 @@
  * `m` must already define an OpExtInst's import, and an OpSwitch's selector if that is 64 bits wide. */
 const char *ir_classify_operands(ir_module *m, uint32_t op, const uint32_t *words, uint32_t count,
                                  uint16_t *kinds);
-
-#endif

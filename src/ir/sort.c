@@ -1,9 +1,5 @@
 /* Puts the globals in an order in which each follows what it uses, moving as few as it can. */
-#include "ir/discard.h"
-
-#include "ir/edit.h"
-#include "ir/kinds.h"
-#include "support/bitset.h"
+#include "ir/ir.h"
 
 typedef struct {
     ir_inst *inst;
@@ -22,13 +18,12 @@ typedef struct {
 
 static bool may_refer_forward(const ir_module *m, const ir_inst *user, const ir_inst *def)
 {
-    if (!ir_is_debug_info(m, def) || ir_is_debug_op(m, def, NonSemanticShaderDebugInfo100DebugInfoNone))
+    if (!ir_is_debug_info(m, def) || ir_is_debug_op(m, def, DEBUG_OP(InfoNone)))
         return false;
     if (user->op == SpvOpExtInstWithForwardRefsKHR)
         return true;
     return ir_ext_set_of(m, user) != IR_SET_SHADER_DEBUG &&
-           (ir_is_debug_op(m, user, NonSemanticShaderDebugInfo100DebugTypeComposite) ||
-            ir_is_debug_op(m, user, NonSemanticShaderDebugInfo100DebugFunction));
+           (ir_is_debug_op(m, user, DEBUG_OP(TypeComposite)) || ir_is_debug_op(m, user, DEBUG_OP(Function)));
 }
 
 /* Claims the instruction that must move before `user` for the sake of `id`, if there is one. */

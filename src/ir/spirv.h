@@ -1,6 +1,5 @@
 /* The enumerants of SPIR-V and of the extended instruction sets that passes read. */
-#ifndef SPVL_IR_SPIRV_H
-#define SPVL_IR_SPIRV_H
+#pragma once
 
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -8,6 +7,8 @@
 #include <spirv/unified1/spirv.h>
 
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+#define DEBUG_OP(name) NonSemanticShaderDebugInfo100Debug##name
+
 enum { SPIRV_HEADER_WORDS = 5 };
 
 /* These are newer than SPIRV-Headers 1.4.309, the oldest that we build with. */
@@ -21,5 +22,3 @@ enum { SPIRV_HEADER_WORDS = 5 };
 #define CAPABILITY_64_BIT_INDEXING ((SpvCapability)5426)
 #define CAPABILITY_ANY_INTEGER ((SpvCapability)5844)
 enum { DEBUG_TYPE_VECTOR_ID = 109 };
-
-#endif

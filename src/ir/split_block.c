@@ -1,9 +1,5 @@
 /* Splitting blocks. */
-#include "ir/function.h"
-
-#include "ir/annotations.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 static void repeat_at_top(ir_module *m, const ir_inst *inst, ir_block *block)
 {
@@ -17,15 +13,15 @@ void ir_copy_position(ir_module *m, const ir_inst *at, ir_block *block)
     bool seek_line = seek_scope || ir_may_hold(m, SpvOpLine);
     const ir_inst *line = NULL, *scope = NULL;
     for (; at && (seek_line || seek_scope); at = at->prev) {
-        if (at->op == SpvOpLine || ir_is_debug_op(m, at, NonSemanticShaderDebugInfo100DebugLine)) {
+        if (at->op == SpvOpLine || ir_is_debug_op(m, at, DEBUG_OP(Line))) {
             line = seek_line ? at : line;
             seek_line = false;
-        } else if (at->op == SpvOpNoLine || ir_is_debug_op(m, at, NonSemanticShaderDebugInfo100DebugNoLine)) {
+        } else if (at->op == SpvOpNoLine || ir_is_debug_op(m, at, DEBUG_OP(NoLine))) {
             seek_line = false;
-        } else if (ir_is_debug_op(m, at, NonSemanticShaderDebugInfo100DebugScope)) {
+        } else if (ir_is_debug_op(m, at, DEBUG_OP(Scope))) {
             scope = seek_scope ? at : scope;
             seek_scope = false;
-        } else if (ir_is_debug_op(m, at, NonSemanticShaderDebugInfo100DebugNoScope)) {
+        } else if (ir_is_debug_op(m, at, DEBUG_OP(NoScope))) {
             seek_scope = false;
         }
     }

@@ -1,8 +1,4 @@
-#include "ir/types.h"
-
-#include "ir/kinds.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 ir_id ir_type_void(ir_module *m)
 {

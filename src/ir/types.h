@@ -1,6 +1,5 @@
 /* Types and constants: finding or making them, and reading them. */
-#ifndef SPVL_IR_TYPES_H
-#define SPVL_IR_TYPES_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -104,5 +103,3 @@ static inline bool ir_points_to_private(const ir_module *m, ir_id pointer)
 {
     return ir_is_private_class(ir_storage_at(m, pointer));
 }
-
-#endif

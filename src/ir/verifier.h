@@ -1,6 +1,5 @@
 /* What the files of the verifier share. */
-#ifndef SPVL_IR_VERIFIER_H
-#define SPVL_IR_VERIFIER_H
+#pragma once
 
 #include "ir/error.h"
 #include "ir/verify.h"
@@ -75,5 +74,3 @@ bool verify_extended(verifier *v, const ir_inst *inst);
 
 /* verify_relations.c: how the types of operands and result must agree. Requires the signature. */
 bool verify_relations(verifier *v, const operation *o);
-
-#endif

@@ -1,10 +1,7 @@
 /* The verifier's walk over the module: ids, their order, and what names and decorates them. */
 #include "ir/verifier.h"
 
-#include "ir/features.h"
-#include "ir/kinds.h"
-
-#include <string.h>
+#include "ir/ir.h"
 
 static bool may_refer_forward(const verifier *v, const ir_inst *user, const ir_inst *def)
 {

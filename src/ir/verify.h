@@ -7,8 +7,7 @@
  *             in their details. Debug information is only known to name ids that exist.
  *
  * analysis/verify_flow.h checks what needs the control flow graph. */
-#ifndef SPVL_IR_VERIFY_H
-#define SPVL_IR_VERIFY_H
+#pragma once
 
 #include "ir/operand_names.h"
 
@@ -30,5 +29,3 @@ enum {
     /* It also visits each element of an array in a shader's inputs or outputs. */
     IR_MAX_INTERFACE_LENGTH = 1 << 20,
 };
-
-#endif

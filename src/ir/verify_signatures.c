@@ -4,8 +4,7 @@
  * for all further ids, and a literal's letter is not read. `describe` says what each letter means. */
 #include "ir/verifier.h"
 
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 typedef char signature[8];
 

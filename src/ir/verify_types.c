@@ -1,9 +1,7 @@
 /* Checks each type, and sums it up so that later checks take constant time. */
 #include "ir/verifier.h"
 
-#include "ir/features.h"
-#include "ir/kinds.h"
-#include "ir/types.h"
+#include "ir/ir.h"
 
 static uint32_t mix(uint32_t hash, uint32_t word)
 {

@@ -9,9 +9,6 @@
  * extensions. */
 #include "analysis/capabilities/required.h"
 #include "transform/dead_code.h"
-#include "transform/pass.h"
-
-#include <string.h>
 
 typedef struct {
     ir_module *m;
@@ -177,9 +174,9 @@ static bool is_kept(const trimmer *t, uint32_t capability)
 
 static uint32_t first_avoided(const trimmer *t)
 {
-    for (uint32_t i = 0; i < t->settings->avoided.count; i++)
-        if (is_kept(t, t->settings->avoided.words[i]))
-            return t->settings->avoided.words[i];
+    VEC_EACH(i, &t->settings->avoided)
+        if (is_kept(t, t->settings->avoided.items[i]))
+            return t->settings->avoided.items[i];
     return SpvCapabilityMax;
 }
 
@@ -248,6 +245,5 @@ static void trim(pass_context *c)
 
 const pass pass_capabilities = {
     {"capabilities", NULL, "drops capabilities and extensions that nothing needs"},
-    .selection = PASS_BY_DEFAULT,
     .run = trim,
 };

@@ -30,7 +30,6 @@ static bool holds_handle_or_pointer(pass_context *c, const ir_inst *variable)
 const pass pass_logical_pointers = {
     {"logical-pointers", NULL,
      "gives a shader's pointers their real storage class, and makes pointers and handles legal"},
-    .selection = PASS_BY_DEFAULT,
     .applies = has_logical_addressing,
     .run = legalize_pointers,
     .forbids = {"a variable that holds a handle or a pointer to another",

@@ -1,8 +1,5 @@
 /* Moves the resources of one descriptor set to another. Their binding numbers stay. */
-#include "support/text.h"
 #include "transform/pass.h"
-
-#include <string.h>
 
 static bool parse_sets(const char *value, uint32_t *from, uint32_t *to)
 {
@@ -35,6 +32,7 @@ static const pass_option flag = {
 
 const pass pass_switch_descriptorset = {
     {"switch-descriptorset", NULL, "moves the resources of one descriptor set to another"},
+    .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&flag),
     .run = switch_set,
 };

@@ -13,10 +13,9 @@
  * load and store. */
 #include "analysis/bounds.h"
 #include "analysis/origin.h"
-#include "analysis/pointer_uses.h"
+#include "analysis/type_facts.h"
 #include "pointer/pointer.h"
 #include "transform/dead_code.h"
-#include "transform/pass.h"
 
 typedef struct {
     ir_inst *chain; /* Its last index picks the component. */
@@ -71,18 +70,6 @@ static bool any_logical_escape(const ir_module *m, arena *a, const component_vec
             return true;
     }
     return false;
-}
-
-/* With a storage capability alone, a narrow vector cannot be taken apart. */
-static bool has_arithmetic(ir_module *m, ir_id vector_type)
-{
-    const ir_inst *scalar = ir_def(m, ir_scalar_type(m, vector_type));
-    uint32_t width = ir_width(m, vector_type);
-    if (scalar->op == SpvOpTypeBool || width > 16)
-        return true;
-    if (scalar->op == SpvOpTypeFloat)
-        return scalar->count == 1 && ir_has_capability(m, SpvCapabilityFloat16);
-    return ir_has_capability(m, width == 16 ? SpvCapabilityInt16 : SpvCapabilityInt8);
 }
 
 /* Finds a decoration on the variable or on a struct member that leads to the component. */
@@ -243,7 +230,7 @@ static void widen(ir_module *m, arena *a, component *c)
     pointer_origin origin = origin_of(m, a, ir_base(c->chain));
     if (ir_is_access_chain(c->chain))
         u32_vec_append(a, &origin.path, c->chain->ops + IR_CHAIN_INDEX, c->chain->count - 1U);
-    if (!has_arithmetic(m, c->vector_type) || find_on_path(m, &origin, SpvDecorationVolatile) ||
+    if (type_has(m, c->vector_type, TYPE_IS_STORAGE) || find_on_path(m, &origin, SpvDecorationVolatile) ||
         may_overrun(m, c))
         return;
     const ir_inst *escape = find_escape(m, &derived);
@@ -300,7 +287,7 @@ static bool is_forbidden(pass_context *c, const ir_inst *chain)
 {
     ir_module *m = c->m;
     ir_id vector = ir_points_to_private(m, ir_base(chain)) ? ir_indexed_vector(m, chain) : 0;
-    if (!vector || !c->is_structured || ir_is_physical(m) || !has_arithmetic(m, vector) ||
+    if (!vector || !c->is_structured || ir_is_physical(m) || type_has(m, vector, TYPE_IS_STORAGE) ||
         ir_may_be_decorated(m, SpvDecorationVolatile))
         return false;
     IR_EACH_USE(use, m, chain->id)
@@ -311,7 +298,6 @@ static bool is_forbidden(pass_context *c, const ir_inst *chain)
 
 const pass pass_vector_element = {
     {"vector-element", NULL, "removes pointers to one component of a vector"},
-    .selection = PASS_BY_DEFAULT,
     PASS_OPTIONS(&mode_flag),
     .run = widen_components,
     .forbids = {"an access to one component of a local vector",

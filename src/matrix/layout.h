@@ -6,8 +6,7 @@
  *     l / 4 * band_step  +  l % 4 * line_step  +  b / 16 * chunk_step  +  b % 16
  *
  * The optimal layouts keep the four chunks that lie one above the other together, as a tile of 64 bytes. */
-#ifndef SPVL_MATRIX_LAYOUT_H
-#define SPVL_MATRIX_LAYOUT_H
+#pragma once
 
 #include "spv-legalize-matrix.h"
 
@@ -19,5 +18,3 @@ static inline bool layout_is_optimal(uint32_t layout)
 {
     return layout == SPVL_MATRIX_INFERENCING_OPTIMAL || layout == SPVL_MATRIX_TRAINING_OPTIMAL;
 }
-
-#endif

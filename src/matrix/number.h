@@ -1,6 +1,5 @@
 /* The number formats of matrices and of a multiply's input, for the coopvec pass and the host converter. */
-#ifndef SPVL_MATRIX_NUMBER_H
-#define SPVL_MATRIX_NUMBER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -30,5 +29,3 @@ static inline bool number_is_fp8(const number_format *format)
 
 /* Between floats of at most 32 bits, to nearest even. Overflow gives infinity, or NaN where there is none. */
 uint32_t number_convert(const number_format *from, const number_format *to, uint32_t bits);
-
-#endif

@@ -1,4 +1,4 @@
-#include "opt/branches.h"
+#include "opt/rules.h"
 
 typedef struct {
     pass_context *c;

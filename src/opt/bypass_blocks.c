@@ -47,7 +47,7 @@ static void drop_idle_selection(pass_context *c, const cfg *graph, const nesting
 
 static void bypass_blocks(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
@@ -63,7 +63,6 @@ static void bypass_blocks(pass_context *c, ir_function *function)
 
 const pass pass_bypass_blocks = {
     {"bypass-blocks", NULL, "sends branches past blocks that only branch"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = bypass_blocks,
     .phases = PHASE_BODY,
     .needs_branches = true,

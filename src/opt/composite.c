@@ -9,8 +9,6 @@
  * two sizes, and no extraction that goes through an aggregate into a vector. */
 #include "opt/rules.h"
 
-#include <string.h>
-
 enum { MOST_MEMBERS = 64, MOST_STEPS = 64, MOST_INDICES = 16 };
 
 #define UNDEFINED_COMPONENT UINT32_MAX

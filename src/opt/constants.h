@@ -1,6 +1,5 @@
 /* Reading and making constants. A specialization constant is not one: its value is not known yet. */
-#ifndef SPVL_OPT_CONSTANTS_H
-#define SPVL_OPT_CONSTANTS_H
+#pragma once
 
 #include "opt/context.h"
 
@@ -35,5 +34,3 @@ ir_id opt_make_splat(pass_context *c, ir_id type, uint64_t bits);
 
 /* A member of a composite that is constant, built of specialization constants, or undefined; else 0. */
 ir_id opt_constant_member(pass_context *c, ir_id composite, uint32_t index);
-
-#endif

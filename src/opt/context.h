@@ -1,6 +1,5 @@
 /* What the steps of -O share. A step that runs on a function finds it pruned: see transform/prune.h. */
-#ifndef SPVL_OPT_CONTEXT_H
-#define SPVL_OPT_CONTEXT_H
+#pragma once
 
 #include "analysis/cfg.h"
 #include "analysis/decorations.h"
@@ -40,5 +39,3 @@ const ir_inst *opt_peek(const pass_context *c, ir_id id);
 bool opt_has_one_user(const pass_context *c, ir_id id);
 /* Whether the call's types are exactly its callee's, which they need not be where lowering was skipped. */
 bool opt_call_fits(const ir_module *m, const ir_inst *call);
-
-#endif

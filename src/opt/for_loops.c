@@ -12,9 +12,7 @@
  *
  * Leaves: modules with no vertex or fragment shader, and loops whose start or bound is not constant, which
  * that language lacks anyway. */
-#include "analysis/cfg.h"
 #include "opt/constants.h"
-#include "opt/context.h"
 
 typedef struct {
     pass_context *c;
@@ -23,15 +21,6 @@ typedef struct {
     ir_block *entry; /* The header's other predecessor is `continuing`. */
     const ir_inst *counter;
 } for_loop;
-
-/* 0 where the block is no predecessor. */
-static ir_id incoming(const ir_inst *phi, const ir_block *from)
-{
-    for (uint32_t i = 0; i + 1 < phi->count; i += 2)
-        if (phi->ops[i + 1] == from->id)
-            return phi->ops[i];
-    return 0;
-}
 
 static bool is_phi_of(const ir_inst *inst, const ir_block *block)
 {
@@ -59,7 +48,7 @@ static bool recognize(for_loop *l)
         if (inst->op != SpvOpPhi && inst != test && !ir_is_debug(m, inst))
             return false;
     return cfg_node_of(l->graph, l->body)->pred_count == 1 && l->body != l->continuing &&
-           is_phi_of(l->counter, l->header) && opt_is_constant(m, incoming(l->counter, l->entry)) &&
+           is_phi_of(l->counter, l->header) && opt_is_constant(m, ir_incoming(l->counter, l->entry)) &&
            opt_is_constant(m, ir_word(test, IR_RIGHT)) && opt_has_one_user(l->c, test->id);
 }
 
@@ -73,7 +62,7 @@ static void store_on_leaving(const for_loop *l, ir_block *block, ir_id local, ir
 static ir_id before_continuing(const for_loop *l, ir_id value, const ir_block *from)
 {
     const ir_inst *def = ir_def(l->c->m, value);
-    return is_phi_of(def, l->continuing) ? incoming(def, from) : value;
+    return is_phi_of(def, l->continuing) ? ir_incoming(def, from) : value;
 }
 
 /* Whether the next trip's value can be stored ahead of the continue block. A block that may also break to
@@ -83,7 +72,7 @@ static bool can_store_in_body(const for_loop *l, ir_id next, const ir_inst *resu
     const ir_inst *def = ir_def(l->c->m, next);
     const cfg_node *node = cfg_node_of(l->graph, l->continuing);
     for (uint32_t i = 0; result && i < node->pred_count; i++) {
-        ir_id leaving = incoming(result, node->preds[i]);
+        ir_id leaving = ir_incoming(result, node->preds[i]);
         if (leaving && leaving != before_continuing(l, next, node->preds[i]))
             return false;
     }
@@ -97,9 +86,9 @@ static ir_id mirror(const for_loop *l, ir_id value, const ir_inst *result)
     const ir_inst *def = ir_def(m, value);
     bool varies = is_phi_of(def, l->header);
     ir_id local = add_local(l->c->m, l->header->function, def->type);
-    ir_id next = varies ? incoming(def, l->continuing) : value;
+    ir_id next = varies ? ir_incoming(def, l->continuing) : value;
     ir_copy_precision(m, result ? result->id : value, local);
-    store_on_leaving(l, l->entry, local, varies ? incoming(def, l->entry) : value);
+    store_on_leaving(l, l->entry, local, varies ? ir_incoming(def, l->entry) : value);
     const cfg_node *node = cfg_node_of(l->graph, l->continuing);
     if (can_store_in_body(l, next, result))
         for (uint32_t i = 0; i < node->pred_count; i++)
@@ -119,7 +108,7 @@ static void become_load(ir_module *m, ir_inst *phi, ir_id local, ir_block *block
 static ir_id demote_result(const for_loop *l, ir_inst *result)
 {
     ir_module *m = l->c->m;
-    ir_id local = mirror(l, incoming(result, l->header), result);
+    ir_id local = mirror(l, ir_incoming(result, l->header), result);
     for (uint32_t i = 0; i + 1 < result->count; i += 2) {
         const ir_inst *last = ir_before(m, ir_terminator(ir_block_at(m, result->ops[i + 1]))).before->prev;
         bool is_stored = last && last->op == SpvOpStore && ir_pointer(last) == local;
@@ -176,7 +165,7 @@ static void restore(const for_loop *l)
         if (phi != l->counter)
             close_loop_over(l, phi);
     for (ir_inst *result; (result = ir_next_in_run(m, l->after->insts.first, SpvOpPhi));) {
-        ir_id value = incoming(result, l->header);
+        ir_id value = ir_incoming(result, l->header);
         bool is_as_precise =
             !(decorations_of(l->c->m, result->id) & ~decorations_of(l->c->m, value) & DECOR_RELAXED);
         ir_id local = demote_result(l, result);
@@ -218,7 +207,7 @@ static void restore_for_loops(pass_context *c, ir_function *function)
 {
     if (!ir_may_hold(c->m, SpvOpLoopMerge) || !has_vertex_or_fragment_shader(c->m))
         return;
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         for_loop l = {.c = c, .graph = graph, .header = graph->nodes[i].block};
@@ -230,7 +219,6 @@ static void restore_for_loops(pass_context *c, ir_function *function)
 
 const pass pass_for_loops = {
     {"for-loops", NULL, "keeps counted loops in the form that GLSL ES 1.00 needs"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = restore_for_loops,
     .phases = PHASE_FINISH,
     .needs_branches = true,

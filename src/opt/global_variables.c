@@ -92,7 +92,7 @@ static void simplify_variable(pass_context *c, ir_inst *variable)
 
 static void simplify_variables(pass_context *c)
 {
-    pass_clear_scratch(c);
+
     IR_EACH_FUNCTION(function, c->m)
         if (function->first && c->is_structured && !opt_knows(c, function->def->id, FUNCTION_RUNS_ONCE))
             mark_early_stores(c, function);
@@ -112,7 +112,6 @@ static void simplify_variables(pass_context *c)
 const pass pass_global_variables = {
     {"global-variables", NULL,
      "makes Private variables local or constant, and deletes stores that nothing reads"},
-    .selection = PASS_BY_DEFAULT,
     .run = simplify_variables,
     .phases = PHASE_AFTER_WALK,
 };

@@ -1,7 +1,6 @@
 /* Turns a selection whose arms hold a few harmless instructions into OpSelect, unless it says DontFlatten. */
 #include "analysis/nesting.h"
 #include "opt/constants.h"
-#include "opt/context.h"
 
 enum { MOST_HOISTED = 4 }; /* From each arm. */
 
@@ -83,7 +82,7 @@ static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_b
 
 static void convert_selections(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++)
@@ -93,7 +92,6 @@ static void convert_selections(pass_context *c, ir_function *function)
 
 const pass pass_if_conversion = {
     {"if-conversion", NULL, "turns small selections into OpSelect"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = convert_selections,
     .phases = PHASE_BODY,
     .needs_branches = true,

@@ -2,8 +2,6 @@
 
 #include "analysis/nesting.h"
 #include "analysis/origin.h"
-#include "opt/inline_call.h"
-#include "opt/returns.h"
 #include "transform/rematerialize.h"
 
 /* How deep inlining may nest constructs. SPIR-V allows 1,023, but validators and drivers slow down long
@@ -268,7 +266,6 @@ static bool is_alone(const pass_context *c)
 
 const pass pass_inline = {
     {"inline", NULL, "inlines the calls that leave the module no larger"},
-    .selection = PASS_BY_DEFAULT,
     .applies = is_alone,
     .run_on_function = inline_calls,
     .phases = PHASE_CALLS,
@@ -279,6 +276,7 @@ static const pass_option exhaustive_flag = {{"inline-entry-points-exhaustive", N
 
 const pass pass_inline_all = {
     {"inline-all", NULL, "inlines every call under an entry point"},
+    .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&exhaustive_flag),
     .run_on_function = inline_calls,
     .phases = PHASE_CALLS,

@@ -1,4 +1,4 @@
-#include "opt/inline_call.h"
+#include "opt/inline.h"
 
 typedef struct {
     pass_context *c;
@@ -15,17 +15,17 @@ static ir_id describe_site(ir_module *m, const ir_block *rest)
     for (const ir_inst *inst = rest->insts.first; ir_is_debug(m, inst); inst = inst->next) {
         if (inst->op == SpvOpLine)
             line = ir_line_number(inst);
-        else if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine))
+        else if (ir_is_debug_op(m, inst, DEBUG_OP(Line)))
             ir_const_u32_value(m, ir_debug_line(inst), &line);
-        else if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugScope))
+        else if (ir_is_debug_op(m, inst, DEBUG_OP(Scope)))
             scope = inst;
     }
     if (!scope || scope->count < 3)
         return 0;
     if (ir_ext_set_of(m, scope) == IR_SET_SHADER_DEBUG)
         line = ir_const_u32(m, line);
-    uint32_t ops[] = {ir_ext_import(scope), NonSemanticShaderDebugInfo100DebugInlinedAt, line,
-                      ir_debug_scope(scope), ir_debug_inlined_at(scope)};
+    uint32_t ops[] = {ir_ext_import(scope), DEBUG_OP(InlinedAt), line, ir_debug_scope(scope),
+                      ir_debug_inlined_at(scope)};
     return ir_insert(m, &m->sections[IR_GLOBALS], NULL, SpvOpExtInst, scope->type, ir_new_id(m), ops,
                      IR_DEBUG_SITE_NEXT + (ops[IR_DEBUG_SITE_NEXT] != 0))
         ->id;
@@ -37,7 +37,7 @@ static ir_id extend_chain(call_inliner *s, ir_id first)
     ir_module *m = s->c->m;
     for (ir_id link = first; link && !map_get(s->ids, link);) {
         const ir_inst *old = ir_def(m, link);
-        if (!ir_is_debug_op(m, old, NonSemanticShaderDebugInfo100DebugInlinedAt) || old->count < 4)
+        if (!ir_is_debug_op(m, old, DEBUG_OP(InlinedAt)) || old->count < 4)
             break;
         map_put(&s->c->scratch, s->ids, link, ir_new_id(m));
         link = ir_debug_site_next(old);
@@ -56,18 +56,17 @@ static ir_id extend_chain(call_inliner *s, ir_id first)
 static void adapt_debug_info(call_inliner *s, ir_inst *copy, const ir_inst *original)
 {
     ir_module *m = s->c->m;
-    if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugFunctionDefinition)) {
+    if (ir_is_debug_op(m, copy, DEBUG_OP(FunctionDefinition))) {
         ir_remove(m, copy);
-    } else if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugScope) && s->site &&
-               copy->count > 2) {
+    } else if (ir_is_debug_op(m, copy, DEBUG_OP(Scope)) && s->site && copy->count > 2) {
         ir_id chain = extend_chain(s, ir_debug_inlined_at(copy));
         ir_rewrite(m, copy, SpvOpExtInst, copy->type,
                    WORDS(ir_ext_import(copy), ir_ext_opcode(copy), ir_debug_scope(copy), chain));
-    } else if (ir_is_debug_op(m, copy, NonSemanticShaderDebugInfo100DebugDeclare) &&
+    } else if (ir_is_debug_op(m, copy, DEBUG_OP(Declare)) &&
                ir_op_of(m, ir_debug_operand(original)) == SpvOpFunctionParameter) {
         const ir_inst *argument = ir_def(m, ir_debug_operand(copy));
         if (!ir_is_pointer(m, argument->type))
-            ir_set_operand(m, copy, IR_EXT_OPCODE, NonSemanticShaderDebugInfo100DebugValue);
+            ir_set_operand(m, copy, IR_EXT_OPCODE, DEBUG_OP(Value));
         else if (argument->op != SpvOpVariable && argument->op != SpvOpFunctionParameter)
             ir_remove(m, copy);
     }

@@ -1,7 +1,6 @@
 /* Store-to-load forwarding, redundant load elimination and dead store elimination, during one walk over a
  * function's blocks in reverse postorder. */
-#ifndef SPVL_OPT_MEMORY_H
-#define SPVL_OPT_MEMORY_H
+#pragma once
 
 #include "analysis/effects.h"
 #include "analysis/origin.h"
@@ -24,5 +23,3 @@ typedef struct {
 void memory_enter_block(memory_log *log, const cfg_node *node);
 /* For every instruction, in order. It may remove or replace that one, and remove earlier stores. */
 void memory_visit(memory_log *log, ir_inst *inst, effect_kind effect);
-
-#endif

@@ -49,7 +49,7 @@ static void join(pass_context *c, ir_block *block, ir_block *next)
 /* In reverse postorder, so that each instruction moves once. */
 static void join_all(pass_context *c, ir_function *function, bool into_continue)
 {
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
@@ -77,7 +77,6 @@ static void merge_latches(pass_context *c, ir_function *function)
 
 const pass pass_merge_blocks = {
     {"merge-blocks", NULL, "joins a block to its only predecessor"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = merge_blocks,
     .phases = PHASE_BODY,
     .needs_branches = true,
@@ -85,7 +84,6 @@ const pass pass_merge_blocks = {
 
 const pass pass_merge_latches = {
     {"merge-latches", NULL, "joins a loop's last block, if it is empty, to the continue target"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = merge_latches,
     .phases = PHASE_FINISH,
     .needs_branches = true,

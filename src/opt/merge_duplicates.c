@@ -3,22 +3,13 @@
 
 static bool is_mergeable(const pass_context *c, const ir_inst *global)
 {
-    switch (global->op) {
-    case SpvOpTypePointer: /* Of the classes that cannot be declared forward, which would be left twice. */
+    if (global->op ==
+        SpvOpTypePointer) /* Of the classes that cannot be declared forward, which would be left twice. */
         return c->is_structured && ir_storage_class(global) != SpvStorageClassPhysicalStorageBuffer;
-    case SpvOpTypeArray: /* From 1.4 an OpCopyLogical may need two to differ. */
+    if (global->op == SpvOpTypeArray) /* From 1.4 an OpCopyLogical may need two to differ. */
         return c->m->version < SPIRV_VERSION(1, 4);
-    case SpvOpTypeFunction:
-    case SpvOpConstant:
-    case SpvOpConstantTrue:
-    case SpvOpConstantFalse:
-    case SpvOpConstantNull:
-    case SpvOpConstantComposite:
-    case SpvOpUndef:
-        return true;
-    default:
-        return false;
-    }
+    return global->op == SpvOpTypeFunction || global->op == SpvOpUndef ||
+           ir_op_has(global->op, IR_OP_PLAIN_CONSTANT);
 }
 
 static void merge_duplicates(pass_context *c)
@@ -35,7 +26,6 @@ static void merge_duplicates(pass_context *c)
 
 const pass pass_merge_duplicates = {
     {"merge-duplicates", NULL, "merges equal types and constants"},
-    .selection = PASS_BY_DEFAULT,
     .run = merge_duplicates,
     .phases = PHASE_START,
 };

@@ -5,7 +5,7 @@
 static void make_indices_unsigned(pass_context *c)
 {
     ir_module *m = c->m;
-    pass_clear_scratch(c);
+
     IR_EACH(constant, &m->sections[IR_GLOBALS]) {
         const ir_inst *type = ir_def(m, constant->type);
         uint64_t bits;

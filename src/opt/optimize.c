@@ -160,6 +160,7 @@ static const pass_option flag = {{"optimize", NULL, "optimize after lowering"}, 
 
 const pass pass_optimize = {
     {"optimize", NULL, "runs the steps of -O"},
+    .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&flag),
     .run = optimize,
     .has_steps = true,

@@ -7,8 +7,8 @@
  *                                                         if (done) break;
  *                                                         r = z; }
  *                                                     return r; */
-#include "opt/returns.h"
 #include "analysis/nesting.h"
+#include "opt/inline.h"
 #include "transform/rematerialize.h"
 
 typedef struct {
@@ -100,7 +100,7 @@ static void wrap_body(unifier *u)
     ir_builder b = ir_at_end(m, entry);
     if (u->c->has_debug_info)
         IR_EACH_SAFE(inst, &body->insts)
-            if (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugFunctionDefinition))
+            if (ir_is_debug_op(m, inst, DEBUG_OP(FunctionDefinition)))
                 ir_move(m, inst, &entry->insts, NULL);
     if (u->done)
         ir_store(&b, u->done, ir_const_bool(m, false));

@@ -4,14 +4,12 @@
 
 const pass pass_mem2reg = {
     {"mem2reg", NULL, "promotes locals to SSA values"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = mem2reg,
     .phases = PHASE_BODY,
 };
 
 const pass pass_dce = {
     {"dce", NULL, "deletes the instructions, selections and loops that have no effect"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = remove_dead_instructions,
     .phases = PHASE_BODY,
     .cuts_edges = true,
@@ -19,14 +17,12 @@ const pass pass_dce = {
 
 const pass pass_dead_functions = {
     {"dead-functions", NULL, "deletes the functions that no entry point or export reaches"},
-    .selection = PASS_BY_DEFAULT,
     .run = remove_dead_functions,
     .phases = PHASE_START | PHASE_AFTER_WALK,
 };
 
 const pass pass_dead_globals = {
     {"dead-globals", NULL, "deletes unused variables, types and constants"},
-    .selection = PASS_BY_DEFAULT,
     .run = remove_dead_globals,
     .phases = PHASE_FINISH,
 };

@@ -10,7 +10,6 @@
  * Leaves: pointers that may alias at some call, and all those of kernels, whose addresses may escape. */
 #include "analysis/pointer_uses.h"
 #include "opt/constants.h"
-#include "opt/context.h"
 
 enum { MOST_SCALARS = 64 }; /* In a value that is passed. */
 
@@ -141,8 +140,8 @@ static void change_parameter(signature *s, uint32_t i)
         if (constant && ir_is_needed(m, param->id)) {
             ir_inst_vec users = ir_users(m, &s->c->scratch, param->id);
             VEC_EACH(k, &users)
-                if (ir_is_debug_op(m, users.items[k], NonSemanticShaderDebugInfo100DebugDeclare))
-                    ir_set_operand(m, users.items[k], IR_EXT_OPCODE, NonSemanticShaderDebugInfo100DebugValue);
+                if (ir_is_debug_op(m, users.items[k], DEBUG_OP(Declare)))
+                    ir_set_operand(m, users.items[k], IR_EXT_OPCODE, DEBUG_OP(Value));
             ir_replace_uses(m, param->id, constant);
         }
         ir_discard(s->c->m, param);
@@ -213,7 +212,7 @@ static bool find_calls(signature *s)
 
 static void simplify_signature(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     signature s = {.c = c, .function = function};
     IR_EACH_PARAM(param, function)
         VEC_PUSH(&c->scratch, &s.params, param);
@@ -236,7 +235,6 @@ static void simplify_signature(pass_context *c, ir_function *function)
 
 const pass pass_signatures = {
     {"signatures", NULL, "drops unused parameters and results, and passes small locals by value"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = simplify_signature,
     .phases = PHASE_SIGNATURE,
 };

@@ -2,12 +2,8 @@
  * reverse postorder, so that operands are simplified before their users. It also forwards memory and folds
  * branches. As in sparse conditional constant propagation, what a folded branch cuts off is skipped and no
  * longer counts in phis, so a constant runs through any number of branches in one walk. */
-#include "opt/branches.h"
-#include "opt/context.h"
 #include "opt/memory.h"
 #include "opt/rules.h"
-
-#include <string.h>
 
 enum { MOST_REWRITES = 8 }; /* Of one instruction in one visit. */
 
@@ -67,29 +63,17 @@ static ir_id simplify_phi(const simplifier *s, const ir_inst *phi)
 
 static ir_id apply_rule(pass_context *c, ir_inst *inst)
 {
-    switch (inst->op) {
-    case SpvOpUndef:
+    if (inst->op == SpvOpUndef)
         return ir_undef(c->m, inst->type);
-    case SpvOpCopyObject:
+    if (inst->op == SpvOpCopyObject)
         return ir_source(inst);
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
-    case SpvOpInBoundsPtrAccessChain:
+    if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst))
         return opt_simplify_chain(c, inst);
-    case SpvOpVectorExtractDynamic:
-    case SpvOpVectorInsertDynamic:
-    case SpvOpVectorShuffle:
-    case SpvOpCompositeConstruct:
-    case SpvOpCompositeExtract:
-    case SpvOpCompositeInsert:
-    case SpvOpCopyLogical:
+    if (ir_op_has(inst->op, IR_OP_COMPOSITE) || inst->op == SpvOpVectorExtractDynamic ||
+        inst->op == SpvOpVectorInsertDynamic || inst->op == SpvOpCopyLogical)
         return opt_simplify_composite(c, inst);
-    default: {
-        ir_id constant = opt_fold(c, inst);
-        return constant ? constant : opt_simplify_algebra(c, inst);
-    }
-    }
+    ir_id constant = opt_fold(c, inst);
+    return constant ? constant : opt_simplify_algebra(c, inst);
 }
 
 /* These say whether the instruction is gone. */
@@ -225,7 +209,7 @@ static void revisit_loop_phis(simplifier *s)
 
 static void simplify(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     simplifier s = {c, graph, ARENA_ARRAY(&c->scratch, block_state, graph->count),
@@ -245,7 +229,6 @@ static void simplify(pass_context *c, ir_function *function)
 
 const pass pass_simplify = {
     {"simplify", NULL, "folds constants and branches, numbers values and forwards stores"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = simplify,
     .phases = PHASE_BODY,
     .cuts_edges = true,

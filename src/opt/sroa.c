@@ -11,7 +11,6 @@
 #include "analysis/bounds.h"
 #include "analysis/pointer_uses.h"
 #include "opt/constants.h"
-#include "opt/context.h"
 
 enum {
     MOST_MEMBERS_LOADED = 64, /* Of a variable that is loaded whole. */
@@ -187,7 +186,7 @@ static void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work
             split_load(&s, user);
         else if (user->op == SpvOpStore)
             split_store(&s, user);
-        else if (ir_is_debug_op(m, user, NonSemanticShaderDebugInfo100DebugDeclare))
+        else if (ir_is_debug_op(m, user, DEBUG_OP(Declare)))
             split_declaration(&s, user);
     }
     ir_discard(c->m, variable);
@@ -195,7 +194,7 @@ static void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work
 
 static void sroa(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     ir_inst_vec work = {0};
     IR_EACH_LOCAL(variable, c->m, function)
         VEC_PUSH(&c->scratch, &work, variable);
@@ -205,7 +204,6 @@ static void sroa(pass_context *c, ir_function *function)
 
 const pass pass_sroa = {
     {"sroa", NULL, "splits local structs and arrays into their members"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = sroa,
     .phases = PHASE_BODY,
 };

@@ -2,7 +2,6 @@
  * the NonSemantic instruction sets, and the decorations that only HLSL reflection reads. */
 
 #include "transform/pass.h"
-#include <string.h>
 
 static const pass_option debug_flag = {
     {"strip-debug", NULL, "remove names, source text and line information"}, .role = OPTION_RUNS_IN_PLACE};
@@ -64,14 +63,14 @@ static void strip_reflection(ir_module *m)
 
 static void strip_imports(ir_module *m, stripped what)
 {
-    static const char prefix[] = "NonSemantic.";
+
     bool has_non_semantic = false;
     IR_EACH_SAFE(import, &m->sections[IR_IMPORTS]) {
         uint32_t ops[] = {import->id, 0};
         if (is_stripped(m, what, &(ir_inst){.op = SpvOpExtInst, .ops = ops, .count = 2}))
             ir_remove(m, import);
         else
-            has_non_semantic |= strncmp(ir_string(import, 0), prefix, sizeof prefix - 1) == 0;
+            has_non_semantic |= starts_with(ir_string(import, 0), "NonSemantic.");
     }
     if (!has_non_semantic) {
         ir_remove_extension(m, "SPV_KHR_non_semantic_info");
@@ -98,6 +97,7 @@ static void strip(pass_context *c)
 
 const pass pass_strip = {
     {"strip", NULL, "removes debug or non-semantic information"},
+    .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&debug_flag, &nonsemantic_flag),
     .run = strip,
 };

@@ -1,11 +1,8 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
-#include "analysis/cfg.h"
 #include "opt/context.h"
-#include "transform/lifetime_stops.h"
-#include "transform/parallel_edges.h"
-#include "transform/phi_order.h"
 #include "transform/rematerialize.h"
+#include "transform/translators.h"
 
 /* SPIRV-Cross leaves out a return of OpUndef, and GLSL refuses a function that has none left. */
 static void define_returned_value(pass_context *c, ir_inst *last)
@@ -94,7 +91,7 @@ static void add_false_breaks(pass_context *c, ir_function *function)
 
 static void avoid_translator_faults(pass_context *c, ir_function *function)
 {
-    pass_clear_scratch(c);
+
     IR_EACH_BLOCK(block, function) {
         ir_inst *last = ir_terminator(block);
         if (last->op == SpvOpReturnValue && c->is_structured)

@@ -7,7 +7,6 @@
 #include "analysis/nesting.h"
 #include "ir/evaluate.h"
 #include "opt/constants.h"
-#include "opt/context.h"
 
 #include <stdlib.h>
 
@@ -23,11 +22,6 @@ typedef struct {
     ir_block_vec blocks; /* The header first. */
     uint32_t trips;
 } counted_loop;
-
-static ir_id incoming(const ir_inst *phi, const ir_block *from)
-{
-    return phi->ops[ir_phi_label(phi) == from->id ? 0 : 2];
-}
 
 static bool has_simple_shape(counted_loop *l, const ir_inst *merge)
 {
@@ -70,12 +64,12 @@ static bool count_trips(counted_loop *l)
     uint64_t count, holds;
     if (l->counter->op != SpvOpPhi || ir_block_of(l->counter) != l->header ||
         opt_number_type(l->c, l->counter->type).kind != SpvOpTypeInt ||
-        !ir_const_value(m, incoming(l->counter, l->entry), &count))
+        !ir_const_value(m, ir_incoming(l->counter, l->entry), &count))
         return false;
     for (; l->trips <= MOST_TRIPS && evaluate_at(l, test->id, count, &holds); l->trips++) {
         if (branch->ops[holds ? 1 : 2] == l->after->id)
             return true;
-        if (!evaluate_at(l, incoming(l->counter, l->latch), count, &count))
+        if (!evaluate_at(l, ir_incoming(l->counter, l->latch), count, &count))
             break;
     }
     return false;
@@ -153,7 +147,7 @@ static void peel(counted_loop *l)
         IR_EACH(inst, &block->insts)
             if (inst->id)
                 map_put(a, &ids, inst->id,
-                        !i && inst->op == SpvOpPhi ? incoming(inst, l->entry) : ir_new_id(m));
+                        !i && inst->op == SpvOpPhi ? ir_incoming(inst, l->entry) : ir_new_id(m));
     }
     VEC_EACH(i, &l->blocks) {
         ir_block *copy = ir_block_at(m, ir_renamed(&ids, l->blocks.items[i]->id));
@@ -192,7 +186,7 @@ static void unroll_loops(pass_context *c, ir_function *function)
 {
     if (!c->is_structured || !ir_may_hold(c->m, SpvOpLoopMerge))
         return;
-    pass_clear_scratch(c);
+
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = NULL;
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
@@ -218,7 +212,6 @@ static void unroll_loops(pass_context *c, ir_function *function)
 
 const pass pass_unroll = {
     {"unroll", NULL, "unrolls counted loops that ask for it, where that frees a local or decides a branch"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = unroll_loops,
     .phases = PHASE_BODY,
     .needs_branches = true,

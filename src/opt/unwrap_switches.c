@@ -52,7 +52,6 @@ static void unwrap_switches(pass_context *c, ir_function *function)
     if (!ir_may_hold(c->m, SpvOpSwitch))
         return;
 
-    pass_clear_scratch(c);
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++)
@@ -61,7 +60,6 @@ static void unwrap_switches(pass_context *c, ir_function *function)
 
 const pass pass_unwrap_switches = {
     {"unwrap-switches", NULL, "turns a switch with only a default into an if"},
-    .selection = PASS_BY_DEFAULT,
     .run_on_function = unwrap_switches,
     .phases = PHASE_BODY,
     .needs_branches = true,

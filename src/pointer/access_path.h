@@ -1,7 +1,6 @@
 /* Access paths: all that is known of a pointer or handle at compile time. The rest of it is a few 32-bit
  * *dynamic indices*. */
-#ifndef SPVL_POINTER_ACCESS_PATH_H
-#define SPVL_POINTER_ACCESS_PATH_H
+#pragma once
 
 #include "pointer/policy.h"
 
@@ -106,5 +105,3 @@ static inline bool set_needs_selector(const path_table *t, path_set set)
 {
     return set_members(t, set).count > 1;
 }
-
-#endif

@@ -25,19 +25,9 @@ bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, path_id 
 /* Whether the instruction uses what its pointers point to, and does not only hand them on. */
 static bool is_access(const flow *f, const context *c, const ir_inst *inst)
 {
-    switch (inst->op) {
-    case SpvOpPhi:
-    case SpvOpSelect:
-    case SpvOpFunctionCall:
-    case SpvOpReturnValue:
-    case SpvOpVariable:
-    case SpvOpLifetimeStart:
-    case SpvOpLifetimeStop:
-        return false;
-    default:
-        return ir_class(inst) != GRAMMAR_CLASS_COMPOSITE && !form_compares_pointers(inst) &&
-               !ir_is_debug(f->m, inst) && !(form_derives(f->m, inst) && flow_find(c, inst->id));
-    }
+    return !ir_op_has(inst->op, IR_OP_FORWARDS) && !ir_is_lifetime_marker(inst) &&
+           ir_class(inst) != GRAMMAR_CLASS_COMPOSITE && !form_compares_pointers(inst) &&
+           !ir_is_debug(f->m, inst) && !(form_derives(f->m, inst) && flow_find(c, inst->id));
 }
 
 typedef struct {
@@ -109,8 +99,8 @@ bool check_accesses(flow *f)
             live = live_values_of(f->m, &f->round, false);
         if (s.inst->id && liveness_subject(f->m, s.inst) && !bitset_has(live.values, s.inst->id))
             continue;
-        return s.is_read_only ? diagnose_read_only(f->m, s.inst, s.inst->ops[s.operand])
-                              : diagnose_never_set(f->m, s.inst, s.inst->ops[s.operand]);
+        return diagnose(f->m, s.is_read_only ? FAULT_READ_ONLY : FAULT_NEVER_SET, s.inst,
+                        s.inst->ops[s.operand]);
     }
     return !ir_failed(f->m);
 }

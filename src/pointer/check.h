@@ -1,7 +1,6 @@
 /* Refuses the accesses that have no legal form, once all access paths are known and before anything is
  * rewritten. */
-#ifndef SPVL_POINTER_CHECK_H
-#define SPVL_POINTER_CHECK_H
+#pragma once
 
 #include "pointer/flow.h"
 
@@ -10,5 +9,3 @@ bool check_accesses(flow *f);
 /* Whether operand `i` can be used with the access path. It cannot with null, nor write to read-only memory:
  * such an access is undefined, so the output need not make it. */
 bool access_is_possible(const flow *f, const ir_inst *inst, uint32_t i, path_id id);
-
-#endif

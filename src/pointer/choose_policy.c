@@ -37,20 +37,9 @@ static void lower_classes_in(chooser *c, const ir_inst *inst)
 /* Whether operand `i` is a pointer that the instruction turns into a variable pointer, or passes on. */
 static bool hands_on(const ir_inst *inst, uint32_t i)
 {
-    switch (inst->op) {
-    case SpvOpStore:
-        return i == 1;
-    case SpvOpPhi:
-    case SpvOpSelect:
-    case SpvOpFunctionCall:
-    case SpvOpReturnValue:
-    case SpvOpVariable:
-    case SpvOpCompositeConstruct:
-    case SpvOpCompositeInsert:
-        return true;
-    default:
-        return ir_is_ptr_access_chain(inst) || form_compares_pointers(inst);
-    }
+    return ir_op_has(inst->op, IR_OP_FORWARDS) || (inst->op == SpvOpStore && i == IR_STORED_VALUE) ||
+           inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeInsert ||
+           ir_is_ptr_access_chain(inst) || form_compares_pointers(inst);
 }
 
 /* Whether the type is such a one, or a struct or array with one in it. */

@@ -1,6 +1,5 @@
 /* Chooses the policy for a module. */
-#ifndef SPVL_POINTER_CHOOSE_POLICY_H
-#define SPVL_POINTER_CHOOSE_POLICY_H
+#pragma once
 
 #include "pointer/pointer.h"
 #include "pointer/policy.h"
@@ -10,5 +9,3 @@
  * something that does not hold yet. */
 policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, pointer_predicate *predicate,
                      bool *is_unmet);
-
-#endif

@@ -1,6 +1,5 @@
 /* Repairs an instruction whose pointers have taken their real types and storage classes. */
-#ifndef SPVL_POINTER_COERCE_H
-#define SPVL_POINTER_COERCE_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -15,5 +14,3 @@ void coerce_calls(ir_module *m, ir_function *function);
 /* The value as one of `type`, which may differ in layout, and in whether booleans are integers. Reports any
  * other difference against `user`. */
 ir_id coerce_value(ir_builder *b, const ir_inst *user, ir_id value, ir_id type);
-
-#endif

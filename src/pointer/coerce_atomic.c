@@ -1,46 +1,23 @@
 /* Turns atomics into plain operations on memory that no other invocation sees, where Vulkan forbids them. */
+#include "ir/evaluate.h"
 #include "pointer/coerce.h"
 
-static SpvOp plain_operation(SpvOp atomic)
+/* An opcode, or GLSL(Name). */
+static uint32_t plain_operation(SpvOp atomic)
 {
-    switch (atomic) {
-    case SpvOpAtomicIIncrement:
-    case SpvOpAtomicIAdd:
-        return SpvOpIAdd;
-    case SpvOpAtomicIDecrement:
-    case SpvOpAtomicISub:
-        return SpvOpISub;
-    case SpvOpAtomicAnd:
-        return SpvOpBitwiseAnd;
-    case SpvOpAtomicOr:
-        return SpvOpBitwiseOr;
-    case SpvOpAtomicXor:
-        return SpvOpBitwiseXor;
-    case SpvOpAtomicFAddEXT:
-        return SpvOpFAdd;
-    default:
-        return SpvOpNop;
-    }
-}
-
-static enum GLSLstd450 plain_extremum(SpvOp atomic)
-{
-    switch (atomic) {
-    case SpvOpAtomicSMin:
-        return GLSLstd450SMin;
-    case SpvOpAtomicUMin:
-        return GLSLstd450UMin;
-    case SpvOpAtomicSMax:
-        return GLSLstd450SMax;
-    case SpvOpAtomicUMax:
-        return GLSLstd450UMax;
-    case SpvOpAtomicFMinEXT:
-        return GLSLstd450NMin;
-    case SpvOpAtomicFMaxEXT:
-        return GLSLstd450NMax;
-    default:
-        return GLSLstd450Bad;
-    }
+    static const uint32_t pairs[][2] = {
+        {SpvOpAtomicIIncrement, SpvOpIAdd}, {SpvOpAtomicIAdd, SpvOpIAdd},
+        {SpvOpAtomicIDecrement, SpvOpISub}, {SpvOpAtomicISub, SpvOpISub},
+        {SpvOpAtomicAnd, SpvOpBitwiseAnd},  {SpvOpAtomicOr, SpvOpBitwiseOr},
+        {SpvOpAtomicXor, SpvOpBitwiseXor},  {SpvOpAtomicFAddEXT, SpvOpFAdd},
+        {SpvOpAtomicSMin, GLSL(SMin)},      {SpvOpAtomicUMin, GLSL(UMin)},
+        {SpvOpAtomicSMax, GLSL(SMax)},      {SpvOpAtomicUMax, GLSL(UMax)},
+        {SpvOpAtomicFMinEXT, GLSL(NMin)},   {SpvOpAtomicFMaxEXT, GLSL(NMax)},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == atomic)
+            return pairs[i][1];
+    return SpvOpNop;
 }
 
 /* What the atomic leaves in memory. */
@@ -52,8 +29,8 @@ static ir_id updated_value(ir_builder *b, const ir_inst *atomic, ir_id old)
         return IR_EMIT(b, SpvOpSelect, atomic->type, matches, ir_exchanged_value(atomic), old);
     }
     ir_id operand = atomic->count > 3 ? ir_atomic_value(atomic) : ir_const_bits(b->m, atomic->type, 1);
-    if (plain_extremum(op) != GLSLstd450Bad)
-        return ir_emit_glsl(b, plain_extremum(op), atomic->type, WORDS(old, operand));
+    if (plain_operation(op) >= GLSL_BASE)
+        return ir_emit_glsl(b, plain_operation(op) - GLSL_BASE, atomic->type, WORDS(old, operand));
     return op == SpvOpAtomicExchange ? operand : IR_EMIT(b, plain_operation(op), atomic->type, old, operand);
 }
 

@@ -61,33 +61,6 @@ bool diagnose_opaque(ir_module *m, const ir_inst *inst, ir_id value, const char 
     return finish(m, value, "use it directly, in the function that makes or receives it");
 }
 
-bool diagnose_recursion(ir_module *m, const ir_inst *inst, ir_id value)
-{
-    ir_error(m, DIAG_ILLEGAL, inst, "a %s that the target cannot pass goes round a recursion",
-             noun_for(m, value));
-    return finish(m, value, "write the recursion as a loop, or pass an index in place of the pointer");
-}
-
-bool diagnose_import(ir_module *m, const ir_inst *inst, ir_id value)
-{
-    ir_error(m, DIAG_ILLEGAL, inst, "an imported function takes or returns a %s that the target cannot pass",
-             noun_for(m, value));
-    return finish(m, value, "link the module first, or pass a whole local variable");
-}
-
-bool diagnose_never_set(ir_module *m, const ir_inst *inst, ir_id value)
-{
-    ir_error(m, DIAG_ILLEGAL, inst, "this access goes through a %s that can never have been set",
-             noun_for(m, value));
-    return finish(m, value, "assign a resource or a variable to it before this use");
-}
-
-bool diagnose_read_only(ir_module *m, const ir_inst *inst, ir_id value)
-{
-    ir_error(m, DIAG_ILLEGAL, inst, "this writes through a pointer that always points to read-only memory");
-    return finish(m, value, "copy the object to a local variable, and pass that");
-}
-
 bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element)
 {
     ir_error(m, DIAG_ILLEGAL, chain, "without variable pointers, a pointer cannot step %s",
@@ -101,4 +74,23 @@ bool diagnose_too_many_leaves(ir_module *m, const ir_inst *inst, const char *nou
     ir_error(m, DIAG_LIMIT, inst, "this %s holds more than the limit of %d pointers and handles", noun,
              POLICY_MAX_LEAVES);
     return diag_hint(m->diag, "keep them in arrays, whose elements count once");
+}
+
+bool diagnose(ir_module *m, pointer_fault fault, const ir_inst *inst, ir_id value)
+{
+    static const struct {
+        const char *before, *after, *hint;
+    } faults[] = {
+        [FAULT_RECURSION] = {"a", "that the target cannot pass goes round a recursion",
+                             "write the recursion as a loop, or pass an index in place of the pointer"},
+        [FAULT_IMPORT] = {"an imported function takes or returns a", "that the target cannot pass",
+                          "link the module first, or pass a whole local variable"},
+        [FAULT_NEVER_SET] = {"this access goes through a", "that can never have been set",
+                             "assign a resource or a variable to it before this use"},
+        [FAULT_READ_ONLY] = {"this writes through a", "that always points to read-only memory",
+                             "copy the object to a local variable, and pass that"},
+    };
+    ir_error(m, DIAG_ILLEGAL, inst, "%s %s %s", faults[fault].before, noun_for(m, value),
+             faults[fault].after);
+    return finish(m, value, faults[fault].hint);
 }

@@ -3,8 +3,6 @@
 
 #include "analysis/cfg.h"
 
-#include <string.h>
-
 /* With more cells than this over all its blocks, a function keeps one state for all of them. */
 enum { MAX_STATE_CELLS = 1 << 20 };
 

@@ -5,8 +5,7 @@
  * that names its resources directly. It is flow-sensitive for locals, with strong updates. For Private
  * holders it is flow-insensitive: they hold whatever their entry point ever stores. See docs/architecture.md.
  */
-#ifndef SPVL_POINTER_FLOW_H
-#define SPVL_POINTER_FLOW_H
+#pragma once
 
 #include "pointer/access_path.h"
 #include "pointer/survey.h"
@@ -125,9 +124,6 @@ void flow_add_holder(flow *f, context *c, path_id root);
 void flow_load(flow *f, context *c, const ir_inst *load);
 bool flow_stores_carrier(const flow *f, const ir_inst *inst);
 void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact value);
-/* Whether the pointer's access paths are all of descriptors, so that a handle is loaded by loading it again.
- */
-bool flow_points_to_descriptors(const flow *f, path_set set);
 
 /* Start a key in `f->key`, add its sets, and then find its context, which is made if it is new. */
 void flow_start_key(flow *f, ir_id function, uint32_t entry_context);
@@ -146,5 +142,3 @@ void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id);
  * for a result. */
 path_id flow_path_in_callee(flow *f, const binding *call, uint32_t i, path_set set, path_id id);
 path_id flow_path_in_caller(flow *f, const binding *call, ir_id call_id, path_id id);
-
-#endif

@@ -206,12 +206,12 @@ static bool check_callee(call_site *site, const context *callee)
     bool is_in_cycle = call_graph_node(&f->survey->calls, callee->function->def->id)->is_recursive &&
                        call_graph_node(&f->survey->calls, site->caller->function->def->id)->is_recursive;
     if ((is_in_cycle && changed) || (callee->status == CONTEXT_OPEN && gives_back))
-        return diagnose_recursion(f->m, site->inst, changed ? changed : site->inst->id);
+        return diagnose(f->m, FAULT_RECURSION, site->inst, changed ? changed : site->inst->id);
     VEC_EACH(i, &f->arguments)
         if (!callee->function->first && !f->arguments.items[i].goes_as_it_is)
-            return diagnose_import(f->m, site->inst, f->arguments.items[i].value.id);
+            return diagnose(f->m, FAULT_IMPORT, site->inst, f->arguments.items[i].value.id);
     if (!callee->function->first && gives_back)
-        return diagnose_import(f->m, site->inst, site->inst->id);
+        return diagnose(f->m, FAULT_IMPORT, site->inst, site->inst->id);
     return f->contexts.count <= f->survey->calls.count ||
            check_clone_budget(f->pass, f->contexts.count - f->survey->calls.count, site->inst,
                               "pass fewer combinations of resources");

@@ -17,7 +17,7 @@ void flow_escape_root(flow *f, context *c, const ir_inst *inst, path_id id)
     } else if (ir_op_of(f->m, s->word) != SpvOpVariable) {
         diagnose_opaque(f->m, inst, s->word, "kept where other functions see it");
     } else if (call_graph_node(&f->survey->calls, c->function->def->id)->is_recursive) {
-        diagnose_recursion(f->m, inst, s->word);
+        diagnose(f->m, FAULT_RECURSION, inst, s->word);
     } else {
         VEC_PUSH(f->arena, &f->escaping, s->word);
     }

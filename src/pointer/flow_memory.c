@@ -123,7 +123,9 @@ static void load_descriptors(flow *f, context *c, const ir_inst *load, path_id p
     }
 }
 
-bool flow_points_to_descriptors(const flow *f, path_set set)
+/* Whether the pointer's access paths are all of descriptors, so that a handle is loaded by loading it again.
+ */
+static bool flow_points_to_descriptors(const flow *f, path_set set)
 {
     word_span members = set_members(&f->paths, set);
     for (uint32_t i = 0; i < members.count; i++)

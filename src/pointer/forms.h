@@ -1,6 +1,5 @@
 /* Tells legal forms of pointers and handles from illegal ones, one instruction at a time. */
-#ifndef SPVL_POINTER_FORMS_H
-#define SPVL_POINTER_FORMS_H
+#pragma once
 
 #include "pointer/policy.h"
 
@@ -22,5 +21,3 @@ static inline ir_id callee_param_type(const ir_module *m, const ir_inst *call, u
 {
     return ir_def(m, ir_function_type(ir_def(m, ir_callee(call))))->ops[1 + i];
 }
-
-#endif

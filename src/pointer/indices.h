@@ -1,7 +1,6 @@
 /* The dynamic indices of a pointer are 32-bit unsigned integers. Several may be packed in a vector or array.
  */
-#ifndef SPVL_POINTER_INDICES_H
-#define SPVL_POINTER_INDICES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -20,5 +19,3 @@ ir_id packed_type(ir_module *m, uint32_t count);
 /* A constant where all the dynamic indices are. */
 ir_id pack_words(ir_builder *b, const ir_id *indices, uint32_t count);
 ir_id unpack_word(ir_builder *b, ir_id packed, uint32_t i);
-
-#endif

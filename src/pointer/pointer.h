@@ -5,8 +5,7 @@
  * Guarantees: every logical pointer has its root's storage class and pointee type. Each that was asked for
  * comes, by access chains and OpImageTexelPointer alone, from a variable or from a parameter that stands for
  * a whole one or belongs to an exported function. */
-#ifndef SPVL_POINTER_POINTER_H
-#define SPVL_POINTER_POINTER_H
+#pragma once
 
 #include "transform/pass.h"
 
@@ -23,5 +22,3 @@ typedef pointer_need pointer_predicate(const ir_module *m, const ir_inst *inst);
 /* With a NULL predicate it asks for the pointers and handles whose form the target forbids. It is quick where
  * there is nothing to do. Returns false after a diagnostic. */
 bool pointer_localize(pass_context *c, pointer_predicate *predicate);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which pointers and handles the mechanism follows, and which forms of them the target lets stay. */
-#ifndef SPVL_POINTER_POLICY_H
-#define SPVL_POINTER_POLICY_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -39,5 +38,3 @@ bool policy_is_spread(const policy *p, ir_id array);
 uint32_t policy_leaf_offset(const policy *p, ir_id type, uint32_t index);
 /* Whether a parameter may have the type. */
 bool policy_may_pass(const policy *p, ir_id type);
-
-#endif

@@ -2,25 +2,25 @@
 
 #include "pointer/forms.h"
 
-static bool prepare_access(ir_module *m, ir_inst *inst, void *context)
+static bool may_need_preparing(const ir_inst *inst)
 {
-    ir_id type = inst->op == SpvOpImageTexelPointer ? ir_type_of(m, ir_accessed_image(inst)) : 0;
-    if (policy_is_holder(context, ir_storage_of(m, type), ir_pointee(m, type))) {
-        ir_builder b = ir_before(m, inst);
-        ir_set_operand(m, inst, IR_ACCESSED_IMAGE, ir_load(&b, ir_accessed_image(inst)));
-        return true;
-    }
-
-    if (inst->op != SpvOpCopyMemory || !policy_leaves(context, ir_pointee_of(m, ir_copy_source(inst))))
-        return false;
-    ir_expand_access(m, inst);
-    return true;
+    return inst->op == SpvOpImageTexelPointer || inst->op == SpvOpCopyMemory;
 }
 
 void prepare_accesses(const policy *p)
 {
-    policy copy = *p;
-    ir_rewrite_insts(p->m, prepare_access, &copy);
+    ir_module *m = p->m;
+    ir_inst_vec insts = ir_find_insts(m, &m->arena, may_need_preparing);
+    VEC_EACH(i, &insts) {
+        ir_inst *inst = insts.items[i];
+        ir_builder b = ir_before(m, inst);
+        ir_id image = ir_accessed_image(inst);
+        if (inst->op == SpvOpCopyMemory && policy_leaves(p, ir_pointee_of(m, ir_copy_source(inst))))
+            ir_expand_access(m, inst);
+        else if (inst->op == SpvOpImageTexelPointer &&
+                 policy_is_holder(p, ir_storage_at(m, image), ir_pointee_of(m, image)))
+            ir_set_operand(m, inst, IR_ACCESSED_IMAGE, ir_load(&b, image));
+    }
 }
 
 /* What has to change for one array type. */

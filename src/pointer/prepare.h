@@ -1,6 +1,5 @@
 /* Rewrites that leave the analysis fewer forms to know. */
-#ifndef SPVL_POINTER_PREPARE_H
-#define SPVL_POINTER_PREPARE_H
+#pragma once
 
 #include "pointer/policy.h"
 
@@ -14,5 +13,3 @@ void prepare_descriptor_arrays(ir_module *m, arena *a);
 
 /* Makes a Function variable Private, which means the same where nothing recurses. */
 void prepare_private(ir_module *m, ir_inst *variable);
-
-#endif

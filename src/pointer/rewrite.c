@@ -4,7 +4,7 @@
 #include "pointer/coerce.h"
 #include "transform/clone.h"
 #include "transform/dead_code.h"
-#include "transform/phi_order.h"
+#include "transform/translators.h"
 
 static bool takes_all_as_it_is(const context *c)
 {

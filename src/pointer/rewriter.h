@@ -1,6 +1,5 @@
 /* Turns each live context into a function in which every pointer that was followed is local. */
-#ifndef SPVL_POINTER_REWRITER_H
-#define SPVL_POINTER_REWRITER_H
+#pragma once
 
 #include "pointer/flow.h"
 
@@ -112,5 +111,3 @@ void rewrite_call(rewriter *r, ir_inst *call);
 void rewrite_return(rewriter *r, ir_inst *inst);
 void rewrite_comparison(rewriter *r, ir_inst *inst);
 void rewrite_access(rewriter *r, const access *a);
-
-#endif

@@ -1,10 +1,8 @@
 /* A bottom-up summary of each function's pointers, which tells the points-to analysis what it can skip. */
-#ifndef SPVL_POINTER_SURVEY_H
-#define SPVL_POINTER_SURVEY_H
+#pragma once
 
 #include "analysis/calls.h"
 #include "pointer/policy.h"
-#include "support/bitset.h"
 
 typedef struct {
     call_graph calls;
@@ -23,5 +21,3 @@ typedef struct {
 bool survey_is_spare_type(const policy *p, const ir_inst *inst);
 bool survey_finds_illegal(const policy *p);
 survey survey_module(const policy *p, arena *a);
-
-#endif

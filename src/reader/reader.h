@@ -1,6 +1,5 @@
 /* From words to IR. */
-#ifndef SPVL_READER_READER_H
-#define SPVL_READER_READER_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -8,5 +7,3 @@
  * instruction fits its grammar and its place, that ids are in bounds and defined once, and that blocks end.
  * ir_verify checks the rest. */
 bool read_module(ir_module *m, const uint32_t *words, size_t count);
-
-#endif

@@ -32,7 +32,6 @@ static void convert_members(pass_context *c)
 
 const pass pass_composite_members = {
     {"composite-members", NULL, "converts the members of a composite to the types that it declares"},
-    .selection = PASS_BY_DEFAULT,
     .applies = has_logical_addressing,
     .run = convert_members,
 };

@@ -116,7 +116,6 @@ static void repair_constant_operands(pass_context *c)
 
 const pass pass_constant_operands = {
     {"constant-operands", NULL, "makes constant the scopes and other operands that must be"},
-    .selection = PASS_BY_DEFAULT,
     .applies = has_logical_addressing,
     .run = repair_constant_operands,
 };

@@ -28,7 +28,7 @@ static reference_vec forward_references(const ir_module *m, arena *a)
             IR_EACH_ID_OPERAND(i, inst) {
                 const ir_inst *def = ir_def(m, inst->ops[i]);
                 if (!bitset_has(defined, def->id) && def->list == inst->list && ir_is_debug_info(m, def) &&
-                    !ir_is_debug_op(m, def, NonSemanticShaderDebugInfo100DebugInfoNone))
+                    !ir_is_debug_op(m, def, DEBUG_OP(InfoNone)))
                     VEC_PUSH(a, &found, (reference){inst, i});
             }
         bitset_add(defined, inst->id);
@@ -39,10 +39,9 @@ static reference_vec forward_references(const ir_module *m, arena *a)
 static void unlist_methods(ir_module *m)
 {
     IR_EACH(inst, &m->sections[IR_GLOBALS])
-        if (is_shader_debug_info(m, inst) &&
-            ir_ext_opcode(inst) == NonSemanticShaderDebugInfo100DebugTypeComposite)
+        if (is_shader_debug_info(m, inst) && ir_ext_opcode(inst) == DEBUG_OP(TypeComposite))
             for (uint32_t i = inst->count; i-- > FIRST_MEMBER;)
-                if (ir_is_debug_op(m, ir_def(m, inst->ops[i]), NonSemanticShaderDebugInfo100DebugFunction))
+                if (ir_is_debug_op(m, ir_def(m, inst->ops[i]), DEBUG_OP(Function)))
                     ir_erase_operands(m, inst, i, 1);
 }
 
@@ -82,7 +81,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_debug_order = {
     {"debug-order", NULL, "removes forward references from DXC's debug information"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_debug_order,
 };

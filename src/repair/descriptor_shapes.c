@@ -245,7 +245,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_descriptor_shapes = {
     {"descriptor-shapes", NULL, "flattens arrays of arrays of resources, and splits structs of them"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_descriptors,
 };

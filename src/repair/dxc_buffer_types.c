@@ -76,30 +76,17 @@ static bool repair_construct(ir_module *m, ir_inst *construct)
     return true;
 }
 
-static bool repair(ir_module *m, ir_inst *inst, void *context)
+static bool repair(ir_module *m, ir_inst *inst)
 {
-    (void)context;
-    switch (inst->op) {
-    case SpvOpLoad:
-        return repair_load(m, inst);
-    case SpvOpStore:
-        return repair_store(m, inst);
-    case SpvOpCompositeConstruct:
-        return repair_construct(m, inst);
-    default:
-        return false;
-    }
-}
-
-static void repair_buffer_types(pass_context *c)
-{
-    if (!ir_is_kernel(c->m))
-        ir_rewrite_insts(c->m, repair, NULL);
+    return (inst->op == SpvOpLoad && repair_load(m, inst)) ||
+           (inst->op == SpvOpStore && repair_store(m, inst)) ||
+           (inst->op == SpvOpCompositeConstruct && repair_construct(m, inst));
 }
 
 const pass pass_dxc_buffer_types = {
     {"dxc-buffer-types", NULL, "repairs the places where DXC confuses a buffer with a pointer to it"},
     .selection = PASS_WITH_ANY,
     .occasion = PASS_IF_MALFORMED,
-    .run = repair_buffer_types,
+    .applies = has_logical_addressing,
+    .rewrite = repair,
 };

@@ -187,7 +187,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_image_offsets = {
     {"image-offsets", NULL, "makes image offsets constant where they must be"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_offsets,
 };

@@ -83,10 +83,9 @@ static uint8_t states_on_return(const placer *p, ir_function *function, uint8_t 
 static ir_inst_vec find_sites(const placer *p, ir_function *function)
 {
     ir_inst_vec sites = {0};
-    IR_EACH_BLOCK(block, function)
-        IR_EACH(inst, &block->insts)
-            if (involves_markers(p, inst) && cfg_is_reachable(cfg_of(p->m, function), block))
-                VEC_PUSH(p->arena, &sites, inst);
+    IR_EACH_IN_FUNCTION(inst, function)
+        if (involves_markers(p, inst) && cfg_is_reachable(cfg_of(p->m, function), ir_block_of(inst)))
+            VEC_PUSH(p->arena, &sites, inst);
     return sites;
 }
 
@@ -235,7 +234,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_interlock = {
     {"interlock", NULL, "makes one critical section of HLSL's rasterizer-ordered accesses"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_interlock,
 };

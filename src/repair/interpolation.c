@@ -5,7 +5,6 @@
  *            %r = InterpolateAtCentroid %copy
  *
  * Each component is traced on its own, so swizzles and vectors made of several inputs work too. */
-#include "transform/pass.h"
 
 #include "analysis/value_sets/trace.h"
 #include "transform/clone.h"
@@ -292,7 +291,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_interpolation = {
     {"interpolation", NULL, "points InterpolateAt* at the input that its operand is a copy of"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_interpolation,
 };

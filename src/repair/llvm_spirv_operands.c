@@ -44,9 +44,8 @@ static void splat_conditions(ir_module *m, ir_id boolean)
     }
 }
 
-static bool repair_alignment(ir_module *m, ir_inst *copy, void *context)
+static bool repair_alignment(ir_module *m, ir_inst *copy)
 {
-    (void)context;
     if (copy->op != SpvOpCopyMemorySized || !(ir_sized_copy_mask(copy) & SpvMemoryAccessAlignedMask) ||
         ir_sized_copy_alignment(copy))
         return false;
@@ -65,7 +64,7 @@ static void repair_operands(pass_context *c)
             splat_conditions(m, inst->id);
     }
     if (ir_may_hold(m, SpvOpCopyMemorySized))
-        ir_rewrite_insts(m, repair_alignment, NULL);
+        ir_rewrite_insts(m, repair_alignment);
     if (m->version >= SPIRV_VERSION(1, 4))
         interface_update(m);
 }

@@ -10,8 +10,8 @@
  *
  * Requires: only what the reader guarantees. */
 #include "analysis/cfg.h"
-#include "transform/parallel_edges.h"
 #include "transform/pass.h"
+#include "transform/translators.h"
 
 static bool sort_blocks(ir_module *m, arena *a, ir_function *function)
 {
@@ -67,7 +67,7 @@ static uint32_t remove_early_debug_values(ir_module *m, arena *a, ir_function *f
     IR_EACH_BLOCK(block, function)
         IR_EACH_SAFE(inst, &block->insts) {
             map_put(a, &passed, inst->id, 1);
-            if (!ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugValue))
+            if (!ir_is_debug_op(m, inst, DEBUG_OP(Value)))
                 continue;
             const ir_inst *value = ir_def(m, ir_debug_operand(inst));
             if (ir_block_of(value) && !map_get(&passed, value->id)) {

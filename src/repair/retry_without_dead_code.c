@@ -52,7 +52,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_retry_without_dead_code = {
     {"retry-without-dead-code", NULL, "tries HLSL that has no legal form again, without its dead code"},
-    .selection = PASS_BY_DEFAULT,
     .occasion = PASS_ON_RETRY,
     .applies = applies,
     .run = remove_dead_code,

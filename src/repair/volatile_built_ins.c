@@ -58,7 +58,6 @@ static bool applies(const pass_context *c)
 
 const pass pass_volatile_built_ins = {
     {"volatile-built-ins", NULL, "marks Volatile those of HLSL's built-ins that change while a shader runs"},
-    .selection = PASS_BY_DEFAULT,
     .applies = applies,
     .run = repair_volatile_built_ins,
 };

@@ -1,6 +1,5 @@
 /* Bump allocation of zeroed memory that is released in one step. */
-#ifndef SPVL_SUPPORT_ARENA_H
-#define SPVL_SUPPORT_ARENA_H
+#pragma once
 
 #include "support/pool.h"
 
@@ -29,5 +28,3 @@ char *arena_vprintf(arena *a, const char *format, va_list args) __attribute__((f
 
 #define ARENA_NEW(a, type) ((type *)arena_alloc((a), 1, sizeof(type)))
 #define ARENA_ARRAY(a, type, count) ((type *)arena_alloc((a), (count), sizeof(type)))
-
-#endif

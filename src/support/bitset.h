@@ -1,6 +1,5 @@
 /* A fixed-size set of small integers. */
-#ifndef SPVL_SUPPORT_BITSET_H
-#define SPVL_SUPPORT_BITSET_H
+#pragma once
 
 #include "support/arena.h"
 
@@ -30,10 +29,3 @@ static inline bool bitset_add(bitset set, uint32_t i)
     set.words[i / 64] |= (uint64_t)1 << i % 64;
     return added;
 }
-
-static inline void bitset_remove(bitset set, uint32_t i)
-{
-    set.words[i / 64] &= ~((uint64_t)1 << i % 64);
-}
-
-#endif

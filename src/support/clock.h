@@ -1,8 +1,5 @@
 /* The time, for reports. */
-#ifndef SPVL_SUPPORT_CLOCK_H
-#define SPVL_SUPPORT_CLOCK_H
+#pragma once
 
 /* On a clock that only goes forward. */
 double seconds_now(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Diagnostics, collected as data. Text in them may come from the module: whoever prints it escapes it. */
-#ifndef SPVL_SUPPORT_DIAG_H
-#define SPVL_SUPPORT_DIAG_H
+#pragma once
 
 #include "support/vec.h"
 
@@ -39,5 +38,3 @@ bool diag_error(diag *d, diag_kind kind, const char *format, ...) __attribute__(
 bool diag_hint(diag *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Forgets the error, for another attempt. */
 void diag_clear(diag *d);
-
-#endif

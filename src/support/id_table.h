@@ -1,6 +1,5 @@
 /* From an id to a number, 0 at first. Clearing takes constant time, so each function can start afresh. */
-#ifndef SPVL_SUPPORT_ID_TABLE_H
-#define SPVL_SUPPORT_ID_TABLE_H
+#pragma once
 
 #include "support/pool.h"
 #include <stdint.h>
@@ -23,5 +22,3 @@ static inline void id_table_clear(id_table *t)
 {
     t->stamp++;
 }
-
-#endif

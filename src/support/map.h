@@ -1,6 +1,5 @@
 /* Hash tables in an arena. `{0}` is empty. None can be iterated, so hashing never decides an order. */
-#ifndef SPVL_SUPPORT_MAP_H
-#define SPVL_SUPPORT_MAP_H
+#pragma once
 
 #include "support/vec.h"
 
@@ -39,5 +38,3 @@ static inline word_span interner_get(const interner *t, uint32_t number)
 {
     return t->spans.items[number - 1];
 }
-
-#endif

@@ -4,8 +4,7 @@
  * pool_run(). That is safe because code under pool_run() owns nothing but pool memory: a foreign resource
  * must be handed to pool_defer() before the next allocation. Faults in the input do not unwind; they return
  * a status. */
-#ifndef SPVL_SUPPORT_POOL_H
-#define SPVL_SUPPORT_POOL_H
+#pragma once
 
 #include <setjmp.h>
 #include <stddef.h>
@@ -46,5 +45,3 @@ void *pool_alloc(pool *p, size_t count, size_t size);
 /* Grows `memory`, which may be NULL, and zeroes the new part. */
 void *pool_grow(pool *p, void *memory, size_t count, size_t size);
 void pool_free(pool *p, void *memory);
-
-#endif

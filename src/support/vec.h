@@ -1,6 +1,5 @@
 /* A growable array in an arena. `{0}` is empty. The macros evaluate `v` more than once. */
-#ifndef SPVL_SUPPORT_VEC_H
-#define SPVL_SUPPORT_VEC_H
+#pragma once
 
 #include "support/arena.h"
 
@@ -37,5 +36,3 @@ void u32_vec_append(arena *a, u32_vec *v, const uint32_t *words, uint32_t count)
 
 /* Expands to a pointer and a count: f(WORDS(1, 2, 3)). */
 #define WORDS(...) (const uint32_t[]){__VA_ARGS__}, (uint32_t)COUNT_OF(((const uint32_t[]){__VA_ARGS__}))
-
-#endif

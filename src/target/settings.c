@@ -1,9 +1,9 @@
 #include "target/settings.h"
 
-static bool lists(word_span capabilities, SpvCapability capability)
+static bool lists(u32_vec capabilities, SpvCapability capability)
 {
-    for (uint32_t i = 0; i < capabilities.count; i++)
-        if (capabilities.words[i] == (uint32_t)capability)
+    VEC_EACH(i, &capabilities)
+        if (capabilities.items[i] == (uint32_t)capability)
             return true;
     return false;
 }
@@ -18,7 +18,8 @@ bool target_allows(const pass_settings *settings, SpvCapability capability)
     return lists(settings->allowed, capability);
 }
 
-uint32_t target_vulkan_version(const ir_module *m, const pass_settings *settings)
+/* The target's Vulkan version, or else the oldest that takes the module's SPIR-V version. */
+static uint32_t target_vulkan_version(const ir_module *m, const pass_settings *settings)
 {
     if (settings->vulkan)
         return settings->vulkan;

@@ -1,6 +1,5 @@
 /* What the user asked for, as passes see it. */
-#ifndef SPVL_TARGET_SETTINGS_H
-#define SPVL_TARGET_SETTINGS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -23,7 +22,7 @@ typedef struct {
     bool skip_validation;
     bool allow_run_time_offsets; /* --allow-offset-texture-operand */
     bool is_hlsl;                /* --legalize-hlsl */
-    word_span allowed, avoided;  /* Capabilities. */
+    u32_vec allowed, avoided;    /* Capabilities. */
     preserved_set preserved;
     uint32_t max_clones;     /* Of all functions, by all passes together. */
     VEC(given_option) given; /* In the order given. */
@@ -35,10 +34,6 @@ bool is_from_hlsl(const ir_module *m, const pass_settings *settings);
 
 bool target_avoids(const pass_settings *settings, SpvCapability capability);
 bool target_allows(const pass_settings *settings, SpvCapability capability);
-/* The target's Vulkan version, or else the oldest that takes the module's SPIR-V version. */
-uint32_t target_vulkan_version(const ir_module *m, const pass_settings *settings);
 /* Whether new code may use the capability: it is not avoided, and the module has it, --allow names it, or
  * every device of that Vulkan version has it. */
 bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability capability);
-
-#endif

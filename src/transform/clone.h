@@ -1,6 +1,5 @@
 /* Function cloning, under one budget for all passes: --max-clones. */
-#ifndef SPVL_TRANSFORM_CLONE_H
-#define SPVL_TRANSFORM_CLONE_H
+#pragma once
 
 #include "transform/pass.h"
 
@@ -16,5 +15,3 @@ ir_function *next_variant(cloner *k, ir_function *original, map *ids);
 
 /* Whether the budget has room for `count` more clones. If not, it reports an error at `where`. */
 bool check_clone_budget(pass_context *c, uint64_t count, const ir_inst *where, const char *remedy);
-
-#endif

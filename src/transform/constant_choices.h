@@ -1,6 +1,5 @@
 /* Makes an operand constant, where value-set analysis has found all that it can be. */
-#ifndef SPVL_TRANSFORM_CONSTANT_CHOICES_H
-#define SPVL_TRANSFORM_CONSTANT_CHOICES_H
+#pragma once
 
 #include "analysis/value_sets/trace.h"
 
@@ -8,5 +7,3 @@
  * to be. Returns the instructions. The operand is an integer, a vector of them, or an array of such vectors,
  * with at most four members at each level. */
 ir_inst_vec use_constants(const tracer *t, ir_inst *inst, uint32_t operand, const trace_node *node);
-
-#endif

@@ -1,8 +1,7 @@
 /* Dead-code elimination (DCE), at each scale. All of these take effects from analysis/effects.h, and roots
  * from analysis/roots.h. A use in debug information keeps nothing but types and constants, and one in an
  * interface list keeps nothing. */
-#ifndef SPVL_TRANSFORM_DEAD_CODE_H
-#define SPVL_TRANSFORM_DEAD_CODE_H
+#pragma once
 
 #include "analysis/pointer_uses.h"
 #include "transform/pass.h"
@@ -24,5 +23,3 @@ void remove_dead_values(pass_context *c);
 void remove_dead_functions(pass_context *c);
 /* Variables, types, constants and imports, but for those that the settings preserve. */
 void remove_dead_globals(pass_context *c);
-
-#endif

@@ -155,8 +155,7 @@ static bool is_overridden(const ir_module *m, const ir_inst *inst)
 {
     if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
         return inst->next->op == SpvOpLine || inst->next->op == SpvOpNoLine;
-    return (ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugLine) ||
-            ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugScope)) &&
+    return (ir_is_debug_op(m, inst, DEBUG_OP(Line)) || ir_is_debug_op(m, inst, DEBUG_OP(Scope))) &&
            inst->next->op == SpvOpExtInst && ir_ext_import(inst->next) == ir_ext_import(inst) &&
            ir_ext_opcode(inst->next) == ir_ext_opcode(inst);
 }

@@ -1,6 +1,5 @@
 /* Instructions that take derivatives, and so cannot move under a branch on a selector. */
-#ifndef SPVL_TRANSFORM_DERIVATIVES_H
-#define SPVL_TRANSFORM_DERIVATIVES_H
+#pragma once
 
 #include "target/settings.h"
 
@@ -10,5 +9,3 @@ bool derivatives_require_non_uniform(ir_module *m, const pass_settings *settings
 /* Takes the derivatives before the sample, and passes them as its Grad. Leaves an instruction that has no
  * such form. */
 void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_image_type);
-
-#endif

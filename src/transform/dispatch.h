@@ -8,8 +8,7 @@
  *
  * Two cases make an `if`. Implicit derivatives are undefined under a branch that neighbours do not take, so
  * with those every copy runs, and OpSelect picks the result. */
-#ifndef SPVL_TRANSFORM_DISPATCH_H
-#define SPVL_TRANSFORM_DISPATCH_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 
 /* `selector` is a 32-bit integer, or 0 where each case has a `condition`. There are at least two cases. */
 void dispatch(ir_module *m, ir_inst *inst, ir_id selector, dispatch_case *cases, uint32_t count);
-
-#endif

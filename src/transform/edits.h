@@ -1,6 +1,5 @@
 /* Edits that keep the decorations that a value or a local needs. */
-#ifndef SPVL_TRANSFORM_EDITS_H
-#define SPVL_TRANSFORM_EDITS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -10,5 +9,3 @@ ir_id as_non_uniform(ir_builder *b, ir_id value);
 void replace_value(ir_module *m, ir_inst *inst, ir_id value);
 /* ir_add_local, with the AliasedPointer that a variable needs if it holds physical pointers. */
 ir_id add_local(ir_module *m, ir_function *function, ir_id pointee);
-
-#endif

@@ -1,6 +1,5 @@
 /* The interface lists of entry points. */
-#ifndef SPVL_TRANSFORM_INTERFACE_H
-#define SPVL_TRANSFORM_INTERFACE_H
+#pragma once
 
 #include "transform/pass.h"
 
@@ -9,5 +8,3 @@
 void interface_update(ir_module *m);
 /* Takes the variables with that mark out of every list: one by one would shift the lists each time. */
 void interface_trim(pass_context *c, uint32_t mark);
-
-#endif

@@ -1,4 +1,4 @@
-#include "transform/lifetime_stops.h"
+#include "transform/translators.h"
 
 #include "analysis/cfg.h"
 

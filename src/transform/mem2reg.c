@@ -59,8 +59,7 @@ static void consider(promoter *p, ir_inst *variable)
             continue;
         if (!ir_is_debug_info(c->m, use->user))
             return;
-        if (ir_is_debug_op(c->m, use->user, NonSemanticShaderDebugInfo100DebugDeclare) &&
-            ir_use_index(use) == IR_DEBUG_OPERAND)
+        if (ir_is_debug_op(c->m, use->user, DEBUG_OP(Declare)) && ir_use_index(use) == IR_DEBUG_OPERAND)
             VEC_PUSH(&c->scratch, &l.declares, use->user);
     }
     VEC_PUSH(&c->scratch, &p->locals, l);
@@ -181,7 +180,7 @@ static void describe_value(promoter *p, const local *l, ir_inst *before)
     VEC_EACH(i, &l->declares) {
         const ir_inst *declare = l->declares.items[i];
         uint32_t *ops = arena_copy(&p->c->scratch, declare->ops, declare->count, sizeof *ops);
-        ops[IR_EXT_OPCODE] = NonSemanticShaderDebugInfo100DebugValue;
+        ops[IR_EXT_OPCODE] = DEBUG_OP(Value);
         ops[IR_DEBUG_OPERAND] = l->value;
         ir_emit(&b, SpvOpExtInst, declare->type, ops, declare->count);
     }

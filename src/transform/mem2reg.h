@@ -3,8 +3,7 @@
  * becomes a DebugValue at each store and phi.
  *
  * Leaves: a variable that holds a handle or a logical pointer, since those may not meet in a phi. */
-#ifndef SPVL_TRANSFORM_MEM2REG_H
-#define SPVL_TRANSFORM_MEM2REG_H
+#pragma once
 
 #include "transform/pass.h"
 
@@ -13,5 +12,3 @@ void mem2reg(pass_context *c, ir_function *function);
 /* For the structs and arrays whose ids start at `first_new`. Their types may have a layout, which Vulkan
  * forbids in a local. */
 void promote_new_aggregates(pass_context *c, ir_function *function, ir_id first_new);
-
-#endif

@@ -1,4 +1,4 @@
-#include "transform/parallel_edges.h"
+#include "transform/translators.h"
 
 static void list_once(ir_module *m, ir_inst *phi, ir_id predecessor)
 {

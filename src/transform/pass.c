@@ -2,8 +2,6 @@
 
 #include "support/clock.h"
 
-#include <string.h>
-
 bool pass_execute(pass_context *c, pass_run *run, ir_function *function)
 {
     const pass *p = run->pass;
@@ -13,8 +11,11 @@ bool pass_execute(pass_context *c, pass_run *run, ir_function *function)
         return false;
     uint64_t edits = m->edits, rewrites = m->rewrites;
     double started = seconds_now();
+    pass_clear_scratch(c);
     if (p->run)
         p->run(c);
+    else if (p->rewrite)
+        ir_rewrite_insts(m, p->rewrite);
     else if (function)
         p->run_on_function(c, function);
     else

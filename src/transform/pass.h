@@ -1,8 +1,6 @@
 /* What a pass is, and what it is given. driver/passes.def lists them all. */
-#ifndef SPVL_TRANSFORM_PASS_H
-#define SPVL_TRANSFORM_PASS_H
+#pragma once
 
-#include "ir/ir.h"
 #include "spv-legalize.h"
 #include "target/settings.h"
 
@@ -21,11 +19,9 @@ typedef struct pass_option {
     } role;
 } pass_option;
 
-#define PASS_OPTIONS(...)                                                                                    \
-    .options = (const pass_option *const[])                                                                  \
-    {                                                                                                        \
-        __VA_ARGS__, NULL                                                                                    \
-    }
+/* clang-format off */
+#define PASS_OPTIONS(...) .options = (const pass_option *const[]){__VA_ARGS__, NULL}
+/* clang-format on */
 
 /* When a step of -O runs: see opt/optimize.c. */
 typedef enum {
@@ -40,8 +36,8 @@ typedef enum {
 struct pass {
     spvl_info info;
     enum {
-        PASS_ON_REQUEST, /* Where --passes, --enable or one of its own flags asks for it. */
         PASS_BY_DEFAULT, /* For a step, as part of -O. */
+        PASS_ON_REQUEST, /* Where --passes, --enable or one of its own flags asks for it. */
         PASS_WITH_ANY,   /* With any other pass, or any other step, unless --skip has its own name. */
     } selection;
     enum {
@@ -52,9 +48,10 @@ struct pass {
     const pass_option *const *options; /* Ends in NULL, as `members` does. */
 
     bool (*applies)(const pass_context *c); /* A quick test. NULL: always. */
-    /* One of these two, unless it is a group. Failure is an error in the module's `diag`. */
+    /* One of these three, unless it is a group. Failure is an error in the module's `diag`. */
     void (*run)(pass_context *c);
     void (*run_on_function)(pass_context *c, ir_function *function);
+    bool (*rewrite)(ir_module *m, ir_inst *inst); /* See ir_rewrite_insts. */
 
     /* What the verifier refuses once the pass has run. */
     struct {
@@ -99,7 +96,7 @@ struct pass_context {
     bool is_structured, has_debug_info;
 
     arena arena;   /* Lasts until the pass returns. */
-    arena scratch; /* This and `marks` last until pass_clear_scratch. */
+    arena scratch; /* This and `marks` start empty, and last until pass_clear_scratch. */
     id_table marks;
 
     uint32_t clones;             /* So far: see transform/clone.h. */
@@ -138,5 +135,3 @@ static inline void pass_set_mark(pass_context *c, ir_id id, uint32_t value)
 /* For `applies`. */
 bool has_logical_addressing(const pass_context *c);
 bool is_kernel(const pass_context *c);
-
-#endif

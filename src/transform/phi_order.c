@@ -1,4 +1,4 @@
-#include "transform/phi_order.h"
+#include "transform/translators.h"
 
 #include "analysis/cfg.h"
 

@@ -2,13 +2,10 @@
  *
  * An unreachable block that a merge instruction names must stay. It becomes a stub: OpUnreachable for a merge
  * block, and the back edge for a continue target. */
-#ifndef SPVL_TRANSFORM_PRUNE_H
-#define SPVL_TRANSFORM_PRUNE_H
+#pragma once
 
 #include "transform/pass.h"
 
 /* Says whether the function is now pruned. A shader's function with an unreachable merge block in a continue
  * construct is left as it is, since no stub is valid there. */
 bool prune_blocks(pass_context *c, ir_function *function);
-
-#endif

@@ -1,7 +1,5 @@
 #include "writer/writer.h"
 
-#include <string.h>
-
 typedef struct {
     uint32_t *words;
     size_t count;

@@ -1,6 +1,5 @@
 /* Printing text that came from a module, a file name or an argument, so that it stays text. */
-#ifndef SPVL_TOOLS_ESCAPE_H
-#define SPVL_TOOLS_ESCAPE_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,5 +16,3 @@ void print_error(FILE *out, const char *subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void vprint_error(FILE *out, const char *subject, const char *format, va_list args)
     __attribute__((format(printf, 3, 0)));
-
-#endif

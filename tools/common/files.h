@@ -1,7 +1,6 @@
 /* Reading a file whole, and writing one so that no fault leaves half of it. `-` is standard input or
  * output. */
-#ifndef SPVL_TOOLS_FILES_H
-#define SPVL_TOOLS_FILES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ int write_file(const char *path, const void *bytes, size_t size);
 
 /* Whether writing to `path` would show the bytes on a terminal. */
 bool is_terminal_output(const char *path);
-
-#endif

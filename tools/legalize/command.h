@@ -1,6 +1,5 @@
 /* What the command line asks for. */
-#ifndef SPVL_TOOLS_COMMAND_H
-#define SPVL_TOOLS_COMMAND_H
+#pragma once
 
 #include <spv-legalize.h>
 
@@ -19,5 +18,3 @@ typedef struct {
     bool check;
     report_format report;
 } command;
-
-#endif

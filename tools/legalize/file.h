@@ -1,6 +1,5 @@
 /* One input, from its file to its output. */
-#ifndef SPVL_TOOLS_FILE_H
-#define SPVL_TOOLS_FILE_H
+#pragma once
 
 #include "legalize/command.h"
 
@@ -8,5 +7,3 @@
 
 /* Prints what --check finds to `out`, and all else to `err`. `output` is not used under --check. */
 exit_status legalize_file(const command *c, const char *input, const char *output, FILE *out, FILE *err);
-
-#endif

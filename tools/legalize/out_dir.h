@@ -1,10 +1,7 @@
 /* The folders below --out-dir. */
-#ifndef SPVL_TOOLS_OUT_DIR_H
-#define SPVL_TOOLS_OUT_DIR_H
+#pragma once
 
 #include "legalize/plan.h"
 
 /* Makes the outputs' folders, and refuses those that a link would lead out of `out_dir`. */
 void prepare_outputs(plan *p, const char *out_dir);
-
-#endif

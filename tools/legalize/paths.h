@@ -1,7 +1,6 @@
 /* Building paths, and messages about them, while a batch is planned. Results come from malloc. If memory runs
  * out the program ends: nothing has been written yet. */
-#ifndef SPVL_TOOLS_PATHS_H
-#define SPVL_TOOLS_PATHS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -10,5 +9,3 @@ void *checked(void *memory);
 char *concat(const char *a, const char *b, const char *c);
 char *join(const char *folder, const char *name);
 bool ends_with(const char *text, const char *suffix);
-
-#endif

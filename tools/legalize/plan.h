@@ -1,6 +1,5 @@
 /* The files of a batch, and where each goes. */
-#ifndef SPVL_TOOLS_PLAN_H
-#define SPVL_TOOLS_PLAN_H
+#pragma once
 
 #include "legalize/command.h"
 
@@ -18,5 +17,3 @@ typedef struct {
 /* Expands folders and list files. Ends the program if memory runs out. */
 plan make_plan(const command *c);
 void free_plan(plan *p);
-
-#endif

@@ -1,6 +1,5 @@
 /* A result as text. `file` is the input's name. */
-#ifndef SPVL_TOOLS_PRINT_H
-#define SPVL_TOOLS_PRINT_H
+#pragma once
 
 #include <spv-legalize.h>
 
@@ -13,5 +12,3 @@ void print_changes(FILE *out, const char *file, const spvl_result *result);
 void print_text_report(FILE *out, const char *file, const spvl_result *result);
 /* One object on one line. */
 void print_json_report(FILE *out, const char *file, const spvl_result *result);
-
-#endif

@@ -3,8 +3,6 @@
 
 #include "ir/operands.h"
 
-#include <string.h>
-
 void require(requirement_finder *f, uint32_t capability)
 {
     if (map_get(&f->found.index, capability))

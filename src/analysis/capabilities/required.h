@@ -1,6 +1,5 @@
 /* What a module's instructions ask of a device: by the grammar, and by the rules that the grammar lacks. */
-#ifndef SPVL_ANALYSIS_CAPABILITIES_REQUIRED_H
-#define SPVL_ANALYSIS_CAPABILITIES_REQUIRED_H
+#pragma once
 
 #include "target/settings.h"
 
@@ -25,5 +24,3 @@ static inline const ir_inst *capability_witness(const required_capabilities *d, 
 
 /* Whether we know every rule of the capability, so that it can go where nothing requires it. */
 bool capability_rules_are_known(uint32_t capability);
-
-#endif

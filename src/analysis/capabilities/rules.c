@@ -4,8 +4,6 @@
 
 #include "analysis/origin.h"
 
-#include <string.h>
-
 /* ---- Numbers */
 
 static const uint32_t storage_16[] = {SpvCapabilityStorageBuffer16BitAccess,

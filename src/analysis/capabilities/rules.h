@@ -1,9 +1,7 @@
 /* Shared by the files that find a module's required capabilities. */
-#ifndef SPVL_ANALYSIS_CAPABILITIES_RULES_H
-#define SPVL_ANALYSIS_CAPABILITIES_RULES_H
+#pragma once
 
 #include "analysis/capabilities/required.h"
-#include "support/bitset.h"
 
 typedef struct {
     const uint32_t *capabilities;
@@ -35,5 +33,3 @@ void require_one(requirement_finder *f, const uint32_t *capabilities, uint32_t c
 /* The rules that the grammar lacks. Returns true where they replace what it says of the opcode. */
 bool apply_instruction_rules(requirement_finder *f);
 void apply_operand_rules(requirement_finder *f, const char *kind, uint32_t word);
-
-#endif

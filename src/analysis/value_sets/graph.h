@@ -1,6 +1,5 @@
 /* What the files of the trace share. */
-#ifndef SPVL_ANALYSIS_VALUE_SETS_GRAPH_H
-#define SPVL_ANALYSIS_VALUE_SETS_GRAPH_H
+#pragma once
 
 #include "analysis/value_sets/trace.h"
 
@@ -44,5 +43,3 @@ static inline word_span trace_rest(word_span path, uint32_t skipped)
 {
     return (word_span){skipped < path.count ? path.words + skipped : NULL, path.count - skipped};
 }
-
-#endif

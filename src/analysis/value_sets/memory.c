@@ -39,11 +39,6 @@ static location locate(tracer *t, ir_id pointer, uint32_t context)
 
 typedef enum { APART, PERHAPS, SURELY } overlap;
 
-static bool is_local(const ir_module *m, ir_id id)
-{
-    return ir_op_of(m, id) == SpvOpVariable && ir_function_of(ir_def(m, id));
-}
-
 /* An untyped pointer may see a variable as another type. */
 static bool is_typed(const ir_module *m, ir_id pointer)
 {
@@ -57,7 +52,8 @@ static overlap overlap_of(const tracer *t, trace_part part, const location *acce
     overlap result = SURELY;
     if (other != part.id || access->variable.context != part.context) {
         bool has_parameter = ir_op_of(m, other) != SpvOpVariable || ir_op_of(m, part.id) != SpvOpVariable;
-        if (!has_parameter || is_local(m, other) || is_local(m, part.id))
+        if (!has_parameter || ir_is_local_variable(ir_def(m, other)) ||
+            ir_is_local_variable(ir_def(m, part.id)))
             return APART;
         result = PERHAPS;
     }
@@ -111,7 +107,7 @@ static void explain_write(tracer *t, trace_node *node, trace_question question, 
 
 static bool explain_if_callee_writes(tracer *t, trace_node *node, trace_question question, ir_inst *call)
 {
-    bool can_reach = !is_local(t->m, question.part.id);
+    bool can_reach = !ir_is_local_variable(ir_def(t->m, question.part.id));
     for (uint32_t i = 1; i < call->count; i++)
         can_reach |= touches(t, question, call->ops[i], &(location){0}) != APART;
     if (!can_reach || !map_get(&t->writers, map_pair(question.part.id, ir_callee(call))))
@@ -196,7 +192,7 @@ static void explain_at_entry(tracer *t, trace_node *node, trace_question questio
                              const ir_function *function)
 {
     const ir_inst *variable = ir_def(t->m, question.part.id);
-    if (is_local(t->m, variable->id) && question.part.context == question.context) {
+    if (ir_is_local_variable(ir_def(t->m, variable->id)) && question.part.context == question.context) {
         explain_initial(t, node, question);
         return;
     }

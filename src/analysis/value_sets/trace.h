@@ -7,8 +7,7 @@
  *
  * Ask for any number of values, call trace_solve, and then read their nodes. It does not change the module,
  * and must not be extended after an edit. */
-#ifndef SPVL_ANALYSIS_VALUE_SETS_TRACE_H
-#define SPVL_ANALYSIS_VALUE_SETS_TRACE_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -102,5 +101,3 @@ static inline trace_scalar trace_scalar_of(const tracer *t, uint32_t value, uint
     const uint32_t *words = interner_get(&t->values, value).words + 2 * (size_t)i;
     return (trace_scalar){words[0], words[1]};
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Iterators that emit control flow only where a value is not fixed. The C loop runs once for each copy of the
  * body that the shader needs, and must run to its end. */
-#ifndef SPVL_LOWER_COOPVEC_CONTROL_H
-#define SPVL_LOWER_COOPVEC_CONTROL_H
+#pragma once
 
 #include "lower/coopvec/quantity.h"
 
@@ -54,5 +53,3 @@ typedef struct {
 } cases;
 
 bool cases_next(lowering *c, cases *each);
-
-#endif

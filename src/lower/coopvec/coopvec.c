@@ -12,10 +12,6 @@
 #include "analysis/origin.h"
 #include "lower/coopvec/steps.h"
 #include "pointer/pointer.h"
-#include "support/text.h"
-#include "transform/pass.h"
-
-#include <string.h>
 
 /* The pass's layers, each using only those above it:
  *
@@ -231,7 +227,6 @@ static bool is_forbidden(pass_context *c, const ir_inst *type)
 
 const pass pass_coopvec = {
     {"coopvec", NULL, "lowers SPV_NV_cooperative_vector to code for any Vulkan device"},
-    .selection = PASS_BY_DEFAULT,
     PASS_OPTIONS(&align_flag),
     .applies = has_extension,
     .run = lower_coopvec,

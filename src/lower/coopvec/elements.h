@@ -1,7 +1,6 @@
 /* The elements of a vector while code for it is emitted: plain values where every index is fixed, and a
  * variable where a loop or a branch needs one. */
-#ifndef SPVL_LOWER_COOPVEC_ELEMENTS_H
-#define SPVL_LOWER_COOPVEC_ELEMENTS_H
+#pragma once
 
 #include "lower/coopvec/quantity.h"
 
@@ -31,5 +30,3 @@ void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
 ir_id cv_memory_holding(const lowering *c, ir_id vector);
 /* Replaces the instruction being lowered, keeping its name and the decorations that any value may have. */
 void cv_replace(lowering *c, ir_id value);
-
-#endif

@@ -1,8 +1,7 @@
 /* The state of the coopvec pass, and shorthands for emitting at its cursor.
  *
  * Integers are worked on as u32 whatever their sign, and floats as f32. */
-#ifndef SPVL_LOWER_COOPVEC_LOWERING_H
-#define SPVL_LOWER_COOPVEC_LOWERING_H
+#pragma once
 
 #include "target/settings.h"
 
@@ -117,5 +116,3 @@ static inline ir_id cv_to_u32(lowering *c, ir_id x, bool is_signed)
 
 /* Refuses the instruction being lowered. False. */
 #define CV_REFUSE(c, ...) ir_error((c)->m, DIAG_ILLEGAL, (c)->inst, __VA_ARGS__)
-
-#endif

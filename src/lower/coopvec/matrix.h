@@ -1,6 +1,5 @@
 /* The matrix operand of a multiply or an outer product, and code for the addresses of matrix/layout.h. */
-#ifndef SPVL_LOWER_COOPVEC_MATRIX_H
-#define SPVL_LOWER_COOPVEC_MATRIX_H
+#pragma once
 
 #include "lower/coopvec/control.h"
 #include "lower/coopvec/view.h"
@@ -36,5 +35,3 @@ typedef bool format_filter(const void *context, const number_format *format);
 bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context,
                      const char *role, const char *accepted, cases *formats);
 bool cv_check_constant_operand(lowering *c, ir_id operand, const char *role);
-
-#endif

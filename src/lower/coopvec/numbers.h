@@ -1,6 +1,5 @@
 /* Code that converts between the formats of matrix/number.h and the f32 or u32 in which sums are kept. */
-#ifndef SPVL_LOWER_COOPVEC_NUMBERS_H
-#define SPVL_LOWER_COOPVEC_NUMBERS_H
+#pragma once
 
 #include "lower/coopvec/lowering.h"
 #include "matrix/number.h"
@@ -22,5 +21,3 @@ ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format
 /* Between scalars of one type and the words that hold them. */
 void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words);
 void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars);
-
-#endif

@@ -1,6 +1,5 @@
 /* What becomes of a block of a multiply's sums: their bias, their rounding, and their way into the result. */
-#ifndef SPVL_LOWER_COOPVEC_OUTPUTS_H
-#define SPVL_LOWER_COOPVEC_OUTPUTS_H
+#pragma once
 
 #include "lower/coopvec/control.h"
 #include "lower/coopvec/elements.h"
@@ -30,5 +29,3 @@ void outputs_add_block(lowering *c, const outputs *out, span *rows, ir_id *sums)
 
 /* Arithmetic on sums, with the multiply's NoContraction. */
 ir_id cv_sum_arithmetic(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b);
-
-#endif

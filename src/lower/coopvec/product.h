@@ -1,6 +1,5 @@
 /* The inner loops of a multiply: y = W x, for one format and orientation of W. */
-#ifndef SPVL_LOWER_COOPVEC_PRODUCT_H
-#define SPVL_LOWER_COOPVEC_PRODUCT_H
+#pragma once
 
 #include "lower/coopvec/matrix.h"
 #include "lower/coopvec/outputs.h"
@@ -19,5 +18,3 @@ typedef struct {
 /* Sets the block and the two styles. `formats` are the matrix's. */
 void product_plan(product *p, const cases *formats);
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * One form serves fixed, specialized and run-time values, so the code that uses it is written once: what is
  * constant folds as it is built, and the alignment of an address can be read off. */
-#ifndef SPVL_LOWER_COOPVEC_QUANTITY_H
-#define SPVL_LOWER_COOPVEC_QUANTITY_H
+#pragma once
 
 #include "lower/coopvec/lowering.h"
 
@@ -59,5 +58,3 @@ uint32_t cv_operand_alignment(lowering *c, ir_id operand);
 uint32_t cv_trusted_alignment(const lowering *c);
 /* That operand's low 32 bits, with that alignment. */
 quantity quantity_of_operand(lowering *c, ir_id operand);
-
-#endif

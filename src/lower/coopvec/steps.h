@@ -1,6 +1,5 @@
 /* The parts of the coopvec pass, in the order in which coopvec.c calls them. False follows a diagnostic. */
-#ifndef SPVL_LOWER_COOPVEC_STEPS_H
-#define SPVL_LOWER_COOPVEC_STEPS_H
+#pragma once
 
 #include "lower/coopvec/lowering.h"
 
@@ -31,5 +30,3 @@ bool cv_lower_operation(lowering *c);
 void cv_expand_replicated_constants(lowering *c);
 /* types.c */
 void cv_lower_types(lowering *c);
-
-#endif

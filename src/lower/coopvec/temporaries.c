@@ -13,9 +13,8 @@ static bool has_two_uses(const ir_module *m, ir_id id)
     return first && first->next && !first->next->next;
 }
 
-static bool skip_temporary(ir_module *m, ir_inst *load, void *context)
+static bool skip_temporary(ir_module *m, ir_inst *load)
 {
-    (void)context;
     if (load->op != SpvOpLoad || load->count != 1 || !cv_is_vector_type(m, load->type) ||
         span_style_for(quantity_length(m, load->type)) == SPAN_STRAIGHT)
         return false;
@@ -32,5 +31,5 @@ static bool skip_temporary(ir_module *m, ir_inst *load, void *context)
 
 void cv_skip_temporaries(lowering *c)
 {
-    ir_rewrite_insts(c->m, skip_temporary, NULL);
+    ir_rewrite_insts(c->m, skip_temporary);
 }

@@ -1,7 +1,6 @@
 /* The vector type, and its description in debug information. */
 #include "lower/coopvec/quantity.h"
 #include "lower/coopvec/steps.h"
-#include "support/bitset.h"
 
 static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 {
@@ -66,8 +65,7 @@ static void describe_as_array(lowering *c, ir_inst *inst)
     if (ir_type_of(c->m, count) != c->u32)
         count = ir_intern(c->m, SpvOpSpecConstantOp, c->u32, WORDS(SpvOpIAdd, count, ir_const_u32(c->m, 0)));
     ir_rewrite(c->m, inst, (SpvOp)inst->op, inst->type,
-               WORDS(ir_ext_import(inst), NonSemanticShaderDebugInfo100DebugTypeArray,
-                     ir_debug_base_type(inst), count));
+               WORDS(ir_ext_import(inst), DEBUG_OP(TypeArray), ir_debug_base_type(inst), count));
 }
 
 static bool describes_vector(const ir_module *m, const ir_inst *inst)
@@ -76,8 +74,7 @@ static bool describes_vector(const ir_module *m, const ir_inst *inst)
         return false;
     quantity length = quantity_of(m, ir_debug_count(inst));
     return ir_ext_opcode(inst) == DEBUG_TYPE_VECTOR_ID ||
-           (ir_ext_opcode(inst) == NonSemanticShaderDebugInfo100DebugTypeVector &&
-            (length.id || length.constant > 4));
+           (ir_ext_opcode(inst) == DEBUG_OP(TypeVector) && (length.id || length.constant > 4));
 }
 
 static void make_array(lowering *c, ir_inst *type)

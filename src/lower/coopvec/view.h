@@ -3,8 +3,7 @@
  * A buffer is reached through extra variables on its binding, a physical pointer through a cast, and
  * Workgroup memory through the declared elements. Each access is the widest that the offset's alignment
  * allows. */
-#ifndef SPVL_LOWER_COOPVEC_VIEW_H
-#define SPVL_LOWER_COOPVEC_VIEW_H
+#pragma once
 
 #include "lower/coopvec/quantity.h"
 
@@ -54,5 +53,3 @@ void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir
 bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float);
 /* How far the byte at `at` is from the start of its `unit`, in bits. */
 quantity view_shift(lowering *c, quantity at, uint32_t unit);
-
-#endif

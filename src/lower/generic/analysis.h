@@ -5,8 +5,7 @@
  * its Generic values and for the memory that holds one, and steps along which classes flow. An `instance` is
  * that graph solved for one set of classes at its ports, and becomes one clone of the function. See
  * docs/architecture.md. */
-#ifndef SPVL_LOWER_GENERIC_ANALYSIS_H
-#define SPVL_LOWER_GENERIC_ANALYSIS_H
+#pragma once
 
 #include "analysis/calls.h"
 #include "analysis/sizes.h"
@@ -140,5 +139,3 @@ void generic_explain(generic_state *g, const instance *in, uint32_t cell);
 void generic_hint(generic_state *g, const char *remedy);
 
 bool generic_rewrite(generic_state *g);
-
-#endif

@@ -251,9 +251,8 @@ static void correct_forward_pointers(rewriter *r)
 }
 
 /* Two types may have become one. */
-static bool remove_idle_bitcast(ir_module *m, ir_inst *inst, void *context)
+static bool remove_idle_bitcast(ir_module *m, ir_inst *inst)
 {
-    (void)context;
     if (inst->op != SpvOpBitcast || !ir_is_pointer(m, inst->type) ||
         ir_type_of(m, ir_source(inst)) != inst->type)
         return false;
@@ -309,7 +308,7 @@ void generic_erase(rewriter *r)
     VEC_EACH(i, &operations)
         if (stay_pointers && is_cast(operations.items[i]))
             remove_cast(m, operations.items[i], operations.items[i]->ops[operations.items[i]->count - 1]);
-    ir_rewrite_insts(m, remove_idle_bitcast, NULL);
+    ir_rewrite_insts(m, remove_idle_bitcast);
     ir_remove_capability(m, SpvCapabilityGenericPointer);
     ir_add_capability(m, SpvCapabilityAddresses);
 }

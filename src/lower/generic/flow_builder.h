@@ -1,6 +1,5 @@
 /* What the files that turn a function into a class_flow share. */
-#ifndef SPVL_LOWER_GENERIC_FLOW_BUILDER_H
-#define SPVL_LOWER_GENERIC_FLOW_BUILDER_H
+#pragma once
 
 #include "lower/generic/memory.h"
 
@@ -48,5 +47,3 @@ void builder_view_operands(flow_builder *f, const ir_inst *inst);
 void builder_expose(flow_builder *f, const ir_inst *conversion);
 void builder_from_integer(flow_builder *f, const ir_inst *inst);
 void builder_escape(flow_builder *f, const ir_inst *inst);
-
-#endif

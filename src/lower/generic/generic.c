@@ -10,7 +10,6 @@
  *             signatures of exported functions, and then the types of structs and arrays too. */
 #include "lower/generic/analysis.h"
 #include "transform/dead_code.h"
-#include "transform/pass.h"
 
 static bool mentions_generic(const ir_module *m)
 {
@@ -179,7 +178,6 @@ static bool is_forbidden(pass_context *c, const ir_inst *type)
 
 const pass pass_generic_pointers = {
     {"generic-pointers", NULL, "infers the storage classes of a kernel's Generic pointers"},
-    .selection = PASS_BY_DEFAULT,
     .applies = has_physical_addressing,
     .run = infer_storage_classes,
     .forbids = {"a Generic pointer on a target that has none", {SpvOpTypePointer}, is_forbidden},

@@ -90,7 +90,7 @@ static bool are_alike(generic_state *g, ir_id a, ir_id b)
     return a == b || (!generic_holds_pointer(g, a) && !generic_holds_pointer(g, b));
 }
 
-static bool starts_with(generic_state *g, ir_id whole, ir_id part)
+static bool type_starts_with(generic_state *g, ir_id whole, ir_id part)
 {
     for (ir_id type = whole; type; type = first_part(g->m, type))
         if (are_alike(g, type, part) && size_of_type(&g->sizes, type) >= size_of_type(&g->sizes, part))
@@ -101,9 +101,9 @@ static bool starts_with(generic_state *g, ir_id whole, ir_id part)
 void memory_view(memory_graph *graph, uint32_t node, ir_id type)
 {
     memory_node *n = node_at(graph, node);
-    if (!type || ir_op_of(graph->g->m, type) == SpvOpTypeVoid || starts_with(graph->g, n->view, type))
+    if (!type || ir_op_of(graph->g->m, type) == SpvOpTypeVoid || type_starts_with(graph->g, n->view, type))
         return;
-    if (!n->view || starts_with(graph->g, type, n->view))
+    if (!n->view || type_starts_with(graph->g, type, n->view))
         n->view = type;
     else
         memory_escape(graph, node);

@@ -6,8 +6,7 @@
  * of the whole. That holds only while accesses respect one type's layout, so each node remembers the types
  * that it was accessed as. An object whose types disagree counts as escaped: the pointers in it then belong
  * to the pool. */
-#ifndef SPVL_LOWER_GENERIC_MEMORY_H
-#define SPVL_LOWER_GENERIC_MEMORY_H
+#pragma once
 
 #include "lower/generic/analysis.h"
 
@@ -51,5 +50,3 @@ uint32_t memory_resolve(memory_graph *graph, uint32_t node);
 
 /* Adds a callee's summary, merged with our `roots`, and appends our nodes for its slots to `slots`. */
 void memory_import(memory_graph *graph, const memory_summary *summary, const u32_vec *roots, u32_vec *slots);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A pointer of one class gets that class. Any other stays Generic, and so does every one in a struct, an
  * array or an escaping variable. Where the target lacks Generic, erase.c then turns those into integers. */
-#ifndef SPVL_LOWER_GENERIC_REWRITER_H
-#define SPVL_LOWER_GENERIC_REWRITER_H
+#pragma once
 
 #include "lower/generic/analysis.h"
 
@@ -84,5 +83,3 @@ void generic_lower_query(rewriter *r, ir_inst *inst);
 void generic_compare(rewriter *r, ir_inst *inst, bool tests_equal, ir_id left, ir_id right);
 /* Puts each of `to_dispatch` in a switch on its selector. */
 void generic_dispatch(rewriter *r);
-
-#endif

@@ -28,7 +28,7 @@ bool generic_is_pointer(const ir_module *m, ir_id type)
 
 bool generic_is_debug_pointer(const ir_module *m, const ir_inst *inst)
 {
-    return ir_is_debug_op(m, inst, NonSemanticShaderDebugInfo100DebugTypePointer) && !ir_is_id(inst, 3) &&
+    return ir_is_debug_op(m, inst, DEBUG_OP(TypePointer)) && !ir_is_id(inst, 3) &&
            ir_word(inst, IR_DEBUG_CLASS) == SpvStorageClassGeneric;
 }
 

@@ -1,5 +1,4 @@
 /* Gives image reads and writes four channels and integer coordinates. */
-#include "lower/image/channels.h"
 #include "lower/image/steps.h"
 
 bool image_make_coordinate_integer(ir_module *m, ir_inst *inst)

@@ -1,4 +1,4 @@
-#include "lower/image/channels.h"
+#include "lower/image/steps.h"
 
 bool texel_is_narrow(const ir_module *m, ir_id type)
 {

@@ -13,7 +13,6 @@
 #include "analysis/pointer_uses.h"
 #include "lower/image/steps.h"
 #include "pointer/pointer.h"
-#include "transform/pass.h"
 
 static bool is_texel_pointer(const ir_inst *inst)
 {
@@ -70,7 +69,6 @@ static bool is_forbidden(pass_context *c, const ir_inst *pointer)
 
 const pass pass_image = {
     {"image", NULL, "turns accesses through texel pointers into image reads and writes"},
-    .selection = PASS_BY_DEFAULT,
     .applies = has_images,
     .run = lower_images,
     .forbids = {"a texel pointer that something other than an atomic uses",

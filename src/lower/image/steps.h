@@ -1,6 +1,5 @@
 /* The parts of the image pass. */
-#ifndef SPVL_LOWER_IMAGE_STEPS_H
-#define SPVL_LOWER_IMAGE_STEPS_H
+#pragma once
 
 #include "target/settings.h"
 
@@ -10,4 +9,11 @@ bool image_make_coordinate_integer(ir_module *m, ir_inst *inst);
 
 void image_lower_texel_pointer(ir_module *m, const pass_settings *settings, arena *a, ir_inst *pointer);
 
-#endif
+/* Between texels of four channels and narrower values.
+ *
+ * A number, or a vector of fewer than four. */
+bool texel_is_narrow(const ir_module *m, ir_id type);
+ir_id texel_type_for(ir_module *m, ir_id type);
+/* With zeros. */
+ir_id texel_pad(ir_builder *b, ir_id value);
+ir_id texel_first_channels(ir_builder *b, ir_id texel, ir_id type);

@@ -1,7 +1,5 @@
 /* Turns the loads and stores through one texel pointer into image reads and writes. */
 #include "analysis/origin.h"
-#include "analysis/pointer_uses.h"
-#include "lower/image/channels.h"
 #include "lower/image/steps.h"
 #include "transform/dead_code.h"
 

@@ -10,10 +10,10 @@
 #include "analysis/capabilities/required.h"
 #include "analysis/liveness.h"
 #include "analysis/origin.h"
+#include "analysis/type_facts.h"
 #include "lower/lifetime/repair.h"
 #include "transform/dead_code.h"
-#include "transform/lifetime_stops.h"
-#include "transform/pass.h"
+#include "transform/translators.h"
 
 static const pass_option mode_flag = {
     {"lifetime", "auto|keep|strip|undef|insert", "what becomes of lifetime markers"},
@@ -61,46 +61,14 @@ static void strip_or_repair(pass_context *c)
 
 /* ---- The other modes */
 
-/* Whether there can be an OpUndef of the type to store. `known` remembers the answers, plus one. */
-static bool is_storable(const ir_module *m, arena *a, map *known, ir_id id)
-{
-    if (map_get(known, id))
-        return map_get(known, id) - 1;
-    const ir_inst *type = ir_def(m, id);
-    bool storable = true;
-    switch (type->op) {
-    case SpvOpTypeBool:
-    case SpvOpTypeInt:
-    case SpvOpTypeFloat:
-    case SpvOpTypeVector:
-    case SpvOpTypeCooperativeVectorNV:
-    case SpvOpTypeMatrix:
-        break;
-    case SpvOpTypePointer:
-        storable = may_hold_markers(m) || ir_storage_class(type) == SpvStorageClassPhysicalStorageBuffer;
-        break;
-    case SpvOpTypeArray:
-        storable = is_storable(m, a, known, ir_element_type(type));
-        break;
-    case SpvOpTypeStruct:
-        for (uint32_t i = 0; i < type->count; i++)
-            storable &= is_storable(m, a, known, type->ops[i]);
-        break;
-    default:
-        storable = false;
-    }
-    map_put(a, known, id, storable + 1);
-    return storable;
-}
-
 static void replace_with_stores(ir_module *m, const pass_settings *settings, arena *a)
 {
     ir_inst_vec markers = find_markers(m, a);
-    map known = {0};
+
     VEC_EACH(i, &markers) {
         ir_inst *marker = markers.items[i];
         ir_id type = ir_pointee_of(m, ir_pointer(marker));
-        if (is_storable(m, a, &known, type) &&
+        if (!type_has(m, type, TYPE_IS_OPAQUE) &&
             !ir_find_decoration(m, origin_root(m, ir_pointer(marker))->id, SpvDecorationNonWritable)) {
             ir_builder b = ir_before(m, marker);
             ir_store(&b, ir_pointer(marker), ir_undef(m, type));
@@ -177,14 +145,12 @@ static bool is_forbidden(pass_context *c, const ir_inst *marker)
 
 const pass pass_lifetime_early = {
     {"lifetime-early", NULL, "strips or repairs lifetime markers"},
-    .selection = PASS_BY_DEFAULT,
     PASS_OPTIONS(&mode_flag),
     .run = strip_or_repair,
 };
 
 const pass pass_lifetime_late = {
     {"lifetime-late", NULL, "replaces lifetime markers with stores, or inserts them, as --lifetime says"},
-    .selection = PASS_BY_DEFAULT,
     .run = replace_or_insert,
     .forbids = {"a lifetime marker in a shader", {SpvOpLifetimeStart, SpvOpLifetimeStop}, is_forbidden},
 };

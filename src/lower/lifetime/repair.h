@@ -1,6 +1,5 @@
 /* Makes lifetime markers legal. */
-#ifndef SPVL_LOWER_LIFETIME_REPAIR_H
-#define SPVL_LOWER_LIFETIME_REPAIR_H
+#pragma once
 
 #include "target/settings.h"
 
@@ -10,5 +9,3 @@ typedef enum { LIFETIME_AUTO, LIFETIME_KEEP, LIFETIME_STRIP, LIFETIME_UNDEF, LIF
 bool may_hold_markers(const ir_module *m);
 /* Points each at a Function object that is just the bytes that it covers, or removes it. */
 void repair_markers(ir_module *m, arena *a, const ir_inst_vec *markers, lifetime_mode mode);
-
-#endif

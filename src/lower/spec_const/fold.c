@@ -14,9 +14,8 @@ enum { MAX_MEMBERS = 4096 };
 bool spec_is_plain(const ir_module *m, ir_id id)
 {
     SpvOp op = ir_op_of(m, id);
-    return op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse ||
-           op == SpvOpConstantNull || op == SpvOpConstantComposite ||
-           op == SpvOpConstantCompositeReplicateEXT || op == SpvOpUndef;
+    return ir_op_has(op, IR_OP_PLAIN_CONSTANT) || op == SpvOpConstantCompositeReplicateEXT ||
+           op == SpvOpUndef;
 }
 
 /* 0 where it is not known yet. */

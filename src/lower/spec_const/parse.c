@@ -8,7 +8,6 @@
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *parse_bool(const char *text, uint64_t *bits)
 {

@@ -7,9 +7,7 @@
  * Guarantees: no named SpecId remains. One that the module lacks is ignored, as a driver ignores it.
  * Leaves:     an operation whose result is undefined, or is a float that devices may round differently. */
 #include "lower/spec_const/values.h"
-#include "support/text.h"
 #include "transform/pass.h"
-#include <string.h>
 
 /* It keeps its id, and so its name and a BuiltIn decoration. */
 static void become(ir_module *m, ir_inst *inst, ir_id constant)
@@ -119,6 +117,7 @@ static void freeze_constants(pass_context *c)
 
 const pass pass_spec_const = {
     {"spec-const", NULL, "freezes the specialization constants that --spec-const names"},
+    .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&flag),
     .run = freeze_constants,
 };

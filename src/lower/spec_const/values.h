@@ -1,6 +1,5 @@
 /* The values that specialization constants are frozen to. */
-#ifndef SPVL_LOWER_SPEC_CONST_VALUES_H
-#define SPVL_LOWER_SPEC_CONST_VALUES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -12,5 +11,3 @@ ir_id spec_make_scalar(ir_module *m, ir_id type, uint64_t bits);
 bool spec_is_plain(const ir_module *m, ir_id id);
 /* The constant that an OpSpecConstantOp comes to, or 0. */
 ir_id spec_fold_operation(ir_module *m, const ir_inst *inst);
-
-#endif

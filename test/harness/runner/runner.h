@@ -3,8 +3,7 @@
  * A request is a command number and its fields; a field is a 64-bit number, or a length and that many bytes.
  * Vulkan's enumerants cross the pipe as they are, and an object is known by its address here.
  * Any failure prints its cause and ends the process, which the Python side reports and restarts. */
-#ifndef RUNNER_H
-#define RUNNER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -83,5 +82,3 @@ void destroy_object(gpu *g);
 /* driver/pipeline.c */
 void create_pipeline(gpu *g);
 void execute_pipeline(gpu *g);
-
-#endif
