@@ -1,4 +1,4 @@
-# fuzz/run builds the libFuzzer targets. test/cli uses the two other programs, which every test build has.
+# fuzz/run builds the libFuzzer targets. test/tools uses the two other programs, which every test build has.
 option(SPV_LEGALIZE_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 add_library(fuzz-mutator OBJECT mutate.c)

@@ -4,8 +4,8 @@ function(add_internal_program name source)
     target_link_libraries(${name} PRIVATE spv-legalize-internal Threads::Threads)
 endfunction()
 
-# Each unit/NAME.c is a program that sees the library's internals. Exit status 77 means skipped.
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+# Each driver/NAME.c and matrix/NAME.c is a program that sees the library's internals. Exit status 77 means skipped.
+file(GLOB unit_tests CONFIGURE_DEPENDS driver/*.c matrix/*.c)
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM name)
     add_internal_program(unit-${name} ${source})
@@ -58,10 +58,10 @@ target_link_options(vulkan-runner PRIVATE -fno-sanitize=all)
 add_internal_program(operand-kinds corpus/operand_kinds.c)
 add_executable(usage ${PROJECT_SOURCE_DIR}/bench/usage.c)
 
-# Makes a test of each folder that holds a file matching `pattern`: the command, then that folder.
+# Makes a test of each folder, at any depth, that holds a file matching `pattern`: the command, then that folder.
 # Most of their time would go to LLVM's optimizer within lavapipe, so GALLIVM_PERF turns that off.
 function(add_folder_tests pattern)
-    file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
     list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
     list(REMOVE_DUPLICATES folders)
     foreach(folder IN LISTS folders)
@@ -71,8 +71,8 @@ function(add_folder_tests pattern)
     endforeach()
 endfunction()
 
-add_folder_tests(spv/*/*.spvasm ${TEST_LIT} --verbose --workers=1)
-add_folder_tests(*/test_*.py ${TEST_PYTHON} -m pytest)
+add_folder_tests(spv/*.spvasm ${TEST_LIT} --verbose --workers=1)
+add_folder_tests(test_*.py ${TEST_PYTHON} -m pytest)
 
 # The longest start first, so that no core waits at the end.
-set_tests_properties(package coopvec pointers PROPERTIES COST 100)
+set_tests_properties(package lower/coopvec pointer PROPERTIES COST 100)

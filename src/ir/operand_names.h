@@ -23,7 +23,6 @@ IR_OPERAND(ir_copy_target, IR_COPY_TARGET, 0)
 IR_OPERAND(ir_copy_source, IR_COPY_SOURCE, 1)
 IR_OPERAND(ir_copy_size, IR_COPY_SIZE, 2)
 IR_OPTIONAL_OPERAND(ir_sized_copy_mask, IR_SIZED_COPY_MASK, 3)
-IR_OPERAND(ir_sized_copy_alignment, IR_SIZED_COPY_ALIGNMENT, 4)
 IR_OPTIONAL_OPERAND(ir_load_mask, IR_LOAD_MASK, 1)
 IR_OPTIONAL_OPERAND(ir_store_mask, IR_STORE_MASK, 2) /* Of a store or a copy. */
 IR_OPERAND(ir_lifetime_size, IR_LIFETIME_SIZE, 1)

@@ -3,7 +3,7 @@
  * - An instruction that a phi names before its definition gets its NoSignedWrap twice: one goes.
  * - An OpConstantComposite holds cast pointers, which only an OpSpecConstantComposite may: it becomes one.
  * - An OpSelect of vectors has a scalar condition before SPIR-V 1.4: the condition becomes a vector.
- * - A memcpy that states no alignment is `Aligned 0`: that becomes 1.
+ * - An alignment of 2^32, or none, is written as `Aligned 0`: that becomes 1.
  * - The constants that it makes for memset are missing from the entry point's interface: they are listed. */
 #include "transform/interface.h"
 
@@ -44,12 +44,15 @@ static void splat_conditions(ir_module *m, ir_id boolean)
     }
 }
 
-static bool repair_alignment(ir_module *m, ir_inst *copy)
+static bool repair_alignment(ir_module *m, ir_inst *inst)
 {
-    if (copy->op != SpvOpCopyMemorySized || !(ir_sized_copy_mask(copy) & SpvMemoryAccessAlignedMask) ||
-        ir_sized_copy_alignment(copy))
+    uint32_t mask_at = inst->op == SpvOpLoad              ? IR_LOAD_MASK
+                       : inst->op == SpvOpStore           ? IR_STORE_MASK
+                       : inst->op == SpvOpCopyMemorySized ? IR_SIZED_COPY_MASK
+                                                          : inst->count;
+    if (!(ir_word(inst, mask_at) & SpvMemoryAccessAlignedMask) || inst->ops[mask_at + 1])
         return false;
-    ir_set_operand(m, copy, IR_SIZED_COPY_ALIGNMENT, 1);
+    ir_set_operand(m, inst, mask_at + 1, 1);
     return true;
 }
 
@@ -63,8 +66,8 @@ static void repair_operands(pass_context *c)
         if (inst->op == SpvOpTypeBool && m->version < SPIRV_VERSION(1, 4))
             splat_conditions(m, inst->id);
     }
-    if (ir_may_hold(m, SpvOpCopyMemorySized))
-        ir_rewrite_insts(m, repair_alignment);
+
+    ir_rewrite_insts(m, repair_alignment);
     if (m->version >= SPIRV_VERSION(1, 4))
         interface_update(m);
 }

@@ -6,10 +6,10 @@ import shutil
 
 import naga
 import pytest
+from image.test_image_kinds import KINDS, shader
 
 from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of
 from harness.case import Case
-from image.test_image_kinds import KINDS, shader
 
 needs_naga = pytest.mark.skipif(not importlib.util.find_spec("wgpu"), reason="wgpu is not installed")
 
@@ -60,7 +60,7 @@ NAGA_LACKS = {
 
 
 def in_one_image(kind):
-    """The shader of test/image, with one image for its array of two."""
+    """The shader of test/lower/image, with one image for its array of two."""
     text = re.sub(r"%(source|target) = .*\n", "", shader(kind, "rgba32f"))
     text = re.sub(r"%(source|target)\b", "%images", text)
     return text.replace("OpVariable %ptr_Images", "OpVariable %ptr_Image")
@@ -68,7 +68,7 @@ def in_one_image(kind):
 
 def inputs():
     for name in ("image", "vector-element"):
-        for case in map(Case, sorted((ROOT / "test" / "spv" / name).glob("*.spvasm"))):
+        for case in map(Case, sorted((ROOT / "test" / "spv" / "lower" / name).glob("*.spvasm"))):
             if case.outputs:
                 yield pytest.param((case.text, case.env, case.variants[0].flags), id=case.path.stem)
     for kind in KINDS:
@@ -111,6 +111,6 @@ def test_naga_lacks_it_in_any_module(feature):
 @needs_naga
 @pytest.mark.parametrize("name", ["component-store-through-texel-pointer", "scalar-read"])
 def test_naga_needed_the_lowering(name):
-    case = Case(ROOT / "test" / "spv" / "image" / f"{name}.spvasm")
+    case = Case(ROOT / "test" / "spv" / "lower" / "image" / f"{name}.spvasm")
     assert naga.complaint(case.module())
     assert not naga.complaint(legalize(case.module(), env=case.env))

@@ -43,7 +43,7 @@ def results(module, seed):
 def outputs_of(module, seed, env):
     yield legalize(module, env=env)
     yield legalize(module, "-O", env=env)
-    # The third of these leaves phis for inlining to mend.
+    # The third of these leaves phis for inlining to repair.
     ways = [[[INLINE]], [["-O", INLINE]], [["-O"], [INLINE], ["-O"]], [["-O", "--passes=none"]]]
     for flags in random.Random(seed).choice(ways):
         module = legalize(module, *flags, env=env)

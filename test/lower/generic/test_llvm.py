@@ -15,9 +15,16 @@ LEVELS = [["-O1", "-Xclang", "-disable-llvm-passes"], ["-O2"], ["-O0"], ["-O1"]]
 
 
 def check(source, seed):
-    module = compile_kernel(source, *LEVELS[seed % 4], "-fno-strict-aliasing", "-w")
+    try:
+        module = compile_kernel(source, *LEVELS[seed % 4], "-fno-strict-aliasing", "-w")
+    except AssertionError as error:
+        if "freeze" not in str(error).lower():
+            raise
+        module = compile_kernel(
+            source, "-O0", "-w"
+        )  # llvm-spirv 15 cannot translate what clang's optimizer made.
     expected = run_on_host(module)
-    for flags in ([], ["-O"], ["--lifetime=insert", *["-O"] * (seed // 4 % 2)]):
+    for flags in ([], ["-O"], ["--passes=lifetime"], ["--lifetime=insert", *["-O"] * (seed // 4 % 2)]):
         assert run_on_host(legalize(module, *flags, env="opencl2.2")) == expected, flags
     done = spv_legalize("--avoid=GenericPointer", *["-O"] * (seed // 8 % 2), "-", "-o", "-", input=module)
     if done.returncode == 0:

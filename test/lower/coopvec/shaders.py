@@ -21,7 +21,7 @@ HEADER = """#version 460
 #extension GL_NV_cooperative_vector : require
 """
 
-# glslang cannot store 64-bit components, or name an array in a struct: test/spv/coopvec has those.
+# glslang cannot store 64-bit components, or name an array in a struct: test/spv/lower/coopvec has those.
 GLSL = {f"f{bits}": f"float{bits}_t" for bits in (16, 32)}
 GLSL |= {f"s{bits}": f"int{bits}_t" for bits in (8, 16, 32)}
 GLSL |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32)}

@@ -1,6 +1,6 @@
 """Legalizes generated programs and runs them. For a long run, or to shrink a fault:
 
-scripts/python test/pointers/pointer_check.py FIRST_SEED COUNT [--shrink FOLDER]"""
+scripts/python test/pointer/pointer_check.py FIRST_SEED COUNT [--shrink FOLDER]"""
 
 import argparse
 import re

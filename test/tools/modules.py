@@ -40,7 +40,7 @@ SPARE_CAPABILITY = assemble(shader(features="OpCapability Int64"), "spv1.3")
 
 def pass_tests():
     """The path and the --target-env of each module in test/spv."""
-    paths = sorted((ROOT / "test" / "spv").glob("*/*.spvasm"))
+    paths = sorted((ROOT / "test" / "spv").rglob("*.spvasm"))
     return [
         (path, (re.findall(r"^; env: (\S+)", path.read_text(), re.M) or ["vulkan1.3"])[0]) for path in paths
     ]

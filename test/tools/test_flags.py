@@ -57,7 +57,9 @@ def test_wrong_usage(arguments, said, tmp_path):
 
 
 def test_information_goes_to_standard_output():
-    assert set(PASSES) <= {line.split()[0] for line in spv_legalize("--list-passes").stdout.decode().splitlines()}
+    assert set(PASSES) <= {
+        line.split()[0] for line in spv_legalize("--list-passes").stdout.decode().splitlines()
+    }
     assert re.match(rb"spv-legalize \d+\.\d+\.\d+\n", spv_legalize("--version").stdout)
     done = spv_legalize("-h")
     assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith(b"Usage: ")
