@@ -30,16 +30,16 @@ const pass *pass_named(const char *name)
 bool pass_is_in(const pass *p, const pass *whole)
 {
     for (size_t i = 0; whole->members && whole->members[i]; i++)
-        if (pass_is_in(p, whole->members[i]))
+        if (p == whole->members[i])
             return true;
     return p == whole || (p->phases && whole->has_steps);
 }
 
 const pass *pass_home(const pass *p)
-{
-    EACH_PASS(whole)
-        if (whole != p && (p->phases ? whole->has_steps : whole->members && pass_is_in(p, whole)))
-            return whole;
+{ /* Groups come first, so most searches end early. */
+    for (const pass *const *whole = all_passes; *whole && (p->phases || (*whole)->members); whole++)
+        if (*whole != p && pass_is_in(p, *whole))
+            return *whole;
     return NULL;
 }
 

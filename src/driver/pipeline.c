@@ -50,7 +50,7 @@ static bool verify_forms(pipeline *p)
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[0]);
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[1]);
         }
-    IR_EACH_LIST(list, c->m)
+    for (const ir_list *list = c->m->sections; list && passes.count; list = ir_next_list(c->m, list))
         IR_EACH(inst, list)
             for (uint32_t i = 0; bitset_has(ops, inst->op) && i < passes.count; i++) {
                 const pass *forbidder = passes.items[i];
