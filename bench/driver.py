@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import inspect
 import os
 import re
 from pathlib import Path
@@ -39,8 +40,10 @@ def main() -> None:
         + "\n".join(f"  {name:16} {summary(each)}" for name, each in benchmarks.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", metavar="NAME", help="those to run (default: all)")
-    names = [name.replace("_", "-") for name in parser.parse_args().names]
+    parser.add_argument("words", nargs="*", metavar="NAME", help="those to run (default: all), then any FOLDER of inputs")
+    words = parser.parse_args().words
+    folder = Path(words.pop()) if len(words) > 1 and words[-1] not in benchmarks and Path(words[-1]).is_dir() else None
+    names = [name.replace("_", "-") for name in words]
     if unknown := [name for name in names if name not in benchmarks]:
         parser.error(f"no benchmark {unknown[0]!r}: choose from {', '.join(benchmarks)}")
 
@@ -48,7 +51,8 @@ def main() -> None:
     for name in names or benchmarks:
         print(f"## {name}: {summary(benchmarks[name])}\n", flush=True)
         try:
-            benchmarks[name].measure()
+            measure = benchmarks[name].measure
+            measure(*([folder] if inspect.signature(measure).parameters else []))
         except Unavailable as reason:
             print(f"Skipped: {reason}\n")
 

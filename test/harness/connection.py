@@ -12,7 +12,7 @@ from .config import BUILD, vulkan_environment
 
 TIMEOUT_SECONDS = 300
 
-Command = enum.IntEnum("Command", "BUFFER IMAGE SAMPLER WRITE READ DESTROY PIPELINE EXECUTE", start=0)
+Command = enum.IntEnum("Command", "BUFFER IMAGE SAMPLER WRITE READ DESTROY PIPELINE EXECUTE COMPILE", start=0)
 
 
 class DeviceError(AssertionError):
@@ -20,7 +20,8 @@ class DeviceError(AssertionError):
 
 
 class Connection:
-    def __init__(self) -> None:
+    def __init__(self, environment: dict[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+        self._timeout = timeout
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._log_read = 0
         self._process = subprocess.Popen(
@@ -28,7 +29,7 @@ class Connection:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=vulkan_environment(),
+            env=vulkan_environment() | (environment or {}),
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout.fileno()
@@ -87,7 +88,7 @@ class Connection:
     def _read(self, size: int) -> bytes:
         data = bytearray()
         while len(data) < size:
-            if not select.select([self._replies], [], [], TIMEOUT_SECONDS)[0]:
+            if not select.select([self._replies], [], [], self._timeout)[0]:
                 raise self._failure("hung")
             part = os.read(self._replies, min(size - len(data), 1 << 16))
             if not part:

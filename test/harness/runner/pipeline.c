@@ -205,6 +205,36 @@ void create_pipeline(gpu *g)
     free((void *)constants.pData);
 }
 
+/* bindings, specialization, the compute stage, whether to list the code -> object, nanoseconds, statistics */
+void compile_pipeline(gpu *g)
+{
+    object *o = allocate(1, sizeof *o);
+    uint32_t count;
+    binding *bindings = get_bindings(&count);
+    create_layout(g, o, bindings, count);
+    free(bindings);
+
+    VkSpecializationInfo constants = get_specialization();
+    VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR,
+                                        .stage = get_stage(g, VK_SHADER_STAGE_COMPUTE_BIT),
+                                        .layout = o->layout};
+    info.stage.pSpecializationInfo = &constants;
+    bool with_listing = get_u32();
+    if (with_listing)
+        info.flags |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+
+    uint64_t start = now_ns();
+    CHECK(vkCreateComputePipelines(g->device, VK_NULL_HANDLE, 1, &info, NULL, &o->pipeline));
+    put_object(o);
+    put_number(now_ns() - start);
+    put_statistics(g, o->pipeline, with_listing);
+
+    free_stage(g, &info.stage);
+    free((void *)constants.pMapEntries);
+    free((void *)constants.pData);
+}
+
 static void draw_triangle(gpu *g, const object *target)
 {
     VkRenderingAttachmentInfo color = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,

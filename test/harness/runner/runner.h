@@ -79,6 +79,10 @@ void write_resource(gpu *g);
 void read_resource(gpu *g);
 void destroy_object(gpu *g);
 
-/* driver/pipeline.c */
+/* pipeline.c */
 void create_pipeline(gpu *g);
 void execute_pipeline(gpu *g);
+void compile_pipeline(gpu *g);
+
+/* statistics.c */
+void put_statistics(gpu *g, VkPipeline pipeline, bool with_listing);
