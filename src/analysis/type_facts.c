@@ -6,9 +6,33 @@ enum { IS_CACHED = 1 << 30 };
 
 static uint32_t type_facts(ir_module *m, ir_id type);
 
+bool is_layout_decoration(const ir_inst *annotation)
+{
+    switch (ir_decoration_in(annotation)) {
+    case SpvDecorationOffset:
+    case SpvDecorationArrayStride:
+    case SpvDecorationMatrixStride:
+    case SpvDecorationRowMajor:
+    case SpvDecorationColMajor:
+    case SpvDecorationBlock:
+    case SpvDecorationBufferBlock:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static uint32_t layout_fact(const ir_module *m, const ir_inst *type)
+{
+    IR_EACH_ANNOTATION(annotation, m, type->id)
+        if (is_layout_decoration(annotation->user))
+            return TYPE_HAS_LAYOUT;
+    return 0;
+}
+
 static uint32_t struct_facts(ir_module *m, const ir_inst *type)
 {
-    uint32_t facts = 0;
+    uint32_t facts = layout_fact(m, type);
     for (uint32_t i = 0; i < type->count; i++)
         facts |= type_facts(m, type->ops[i]);
     if (decorations_of(m, type->id) & DECOR_COHERENT)
@@ -40,10 +64,11 @@ static uint32_t find_type_facts(ir_module *m, const ir_inst *type)
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
     case SpvOpTypeCooperativeMatrixKHR:
-    case SpvOpTypeArray:
         return type_facts(m, ir_element_type(type));
+    case SpvOpTypeArray:
+        return type_facts(m, ir_element_type(type)) | TYPE_IS_ARRAY | layout_fact(m, type);
     case SpvOpTypeRuntimeArray:
-        return type_facts(m, ir_element_type(type)) | TYPE_IS_OPAQUE;
+        return type_facts(m, ir_element_type(type)) | TYPE_IS_OPAQUE | TYPE_IS_ARRAY | layout_fact(m, type);
     case SpvOpTypeStruct:
         return struct_facts(m, type);
     case SpvOpTypePointer:
@@ -68,4 +93,20 @@ static uint32_t type_facts(ir_module *m, ir_id type)
 bool type_has(ir_module *m, ir_id type, unsigned facts)
 {
     return type_facts(m, type) & facts;
+}
+
+uint32_t count_scalars(ir_module *m, ir_id type)
+{
+    uint64_t sum = id_table_get(&m->scalar_counts, type), count = ir_member_count(m, type);
+    if (sum)
+        return (uint32_t)sum;
+    if (ir_op_of(m, type) == SpvOpTypeStruct) {
+        for (uint32_t i = 0; i < count; i++)
+            sum += count_scalars(m, ir_member_type(m, type, i));
+    } else if (ir_member_type(m, type, 0)) {
+        sum = count ? count * count_scalars(m, ir_member_type(m, type, 0)) : UINT32_MAX;
+    }
+    sum = !sum ? 1 : sum < UINT32_MAX ? sum : UINT32_MAX;
+    id_table_put(m->pool, &m->scalar_counts, type, (uint32_t)sum);
+    return (uint32_t)sum;
 }

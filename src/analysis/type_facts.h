@@ -11,10 +11,22 @@ typedef enum {
     TYPE_IS_VOLATILE = 1 << 3,
     TYPE_IS_BUFFER = 1 << 4, /* A BufferBlock. */
     TYPE_IS_PACKED = 1 << 5,
+    TYPE_IS_ARRAY = 1 << 6,
+    TYPE_HAS_LAYOUT = 1 << 7, /* Offset, ArrayStride, Block and the like. */
 } type_fact;
 
 /* Whether the type has any of the `facts`. */
 bool type_has(ir_module *m, ir_id type, unsigned facts);
+
+static inline bool is_aggregate(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeStruct || ir_op_of(m, type) == SpvOpTypeArray;
+}
+
+/* How many scalars it holds, up to UINT32_MAX, which also stands for a length that is not known. */
+uint32_t count_scalars(ir_module *m, ir_id type);
+/* Whether the annotation is one of those that TYPE_HAS_LAYOUT stands for. */
+bool is_layout_decoration(const ir_inst *annotation);
 
 /* Whether values of the type may be constant or undefined, be built from parts, and meet in a phi. */
 static inline bool is_plain_type(ir_module *m, ir_id type)

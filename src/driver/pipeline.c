@@ -173,6 +173,7 @@ static bool execute(pipeline *p, pass_run *run)
     VEC_EACH(i, &run->steps)
         run->steps.items[i].is_watched = is_printed(p, run->steps.items[i].pass);
     id_table_clear(&c->m->type_facts);
+    id_table_clear(&c->m->scalar_counts);
     p->has_changed |= pass_execute(c, run, NULL);
     arena_reset(&c->arena);
 

@@ -19,14 +19,54 @@ ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decorati
     return NULL;
 }
 
+static bool decorates_member(const ir_inst *annotation, ir_id type, uint32_t member, SpvDecoration decoration)
+{
+    return is_decoration(annotation) && !decorates_whole(annotation) && ir_annotated(annotation) == type &&
+           ir_annotated_member(annotation) == member &&
+           ir_member_decoration(annotation) == (uint32_t)decoration;
+}
+
+static uint64_t member_key(ir_id type, uint32_t member, uint32_t decoration)
+{
+    return hash_words(0, WORDS(type, member, decoration));
+}
+
+void ir_index_member_decoration(ir_module *m, const ir_inst *annotation)
+{
+    if ((annotation->op != SpvOpMemberDecorate && annotation->op != SpvOpMemberDecorateString) ||
+        !map_get(&m->member_index, ir_annotated(annotation)))
+        return;
+    VEC_PUSH(&m->arena, &m->indexed_members, (ir_inst *)annotation);
+    map_put(&m->arena, &m->member_index,
+            member_key(ir_annotated(annotation), ir_annotated_member(annotation),
+                       ir_member_decoration(annotation)),
+            m->indexed_members.count);
+}
+
+/* Searching the list for each member of a long struct would be quadratic. The index is a cache: the key of a
+ * type is there once all its decorations are, and an entry that an edit has outdated sends the search back to
+ * the list. */
+static void index_members(ir_module *m, ir_id type)
+{
+    map_put(&m->arena, &m->member_index, type, 1);
+    IR_EACH_ANNOTATION(annotation, m, type)
+        ir_index_member_decoration(m, annotation->user);
+}
+
 ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration)
 {
-    IR_EACH_ANNOTATION(annotation, m, type) {
-        ir_inst *user = annotation->user;
-        if (is_decoration(user) && !decorates_whole(user) && ir_annotated_member(user) == member &&
-            ir_member_decoration(user) == (uint32_t)decoration)
-            return user;
+    enum { LONG_STRUCT = 64 };
+    if (ir_def(m, type)->count >= LONG_STRUCT) {
+        if (!map_get(&m->member_index, type))
+            index_members((ir_module *)m, type);
+        uint32_t number = map_get(&m->member_index, member_key(type, member, decoration));
+        ir_inst *found = number ? m->indexed_members.items[number - 1] : NULL;
+        if (!found || (!ir_is_removed(found) && decorates_member(found, type, member, decoration)))
+            return found;
     }
+    IR_EACH_ANNOTATION(annotation, m, type)
+        if (decorates_member(annotation->user, type, member, decoration))
+            return annotation->user;
     return NULL;
 }
 

@@ -98,6 +98,8 @@ static void note_edit(ir_module *m, const ir_inst *inst)
         m->capabilities_are_current = false;
     } else if (m->interned_is_built && inst->list == &m->sections[IR_GLOBALS]) {
         ir_register_global(m, inst);
+    } else if (m->member_index.count) {
+        ir_index_member_decoration(m, inst);
     }
 }
 

@@ -93,6 +93,7 @@ typedef struct {
     arena arena;
     diag *diag;
     uint32_t version, generator, schema;
+    size_t input_words;
     uint32_t bound;     /* One more than the largest id. */
     uint32_t max_bound; /* ir_new_id unwinds past this. */
     ir_list sections[IR_SECTION_COUNT];
@@ -100,7 +101,7 @@ typedef struct {
     uint64_t edits;    /* Grows with every change. */
     uint64_t rewrites; /* For the report: a pass adds one for each construct that it rewrites. */
 
-    id_table type_facts; /* See analysis/type_facts.h. */
+    id_table type_facts, scalar_counts; /* See analysis/type_facts.h. */
 
     /* The rest is private to src/ir. */
     ir_inst *spare_insts;
@@ -111,6 +112,8 @@ typedef struct {
     uint32_t value_capacity;
     u32_vec maybe_dead;
     map interned, capabilities;
+    map member_index; /* For the structs with many annotations: see ir/annotations.c. */
+    VEC(ir_inst *) indexed_members;
     bool interned_is_built, capabilities_are_current;
     uint64_t opcodes[8], decorations[8]; /* For ir_may_hold and ir_may_be_decorated. */
     uint16_t *kinds;

@@ -224,11 +224,23 @@ static void refuse(const trimmer *t, uint32_t avoided)
     diag_hint(m->diag, "rewrite the shader without it, or take %s out of --avoid", name_of(t, avoided));
 }
 
+/* The addressing model alone would keep its capability. */
+static void trim_addressing_model(ir_module *m)
+{
+    if (ir_addressing_model(m) != SpvAddressingModelPhysicalStorageBuffer64)
+        return;
+    IR_EACH(global, &m->sections[IR_GLOBALS])
+        if (ir_storage_of(m, global->id) == SpvStorageClassPhysicalStorageBuffer)
+            return;
+    ir_set_operand(m, m->sections[IR_MEMORY_MODEL].first, IR_DECLARED_ADDRESSING, SpvAddressingModelLogical);
+}
+
 static void trim(pass_context *c)
 {
     ir_module *m = c->m;
     trimmer t = {
         .m = m, .settings = c->settings, .arena = &c->arena, .kind = grammar_find_kind("Capability")};
+    trim_addressing_model(m);
     list_capabilities(&t);
     t.needed = required_capabilities_of(m, t.arena, c->settings);
     if (first_avoided(&t) != SpvCapabilityMax) {

@@ -311,9 +311,20 @@ static ir_id skip_overwritten(pass_context *c, ir_inst *inst)
     return 0;
 }
 
+static bool is_built_of_constants(const ir_module *m, const ir_inst *inst)
+{
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (!opt_is_constant(m, inst->ops[i]) ||
+            ir_type_of(m, inst->ops[i]) != ir_member_type(m, inst->type, i))
+            return false;
+    return inst->op == SpvOpCompositeConstruct && inst->count == ir_member_count(m, inst->type);
+}
+
 static ir_id simplify_built(pass_context *c, ir_inst *inst)
 {
     uint32_t count = ir_member_count(c->m, inst->type);
+    if (count > MOST_MEMBERS && is_built_of_constants(c->m, inst))
+        return ir_intern(c->m, SpvOpConstantComposite, inst->type, inst->ops, count);
     ir_id result = 0;
     if (count && count <= MOST_MEMBERS)
         result = rebuild(c, inst, count, MOST_STEPS);

@@ -36,6 +36,9 @@ static bool makes_output_invariant(const ir_module *m, const ir_inst *annotation
 optimizer optimizer_make(const pass_context *c)
 {
     optimizer o = {.promotes = pass_has_step(c, &pass_mem2reg)};
+    o.inline_budget = 2 * c->m->input_words + 4096;
+    o.unroll_budget = 2 * c->m->input_words + 65536;
+    o.phi_budget = c->m->input_words + 1024;
     read_execution_modes(&o, c->m);
     IR_EACH(annotation, &c->m->sections[IR_DECORATIONS])
         if (makes_output_invariant(c->m, annotation))
@@ -47,6 +50,11 @@ void opt_set_fact(pass_context *c, ir_id id, opt_fact fact, bool holds)
 {
     uint32_t facts = id_table_get(&c->optimizer->facts, id);
     id_table_put(c->m->pool, &c->optimizer->facts, id, holds ? facts | fact : facts & ~(uint32_t)fact);
+}
+
+void opt_unsettle(pass_context *c, const ir_inst *inst)
+{
+    opt_set_fact(c, ir_function_of(inst)->def->id, FUNCTION_IS_SETTLED, false);
 }
 
 const ir_inst *opt_peek(const pass_context *c, ir_id id)
@@ -80,4 +88,17 @@ bool opt_call_fits(const ir_module *m, const ir_inst *call)
         if (ir_type_of(m, ir_word(call, i++)) != param->type)
             return false;
     return call->type == callee->def->type;
+}
+
+ir_inst_vec opt_calls_to(pass_context *c, const ir_function *function)
+{
+    ir_inst_vec calls = {0};
+    IR_EACH_USE(use, c->m, function->def->id) {
+        if (use->user->op != SpvOpFunctionCall)
+            continue;
+        if (!opt_call_fits(c->m, use->user))
+            return (ir_inst_vec){0};
+        VEC_PUSH(&c->scratch, &calls, use->user);
+    }
+    return calls;
 }

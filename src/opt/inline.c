@@ -2,6 +2,7 @@
 
 #include "analysis/nesting.h"
 #include "analysis/origin.h"
+#include "opt/inline_gain.h"
 #include "transform/rematerialize.h"
 
 /* How deep inlining may nest constructs. SPIR-V allows 1,023, but validators and drivers slow down long
@@ -19,6 +20,8 @@ typedef VEC(call_site) call_site_vec;
 typedef struct inline_plan {
     bool is_allowed, is_wanted;
     bool is_under_entry_point;
+    inline_gain gain; /* Of one that is not wanted for its size. */
+    uint64_t words;
     /* The rest is known once it has been made ready to be copied. */
     bool is_ready, aborts, has_handles;
     uint32_t depth;
@@ -181,13 +184,24 @@ static bool fits(const inliner *in, const inline_plan *plan, call_site site)
     return !in->c->is_structured || (site.depth + plan->depth <= most && !(site.in_continue && plan->aborts));
 }
 
+static bool may_be_taken(const inline_plan *plan)
+{
+    return plan->is_wanted || plan->gain.frees_memory || plan->gain.deciding.count;
+}
+
+static bool is_worth_taking(const inliner *in, const inline_plan *plan, const ir_inst *call)
+{
+    return plan->is_wanted || (plan->words <= in->c->optimizer->inline_budget &&
+                               (plan->gain.frees_memory || constants_decide(in->c->m, &plan->gain, call)));
+}
+
 static void inline_calls(pass_context *c, ir_function *function)
 {
     inliner *in = c->optimizer->inliner;
     const call_node *node = call_graph_node(&in->graph, function->def->id);
     bool has_work = false, has_handles = false;
     VEC_EACH(i, &node->calls)
-        has_work |= plan_of(in, call_graph_node(&in->graph, ir_callee(node->calls.items[i])))->is_wanted;
+        has_work |= may_be_taken(plan_of(in, call_graph_node(&in->graph, ir_callee(node->calls.items[i]))));
     if (!has_work || (!in->inlines_by_gain && !plan_of(in, node)->is_under_entry_point) ||
         !prune_blocks(c, node->function))
         return;
@@ -197,9 +211,13 @@ static void inline_calls(pass_context *c, ir_function *function)
         call_site site = VEC_POP(&work);
         const call_node *callee = call_graph_node(&in->graph, ir_callee(site.call));
         const inline_plan *plan = plan_of(in, callee);
-        if (!plan->is_wanted || !opt_call_fits(c->m, site.call) || !make_ready(in, callee) ||
-            !fits(in, plan, site))
+        if (!is_worth_taking(in, plan, site.call) || !opt_call_fits(c->m, site.call) ||
+            !make_ready(in, callee) || !fits(in, plan, site)) {
+            in->awaits_constants |= plan->gain.deciding.count != 0;
             continue;
+        }
+        if (!plan->is_wanted)
+            c->optimizer->inline_budget -= plan->words;
         pass_clear_scratch(c);
         map ids = {0};
         opt_inline_call(c, site.call, &ids);
@@ -226,6 +244,12 @@ static bool is_promotable_access(const ir_module *m, const ir_inst *inst)
         return false;
     const ir_inst *root = origin_root(m, ir_pointer(inst));
     return root->op == SpvOpFunctionParameter && ir_storage_of(m, root->type) == SpvStorageClassFunction;
+}
+
+static const inline_gain *gain_of_callee(const pass_context *c, ir_id callee)
+{
+    const inliner *in = c->optimizer->inliner;
+    return &plan_of(in, call_graph_node(&in->graph, callee))->gain;
 }
 
 /* Sizes are in words. */
@@ -256,6 +280,10 @@ void inliner_judge(inliner *in, const call_node *node)
         }
     }
     plan->is_wanted = (copied - call) * node->callers.count <= (node->is_external ? 0 : kept);
+    plan->words = (uint64_t)kept;
+    if (is_shader(in->c))
+        plan->gain = inline_gain_of(in->c, &in->arena, node->function, gain_of_callee);
+    opt_set_fact(in->c, node->function->def->id, FUNCTION_PICKS_DESCRIPTOR, plan->gain.picks_descriptor);
 }
 
 /* With both steps, the other does the work of this one too. */
@@ -265,7 +293,7 @@ static bool is_alone(const pass_context *c)
 }
 
 const pass pass_inline = {
-    {"inline", NULL, "inlines the calls that leave the module no larger"},
+    {"inline", NULL, "inlines the calls that save words, free memory or decide a branch"},
     .applies = is_alone,
     .run_on_function = inline_calls,
     .phases = PHASE_CALLS,

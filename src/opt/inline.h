@@ -13,6 +13,7 @@ typedef struct inliner {
     pass_context *c;
     arena arena;
     bool inlines_by_gain, inlines_all; /* Which of the two steps run. */
+    bool awaits_constants; /* A call was left that constant arguments would make worth inlining. */
     call_graph graph;
     struct inline_plan *plans; /* By node. */
 } inliner;

@@ -11,7 +11,7 @@
 #include "opt/inline.h"
 #include "transform/mem2reg.h"
 
-enum { MOST_FUNCTION_ROUNDS = 12, MOST_MODULE_ROUNDS = 5 };
+enum { MOST_FUNCTION_ROUNDS = 12, MOST_CALL_ROUNDS = 6, MOST_MODULE_ROUNDS = 8 };
 
 static bool is_off_limits(const ir_function *function)
 {
@@ -91,14 +91,26 @@ static void visit_function(pass_context *c, const call_node *node)
     ir_function *function = node->function;
     if (ir_is_removed(function->def) || is_off_limits(function))
         return;
+    inliner *in = c->optimizer->inliner;
     ir_id id = function->def->id;
-    if (run_function_phase(c, PHASE_CALLS, function) ||
-        (!opt_knows(c, id, FUNCTION_IS_SETTLED) && has_phase(c, PHASE_BODY)))
+    uint64_t edits = c->m->edits;
+    bool is_settled = opt_knows(c, id, FUNCTION_IS_SETTLED) || !has_phase(c, PHASE_BODY);
+    in->awaits_constants = false;
+    if (run_function_phase(c, PHASE_CALLS, function) || !is_settled)
         optimize_body(c, function);
-    if (!node->is_external && !node->is_recursive && run_function_phase(c, PHASE_SIGNATURE, function))
+    for (uint32_t i = 0;
+         i < MOST_CALL_ROUNDS && in->awaits_constants && run_function_phase(c, PHASE_CALLS, function); i++)
+        optimize_body(c, function);
+    bool has_known_callers = !node->is_external && !node->is_recursive;
+    for (uint32_t i = 0;
+         i < MOST_CALL_ROUNDS && has_known_callers && run_function_phase(c, PHASE_SIGNATURE, function); i++)
         optimize_body(c, function);
     opt_set_fact(c, id, FUNCTION_IS_SETTLED, true);
-    inliner_judge(c->optimizer->inliner, node);
+    if (edits != c->m->edits && is_shader(c))
+        IR_EACH_IN_FUNCTION(inst, function)
+            if (inst->op == SpvOpFunctionCall)
+                opt_set_fact(c, ir_callee(inst), FUNCTION_HAS_NEW_CALLS, true);
+    inliner_judge(in, node);
 }
 
 static void visit_functions(pass_context *c)
@@ -109,6 +121,7 @@ static void visit_functions(pass_context *c)
         const call_node *node = &in.graph.nodes[i];
         ir_id id = node->function->def->id;
         opt_set_fact(c, id, FUNCTION_IS_RECURSIVE, node->is_recursive);
+        opt_set_fact(c, id, FUNCTION_HAS_NEW_CALLS, false);
         opt_set_fact(c, id, FUNCTION_HAD_CALLERS, in.inlines_by_gain && node->callers.count > 1);
         opt_set_fact(c, id, FUNCTION_RUNS_ONCE,
                      node->is_entry_point && !node->callers.count && !ir_is_linked(c->m, id));
@@ -127,7 +140,7 @@ static bool is_worth_another_walk(const pass_context *c)
     IR_EACH_FUNCTION(function, c->m) {
         ir_id id = function->def->id;
         if (!is_off_limits(function) &&
-            (!opt_knows(c, id, FUNCTION_IS_SETTLED) ||
+            (!opt_knows(c, id, FUNCTION_IS_SETTLED) || opt_knows(c, id, FUNCTION_HAS_NEW_CALLS) ||
              (opt_knows(c, id, FUNCTION_HAD_CALLERS) && count_calls(c->m, function, 2) == 1)))
             return true;
     }
@@ -146,7 +159,7 @@ static void optimize(pass_context *c)
         run_module_phase(c, PHASE_AFTER_WALK);
     }
     IR_EACH_FUNCTION(function, c->m)
-        if (!o.promotes && !is_off_limits(function))
+        if (!is_off_limits(function))
             promote_new_aggregates(c, function, first_new);
     run_module_phase(c, PHASE_FINISH);
 

@@ -1,10 +1,16 @@
 /* The steps whose work is in transform/, because other passes need it too. */
+#include "opt/context.h"
 #include "transform/dead_code.h"
 #include "transform/mem2reg.h"
 
+static void promote_locals(pass_context *c, ir_function *function)
+{
+    mem2reg(c, function, &c->optimizer->phi_budget);
+}
+
 const pass pass_mem2reg = {
     {"mem2reg", NULL, "promotes locals to SSA values"},
-    .run_on_function = mem2reg,
+    .run_on_function = promote_locals,
     .phases = PHASE_BODY,
 };
 

@@ -11,7 +11,7 @@
 #include "analysis/pointer_uses.h"
 #include "opt/constants.h"
 
-enum { MOST_SCALARS = 64 }; /* In a value that is passed. */
+enum { MOST_SCALARS = 64 }; /* In a value that is passed and returned. */
 
 typedef enum { PASS_AS_IT_IS, PASS_NOTHING, PASS_VALUE, PASS_AND_RETURN_VALUE } passing;
 
@@ -20,20 +20,10 @@ typedef struct {
     ir_function *function;
     ir_inst_vec calls, params;
     passing *ways;
-    ir_id returned; /* The type of the parameter that becomes the result, or 0. */
+    bool had_result;
+    u32_vec
+        returned; /* The locals that stand for the parameters that are written, which follow any result. */
 } signature;
-
-static uint64_t count_scalars(const ir_module *m, ir_id type)
-{
-    uint64_t count = ir_member_count(m, type), sum = 0;
-    if (ir_op_of(m, type) != SpvOpTypeStruct) {
-        bool is_composite = ir_member_type(m, type, 0);
-        sum = !is_composite ? 1 : count ? count * count_scalars(m, ir_member_type(m, type, 0)) : UINT32_MAX;
-    }
-    for (uint32_t i = 0; ir_op_of(m, type) == SpvOpTypeStruct && i < count && sum <= MOST_SCALARS; i++)
-        sum += count_scalars(m, ir_member_type(m, type, i));
-    return sum <= MOST_SCALARS ? sum : MOST_SCALARS + 1;
-}
 
 static bool is_local_pointer(const ir_module *m, ir_id id)
 {
@@ -86,7 +76,7 @@ static passing choose_for_pointer(signature *s, uint32_t index)
     ir_id type = ir_pointee(c->m, param->type);
     pointer_uses derived = pointer_uses_of(c->m, &c->scratch, param, false);
     pointer_usage usage = pointer_usage_of(c->m, &derived);
-    if (usage.escapes || !is_plain_type(c->m, type) || count_scalars(c->m, type) > MOST_SCALARS ||
+    if (usage.escapes || !is_plain_type(c->m, type) || count_scalars(c->m, type) == UINT32_MAX ||
         decorations_of(c->m, param->id) & ~(unsigned)DECOR_RELAXED)
         return PASS_AS_IT_IS;
     for (uint32_t i = 1; i < derived.pointers.count; i++)
@@ -95,9 +85,12 @@ static passing choose_for_pointer(signature *s, uint32_t index)
                 return PASS_AS_IT_IS;
     if (!usage.writes)
         return PASS_VALUE;
-    if (s->returned || ir_has_value(c->m, s->function->def) || gets_non_writable(s, index))
+    const ir_inst *def = s->function->def;
+    bool takes_company =
+        !ir_has_value(c->m, def) ||
+        (is_plain_type(c->m, def->type) && !(decorations_of(c->m, def->id) & ~(unsigned)DECOR_RELAXED));
+    if (!takes_company || count_scalars(c->m, type) > MOST_SCALARS || gets_non_writable(s, index))
         return PASS_AS_IT_IS;
-    s->returned = type;
     return PASS_AND_RETURN_VALUE;
 }
 
@@ -117,18 +110,32 @@ static bool choose(signature *s)
     return changes;
 }
 
-static void return_local(signature *s, ir_id local)
+/* Several results go in a struct. */
+static void return_locals(signature *s)
 {
     ir_module *m = s->c->m;
+    ir_inst *def = s->function->def;
+    uint32_t count = s->had_result + s->returned.count;
+    ir_id *members = ARENA_ARRAY(&s->c->scratch, ir_id, count);
+    members[0] = def->type;
+    VEC_EACH(i, &s->returned)
+        members[s->had_result + i] = ir_pointee_of(m, s->returned.items[i]);
+    ir_set_type(m, def, count == 1 ? members[0] : ir_intern(m, SpvOpTypeStruct, 0, members, count));
+    ir_undecorate(m, def->id, SpvDecorationRelaxedPrecision);
+    if (count == 1)
+        ir_copy_precision(m, s->returned.items[0], def->id);
+
     IR_EACH_BLOCK(block, s->function) {
-        if (ir_terminator(block)->op != SpvOpReturn)
+        ir_inst *last = ir_terminator(block);
+        if (!ir_is_return(last))
             continue;
-        ir_builder b = ir_before(m, ir_terminator(block));
-        ir_id value = ir_load(&b, local);
-        ir_rewrite(m, ir_terminator(block), SpvOpReturnValue, 0, &value, 1);
+        ir_builder b = ir_before(m, last);
+        members[0] = ir_word(last, IR_RETURNED_VALUE);
+        VEC_EACH(i, &s->returned)
+            members[s->had_result + i] = ir_load(&b, s->returned.items[i]);
+        ir_id value = count == 1 ? members[0] : ir_construct(&b, def->type, members, count);
+        ir_rewrite(m, last, SpvOpReturnValue, 0, &value, 1);
     }
-    ir_set_type(m, s->function->def, s->returned);
-    ir_copy_precision(m, local, s->function->def->id);
 }
 
 static void change_parameter(signature *s, uint32_t i)
@@ -154,29 +161,47 @@ static void change_parameter(signature *s, uint32_t i)
     ir_builder b = ir_after(m, param);
     ir_store(&b, local, param->id);
     if (s->ways[i] == PASS_AND_RETURN_VALUE)
-        return_local(s, local);
+        VEC_PUSH(&s->c->scratch, &s->returned, local);
+}
+
+/* The call already has the type of the struct. */
+static void take_first_result(ir_builder *after, ir_inst *call, ir_id type)
+{
+    ir_module *m = after->m;
+    ir_id result = IR_EMIT(after, SpvOpCompositeExtract, type, call->id, 0);
+    ir_replace_uses(m, call->id, result);
+    ir_set_operand(m, ir_def(m, result), IR_COMPOSITE, call->id);
+    ir_copy_decorations(m, call->id, result);
+    ir_undecorate(m, call->id, SpvDecorationRelaxedPrecision);
+    ir_undecorate(m, call->id, SpvDecorationNonUniform);
 }
 
 static void change_call(const signature *s, ir_inst *call)
 {
     ir_module *m = s->c->m;
     ir_builder before = ir_before(m, call), after = ir_after(m, call);
-    u32_vec ops = {0};
-    ir_id target = 0;
+    u32_vec ops = {0}, targets = {0};
     VEC_PUSH(&s->c->scratch, &ops, ir_callee(call));
     VEC_EACH(i, &s->params) {
         ir_id argument = call->ops[1 + i];
         if (s->ways[i] != PASS_NOTHING)
             VEC_PUSH(&s->c->scratch, &ops,
                      s->ways[i] == PASS_AS_IT_IS ? argument : ir_load(&before, argument));
-        target = s->ways[i] == PASS_AND_RETURN_VALUE ? argument : target;
+        if (s->ways[i] == PASS_AND_RETURN_VALUE)
+            VEC_PUSH(&s->c->scratch, &targets, argument);
     }
+    ir_id old_type = call->type;
     ir_rewrite(m, call, SpvOpFunctionCall, s->function->def->type, ops.items, ops.count);
-    if (target) {
-        ir_copy_precision(m, s->function->def->id, call->id);
-        ir_store(&after, target, call->id);
+    if (s->had_result && targets.count)
+        take_first_result(&after, call, old_type);
+    VEC_EACH(i, &targets) {
+        uint32_t member = s->had_result + i;
+        ir_id value =
+            s->had_result + targets.count == 1 ? call->id : ir_extract(&after, call->id, &member, 1);
+        ir_copy_precision(m, s->returned.items[i], value);
+        ir_store(&after, targets.items[i], value);
     }
-    opt_set_fact(s->c, ir_function_of(call)->def->id, FUNCTION_IS_SETTLED, false);
+    opt_unsettle(s->c, call);
 }
 
 static bool is_result_unused(const signature *s)
@@ -197,19 +222,6 @@ static void drop_result(signature *s)
     ir_set_type(m, s->function->def, ir_type_void(m));
 }
 
-static bool find_calls(signature *s)
-{
-    ir_module *m = s->c->m;
-    IR_EACH_USE(use, m, s->function->def->id) {
-        if (use->user->op != SpvOpFunctionCall)
-            continue;
-        if (!opt_call_fits(m, use->user))
-            return false;
-        VEC_PUSH(&s->c->scratch, &s->calls, use->user);
-    }
-    return s->calls.count;
-}
-
 static void simplify_signature(pass_context *c, ir_function *function)
 {
 
@@ -217,16 +229,20 @@ static void simplify_signature(pass_context *c, ir_function *function)
     IR_EACH_PARAM(param, function)
         VEC_PUSH(&c->scratch, &s.params, param);
     s.ways = ARENA_ARRAY(&c->scratch, passing, s.params.count);
-    if (!find_calls(&s))
+    s.calls = opt_calls_to(c, function);
+    if (!s.calls.count)
         return;
     bool drops_result = is_result_unused(&s);
     if (drops_result)
         drop_result(&s);
     if (!choose(&s) && !drops_result)
         return;
+    s.had_result = ir_has_value(c->m, function->def);
     VEC_EACH(i, &s.params)
         if (s.ways[i] != PASS_AS_IT_IS)
             change_parameter(&s, i);
+    if (s.returned.count)
+        return_locals(&s);
     VEC_EACH(i, &s.calls)
         change_call(&s, s.calls.items[i]);
 
@@ -234,7 +250,7 @@ static void simplify_signature(pass_context *c, ir_function *function)
 }
 
 const pass pass_signatures = {
-    {"signatures", NULL, "drops unused parameters and results, and passes small locals by value"},
+    {"signatures", NULL, "drops unused parameters and results, and passes locals by value"},
     .run_on_function = simplify_signature,
     .phases = PHASE_SIGNATURE,
 };

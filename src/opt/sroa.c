@@ -8,6 +8,7 @@
  * Only the members that are read get a variable, so the cost follows the code and not the array's length.
  * Leaves: a variable with a run-time index at its first level, with an index that may overrun into another
  * member, or of which any part escapes. */
+#include "opt/sroa.h"
 #include "analysis/bounds.h"
 #include "analysis/pointer_uses.h"
 #include "opt/constants.h"
@@ -73,7 +74,8 @@ static bool plan(splitter *s)
 static void make_piece(splitter *s, piece *p)
 {
     ir_module *m = s->c->m;
-    p->variable = add_local(s->c->m, ir_function_of(s->variable), p->type);
+    ir_function *function = ir_function_of(s->variable);
+    p->variable = function ? add_local(m, function, p->type) : add_private(m, p->type);
     if (s->variable->count > 1) {
         ir_id initializer = opt_constant_member(s->c, ir_initializer(s->variable), p->index);
         ir_append_operands(m, ir_def(m, p->variable), &initializer, 1);
@@ -157,7 +159,7 @@ static bool may_overrun(const ir_module *m, const ir_inst_vec *pointers)
     return false;
 }
 
-static void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work)
+void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work)
 {
     ir_module *m = c->m;
     splitter s = {.c = c, .variable = variable, .type = ir_pointee(m, variable->type)};
@@ -168,6 +170,10 @@ static void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work
         return;
     VEC_EACH(i, &derived.uses) {
         ir_inst *user = derived.uses.items[i].user;
+        if (user->op == SpvOpEntryPoint)
+            continue;
+        if (!ir_function_of(variable))
+            opt_unsettle(c, user);
         if (ir_is_lifetime_marker(user))
             ir_remove(m, user);
         else

@@ -1,6 +1,7 @@
 #include "pointer/coerce.h"
 
 #include "pointer/forms.h"
+#include "transform/coerce_value.h"
 
 static uint32_t largest_scalar(const ir_module *m, ir_id type)
 {

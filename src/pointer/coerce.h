@@ -11,6 +11,3 @@ void coerce_access(ir_module *m, ir_inst *inst, bool was_private);
 void coerce_atomic(ir_module *m, ir_inst *atomic);
 /* Converts the arguments and results that differ from a signature in layout. */
 void coerce_calls(ir_module *m, ir_function *function);
-/* The value as one of `type`, which may differ in layout, and in whether booleans are integers. Reports any
- * other difference against `user`. */
-ir_id coerce_value(ir_builder *b, const ir_inst *user, ir_id value, ir_id type);

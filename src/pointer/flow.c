@@ -6,6 +6,8 @@
 /* With more cells than this over all its blocks, a function keeps one state for all of them. */
 enum { MAX_STATE_CELLS = 1 << 20 };
 
+enum { DEAD_ENTRY_CONTEXT = 1, SHARED_ENTRY_CONTEXT };
+
 static void define_param(flow *f, context *c, const ir_inst *param, path_set *sets)
 {
     if (!policy_leaves(f->policy, param->type))
@@ -163,28 +165,33 @@ static void analyze_root(flow *f, ir_function *function, uint32_t entry_context)
 
 /* Each entry point starts with its own Private variables, but other modules may call exported functions in
  * turn. */
+static bool has_exports(const flow *f)
+{
+    const call_graph *calls = &f->survey->calls;
+    for (uint32_t i = 0; i < calls->count; i++)
+        if (calls->nodes[i].is_external && !calls->nodes[i].is_entry_point)
+            return true;
+    return false;
+}
+
 static void run_round(flow *f)
 {
     const call_graph *calls = &f->survey->calls;
-    bool has_exports = false;
-    for (uint32_t i = 0; i < calls->count; i++)
-        has_exports |= calls->nodes[i].is_external && !calls->nodes[i].is_entry_point;
-    uint32_t entry_context = 1;
     f->is_in_dead_code = false;
     IR_EACH_FUNCTION(function, f->m)
         if (call_graph_node(calls, function->def->id)->is_external && !ir_failed(f->m))
-            analyze_root(f, function, has_exports ? entry_context : ++entry_context);
+            analyze_root(f, function, SHARED_ENTRY_CONTEXT + map_get(&f->entry_contexts, function->def->id));
     for (uint32_t i = calls->count; i-- && !ir_failed(f->m);) {
         const call_node *node = &calls->nodes[i];
         if (!bitset_has(f->survey->live, node->function->def->id) &&
             (!node->callers.count || node->is_recursive)) {
             f->is_in_dead_code = true;
-            analyze_root(f, node->function, entry_context + 1);
+            analyze_root(f, node->function, DEAD_ENTRY_CONTEXT);
         }
     }
 }
 
-bool flow_analyze(flow *f)
+static void run_rounds(flow *f)
 {
     do {
         arena_release(&f->round);
@@ -194,5 +201,19 @@ bool flow_analyze(flow *f)
         f->round_number++;
         run_round(f);
     } while (f->needs_another_round && !f->escaping.count && !ir_failed(f->m));
+}
+
+/* Each entry point starts with its own Private variables, but a context for each would clone all that reads
+ * them. So they share one at first, and only those that turn out to store different things are then told
+ * apart. Other modules may call exported functions in turn, so with those all keep sharing. */
+bool flow_analyze(flow *f)
+{
+    run_rounds(f);
+    if (!f->escaping.count && !has_exports(f) && flow_group_entry_points(f)) {
+        diag_clear(f->m->diag);
+        f->private_index = (map){0};
+        f->most_indices = 0;
+        run_rounds(f);
+    }
     return !ir_failed(f->m);
 }

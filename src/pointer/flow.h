@@ -46,6 +46,10 @@ struct context {
     path_set *result;
     bool *root_escapes;
     bool can_return;
+    u32_vec private_stores; /* What it puts in which cell of a Private holder, as numbers of the flow's
+                               `stores`. */
+    VEC(context *) storing_callees; /* Those under which there are any. */
+    uint32_t visit;
 
     map fact_index;
     VEC(fact *) facts;
@@ -87,6 +91,8 @@ typedef struct {
     context_vec contexts, stack, live;
     map private_index; /* From an entry-point context and a root to an index + 1. */
     VEC(struct private_holder *) privates;
+    interner stores;
+    map entry_contexts; /* From an entry point to its context, once they have been told apart. */
     uint32_t round_number;
     bool needs_another_round;
 
@@ -128,6 +134,9 @@ void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact val
 /* Start a key in `f->key`, add its sets, and then find its context, which is made if it is new. */
 void flow_start_key(flow *f, ir_id function, uint32_t entry_context);
 context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots);
+/* Fills `entry_contexts` so that entry points share one if they store the same in Private holders; after an
+ * error, so that none do. Says whether there is more than one. */
+bool flow_group_entry_points(flow *f);
 /* The root's index, or their count. */
 uint32_t flow_find_root(const u32_vec *roots, path_id root);
 /* The context of a function that is passed nothing by access path. */

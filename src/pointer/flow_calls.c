@@ -234,5 +234,7 @@ context *flow_call(flow *f, context *c, const ir_inst *inst)
     if (callee->status == CONTEXT_NEW)
         return callee;
     take_back(&site, own);
+    if (callee->private_stores.count || callee->storing_callees.count)
+        VEC_PUSH(&f->round, &c->storing_callees, callee);
     return NULL;
 }

@@ -187,6 +187,11 @@ static void store_cells(flow *f, context *c, const ir_inst *inst, path_id pointe
                 f->needs_another_round |= holder->read_in_round == f->round_number;
             c->has_grown |= stored != *cell && c->ignores_order;
             *cell = stored;
+            if (holder)
+                VEC_PUSH(
+                    &f->round, &c->private_stores,
+                    interner_add(f->arena, &f->stores,
+                                 WORDS(path_at(&f->paths, pointer)->root, (uint32_t)(cell - cells), set)));
         }
     }
 }

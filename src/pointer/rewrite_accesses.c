@@ -9,6 +9,7 @@
 #include "pointer/check.h"
 #include "pointer/coerce.h"
 #include "pointer/forms.h"
+#include "transform/coerce_value.h"
 #include "transform/derivatives.h"
 #include "transform/dispatch.h"
 

@@ -40,6 +40,7 @@ static bool read_header(reader *r)
     m->version = r->words[1];
     m->generator = r->words[2];
     m->schema = r->words[4];
+    m->input_words = r->count;
     if (m->version & 0xFF0000FF || m->version < SPIRV_VERSION(1, 0))
         return diag_error(m->diag, DIAG_MALFORMED, "word 1: 0x%08x is not a SPIR-V version", m->version);
     if (m->version > SpvVersion) {

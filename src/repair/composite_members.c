@@ -1,6 +1,7 @@
 /* Converts the members of an OpCompositeConstruct to the types that its struct or array has for them.
  * DXC builds the result of `sign` on an unsigned matrix from signed rows. */
 #include "pointer/coerce.h"
+#include "transform/coerce_value.h"
 #include "transform/pass.h"
 
 static bool has_mistyped_member(const ir_module *m, const ir_inst *construct)

@@ -17,6 +17,12 @@ static void need(collector *k, ir_id id)
     VEC_PUSH(&k->c->scratch, &k->work, id);
 }
 
+/* It tells reflection which counter is a buffer's, and is no reason to keep one. */
+static bool ties_counter(const ir_inst *annotation)
+{
+    return ir_decoration_in(annotation) == SpvDecorationCounterBuffer;
+}
+
 static void need_operands(collector *k, const ir_inst *inst)
 {
     const ir_module *m = k->c->m;
@@ -29,9 +35,10 @@ static void need_operands(collector *k, const ir_inst *inst)
             need(k, def->id);
     }
     IR_EACH_ANNOTATION(annotation, m, inst->id) /* OpDecorateId has operands. */
-        for (uint32_t i = ir_next_id_operand(annotation->user, 1); i < annotation->user->count;
-             i = ir_next_id_operand(annotation->user, i + 1))
-            need(k, annotation->user->ops[i]);
+        if (!ties_counter(annotation->user))
+            for (uint32_t i = ir_next_id_operand(annotation->user, 1); i < annotation->user->count;
+                 i = ir_next_id_operand(annotation->user, i + 1))
+                need(k, annotation->user->ops[i]);
 }
 
 static void need_list(collector *k, const ir_list *list)
@@ -100,6 +107,9 @@ void remove_dead_globals(pass_context *c)
         need_operands(&k, ir_def(m, VEC_POP(&k.work)));
     ir_id old_bound = m->bound; /* Debug information gets a new DebugInfoNone in place of what goes. */
     interface_trim(c, 0);
+    IR_EACH_SAFE(annotation, &m->sections[IR_DECORATIONS])
+        if (ties_counter(annotation) && !pass_mark(c, ir_decoration_value(annotation)))
+            ir_remove(m, annotation);
     remove_unneeded(c, IR_GLOBALS, old_bound);
 
     remove_unneeded(c, IR_IMPORTS, old_bound);

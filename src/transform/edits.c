@@ -24,10 +24,20 @@ void replace_value(ir_module *m, ir_inst *inst, ir_id value)
     ir_replace(m, inst, value);
 }
 
-ir_id add_local(ir_module *m, ir_function *function, ir_id pointee)
+static ir_id as_holder(ir_module *m, ir_id variable)
 {
-    ir_id variable = ir_add_local(m, function, pointee);
-    if (ir_storage_of(m, ir_without_arrays(m, pointee)) == SpvStorageClassPhysicalStorageBuffer)
+    if (ir_storage_of(m, ir_without_arrays(m, ir_pointee_of(m, variable))) ==
+        SpvStorageClassPhysicalStorageBuffer)
         ir_decorate(m, variable, SpvDecorationAliasedPointer, NULL, 0);
     return variable;
+}
+
+ir_id add_local(ir_module *m, ir_function *function, ir_id pointee)
+{
+    return as_holder(m, ir_add_local(m, function, pointee));
+}
+
+ir_id add_private(ir_module *m, ir_id pointee)
+{
+    return as_holder(m, ir_add_global(m, SpvStorageClassPrivate, pointee));
 }

@@ -9,3 +9,5 @@ ir_id as_non_uniform(ir_builder *b, ir_id value);
 void replace_value(ir_module *m, ir_inst *inst, ir_id value);
 /* ir_add_local, with the AliasedPointer that a variable needs if it holds physical pointers. */
 ir_id add_local(ir_module *m, ir_function *function, ir_id pointee);
+/* The same for a Private variable. */
+ir_id add_private(ir_module *m, ir_id pointee);

@@ -2,6 +2,12 @@
 
 #include "analysis/calls.h"
 
+/* What one function uses. */
+typedef struct {
+    u32_vec variables;
+    bool has_callees_too;
+} used_globals;
+
 static bool must_be_listed(const ir_module *m, const ir_inst *global)
 {
     SpvStorageClass storage = ir_storage_of(m, global->type);
@@ -10,7 +16,8 @@ static bool must_be_listed(const ir_module *m, const ir_inst *global)
 }
 
 /* A function uses a variable through the constants and initializers that name it, too. */
-static void note_users(const ir_module *m, arena *a, const call_graph *graph, u32_vec *used, ir_id variable)
+static void note_users(const ir_module *m, arena *a, const call_graph *graph, used_globals *used,
+                       ir_id variable)
 {
     u32_vec ids = {0};
     map seen = {0};
@@ -20,7 +27,7 @@ static void note_users(const ir_module *m, arena *a, const call_graph *graph, u3
             const ir_inst *user = use->user;
             const ir_function *function = ir_function_of(user);
             if (function) {
-                u32_vec *own = &used[call_graph_node(graph, function->def->id) - graph->nodes];
+                u32_vec *own = &used[call_graph_node(graph, function->def->id) - graph->nodes].variables;
                 if (!own->count || VEC_LAST(own) != variable)
                     VEC_PUSH(a, own, variable);
             } else if ((ir_is_variable(user) || ir_is_constant(user)) && !map_get(&seen, user->id)) {
@@ -30,31 +37,63 @@ static void note_users(const ir_module *m, arena *a, const call_graph *graph, u3
         }
 }
 
-/* For each function, by its index in the call graph, the variables that it uses itself. */
-static u32_vec *find_used_globals(const ir_module *m, arena *a, const call_graph *graph)
+/* With many entry points, walking all the calls of each would be quadratic. So where a function and all that
+ * it calls use only a few variables, it takes over their lists. */
+static void take_from_callees(arena *a, const call_graph *graph, used_globals *used, uint32_t index)
 {
-    u32_vec *used = ARENA_ARRAY(a, u32_vec, graph->count);
+    enum { FEW = 32 };
+    u32_vec *own = &used[index].variables;
+    VEC_EACH(i, &graph->nodes[index].calls) {
+        const used_globals *callee =
+            &used[call_graph_node(graph, ir_callee(graph->nodes[index].calls.items[i])) - graph->nodes];
+        if (!callee->has_callees_too || own->count > FEW || callee->variables.count > FEW)
+            return;
+        VEC_EACH(k, &callee->variables) {
+            bool is_new = true;
+            VEC_EACH(j, own)
+                is_new &= own->items[j] != callee->variables.items[k];
+            if (is_new)
+                VEC_PUSH(a, own, callee->variables.items[k]);
+        }
+    }
+    used[index].has_callees_too = true;
+}
+
+/* By each function's index in the call graph. */
+static used_globals *find_used_globals(const ir_module *m, arena *a, const call_graph *graph)
+{
+    used_globals *used = ARENA_ARRAY(a, used_globals, graph->count);
     IR_EACH(global, &m->sections[IR_GLOBALS])
         if (must_be_listed(m, global))
             note_users(m, a, graph, used, global->id);
+    for (uint32_t i = 0; i < graph->count; i++)
+        take_from_callees(a, graph, used, i);
     return used;
 }
 
-static void complete(ir_module *m, arena *a, const call_graph *graph, const u32_vec *used,
+static void add_once(arena *a, map *seen, u32_vec *list, ir_id id)
+{
+    if (!map_get(seen, id))
+        VEC_PUSH(a, list, id);
+    map_put(a, seen, id, 1);
+}
+
+static void complete(ir_module *m, arena *a, const call_graph *graph, const used_globals *used,
                      ir_inst *entry_point)
 {
-    map listed = {0};
+    map seen = {0};
     for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++)
-        map_put(a, &listed, entry_point->ops[i], 1);
+        map_put(a, &seen, entry_point->ops[i], 1);
     u32_vec missing = {0};
-    ir_function_vec reached = call_graph_reach(graph, a, ir_entry_function(entry_point));
+    u32_vec reached = {0};
+    VEC_PUSH(a, &reached, ir_entry_function(entry_point));
     VEC_EACH(i, &reached) {
-        const u32_vec *own = &used[call_graph_node(graph, reached.items[i]->def->id) - graph->nodes];
-        VEC_EACH(j, own) {
-            if (!map_get(&listed, own->items[j]))
-                VEC_PUSH(a, &missing, own->items[j]);
-            map_put(a, &listed, own->items[j], 1);
-        }
+        const call_node *node = call_graph_node(graph, reached.items[i]);
+        const used_globals *own = &used[node - graph->nodes];
+        VEC_EACH(k, &own->variables)
+            add_once(a, &seen, &missing, own->variables.items[k]);
+        for (uint32_t k = 0; k < node->calls.count && !own->has_callees_too; k++)
+            add_once(a, &seen, &reached, ir_callee(node->calls.items[k]));
     }
     ir_append_operands(m, entry_point, missing.items, missing.count);
 }
@@ -65,7 +104,7 @@ void interface_update(ir_module *m)
         return;
     arena a = arena_make(m->pool), scratch = arena_make(m->pool);
     call_graph graph = call_graph_make(m, &a);
-    const u32_vec *used = find_used_globals(m, &a, &graph);
+    const used_globals *used = find_used_globals(m, &a, &graph);
     IR_EACH(inst, &m->sections[IR_ENTRY_POINTS]) {
         if (inst->op == SpvOpEntryPoint)
             complete(m, &scratch, &graph, used, inst);

@@ -6,7 +6,10 @@
 #include "transform/edits.h"
 #include "transform/prune.h"
 
-enum { MOST_PHI_PAIRS = 32000 }; /* An instruction has at most 65,535 words. */
+enum {
+    MOST_PHI_PAIRS = 32000,    /* An instruction has at most 65,535 words. */
+    FREE_WORDS_PER_ACCESS = 8, /* What a variable's phis may take before they draw on the budget. */
+};
 
 typedef struct {
     ir_inst *variable;
@@ -16,7 +19,7 @@ typedef struct {
     ir_block_vec stores;  /* The blocks that have one. */
     ir_block_vec loads;   /* Those with a load before any store. */
     ir_inst_vec declares; /* DebugDeclare. */
-    bool is_seen;
+    uint32_t accesses;
 } local;
 
 typedef struct {
@@ -45,6 +48,7 @@ typedef struct {
     ir_block_vec *frontiers;
     map edges; /* From the indices of a predecessor and a block, to its pair in the new phis + 1. */
     VEC(undo) undos;
+    uint64_t *budget;
 } promoter;
 
 static void consider(promoter *p, ir_inst *variable)
@@ -85,11 +89,11 @@ static void find_accesses(promoter *p, ir_block *block)
         local *l = accessed_local(p, inst);
         if (!l || ir_is_lifetime_marker(inst))
             continue;
-        if (!l->is_seen && inst->op == SpvOpStore)
+        if (!l->accesses && inst->op == SpvOpStore)
             l->scope = block;
         else if (l->scope && l->scope != block && !cfg_dominates(p->graph, l->scope, block))
             l->scope = NULL;
-        l->is_seen = true;
+        l->accesses++;
         ir_block_vec *blocks = inst->op == SpvOpStore ? &l->stores : &l->loads;
         if (!ends_with(&l->stores, block) && !ends_with(blocks, block))
             VEC_PUSH(&p->c->scratch, blocks, block);
@@ -157,18 +161,23 @@ static bool place_phis(promoter *p, local *l)
         p->frontiers = cfg_frontiers(p->graph, &p->c->scratch);
     bool is_traced = trace_life(p, l);
     uint32_t first_join = l->stores.count;
+    uint64_t words = 0, own_words = FREE_WORDS_PER_ACCESS * (uint64_t)l->accesses;
     VEC_EACH(i, &l->stores) {
         const ir_block_vec *frontier = &p->frontiers[l->stores.items[i]->index];
         VEC_EACH(k, frontier) {
             ir_block *join = frontier->items[k];
             if (p->blocks[join->index].visitor == l || !may_be_live(p, l, is_traced, join))
                 continue;
-            if (cfg_node_of(p->graph, join)->pred_count > MOST_PHI_PAIRS)
+            uint32_t pairs = cfg_node_of(p->graph, join)->pred_count;
+            words += 3 + 2 * pairs;
+            if (pairs > MOST_PHI_PAIRS || (p->budget && words > own_words + *p->budget))
                 return false;
             p->blocks[join->index].visitor = l;
             VEC_PUSH(&p->c->scratch, &l->stores, join);
         }
     }
+    if (p->budget && words > own_words)
+        *p->budget -= words - own_words;
     for (uint32_t i = first_join; i < l->stores.count; i++)
         add_phi(p, l, l->stores.items[i]);
     return true;
@@ -272,19 +281,19 @@ static void promote(promoter *p, ir_function *function)
             ir_discard(c->m, p->locals.items[i].variable);
 }
 
-void mem2reg(pass_context *c, ir_function *function)
+void mem2reg(pass_context *c, ir_function *function, uint64_t *budget)
 {
     pass_clear_scratch(c);
     promoter p = {.c = c};
+    p.budget = budget;
     IR_EACH_LOCAL(variable, c->m, function)
         consider(&p, variable);
     promote(&p, function);
 }
 
-static bool is_new_aggregate(const ir_module *m, const ir_inst *variable, ir_id first_new)
+static bool is_new_aggregate(ir_module *m, const ir_inst *variable, ir_id first_new)
 {
-    SpvOp op = ir_op_of(m, ir_pointee(m, variable->type));
-    return variable->id >= first_new && (op == SpvOpTypeStruct || op == SpvOpTypeArray);
+    return variable->id >= first_new && type_has(m, ir_pointee(m, variable->type), TYPE_HAS_LAYOUT);
 }
 
 void promote_new_aggregates(pass_context *c, ir_function *function, ir_id first_new)

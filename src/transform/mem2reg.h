@@ -7,8 +7,10 @@
 
 #include "transform/pass.h"
 
-/* The function must be pruned. */
-void mem2reg(pass_context *c, ir_function *function);
-/* For the structs and arrays whose ids start at `first_new`. Their types may have a layout, which Vulkan
- * forbids in a local. */
+/* The function must be pruned. N variables that meet at a join of N edges need N * N pairs, so phis that are
+ * far larger than the accesses which they replace draw on `budget`, in words. Past that, a variable stays in
+ * memory. */
+void mem2reg(pass_context *c, ir_function *function, uint64_t *budget);
+/* For the locals whose ids start at `first_new` and whose types have a layout, which Vulkan forbids in a
+ * local. */
 void promote_new_aggregates(pass_context *c, ir_function *function, ir_id first_new);

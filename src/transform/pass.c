@@ -91,3 +91,8 @@ bool is_kernel(const pass_context *c)
 {
     return ir_is_kernel(c->m);
 }
+
+bool is_shader(const pass_context *c)
+{
+    return c->is_structured && !ir_is_kernel(c->m);
+}

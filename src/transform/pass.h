@@ -135,3 +135,4 @@ static inline void pass_set_mark(pass_context *c, ir_id id, uint32_t value)
 /* For `applies`. */
 bool has_logical_addressing(const pass_context *c);
 bool is_kernel(const pass_context *c);
+bool is_shader(const pass_context *c);

@@ -1,5 +1,4 @@
-/* Converts values between layouts. */
-#include "pointer/coerce.h"
+#include "transform/coerce_value.h"
 
 static bool match_logically(const ir_module *m, ir_id from, ir_id to)
 {
@@ -72,7 +71,7 @@ static ir_id convert_number(ir_builder *b, ir_id value, ir_id type)
 
 static ir_id convert(ir_builder *b, const ir_inst *user, ir_id value, ir_id type)
 {
-    enum { LONGEST_UNROLLED = 32 };
+
     const ir_module *m = b->m;
     const ir_inst *from = ir_def(m, ir_type_of(m, value)), *to = ir_def(m, type);
     uint32_t count = ir_member_count(m, type);
@@ -87,7 +86,7 @@ static ir_id convert(ir_builder *b, const ir_inst *user, ir_id value, ir_id type
     if (!count)
         return ir_length_id(from) == ir_length_id(to) ? convert_in_loop(b, user, value, type) : 0;
     /* The loop's variables have the types' layouts, which Vulkan forbids from 1.5. */
-    return count > LONGEST_UNROLLED && m->version < SPIRV_VERSION(1, 5)
+    return count > LONGEST_UNROLLED_COERCION && m->version < SPIRV_VERSION(1, 5)
                ? convert_in_loop(b, user, value, type)
                : convert_members(b, user, value, type);
 }
