@@ -67,7 +67,7 @@ def row(name: str, modules: Iterator[bytes]) -> list[str]:
         size(before),
         size(ours),
         size(theirs),
-        verdict(ours / theirs, at_most=1.1),
+        verdict(ours / theirs, at_most=0.95),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Time and memory for an input ten times as large: in functions, in blocks of one function, and in call depth."""
+"""Time, memory and output for an input ten times as large, in each shape of harness/large_modules.py."""
 
 import tempfile
 from pathlib import Path
@@ -27,6 +27,7 @@ def measure() -> None:
                         verdict(large.seconds / small.seconds, at_most=15),
                         size(large.peak_bytes),
                         verdict(large.peak_bytes / small.peak_bytes, at_most=15),
+verdict(output.stat().st_size / paths[1].stat().st_size, at_most=4),
                     ]
                 )
-    table(["input", "time", "over a tenth's", "peak memory", "over a tenth's"], rows)
+    table(["input", "time", "over a tenth's", "peak memory", "over a tenth's", "output over input"], rows)

@@ -139,6 +139,40 @@ SPVL_API const spvl_pass_report *spvl_result_pass_member(const spvl_result *resu
 SPVL_API const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index);
 SPVL_API const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index);
 
+/* ---- Specializing: many variants of one module, each at a cost that follows its own size. */
+
+typedef struct spvl_module spvl_module;
+
+/* These two have the layout of VkSpecializationMapEntry and VkSpecializationInfo, and will not grow. */
+typedef struct spvl_specialization_entry {
+    uint32_t constant_id;
+    uint32_t offset; /* In `data`. */
+    size_t size;
+} spvl_specialization_entry;
+
+typedef struct spvl_specialization {
+    uint32_t entry_count;
+    const spvl_specialization_entry *entries;
+    size_t data_size;
+    const void *data;
+} spvl_specialization;
+
+/* Reads and verifies an input as spvl_legalize does, under the limits in `options`. Sets `*module`, to NULL
+ * after a failure. Always sets `*result`, which holds the diagnostics and no words. */
+SPVL_API spvl_status spvl_module_create(const spvl_options *options, const void *input, size_t size,
+                                        spvl_module **module, spvl_result **result);
+/* Accepts NULL. Results outlive their module. */
+SPVL_API void spvl_module_destroy(spvl_module *module);
+
+/* Freezes the constants that `values` names, deletes the code that they cut off, and then does what
+ * spvl_legalize does. Ids are numbered anew. `options` and `values` may be NULL.
+ *
+ * As in Vulkan, an id that the module lacks is ignored, and a Boolean takes 4 bytes. A size that is not the
+ * type's, a value outside the data and an id that is given twice are SPVL_ERROR_ARGUMENT. Other constants
+ * stay specializable. */
+SPVL_API spvl_status spvl_specialize(const spvl_options *options, const spvl_module *module,
+                                     const spvl_specialization *values, spvl_result **result);
+
 #ifdef __cplusplus
 }
 #endif

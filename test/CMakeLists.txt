@@ -56,6 +56,8 @@ target_compile_options(vulkan-runner PRIVATE -fno-sanitize=all)
 target_link_options(vulkan-runner PRIVATE -fno-sanitize=all)
 
 add_internal_program(operand-kinds corpus/operand_kinds.c)
+add_executable(specializer harness/specializer.c)
+target_link_libraries(specializer PRIVATE spv-legalize::library)
 add_executable(usage ${PROJECT_SOURCE_DIR}/bench/usage.c)
 
 # Makes a test of each folder, at any depth, that holds a file matching `pattern`: the command, then that folder.

@@ -235,20 +235,34 @@ static bool run_passes(pipeline *p)
     return true;
 }
 
-word_span pipeline_run(job *j, ir_module *m)
+static pipeline pipeline_make(job *j, ir_module *m)
 {
-    const option_values *options = &j->options;
-    const word_span failed = {0};
-    pipeline p = {
+    return (pipeline){
         .context = {.m = m,
-                    .settings = &options->passes,
+                    .settings = &j->options.passes,
                     .arena = arena_make(m->pool),
                     .scratch = arena_make(m->pool),
                     .retry = j->retry,
                     .watch = watch_step},
         .job = j,
-        .plan = plan_passes(&m->arena, options, j->retry),
+        .plan = plan_passes(&m->arena, &j->options, j->retry),
     };
+}
+
+bool pipeline_read(job *j, ir_module *m)
+{
+    pipeline p = pipeline_make(j, m);
+    if (!read_module(m, j->input.words, j->input.count) || !verify_input(&p))
+        return false;
+    ir_flatten_decoration_groups(m);
+    return true;
+}
+
+word_span pipeline_run(job *j, ir_module *m)
+{
+    const option_values *options = &j->options;
+    const word_span failed = {0};
+    pipeline p = pipeline_make(j, m);
     bool has_run = run_passes(&p);
     result_set_passes(j->result, p.plan.items, p.plan.count);
     if (!has_run || (p.has_changed && !verify_forms(&p)) || !check_avoided(m, options->passes.avoided))

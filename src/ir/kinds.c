@@ -101,3 +101,21 @@ bool ir_has_pointer_operand(const ir_module *m, const ir_inst *inst)
             return true;
     return false;
 }
+
+uint32_t ir_case_words(const ir_module *m, const ir_inst *branch)
+{
+    return ir_width(m, ir_type_of(m, ir_selector(branch))) > 32 ? 2 : 1;
+}
+
+ir_id ir_target_for(const ir_module *m, const ir_inst *branch, uint64_t bits)
+{
+    if (branch->op == SpvOpBranchConditional)
+        return bits ? ir_if_true(branch) : ir_if_false(branch);
+    uint32_t width = ir_width(m, ir_type_of(m, ir_selector(branch))), words = ir_case_words(m, branch);
+    for (uint32_t i = IR_DEFAULT_LABEL + 1; i + words < branch->count; i += words + 1) {
+        uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
+        if (!((literal ^ bits) & ir_all_ones(width)))
+            return branch->ops[i + words];
+    }
+    return ir_default_label(branch);
+}

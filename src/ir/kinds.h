@@ -58,3 +58,8 @@ bool ir_is_debug_op(const ir_module *m, const ir_inst *inst,
 bool ir_has_debug_info(const ir_module *m);
 /* OpLine, OpNoLine or debug information. */
 bool ir_is_debug(const ir_module *m, const ir_inst *inst);
+
+/* How many words each literal of an OpSwitch takes. */
+uint32_t ir_case_words(const ir_module *m, const ir_inst *branch);
+/* The label that a conditional branch or a switch goes to when its condition or selector has these bits. */
+ir_id ir_target_for(const ir_module *m, const ir_inst *branch, uint64_t bits);

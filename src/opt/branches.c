@@ -7,31 +7,18 @@ typedef struct {
     ir_block *block;
 } branch_site;
 
-static ir_id switch_target(pass_context *c, const ir_inst *branch)
-{
-    uint32_t width = ir_width(c->m, ir_type_of(c->m, ir_selector(branch))), words = width > 32 ? 2 : 1;
-    uint64_t selector;
-    bool is_known = ir_const_value(c->m, ir_selector(branch), &selector);
-    for (uint32_t i = 2; i + words < branch->count; i += words + 1) {
-        uint64_t literal = branch->ops[i] | (words == 2 ? (uint64_t)branch->ops[i + 1] << 32 : 0);
-        if (is_known && !((literal ^ selector) & ir_all_ones(width)))
-            return branch->ops[i + words];
-        if (!is_known && branch->ops[i + words] != ir_default_label(branch))
-            return 0;
-    }
-    return ir_default_label(branch);
-}
-
 /* The one target that a conditional branch or a switch can take, or NULL. */
 static ir_block *only_target(pass_context *c, const ir_inst *branch)
 {
-    uint64_t condition = 1;
-    if (branch->op == SpvOpSwitch)
-        return ir_block_at(c->m, switch_target(c, branch));
-    if (branch->op != SpvOpBranchConditional || (ir_if_true(branch) != ir_if_false(branch) &&
-                                                 !ir_const_value(c->m, ir_condition(branch), &condition)))
+    if (branch->op != SpvOpBranchConditional && branch->op != SpvOpSwitch)
         return NULL;
-    return ir_block_at(c->m, branch->ops[condition ? 1 : 2]);
+    uint64_t bits;
+    if (ir_const_value(c->m, ir_condition(branch), &bits))
+        return ir_block_at(c->m, ir_target_for(c->m, branch, bits));
+    IR_EACH_ID_OPERAND(i, branch)
+        if (i > IR_IF_TRUE && branch->ops[i] != ir_if_true(branch))
+            return NULL;
+    return ir_block_at(c->m, ir_if_true(branch));
 }
 
 /* Whether the edges from the construct to `target` would do without it: each is a plain branch from the

@@ -10,7 +10,6 @@
 #include "ir/evaluate.h"
 #include "opt/constants.h"
 #include "opt/inline_gain.h"
-#include "transform/rematerialize.h"
 
 #include <stdlib.h>
 
@@ -192,10 +191,53 @@ static void open_switch(ir_module *m, ir_block *block, ir_id body, ir_id merge)
     IR_EMIT(&b, SpvOpSwitch, 0, ir_const_u32(m, 0), body);
 }
 
+static bool is_use_after_loop(const counted_loop *l, const ir_use *use)
+{
+    const ir_block *block = ir_block_of(use->user);
+    if (block && use->user->op == SpvOpPhi)
+        block = ir_block_at(l->c->m, use->user->ops[ir_use_index(use) + 1]);
+    return block && pass_mark(l->c, block->id) != l->header->id;
+}
+
+/* With a break, what follows the loop may be reached from any trip. So the header's values go there through
+ * phis. */
+static bool can_close_values(const counted_loop *l)
+{
+    IR_EACH(inst, &l->header->insts)
+        IR_EACH_USE(use, l->c->m, inst->id)
+            if (is_use_after_loop(l, use) &&
+                (!is_plain_type(l->c->m, inst->type) || !opt_peek(l->c, inst->id)->id))
+                return false;
+    return true;
+}
+
+static void close_value(const counted_loop *l, const ir_inst *inst)
+{
+    pass_context *c = l->c;
+    VEC(const ir_use *) uses = {0};
+    IR_EACH_USE(use, c->m, inst->id)
+        if (is_use_after_loop(l, use))
+            VEC_PUSH(&c->scratch, &uses, use);
+    if (!uses.count)
+        return;
+    const cfg_node *after = cfg_node_of(l->graph, l->after);
+    u32_vec pairs = {0};
+    for (uint32_t i = 0; i < after->pred_count; i++)
+        u32_vec_append(&c->scratch, &pairs, WORDS(inst->id, after->preds[i]->id));
+    ir_id phi = ir_new_id(c->m);
+    ir_insert(c->m, &l->after->insts, l->after->insts.first, SpvOpPhi, inst->type, phi, pairs.items,
+              pairs.count);
+    ir_copy_precision(c->m, inst->id, phi);
+    VEC_EACH(i, &uses)
+        ir_set_operand(c->m, uses.items[i]->user, (uint32_t)ir_use_index(uses.items[i]), phi);
+}
+
 /* The switch's header becomes the way into the loop. */
 static void wrap_for_breaks(counted_loop *l)
 {
     ir_module *m = l->c->m;
+    IR_EACH(inst, &l->header->insts)
+        close_value(l, inst);
     ir_block *wrapper = ir_add_block(m, l->header->function, l->header->prev);
     open_switch(m, wrapper, l->header->id, l->after->id);
     ir_replace_operand(m, ir_terminator(l->entry), l->header->id, wrapper->id);
@@ -303,14 +345,9 @@ static void unroll_loops(pass_context *c, ir_function *function)
                           .header = header,
                           .after = ir_block_at(c->m, ir_merge_label(merge))};
         if (!has_simple_shape(&l, merge) || !has_plain_phis(&l) || !count_trips(&l) || !find_blocks(&l) ||
-            !is_worthwhile(&l))
+            !is_worthwhile(&l) || (l.has_break && !can_close_values(&l)))
             continue;
         unroll(&l, merge);
-        /* What follows has values from blocks that no longer dominate it. */
-        if (l.has_break) {
-            rematerialize_uses(c, function);
-            return;
-        }
     }
 }
 

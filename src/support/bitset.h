@@ -29,3 +29,16 @@ static inline bool bitset_add(bitset set, uint32_t i)
     set.words[i / 64] |= (uint64_t)1 << i % 64;
     return added;
 }
+
+static inline void bitset_remove(bitset set, uint32_t i)
+{
+    set.words[i / 64] &= ~((uint64_t)1 << i % 64);
+}
+
+/* The first member from `i` on, or at least the size. */
+static inline uint32_t bitset_next(bitset set, uint32_t i)
+{
+    while (i < set.size && !bitset_has(set, i))
+        i = set.words[i / 64] >> i % 64 ? i + 1 : (i / 64 + 1) * 64;
+    return i;
+}

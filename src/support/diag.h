@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 typedef enum {
+    DIAG_ARGUMENT,  /* Of a call of the library. */
     DIAG_MALFORMED, /* The input is not a well-formed module. */
     DIAG_ILLEGAL,   /* It is well formed, but has no legal form under these options. */
     DIAG_LIMIT,     /* It is past a stated limit. */

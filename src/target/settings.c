@@ -1,5 +1,7 @@
 #include "target/settings.h"
 
+#include <stdlib.h>
+
 static bool lists(u32_vec capabilities, SpvCapability capability)
 {
     VEC_EACH(i, &capabilities)
@@ -79,4 +81,26 @@ bool is_from_hlsl(const ir_module *m, const pass_settings *settings)
         if (inst->op == SpvOpSource && ir_source_language(inst) == SpvSourceLanguageHLSL)
             return true;
     return settings->is_hlsl;
+}
+
+const ir_inst *spec_id_of(const ir_module *m, const ir_inst *inst)
+{
+    bool is_scalar = inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
+                     inst->op == SpvOpSpecConstantFalse;
+    return is_scalar ? ir_find_decoration(m, inst->id, SpvDecorationSpecId) : NULL;
+}
+
+int compare_spec_values(const void *a, const void *b)
+{
+    uint32_t x = ((const spec_value *)a)->id, y = ((const spec_value *)b)->id;
+    return (x > y) - (x < y);
+}
+
+const spec_value *spec_value_for(const ir_module *m, const spec_value_vec *values, const ir_inst *inst)
+{
+    const ir_inst *spec_id = values->count ? spec_id_of(m, inst) : NULL;
+    if (!spec_id)
+        return NULL;
+    spec_value key = {.id = ir_decoration_value(spec_id)};
+    return bsearch(&key, values->items, values->count, sizeof key, compare_spec_values);
 }

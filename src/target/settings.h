@@ -9,6 +9,15 @@ typedef struct {
     bool inputs, imports; /* No flag sets these. */
 } preserved_set;
 
+/* What spvl_specialize gives one specialization constant. */
+typedef struct {
+    uint32_t id; /* The SpecId. */
+    uint64_t bits;
+    size_t size;
+} spec_value;
+
+typedef VEC(spec_value) spec_value_vec; /* Sorted by id. */
+
 /* One use of a pass's own option. */
 typedef struct {
     const struct pass *owner;
@@ -24,7 +33,8 @@ typedef struct {
     bool is_hlsl;                /* --legalize-hlsl */
     u32_vec allowed, avoided;    /* Capabilities. */
     preserved_set preserved;
-    uint32_t max_clones;     /* Of all functions, by all passes together. */
+    uint32_t max_clones; /* Of all functions, by all passes together. */
+    spec_value_vec spec_values;
     VEC(given_option) given; /* In the order given. */
 } pass_settings;
 
@@ -37,3 +47,10 @@ bool target_allows(const pass_settings *settings, SpvCapability capability);
 /* Whether new code may use the capability: it is not avoided, and the module has it, --allow names it, or
  * every device of that Vulkan version has it. */
 bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability capability);
+
+/* The SpecId decoration of a scalar specialization constant, or NULL. */
+const ir_inst *spec_id_of(const ir_module *m, const ir_inst *inst);
+/* NULL unless the instruction is such a constant, and has a value. */
+const spec_value *spec_value_for(const ir_module *m, const spec_value_vec *values, const ir_inst *inst);
+/* For qsort. */
+int compare_spec_values(const void *a, const void *b);

@@ -62,7 +62,8 @@ class Scope:
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, conditions):
+        self.conditions = conditions
         self.random = random.Random(seed)
         self.types = [UINT, UINT, *SCALARS, *VECTORS]
         self.functions = []  # Of (name, result, [(qualifier, type)]).
@@ -251,10 +252,12 @@ class Generator:
             f"{label}: {self.block(scope.inner(may_break=True))} {'break;' if self.chance(0.7) else ''}"
             for label in labels
         ]
-        return f"switch ({self.value(scope, UINT, 2)} & 3u) {{\n" + "\n".join(cases) + " break; }"
+        selector = "knob" if self.conditions and self.chance(0.5) else self.value(scope, UINT, 2)
+        return f"switch ({selector} & 3u) {{\n" + "\n".join(cases) + " break; }"
 
     def branch(self, scope):
-        text = f"if ({self.value(scope, BOOL, 2)}) {self.block(scope.inner())}"
+        is_given = self.conditions and self.chance(0.5)
+        text = f"if ({self.pick(*self.conditions) if is_given else self.value(scope, BOOL, 2)}) {self.block(scope.inner())}"
         return text + (f" else {self.block(scope.inner())}" if self.chance(0.5) else "")
 
     def statement(self, scope):
@@ -352,5 +355,6 @@ def leaves(text, kind):
     return [leaf for step in steps for leaf in leaves(*step)] if steps else [text]
 
 
-def random_program(seed):
-    return Generator(seed).program()
+def random_program(seed, conditions=()):
+    """Half of the `if`s take one of the conditions, and half of the switches then go by `knob`."""
+    return Generator(seed, conditions).program()

@@ -197,7 +197,7 @@ def test_unreachable_blocks_go_or_become_stubs():
     assert (count(text, "OpStore"), count(text, "OpIAdd")) == (1, 0)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", ["functions", "blocks", "call depth"])
 def test_long_and_deep_modules_end_as_one_function_without_locals(shape):
     make, _ = SHAPES[shape]
     binary = assemble(make(60), "vulkan1.1")

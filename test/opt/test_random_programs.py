@@ -6,12 +6,14 @@ import random
 
 import numpy as np
 import pytest
+from copies import random_copies
 from flows import random_flow
 from loops import random_loops
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
 
 from harness import Buffer, check_translation, compile_glsl, is_valid, legalize, run, seeds, validate
+from harness.specializer import specialize
 
 SEEDS = seeds(16)
 INLINE = "--inline-entry-points-exhaustive"
@@ -31,12 +33,12 @@ def with_aliased_bindings(module):
     return np.array(marked, np.uint32).tobytes()
 
 
-def results(module, seed):
+def results(module, seed, spec=None):
     values = np.random.default_rng(seed).integers(0, 9, (2, INVOCATIONS * SLICE), np.uint32)
     first = Buffer(values[0])
     second = first if seed % 2 else Buffer(values[1])
     bindings = {0: first, 1: second, 2: np.zeros(1 + INVOCATIONS, np.uint32)}
-    out = run(module, bindings, spec={0: seed % 5, 1: seed % 3 == 0})
+    out = run(module, bindings, spec={0: seed % 5, 1: seed % 3 == 0} if spec is None else spec)
     return [out[binding].tolist() for binding in bindings]
 
 
@@ -87,3 +89,32 @@ def test_control_flow(seed):
     validate(module)
     words = np.random.default_rng(seed).integers(0, 1 << 32, 4).tolist()
     check(module, seed, "vulkan1.3", lambda each: computed(each, words))
+
+
+@pytest.mark.parametrize("seed", seeds(24))
+def test_copies(seed):
+    def values_of(module):
+        words = np.random.default_rng(seed).integers(0, 4, (7, 128), np.uint32)
+        written = Buffer(words[3])
+        read = written if seed % 3 else Buffer(words[2])
+        many = [Buffer(each) for each in words[4:]]
+        out = run(module, {0: words[0], 1: Buffer(words[1], uniform=True), 2: read, 3: written, 4: many})
+        return out[0].tolist(), out[3].tolist()
+
+    env = ["vulkan1.0", "vulkan1.3"][seed // 4 % 2]
+    check(with_aliased_bindings(compile_glsl(random_copies(seed), "comp", env)), seed, env, values_of)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_variants(seed):
+    env = ["vulkan1.1", "vulkan1.3"][seed % 2]
+    source = random_program(seed, conditions=["lever", "knob == 1u", "(knob & 2u) != 0u && !lever"])
+    module = with_aliased_bindings(compile_glsl(source, "comp", env, *[[], ["-g"], ["-gV"]][seed % 3]))
+    if not is_valid(module, env):
+        pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
+    values = {0: np.uint32(seed % 5), 1: np.uint32(seed % 3 == 0)}
+    expected = results(module, seed)
+    for source in (module, legalize(module, "-O", env=env)):
+        for options in ([], ["optimize"]):
+            (variant,) = specialize(source, [values], f"target-env={env}", *options).variants
+            assert results(variant, seed, spec={}) == expected

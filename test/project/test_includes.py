@@ -15,7 +15,7 @@ LAYERS = [
     ["analysis"],
     ["transform"],
     ["pointer", "matrix"],
-    ["reader", "writer", "repair", "lower", "opt"],
+    ["reader", "writer", "repair", "lower", "opt", "specialize"],
     ["driver"],
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

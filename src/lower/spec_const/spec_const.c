@@ -37,7 +37,14 @@ static void check_length(ir_module *m, const ir_inst *inst)
     }
 }
 
-static void freeze(ir_module *m, ir_inst *constant, const char *setting)
+static void freeze(ir_module *m, ir_inst *constant, uint64_t bits)
+{
+    ir_undecorate(m, constant->id, SpvDecorationSpecId);
+    become(m, constant, spec_make_scalar(m, constant->type, bits));
+    check_length(m, constant);
+}
+
+static void freeze_to_text(ir_module *m, ir_inst *constant, const char *setting)
 {
     const ir_inst *type = ir_def(m, constant->type);
     uint64_t bits = 0;
@@ -47,8 +54,7 @@ static void freeze(ir_module *m, ir_inst *constant, const char *setting)
         diag_hint(m->diag, "it takes %s", expected);
         return;
     }
-    ir_undecorate(m, constant->id, SpvDecorationSpecId);
-    become(m, constant, spec_make_scalar(m, type->id, bits));
+    freeze(m, constant, bits);
 }
 
 static void fold(ir_module *m, ir_inst *inst)
@@ -83,9 +89,7 @@ static const pass_option flag = {{"spec-const", "ID=VALUE", "freeze a specializa
 /* The last ID=VALUE that is for the constant, or NULL. */
 static const char *setting_for(const pass_context *c, const ir_inst *inst)
 {
-    bool is_scalar = inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
-                     inst->op == SpvOpSpecConstantFalse;
-    const ir_inst *spec_id = is_scalar ? ir_find_decoration(c->m, inst->id, SpvDecorationSpecId) : NULL;
+    const ir_inst *spec_id = spec_id_of(c->m, inst);
     for (uint32_t i = c->settings->given.count, id; spec_id && i--;) {
         const given_option *given = &c->settings->given.items[i];
         if (given->option == &flag && parse_u32(given->value, '=', &id) && id == ir_decoration_value(spec_id))
@@ -100,10 +104,11 @@ static void freeze_constants(pass_context *c)
     uint64_t edits = m->edits;
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
         const char *setting = setting_for(c, inst);
-        if (setting && !ir_failed(m)) {
-            freeze(m, inst, setting);
-            check_length(m, inst);
-        }
+        const spec_value *value = spec_value_for(m, &c->settings->spec_values, inst);
+        if (value && !ir_failed(m))
+            freeze(m, inst, inst->op == SpvOpSpecConstant ? value->bits : value->bits != 0);
+        else if (setting && !ir_failed(m))
+            freeze_to_text(m, inst, setting);
     }
     if (m->edits == edits || ir_failed(m))
         return;
