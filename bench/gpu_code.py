@@ -14,6 +14,8 @@ from harness import SPV_LEGALIZE, DeviceError, execute, program
 from harness.reflection import interface_of
 
 FAMILY = "navi21"
+PEER_FLAGS = "--legalize-hlsl", "-O", "--trim-capabilities"
+"""The last is what DXC runs too. RADV crashes on the capabilities that it would otherwise leave."""
 ROUNDS = 3
 QUICK_SECONDS = 1
 """A shader that takes longer is compiled only once."""
@@ -28,11 +30,11 @@ class Shader:
 
 def optimized(path: Path, *command: object) -> bytes:
     """Nothing where the tool fails. Engines use layouts that their devices allow, so those are not checked."""
-    return execute(*command, "-O", "--strip-debug", "--skip-block-layout", path, "-o", "-").stdout
+    return execute(*command, "--strip-debug", "--skip-block-layout", path, "-o", "-").stdout
 
 
 def optimize_with_both(path: Path) -> Shader:
-    return Shader(path, optimized(path, SPV_LEGALIZE), optimized(path, program("spirv-opt"), "--legalize-hlsl"))
+    return Shader(path, optimized(path, SPV_LEGALIZE, "-O"), optimized(path, program("spirv-opt"), *PEER_FLAGS))
 
 
 def compile_both(compiler: Compiler, shader: Shader) -> tuple[Compiled, Compiled] | str:

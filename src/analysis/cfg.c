@@ -1,5 +1,7 @@
 #include "analysis/cfg.h"
 
+#include <stdlib.h>
+
 #define NONE UINT32_MAX
 
 /* The graph by number, where a block's number is its place in the function. */
@@ -232,4 +234,15 @@ ir_block_vec *cfg_frontiers(const cfg *graph, arena *a)
         }
     }
     return frontiers;
+}
+
+static int by_index(const void *a, const void *b)
+{
+    uint32_t x = (*(ir_block *const *)a)->index, y = (*(ir_block *const *)b)->index;
+    return (x > y) - (x < y);
+}
+
+void cfg_sort_blocks(ir_block_vec *blocks)
+{
+    qsort((void *)blocks->items, blocks->count, sizeof(ir_block *), by_index);
 }

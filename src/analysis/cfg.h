@@ -38,3 +38,5 @@ bool cfg_is_in_order(const cfg *graph, arena *a, const ir_function *function);
 
 /* The dominance frontier of each block, by index. */
 ir_block_vec *cfg_frontiers(const cfg *graph, arena *a);
+/* Puts blocks of the current graph in reverse postorder. */
+void cfg_sort_blocks(ir_block_vec *blocks);

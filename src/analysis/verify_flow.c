@@ -92,9 +92,12 @@ static bool verify_edges(flow *f, const ir_block *block)
 
 static bool verify_operands(flow *f, const ir_inst *inst, const ir_block *block)
 {
-    IR_EACH_ID_OPERAND(i, inst)
-        if (ir_op_of(f->m, inst->ops[i]) != SpvOpLabel && !verify_dominance(f, inst, inst->ops[i], block))
+    IR_EACH_ID_OPERAND(i, inst) {
+        const ir_inst *def = ir_def(f->m, inst->ops[i]);
+        bool is_in_another_block = def->list != inst->list && def->list->block;
+        if (is_in_another_block && def->op != SpvOpLabel && !verify_dominance(f, inst, def->id, block))
             return false;
+    }
     return true;
 }
 
@@ -147,7 +150,7 @@ bool verify_flow(ir_module *m)
             if (!verify_block(&f, block))
                 return false;
         arena_reset(&a);
-        if (f.graph)
+        if (f.graph && function->next)
             forget_graph(m, function);
     }
     arena_release(&a);

@@ -24,7 +24,7 @@ static bool is_annotation_edge(const ir_inst *inst, uint32_t edge)
     return edge == 1 && ir_op_has(inst->op, IR_OP_ANNOTATION);
 }
 
-static void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
+static inline void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
 {
     ir_id id = edge_id(inst, edge);
     assert(id < m->bound);
@@ -88,7 +88,7 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
 }
 
 /* Drops what a change to the instruction, which is in its list, outdates. */
-static void note_edit(ir_module *m, const ir_inst *inst)
+static inline void note_edit(ir_module *m, const ir_inst *inst)
 {
     m->edits++;
     if (inst->list->function) {
@@ -105,7 +105,7 @@ static void note_edit(ir_module *m, const ir_inst *inst)
 
 /* ---- Lists. */
 
-static void attach(ir_module *m, ir_inst *inst, ir_list *list, ir_inst *before)
+static inline void attach(ir_module *m, ir_inst *inst, ir_list *list, ir_inst *before)
 {
     assert(!before || before->list == list);
     inst->list = list;

@@ -42,11 +42,11 @@ static bool verify_far_use(verifier *v, const ir_inst *user, ir_id id)
     return MALFORMED(v, user, "%s is used outside the function that defines it", ir_id_text(m, id));
 }
 
-/* Most uses name a global, or something earlier in their own list. */
+/* Most uses name a global, or something earlier in their own function. */
 static inline bool verify_use(verifier *v, const ir_inst *user, ir_id id)
 {
     const ir_inst *def = ir_def(v->m, id);
-    bool is_near = def->list == user->list || def->list == &v->m->sections[IR_GLOBALS];
+    bool is_near = def->list && (def->list->function == user->list->function || !def->list->function);
     return (is_near && bitset_has(v->defined, id) && def->op != SpvOpLabel) || verify_far_use(v, user, id);
 }
 

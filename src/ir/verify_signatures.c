@@ -251,6 +251,8 @@ static bool type_fits(const verifier *v, const operation *o, char letter, ir_id 
 static bool operand_fits(const verifier *v, const operation *o, char letter, ir_id id)
 {
     const ir_inst *def = ir_def(v->m, id);
+    if (letter == '=' && def->type == o->inst->type && def->op != SpvOpFunction) /* Most operands. */
+        return true;
     switch (letter) {
     case '.':
         return true;

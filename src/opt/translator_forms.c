@@ -21,13 +21,17 @@ static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
     return true;
 }
 
-/* Tint keeps a value that crosses blocks in a variable, and gives a switch on any variable signed cases. */
+/* Tint keeps a value that crosses blocks in a variable, and gives a switch on any variable signed cases.
+ * SPIRV-Cross writes a switch with one case as a comparison with a signed number, which GLSL ES refuses for
+ * an unsigned one. */
 static void make_selector_signed(ir_module *m, ir_inst *branch)
 {
     const ir_inst *selector = ir_def(m, ir_selector(branch));
     bool is_signed = ir_word(ir_def(m, selector->type), IR_SIGNEDNESS);
+    bool has_one_case = branch->count == IR_DEFAULT_LABEL + 3;
     if (is_signed || ir_width(m, selector->type) != 32 || branch->count == 2 || !ir_block_of(selector) ||
-        (selector->op != SpvOpPhi && is_used_only_in(m, selector->id, ir_block_of(selector))))
+        (!has_one_case && selector->op != SpvOpPhi &&
+         is_used_only_in(m, selector->id, ir_block_of(selector))))
         return;
     ir_builder b = ir_before(m, branch);
     ir_set_operand(m, branch, IR_SELECTOR, IR_EMIT(&b, SpvOpBitcast, ir_type_int(m, 32, true), selector->id));

@@ -1,5 +1,6 @@
-/* Unrolls a counted loop that asks for it, where a constant counter would free a local from memory, decide a
- * branch or pick a descriptor. Other loops are smaller as they are, and the driver still sees their hint.
+/* Unrolls a counted loop that asks for it, where it has few trips, or a constant counter would free a local
+ * from memory, decide a branch or pick a descriptor. Other loops are smaller as they are, and the driver
+ * still sees their hint.
  *
  * Each trip is copied ahead of the header, which stays to make the last test. prune_blocks must follow.
  * A run-time index of descriptors needs a device feature, so for those it goes further: a `break` then leaves
@@ -11,10 +12,14 @@
 #include "opt/constants.h"
 #include "opt/inline_gain.h"
 
-#include <stdlib.h>
-
 /* The words are those of all trips. */
-enum { MOST_TRIPS = 64, MOST_WORDS = 4096, MOST_TRIPS_FOR_DESCRIPTORS = 1024, MOST_TRIP_WORDS = 16384 };
+enum {
+    FEW_TRIPS = 4,
+    MOST_TRIPS = 64,
+    MOST_WORDS = 4096,
+    MOST_TRIPS_FOR_DESCRIPTORS = 1024,
+    MOST_TRIP_WORDS = 16384
+};
 
 typedef enum { GAINS_NOTHING, GAINS_SPEED, GAINS_CONSTANT_DESCRIPTORS } unroll_gain;
 
@@ -103,12 +108,6 @@ static void add_block(counted_loop *l, ir_block *block)
     VEC_PUSH(&l->c->scratch, &l->blocks, block);
 }
 
-static int by_index(const void *a, const void *b)
-{
-    uint32_t x = (*(ir_block *const *)a)->index, y = (*(ir_block *const *)b)->index;
-    return (x > y) - (x < y);
-}
-
 static bool find_blocks(counted_loop *l)
 {
 
@@ -130,7 +129,7 @@ static bool find_blocks(counted_loop *l)
             add_block(l, ir_block_at(l->c->m, ir_continue_label(merge)));
         }
     }
-    qsort((void *)l->blocks.items, l->blocks.count, sizeof(ir_block *), by_index);
+    cfg_sort_blocks(&l->blocks);
     return true;
 }
 
@@ -153,7 +152,7 @@ static unroll_gain gain_at(const counted_loop *l, const ir_inst *inst)
 static unroll_gain find_gain(counted_loop *l)
 {
     pass_context *c = l->c;
-    unroll_gain gain = l->trips <= 1 ? GAINS_SPEED : GAINS_NOTHING;
+    unroll_gain gain = l->trips <= FEW_TRIPS ? GAINS_SPEED : GAINS_NOTHING;
     pass_set_mark(c, l->counter->id, l->header->id);
     VEC_EACH(i, &l->blocks) {
         IR_EACH(inst, &l->blocks.items[i]->insts) {

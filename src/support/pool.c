@@ -3,6 +3,7 @@
 #include "support/pool.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@ struct pool_block {
     alignas(max_align_t) pool_block *prev;
     pool_block *next;
     size_t size;
-    void *allocation; /* What calloc gave. */
+    void *allocation; /* What the system gave. */
 };
 
 pool pool_make(size_t limit)
@@ -62,7 +63,11 @@ void pool_defer(pool *p, void (*release)(void *), void *foreign)
 static pool_block *allocate_block(size_t size)
 {
     size_t slack = size >= POOL_HUGE_PAGE ? POOL_HUGE_PAGE : 0;
-    char *allocation = calloc(1, sizeof(pool_block) + size + slack);
+    /* Where calloc reuses memory, it would clear the slack too. One huge page is touched whole in any case.
+     */
+    bool is_one_page = size == POOL_HUGE_PAGE;
+    size_t total = sizeof(pool_block) + size + slack;
+    char *allocation = is_one_page ? malloc(total) : calloc(1, total);
     if (!allocation)
         return NULL;
     char *start = allocation + sizeof(pool_block);
@@ -72,6 +77,8 @@ static pool_block *allocate_block(size_t size)
         madvise(start, size - size % POOL_HUGE_PAGE, MADV_HUGEPAGE);
     }
 #endif
+    if (is_one_page)
+        memset(start, 0, size);
     pool_block *block = (pool_block *)start - 1;
     *block = (pool_block){.size = size, .allocation = allocation};
     return block;
