@@ -55,7 +55,8 @@ SPVL_API size_t spvl_options_max_input_size(const spvl_options *options);
 
 typedef struct spvl_info {
     const char *name;
-    const char *value; /* The form of an option's value, such as "ENV"; NULL if it takes none. */
+    const char *value; /* The form of an option's value, such as "ENV"; NULL if it takes none. In brackets: it
+                          may be left out. */
     const char *summary;
 } spvl_info;
 
@@ -91,8 +92,9 @@ SPVL_API bool spvl_result_changed(const spvl_result *result);
 
 typedef enum spvl_severity {
     SPVL_SEVERITY_ERROR = 0,
-    SPVL_SEVERITY_NOTE = 1, /* More about the error before it. */
-    SPVL_SEVERITY_HINT = 2, /* What to do about it. */
+    SPVL_SEVERITY_NOTE = 1,    /* More about the error before it. */
+    SPVL_SEVERITY_HINT = 2,    /* What to do about it. */
+    SPVL_SEVERITY_WARNING = 3, /* After a success, and only where an option asks for what it tells of. */
 } spvl_severity;
 
 /* Every field after `message` is NULL or 0 where it is not known. */

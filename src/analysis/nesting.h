@@ -29,3 +29,9 @@ static inline bool branches_plainly(const ir_block *block)
 {
     return ir_terminator(block)->op == SpvOpBranch && !ir_merge_of(block);
 }
+
+/* A loop's header counts as in it. NULL outside loops. */
+static inline const ir_block *innermost_loop(const nesting *nest, const ir_block *block)
+{
+    return ir_is_loop_header(block) ? block : nest[block->index].loop;
+}

@@ -31,3 +31,10 @@ pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer)
     }
     return origin;
 }
+
+bool indexes_descriptors(const ir_module *m, const ir_inst *inst)
+{
+    return ir_is_access_chain(inst) && inst->count > IR_CHAIN_INDEX &&
+           ir_is_array(m, ir_pointee_of(m, ir_base(inst))) &&
+           ir_find_decoration(m, ir_base(inst), SpvDecorationBinding);
+}

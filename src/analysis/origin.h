@@ -12,3 +12,5 @@ typedef struct {
 /* Follows OpAccessChain, OpInBoundsAccessChain and OpCopyObject. */
 ir_inst *origin_root(const ir_module *m, ir_id pointer);
 pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer);
+/* Whether it is an access chain that picks one of an array of descriptors. */
+bool indexes_descriptors(const ir_module *m, const ir_inst *inst);

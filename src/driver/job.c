@@ -2,11 +2,13 @@
  * which is freed before the validator, a far hungrier program, starts. */
 #include "driver/job.h"
 
+#include "driver/copy_unknown.h"
 #include "driver/input.h"
 #include "driver/pipeline.h"
 #include "driver/retry.h"
 #include "driver/validation.h"
 #include "reader/reader.h"
+#include "writer/writer.h"
 
 #include <fenv.h>
 
@@ -49,6 +51,7 @@ static void report_limit(job *j, pool_status status)
         diag_hint(d, "raise it with --max-memory");
         break;
     case POOL_ID_LIMIT:
+        j->has_run_out_of_ids = true;
         diag_error(d, DIAG_LIMIT, "the output needs more ids than the id bound limit of %u",
                    j->options.validator.max_id_bound);
         diag_hint(d, "raise it with --max-id-bound, if the driver takes more");
@@ -74,13 +77,28 @@ static bool with_ir(job *j, void (*work)(void *context))
     return !j->diag.failed;
 }
 
+static void compact_input(void *context)
+{
+    job *j = context;
+    ir_module *m = job_new_module(j, &j->ir_pool);
+    uint32_t *words = ARENA_ARRAY(&j->result->arena, uint32_t, j->input.count);
+    if (!read_module(m, j->input.words, j->input.count))
+        return;
+    write_module(m, IDS_COMPACT, words);
+    j->input = (word_span){words, (uint32_t)written_size(m)};
+    j->is_input_compacted = true;
+}
+
 static bool attempt(void *context)
 {
     job *j = context;
-    if (!with_ir(j, transform))
-        return false;
-    return j->options.passes.skip_validation || is_valid_for_target(j, j->output) ||
-           with_ir(j, explain_invalid_output);
+    if (!with_ir(j, transform) && j->has_run_out_of_ids && !j->is_input_compacted) {
+        diag_clear(&j->diag);
+        j->result->snapshots.count = 0;
+        return with_ir(j, compact_input) && attempt(j);
+    }
+    return !j->diag.failed && (j->options.passes.skip_validation || is_valid_for_target(j, j->output) ||
+                               with_ir(j, explain_invalid_output));
 }
 
 static bool check_size(job *j, size_t size)
@@ -103,13 +121,13 @@ bool job_take_input(job *j, const void *bytes, size_t size)
 bool job_transform(job *j)
 {
     spvl_result *result = j->result;
-    if (!attempt(j) && !retry(j, attempt, j))
+    if (!attempt(j) && !(j->diag.is_past_grammar ? copy_unknown(j) : retry(j, attempt, j)))
         return false;
     if (j->options.assembly &&
         !(result->assembly = spirv_tools_disassemble(&result->arena, &j->diag, j->output)))
         return false;
     result->module = j->output;
-    result->changed = j->output.count != j->input.count ||
+    result->changed = j->is_input_compacted || j->output.count != j->input.count ||
                       memcmp(j->output.words, j->input.words, j->input.count * sizeof(uint32_t)) != 0;
     if (result->changed)
         result_add_feature_changes(result, j->input);

@@ -10,6 +10,7 @@ typedef struct {
     word_span input;
     diag diag;
     pool ir_pool;
+    bool has_run_out_of_ids, is_input_compacted;
     word_span output;
 
     bool may_retry;     /* A PASS_ON_RETRY pass is selected, and applies to the input. */

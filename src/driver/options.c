@@ -1,5 +1,6 @@
 /* The table of options, which the command line shares, and the parsing of their values. */
 #include "driver/options.h"
+#include "driver/spirv_opt_flags.h"
 
 #include <stdlib.h>
 
@@ -23,8 +24,8 @@ typedef struct {
 
 struct option {
     spvl_info info;
-    bool (*set)(setting *s); /* NULL: accepted and ignored. */
-    size_t offset;           /* In option_values, for the setters that several options share. */
+    bool (*set)(setting *s);
+    size_t offset; /* In option_values, for the setters that several options share. */
 };
 
 static option_values options_default(void)
@@ -67,6 +68,18 @@ static bool set_flag(setting *s)
 static bool set_offsets(setting *s)
 {
     s->values.validator.allow_offset_texture_operand = s->values.passes.allow_run_time_offsets = true;
+    return true;
+}
+
+static bool set_wide_bits(setting *s)
+{
+    s->values.validator.allow_vulkan_32_bit_bitwise = s->values.passes.allow_wide_bit_operations = true;
+    return true;
+}
+
+static bool set_numbering(setting *s)
+{
+    s->values.numbering = strcmp(s->name, "compact-ids") == 0 ? IDS_COMPACT : IDS_CANONICAL;
     return true;
 }
 
@@ -157,7 +170,6 @@ static bool set_capabilities(setting *s)
 #define AT(field) offsetof(option_values, field)
 #define FLAG(name, field, summary) {{name, NULL, summary}, set_flag, AT(field)}
 #define LIMIT(name, value, field, summary) {{name, value, summary}, set_limit, AT(field)}
-#define IGNORED(name) {{name, NULL, "accepted and ignored: the default does this"}, NULL, 0}
 
 static const option option_table[] = {
     {{"target-env", "ENV", "vulkan1.3, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
@@ -168,14 +180,13 @@ static const option option_table[] = {
     {{"avoid", "CAP,CAP", "capabilities that the output must not have"}, set_capabilities, AT(passes.avoided)},
     FLAG("assembly", assembly, "write assembly text"),
 
-    FLAG("compact-ids", compact_ids, "number the ids from 1 without gaps"),
+    {{"compact-ids", NULL, "number the ids from 1 without gaps"}, set_numbering, 0},
+    {{"canonicalize-ids", NULL, "number the ids by content, so that similar modules compress together"}, set_numbering, 0},
+    FLAG("copy-unknown", copies_unknown, "copy a module that is newer than our grammar, with a warning"),
     FLAG("preserve-bindings", passes.preserved.bindings, "keep unused bindings when optimizing"),
     FLAG("preserve-interface", passes.preserved.interface, "keep unused interface variables when optimizing"),
     FLAG("preserve-spec-constants", passes.preserved.spec_constants, "keep unused specialization constants"),
     FLAG("legalize-hlsl", passes.is_hlsl, "the module is from HLSL, whether or not its OpSource says so"),
-    IGNORED("before-hlsl-legalization"),
-    IGNORED("fix-storage-class"),
-    IGNORED("trim-capabilities"),
 
     FLAG("skip-validation", passes.skip_validation, "do not validate the output"),
     FLAG("relax-block-layout", validator.relax_block_layout, "validate with relaxed block layout"),
@@ -189,8 +200,7 @@ static const option option_table[] = {
     FLAG("relax-logical-pointer", validator.relax_logical_pointer, "accept pointers in variables and returns"),
     FLAG("allow-localsizeid", validator.allow_localsizeid, "accept LocalSizeId in any target"),
     {{"allow-offset-texture-operand", NULL, "accept the Offset image operand in any target"}, set_offsets, 0},
-    FLAG("allow-vulkan-32-bit-bitwise", validator.allow_vulkan_32_bit_bitwise,
-         "accept bit field operations of any width"),
+    {{"allow-vulkan-32-bit-bitwise", NULL, "accept bit field operations of any width"}, set_wide_bits, 0},
 
     LIMIT("max-input-size", "MIB", max_input_mib, "the largest input (128)"),
     LIMIT("max-memory", "MIB", max_memory_mib, "the most memory for one module's passes (512)"),
@@ -207,6 +217,7 @@ static const option option_table[] = {
     LIMIT("max-access-chain-indexes", "N", validator.max_access_chain_indexes, "as in spirv-val (255)"),
 
     {{"print-after", "PASS|all", "show the module after a pass"}, add_passes, AT(printed)},
+    FLAG("print-all", prints_all, "the same as --print-after=all"),
     FLAG("validate-after-all", validate_after_all, "check the module after each pass"),
 };
 /* clang-format on */
@@ -236,23 +247,66 @@ static void set_pass_option(setting *s, const pass *owner, const pass_option *fl
                  (given_option){owner, flag, s->text ? arena_printf(s->arena, "%s", s->text) : NULL});
 }
 
+static bool add_in_order(setting *s, const char *name)
+{
+    static const pass_option in_order = {.role = OPTION_RUNS_IN_ORDER};
+    VEC_PUSH(s->arena, &s->values.passes.given, (given_option){pass_named(name), &in_order, NULL});
+    return true;
+}
+
+static void set_spirv_opt_flag(setting *s, const spirv_opt_flag *flag)
+{
+    if (s->text && (!*s->text || s->text[strspn(s->text, "0123456789.")])) {
+        refuse_value(s, s->text, "a number");
+        return;
+    }
+    if (flag->follows_optimizer && s->values.passes.is_hlsl)
+        add_in_order(s, "optimize");
+    s->text = flag->passes;
+    if (s->text)
+        for_each_item(s, add_in_order);
+}
+
+/* An option of the table above, of a pass, or of spirv-opt. */
+typedef struct {
+    const spvl_info *info;
+    const option *own;
+    const pass_option *of_pass;
+    const pass *owner;
+    const spirv_opt_flag *of_spirv_opt;
+} option_entry;
+
+static option_entry option_at(size_t index)
+{
+    if (index < COUNT_OF(option_table))
+        return (option_entry){&option_table[index].info, .own = &option_table[index]};
+    index -= COUNT_OF(option_table);
+    EACH_PASS(p)
+        for (size_t i = 0; p->options && p->options[i]; i++)
+            if (index-- == 0)
+                return (option_entry){&p->options[i]->info, .of_pass = p->options[i], .owner = p};
+    const spirv_opt_flag *flag = spirv_opt_flag_at(index);
+    return (option_entry){flag ? &flag->info : NULL, .of_spirv_opt = flag};
+}
+
 static void apply(void *context)
 {
     setting *s = context;
-    size_t index = 0;
-    const spvl_info *info;
-    while ((info = spvl_option_info(index)) && strcmp(s->name, info->name) != 0)
-        index++;
-    if (!info) {
+    option_entry entry;
+    for (size_t i = 0; (entry = option_at(i)).info && strcmp(s->name, entry.info->name) != 0;)
+        i++;
+    if (!entry.info && spirv_opt_refusal(s->name)) {
+        refuse(s, "spirv-opt's --%s has no counterpart: %s", s->name, spirv_opt_refusal(s->name));
+    } else if (!entry.info) {
         refuse(s, "there is no option --%s", s->name);
-    } else if (!s->text != !info->value) {
+    } else if (s->text ? !entry.info->value : entry.info->value && *entry.info->value != '[') {
         refuse(s, "--%s %s", s->name, s->text ? "takes no value" : "needs a value");
-    } else if (index >= COUNT_OF(option_table)) {
-        const pass *owner;
-        const pass_option *flag = pass_option_at(index - COUNT_OF(option_table), &owner);
-        set_pass_option(s, owner, flag);
-    } else if (option_table[index].set) {
-        s->option = &option_table[index];
+    } else if (entry.of_pass) {
+        set_pass_option(s, entry.owner, entry.of_pass);
+    } else if (entry.of_spirv_opt) {
+        set_spirv_opt_flag(s, entry.of_spirv_opt);
+    } else {
+        s->option = entry.own;
         s->option->set(s);
     }
 }
@@ -309,9 +363,5 @@ size_t spvl_options_max_input_size(const spvl_options *options)
 
 const spvl_info *spvl_option_info(size_t index)
 {
-    if (index < COUNT_OF(option_table))
-        return &option_table[index].info;
-    const pass *owner;
-    const pass_option *flag = pass_option_at(index - COUNT_OF(option_table), &owner);
-    return flag ? &flag->info : NULL;
+    return option_at(index).info;
 }

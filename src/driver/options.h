@@ -3,6 +3,7 @@
 
 #include "driver/passes.h"
 #include "driver/spirv_tools.h"
+#include "writer/writer.h"
 
 #include <spv-legalize.h>
 
@@ -12,7 +13,8 @@ typedef struct {
     const char *target; /* NULL: the module's own version. */
     bool has_selection; /* No pass runs by default. */
     pass_vec selected, skipped, printed;
-    bool prints_all, compact_ids, assembly, validate_after_all;
+    id_numbering numbering;
+    bool prints_all, copies_unknown, assembly, validate_after_all;
     uint32_t max_input_mib, max_memory_mib, max_growth;
 } option_values;
 

@@ -43,17 +43,6 @@ const pass *pass_home(const pass *p)
     return NULL;
 }
 
-const pass_option *pass_option_at(size_t index, const pass **owner)
-{
-    EACH_PASS(p)
-        for (size_t i = 0; p->options && p->options[i]; i++)
-            if (index-- == 0) {
-                *owner = p;
-                return p->options[i];
-            }
-    return NULL;
-}
-
 const spvl_info *spvl_pass_info(size_t index)
 {
     return index + 1 < COUNT_OF(all_passes) ? &all_passes[index]->info : NULL;

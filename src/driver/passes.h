@@ -16,5 +16,3 @@ const pass *pass_named(const char *name);
 bool pass_is_in(const pass *p, const pass *whole);
 /* The first group that has it, or for a step the pass that runs it; or NULL. */
 const pass *pass_home(const pass *p);
-/* Option number `index` of all that belong to passes, and its owner; or NULL. */
-const pass_option *pass_option_at(size_t index, const pass **owner);

@@ -23,10 +23,10 @@ static bool verify(ir_module *m)
     return ir_verify(m) && verify_flow(m);
 }
 
-static word_span words_of(ir_module *m, arena *a, size_t count, bool compact_ids)
+static word_span words_of(ir_module *m, arena *a, size_t count, id_numbering numbering)
 {
     uint32_t *words = ARENA_ARRAY(a, uint32_t, count);
-    write_module(m, compact_ids, words);
+    write_module(m, numbering, words);
     return (word_span){words, (uint32_t)count};
 }
 
@@ -71,7 +71,7 @@ static bool validate_after(pipeline *p, const pass *last)
 {
     ir_module *m = p->context.m;
     if (verify(m) && verify_forms(p)) {
-        word_span words = words_of(m, &p->context.arena, written_size(m), false);
+        word_span words = words_of(m, &p->context.arena, written_size(m), IDS_AS_THEY_ARE);
         bool is_valid = is_valid_for_target(p->job, words);
         if (p->was_valid && !is_valid)
             report_invalid(p->job, m, words);
@@ -114,7 +114,7 @@ static void take_snapshot(pipeline *p, const pass *after)
     ir_module *m = p->context.m;
     arena a = arena_make(m->pool);
     const char *assembly =
-        spirv_tools_disassemble(&result->arena, m->diag, words_of(m, &a, written_size(m), false));
+        spirv_tools_disassemble(&result->arena, m->diag, words_of(m, &a, written_size(m), IDS_AS_THEY_ARE));
     if (assembly)
         VEC_PUSH(&result->arena, &result->snapshots, (spvl_snapshot){after->info.name, assembly});
     arena_release(&a);
@@ -272,8 +272,8 @@ word_span pipeline_run(job *j, ir_module *m)
         return failed;
 
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
-    if (p.plan.count && !p.has_changed && !options->compact_ids)
+    if (p.plan.count && !p.has_changed && options->numbering == IDS_AS_THEY_ARE)
         return j->input;
     size_t count = written_size(m);
-    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->compact_ids) : failed;
+    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->numbering) : failed;
 }

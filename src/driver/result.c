@@ -49,6 +49,11 @@ void result_add_diagnostics(spvl_result *result, const diag *d)
         add_remark(result, SPVL_SEVERITY_HINT, (diag_remark){.text = d->hint});
 }
 
+void result_add_warning(spvl_result *result, const char *text)
+{
+    add_remark(result, SPVL_SEVERITY_WARNING, (diag_remark){.text = text});
+}
+
 static report_row *row_for(spvl_result *result, const pass *p)
 {
     VEC_EACH(i, &result->passes)

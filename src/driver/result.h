@@ -34,3 +34,4 @@ void result_add_diagnostics(spvl_result *result, const diag *d);
 void result_set_passes(spvl_result *result, const pass_run *runs, uint32_t count);
 /* Compares the declarations of `input` with those of the result's module. */
 void result_add_feature_changes(spvl_result *result, word_span input);
+void result_add_warning(spvl_result *result, const char *text);

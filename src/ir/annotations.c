@@ -121,7 +121,7 @@ void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration)
     }
 }
 
-static void copy_annotation(ir_module *m, const ir_inst *annotation, ir_id to)
+void ir_copy_annotation(ir_module *m, const ir_inst *annotation, ir_id to)
 {
     ir_set_operand(m, ir_insert_copy(m, annotation->list, NULL, annotation, 0, NULL), IR_ANNOTATED, to);
 }
@@ -130,7 +130,7 @@ void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decora
 {
     const ir_inst *annotation = ir_find_decoration(m, from, decoration);
     if (annotation && !ir_find_decoration(m, to, decoration))
-        copy_annotation(m, annotation, to);
+        ir_copy_annotation(m, annotation, to);
 }
 
 static bool has_same_annotation(const ir_module *m, ir_id id, const ir_inst *other)
@@ -156,7 +156,7 @@ static void copy_annotations(ir_module *m, ir_id from, ir_id to, bool with_names
     for (; annotation; annotation = annotation->prev)
         if ((with_names || is_decoration(annotation->user)) &&
             !(had_annotations && has_same_annotation(m, to, annotation->user)))
-            copy_annotation(m, annotation->user, to);
+            ir_copy_annotation(m, annotation->user, to);
 }
 
 void ir_copy_decorations(ir_module *m, ir_id from, ir_id to)

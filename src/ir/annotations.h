@@ -22,6 +22,8 @@ void ir_decorate_member(ir_module *m, ir_id type, uint32_t member, SpvDecoration
 /* From the id and from its members. */
 void ir_undecorate(ir_module *m, ir_id id, SpvDecoration decoration);
 
+/* One name or decoration, for another target. */
+void ir_copy_annotation(ir_module *m, const ir_inst *annotation, ir_id to);
 /* One decoration, where `from` has it and `to` does not. */
 void ir_copy_decoration(ir_module *m, ir_id from, ir_id to, SpvDecoration decoration);
 /* RelaxedPrecision, for a value that does part of the work of `from`. */

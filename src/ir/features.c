@@ -34,7 +34,11 @@ void ir_add_capability(ir_module *m, SpvCapability capability)
     if (ir_has_capability(m, capability))
         return;
     ir_insert(m, &m->sections[IR_CAPABILITIES], NULL, SpvOpCapability, 0, 0, WORDS(capability));
-    const grammar_entry *entry = capability_entry(capability);
+    ir_enable(m, capability_entry(capability));
+}
+
+void ir_enable(ir_module *m, const grammar_entry *entry)
+{
     if (!entry || entry->version <= m->version || !entry->extension_count)
         return;
     for (uint32_t i = 0; i < entry->extension_count; i++)
@@ -105,12 +109,12 @@ static const ir_inst *memory_model(const ir_module *m)
 
 SpvAddressingModel ir_addressing_model(const ir_module *m)
 {
-    return (SpvAddressingModel)memory_model(m)->ops[0];
+    return (SpvAddressingModel)ir_declared_addressing(memory_model(m));
 }
 
 SpvMemoryModel ir_memory_model(const ir_module *m)
 {
-    return (SpvMemoryModel)memory_model(m)->ops[1];
+    return (SpvMemoryModel)ir_declared_memory_model(memory_model(m));
 }
 
 bool ir_is_kernel(const ir_module *m)

@@ -7,6 +7,8 @@
 bool ir_has_capability(ir_module *m, SpvCapability capability);
 /* Declares it unless the module has it, with an extension for it where the module's version needs one. */
 void ir_add_capability(ir_module *m, SpvCapability capability);
+/* Declares an extension that has the entry, unless the module has one or its version needs none. */
+void ir_enable(ir_module *m, const grammar_entry *entry);
 /* Removes the declaration. What it implied is no longer implied. */
 void ir_remove_capability(ir_module *m, SpvCapability capability);
 

@@ -44,8 +44,7 @@ static ir_id find(const ir_module *m, const global_key *key)
 
 static bool is_shareable(const ir_module *m, const ir_inst *inst)
 {
-    if (inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
-        inst->op == SpvOpSpecConstantFalse)
+    if (ir_is_spec_scalar(inst))
         return false;
     return ir_is_type(inst) || ir_is_constant(inst) || inst->op == SpvOpUndef ||
            ir_is_debug_op(m, inst, DEBUG_OP(InfoNone));

@@ -25,6 +25,12 @@ static inline bool ir_is_local_variable(const ir_inst *inst)
     return inst->op == SpvOpVariable && ir_function_of(inst);
 }
 
+static inline bool ir_is_spec_scalar(const ir_inst *inst)
+{
+    return inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
+           inst->op == SpvOpSpecConstantFalse;
+}
+
 static inline bool ir_is_return(const ir_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;

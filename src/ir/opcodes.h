@@ -53,6 +53,8 @@ typedef enum {
     IR_OP_COMPONENTWISE = 1 << 21,
     /* Hands its operands on, to a result, a callee, a caller or a new variable, without looking into them. */
     IR_OP_FORWARDS = 1 << 22,
+    /* On 32-bit floats, it may be done in 16 bits. */
+    IR_OP_RELAXABLE = 1 << 23,
 } ir_op_property;
 
 extern const uint32_t ir_core_properties[], ir_core_property_count;

@@ -102,6 +102,7 @@ IR_OPERAND(ir_image_format, IR_IMAGE_FORMAT, 6)
 /* ---- Declarations */
 IR_OPERAND(ir_capability, IR_CAPABILITY, 0)
 IR_OPERAND(ir_declared_addressing, IR_DECLARED_ADDRESSING, 0)
+IR_OPERAND(ir_declared_memory_model, IR_DECLARED_MEMORY_MODEL, 1)
 IR_OPERAND(ir_execution_model, IR_EXECUTION_MODEL, 0)
 IR_OPERAND(ir_entry_function, IR_ENTRY_FUNCTION, 1)
 IR_OPERAND(ir_execution_mode, IR_EXECUTION_MODE, 1)

@@ -19,6 +19,12 @@ static bool fail(parser *p, const char *fault)
     return false;
 }
 
+static bool fail_past_grammar(parser *p, const char *fault)
+{
+    p->m->diag->is_past_grammar = true;
+    return fail(p, fault);
+}
+
 static bool take(parser *p, uint16_t kind)
 {
     if (p->at == p->count)
@@ -53,8 +59,9 @@ static bool read_parameters(parser *p, const grammar_kind *kind, uint32_t value)
 {
     const grammar_entry *enumerant = grammar_find_value(kind, value);
     if (!enumerant)
-        return fail(p, arena_printf(&p->m->arena, "has the %s %u, which this build's SPIR-V grammar lacks",
-                                    grammar_kind_name(kind), value));
+        return fail_past_grammar(p, arena_printf(&p->m->arena,
+                                                 "has the %s %u, which this build's SPIR-V grammar lacks",
+                                                 grammar_kind_name(kind), value));
     return read_operands(p, enumerant);
 }
 
@@ -75,7 +82,7 @@ static bool read_ext_inst(parser *p)
     if (starts_with(ir_string(import, 0), "NonSemantic."))
         return take_rest(p, GRAMMAR_KIND_ID);
     if (!import->ext_set)
-        return fail(p, "belongs to an instruction set that this build's SPIR-V grammar lacks");
+        return fail_past_grammar(p, "belongs to an instruction set that this build's SPIR-V grammar lacks");
     return read_parameters(p, grammar_kind_at(import->ext_set), p->words[1]);
 }
 

@@ -12,6 +12,7 @@
 enum { SPIRV_HEADER_WORDS = 5 };
 
 /* These are newer than SPIRV-Headers 1.4.309, the oldest that we build with. */
+#define OP_TYPE_HIT_OBJECT_EXT ((SpvOp)5313)
 #define OP_GRAPH_ARM ((SpvOp)4183)
 #define OP_BUFFER_POINTER_EXT ((SpvOp)5119)
 #define OP_ABORT_KHR ((SpvOp)5121)

@@ -1,4 +1,5 @@
-/* Drops the capabilities and extensions that nothing needs, then enforces --avoid.
+/* Drops the capabilities and extensions that nothing needs, adds the extensions that are missing, and
+ * enforces --avoid.
  *
  *   Before:  OpCapability Geometry     After:  OpCapability Shader      (which Geometry implied)
  *            OpCapability MinLod
@@ -149,6 +150,17 @@ static bool is_needed_extension(const trimmer *t, const char *extension)
            ir_has_capability(t->m, SpvCapabilityAddresses);
 }
 
+static void add_missing_extensions(trimmer *t)
+{
+    VEC_EACH(i, &t->had)
+        if (ir_has_capability(t->m, (SpvCapability)t->had.items[i]) &&
+            keeper_of(t, t->had.items[i]) == SpvCapabilityMax)
+            ir_enable(t->m, entry_of(t, t->had.items[i]));
+    VEC_EACH(i, &t->needed.extended)
+        if (!t->needed.extended.items[i]->capability_count)
+            ir_enable(t->m, t->needed.extended.items[i]);
+}
+
 static void trim_extensions(trimmer *t)
 {
     /* Without its capabilities, this one is left to provide the StorageBuffer class, which asks less
@@ -252,6 +264,7 @@ static void trim(pass_context *c)
     } else {
         trim_capabilities(&t);
         trim_extensions(&t);
+        add_missing_extensions(&t);
     }
 }
 

@@ -8,8 +8,9 @@
  * Kernels get only what LLVM has, since llvm-spirv reads no more: no construction, no shuffle of vectors of
  * two sizes, and no extraction that goes through an aggregate into a vector. */
 #include "opt/rules.h"
+#include "transform/coerce_value.h"
 
-enum { MOST_MEMBERS = 64, MOST_STEPS = 64, MOST_INDICES = 16 };
+enum { MOST_MEMBERS = 64, MOST_STEPS = 64, MOST_INDICES = 16, MOST_COPIED_SCALARS = 1 << 16 };
 
 #define UNDEFINED_COMPONENT UINT32_MAX
 
@@ -357,6 +358,8 @@ ir_id opt_simplify_composite(pass_context *c, ir_inst *inst)
         return fix_index(c, inst);
     case SpvOpCopyLogical: {
         const ir_inst *inner = opt_peek(c, ir_source(inst));
+        if (opt_is_constant(c->m, inner->id) && count_scalars(c->m, inst->type) <= MOST_COPIED_SCALARS)
+            return coerce_constant(c->m, inner->id, inst->type);
         return inner->op == SpvOpCopyLogical ? ir_source(inner) : 0;
     }
     default:

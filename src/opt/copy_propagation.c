@@ -141,8 +141,7 @@ void propagate_private_copy(pass_context *c, const pointer_uses *derived)
 
 static const ir_block *loop_of(const propagator *p, const ir_inst *inst)
 {
-    const ir_block *block = ir_block_of(inst);
-    return ir_is_loop_header(block) ? block : p->nest[block->index].loop;
+    return innermost_loop(p->nest, ir_block_of(inst));
 }
 
 /* `a` comes before `b` in reverse postorder. */

@@ -2,6 +2,7 @@
 #include "opt/inline_gain.h"
 
 #include "analysis/effects.h"
+#include "analysis/origin.h"
 #include "opt/constants.h"
 
 enum { MOST_PARAMETERS = 64, MOST_SETS = 16, MOST_SCALARS_PASSED = 64 };
@@ -62,13 +63,6 @@ static void visit_call(gain_finder *g, const ir_inst *call, const inline_gain *c
             add_set(g, parameters);
         g->gain.picks_descriptor |= is_known && parameters && callee->picks_descriptor;
     }
-}
-
-bool indexes_descriptors(const ir_module *m, const ir_inst *inst)
-{
-    return ir_is_access_chain(inst) && inst->count > IR_CHAIN_INDEX &&
-           ir_is_array(m, ir_pointee_of(m, ir_base(inst))) &&
-           ir_find_decoration(m, ir_base(inst), SpvDecorationBinding);
 }
 
 bool may_be_unrolled_counter(const ir_inst *inst)

@@ -18,7 +18,6 @@ inline_gain inline_gain_of(pass_context *c, arena *a, ir_function *function,
                            const inline_gain *(*callee_gain)(const pass_context *c, ir_id callee));
 /* Whether the call has constants for one of those sets. */
 bool constants_decide(const ir_module *m, const inline_gain *gain, const ir_inst *call);
-/* Whether it is an access chain that picks one of an array of descriptors. */
-bool indexes_descriptors(const ir_module *m, const ir_inst *inst);
+
 /* Whether it is a phi of a loop that asks to be unrolled. */
 bool may_be_unrolled_counter(const ir_inst *inst);

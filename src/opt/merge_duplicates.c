@@ -1,4 +1,4 @@
-/* Merges equal types and constants. */
+/* Merges equal types, constants and declarations. */
 #include "opt/context.h"
 
 static bool is_mergeable(const pass_context *c, const ir_inst *global)
@@ -12,9 +12,31 @@ static bool is_mergeable(const pass_context *c, const ir_inst *global)
            ir_op_has(global->op, IR_OP_PLAIN_CONSTANT);
 }
 
+/* Of instructions that have no result, or an import. */
+static void remove_repeated(pass_context *c, ir_section section)
+{
+    interner seen = {0};
+    u32_vec ids = {0}, words = {0};
+    IR_EACH_SAFE(inst, &c->m->sections[section]) {
+        words.count = 0;
+        VEC_PUSH(&c->scratch, &words, inst->op);
+        u32_vec_append(&c->scratch, &words, inst->ops, inst->count);
+        uint32_t number = interner_add(&c->scratch, &seen, words.items, words.count);
+        if (number > ids.count)
+            VEC_PUSH(&c->scratch, &ids, inst->id);
+        else
+            ir_replace(c->m, inst, ids.items[number - 1]);
+    }
+}
+
 static void merge_duplicates(pass_context *c)
 {
     ir_module *m = c->m;
+    remove_repeated(c, IR_CAPABILITIES);
+    remove_repeated(c, IR_EXTENSIONS);
+    remove_repeated(c, IR_IMPORTS);
+    if (c->is_structured)
+        remove_repeated(c, IR_DECORATIONS);
     IR_EACH_SAFE(global, &m->sections[IR_GLOBALS]) {
         if (decorations_of(c->m, global->id) || !is_mergeable(c, global))
             continue;
@@ -25,7 +47,7 @@ static void merge_duplicates(pass_context *c)
 }
 
 const pass pass_merge_duplicates = {
-    {"merge-duplicates", NULL, "merges equal types and constants"},
+    {"merge-duplicates", NULL, "merges equal types, constants and declarations"},
     .run = merge_duplicates,
     .phases = PHASE_START,
 };

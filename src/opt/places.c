@@ -103,7 +103,8 @@ static bool trace(pass_context *c, ir_id value, uint32_t depth, place *found)
     case SpvOpConstantComposite:
     case SpvOpConstantNull:
         *found = (place){.root = value};
-        return true;
+        return c->m->version < SPIRV_VERSION(1, 5) ||
+               !type_has(c->m, def->type, TYPE_HAS_LAYOUT); /* As a Private variable may be. */
     case SpvOpLoad:
         if (!is_read_only_variable(c, origin_root(c->m, ir_pointer(def))) ||
             effect_of(c->m, def) != EFFECT_LOAD)

@@ -150,3 +150,16 @@ void opt_unify_returns(pass_context *c, ir_function *function, bool unreachable_
     if (u.headers.count)
         rematerialize_uses(c, function);
 }
+
+static void merge_returns(pass_context *c, ir_function *function)
+{
+    opt_unify_returns(c, function, false);
+}
+
+const pass pass_merge_returns = {
+    {"merge-returns", NULL, "leaves each function with one return"},
+    .selection = PASS_ON_REQUEST,
+    .run_on_function = merge_returns,
+    .phases = PHASE_BODY,
+    .needs_branches = true,
+};

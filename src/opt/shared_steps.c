@@ -32,3 +32,10 @@ const pass pass_dead_globals = {
     .run = remove_dead_globals,
     .phases = PHASE_FINISH,
 };
+
+const pass pass_dead_constants = {
+    {"dead-constants", NULL, "deletes unused types and constants, and no variable"},
+    .selection = PASS_ON_REQUEST,
+    .run = remove_dead_types_and_constants,
+    .phases = PHASE_FINISH,
+};

@@ -9,6 +9,9 @@ static const pass_option nonsemantic_flag = {
     {"strip-nonsemantic", NULL, "remove non-semantic instructions and decorations"},
     .role = OPTION_RUNS_IN_PLACE};
 
+static const pass_option reflect_flag = {{"strip-reflect", NULL, "the same as --strip-nonsemantic"},
+                                         .role = OPTION_RUNS_IN_PLACE};
+
 typedef struct {
     bool debug, nonsemantic;
 } stripped;
@@ -82,7 +85,8 @@ static void strip_imports(ir_module *m, stripped what)
 static void strip(pass_context *c)
 {
     ir_module *m = c->m;
-    stripped what = {pass_given(c, &debug_flag), pass_given(c, &nonsemantic_flag)};
+    stripped what = {pass_given(c, &debug_flag),
+                     pass_given(c, &nonsemantic_flag) || pass_given(c, &reflect_flag)};
     if (!what.debug && !what.nonsemantic)
         what = (stripped){true, true};
     uint64_t edits = m->edits;
@@ -98,6 +102,6 @@ static void strip(pass_context *c)
 const pass pass_strip = {
     {"strip", NULL, "removes debug or non-semantic information"},
     .selection = PASS_ON_REQUEST,
-    PASS_OPTIONS(&debug_flag, &nonsemantic_flag),
+    PASS_OPTIONS(&debug_flag, &nonsemantic_flag, &reflect_flag),
     .run = strip,
 };

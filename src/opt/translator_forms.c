@@ -1,6 +1,7 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
 #include "opt/context.h"
+#include "opt/loop_loads.h"
 #include "transform/rematerialize.h"
 #include "transform/translators.h"
 
@@ -21,16 +22,28 @@ static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
     return true;
 }
 
+static bool has_case_with_phi(const ir_module *m, const ir_inst *branch)
+{
+    ir_id merge = ir_merge_of(ir_block_of(branch)) ? ir_merge_label(branch->prev) : 0;
+    IR_EACH_ID_OPERAND(i, branch) {
+        const ir_block *target =
+            i == IR_SELECTOR || branch->ops[i] == merge ? NULL : ir_block_at(m, branch->ops[i]);
+        if (target && ir_next_in_run(m, target->insts.first, SpvOpPhi))
+            return true;
+    }
+    return false;
+}
+
 /* Tint keeps a value that crosses blocks in a variable, and gives a switch on any variable signed cases.
- * SPIRV-Cross writes a switch with one case as a comparison with a signed number, which GLSL ES refuses for
- * an unsigned one. */
+ * SPIRV-Cross sets the phis of a case that is fallen into after comparing the selector with a signed number,
+ * which GLSL ES refuses for an unsigned one. */
 static void make_selector_signed(ir_module *m, ir_inst *branch)
 {
     const ir_inst *selector = ir_def(m, ir_selector(branch));
     bool is_signed = ir_word(ir_def(m, selector->type), IR_SIGNEDNESS);
-    bool has_one_case = branch->count == IR_DEFAULT_LABEL + 3;
+
     if (is_signed || ir_width(m, selector->type) != 32 || branch->count == 2 || !ir_block_of(selector) ||
-        (!has_one_case && selector->op != SpvOpPhi &&
+        (!has_case_with_phi(m, branch) && selector->op != SpvOpPhi &&
          is_used_only_in(m, selector->id, ir_block_of(selector))))
         return;
     ir_builder b = ir_before(m, branch);
@@ -110,6 +123,8 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
     }
     if (c->is_structured && ir_may_hold(c->m, SpvOpSwitch))
         add_false_breaks(c, function);
+    if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge))
+        copy_loads_into_loops(c, function);
     order_loop_phis(c->m, function);
     separate_lifetime_stops(c->m, function);
 }

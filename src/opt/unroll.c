@@ -8,6 +8,7 @@
  * inside a switch. */
 #include "analysis/effects.h"
 #include "analysis/nesting.h"
+#include "analysis/origin.h"
 #include "ir/evaluate.h"
 #include "opt/constants.h"
 #include "opt/inline_gain.h"
@@ -20,6 +21,8 @@ enum {
     MOST_TRIPS_FOR_DESCRIPTORS = 1024,
     MOST_TRIP_WORDS = 16384
 };
+
+extern const pass pass_unroll_all;
 
 typedef enum { GAINS_NOTHING, GAINS_SPEED, GAINS_CONSTANT_DESCRIPTORS } unroll_gain;
 
@@ -179,7 +182,8 @@ static bool is_worthwhile(counted_loop *l)
     bool is_small = l->trips <= MOST_TRIPS && l->words * l->trips <= MOST_WORDS && !l->has_break &&
                     !l->has_continue && !l->has_inner_loop;
     return l->words * l->trips <= l->c->optimizer->unroll_budget &&
-           (gain == GAINS_CONSTANT_DESCRIPTORS || (gain == GAINS_SPEED && is_small));
+           (pass_has_step(l->c, &pass_unroll_all) || gain == GAINS_CONSTANT_DESCRIPTORS ||
+            (gain == GAINS_SPEED && is_small));
 }
 
 /* Ends the block, which has no terminator, in a switch with only a default. */
@@ -354,6 +358,15 @@ const pass pass_unroll = {
     {"unroll", NULL,
      "unrolls counted loops that ask for it, where that frees a local, decides a branch or picks a "
      "descriptor"},
+    .run_on_function = unroll_loops,
+    .phases = PHASE_BODY,
+    .needs_branches = true,
+    .cuts_edges = true,
+};
+
+const pass pass_unroll_all = {
+    {"unroll-all", NULL, "unrolls every counted loop that asks for it"},
+    .selection = PASS_ON_REQUEST,
     .run_on_function = unroll_loops,
     .phases = PHASE_BODY,
     .needs_branches = true,

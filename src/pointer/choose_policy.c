@@ -168,7 +168,10 @@ static void check_operands(chooser *c, const ir_inst *inst)
 static void inspect(chooser *c, ir_inst *inst)
 {
     pointer_need need = c->predicate ? c->predicate(c->policy.m, inst) : NEEDS_NOTHING;
-    if (need == NEEDS_GLOBAL_OPERANDS)
+    if (need == NEEDS_NAMED_DESCRIPTORS) {
+        c->is_unmet = true;
+        c->policy.passes_descriptors = c->policy.variable_buffers = false;
+    } else if (need == NEEDS_GLOBAL_OPERANDS)
         check_operands(c, inst);
     else if (need == NEEDS_LOCAL_RESULT)
         check_result(c, inst);
@@ -202,7 +205,9 @@ static bool links_handles(const ir_module *m)
 policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, pointer_predicate *predicate,
                      bool *is_unmet)
 {
-    chooser c = {.policy = {.m = m, .passes_workgroup = true}, .arena = a, .predicate = predicate};
+    chooser c = {.policy = {.m = m, .passes_workgroup = true, .passes_descriptors = true},
+                 .arena = a,
+                 .predicate = predicate};
     c.policy.variable_buffers = ir_has_capability(m, SpvCapabilityVariablePointersStorageBuffer) &&
                                 !target_avoids(settings, SpvCapabilityVariablePointersStorageBuffer);
     /* Where VariablePointers goes, what it implied goes with it. */

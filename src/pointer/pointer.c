@@ -68,3 +68,22 @@ bool pointer_localize(pass_context *c, pointer_predicate *predicate)
     arena_release(&a);
     return !ir_failed(m);
 }
+
+static pointer_need descriptor_need(const ir_module *m, const ir_inst *inst)
+{
+    IR_EACH_ID_OPERAND(i, inst) {
+        ir_id type = ir_type_of(m, inst->ops[i]);
+        SpvStorageClass storage = ir_storage_of(m, type);
+        bool is_descriptor = ir_is_handle(m, type) || storage == SpvStorageClassUniformConstant ||
+                             storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer;
+        if (is_descriptor && (ir_op_has(inst->op, IR_OP_FORWARDS) || inst->op == SpvOpStore) &&
+            inst->op != SpvOpCopyObject && !(inst->op == SpvOpStore && i == IR_POINTER))
+            return NEEDS_NAMED_DESCRIPTORS;
+    }
+    return NEEDS_NOTHING;
+}
+
+bool pointer_name_descriptors(pass_context *c)
+{
+    return pointer_localize(c, descriptor_need);
+}

@@ -11,9 +11,11 @@
 
 typedef enum {
     NEEDS_NOTHING,
-    NEEDS_LOCAL_RESULT,    /* The pointer that it makes must reach its uses through access chains and copies
-                              alone. */
-    NEEDS_GLOBAL_OPERANDS, /* Each pointer that it takes must come straight from a global variable. */
+    NEEDS_LOCAL_RESULT,      /* The pointer that it makes must reach its uses through access chains and copies
+                                alone. */
+    NEEDS_GLOBAL_OPERANDS,   /* Each pointer that it takes must come straight from a global variable. */
+    NEEDS_NAMED_DESCRIPTORS, /* Throughout the module, no descriptor is passed or chosen: each use names its
+                                variable. */
 } pointer_need;
 
 /* What a client needs of one instruction's pointers. */
@@ -22,3 +24,5 @@ typedef pointer_need pointer_predicate(const ir_module *m, const ir_inst *inst);
 /* With a NULL predicate it asks for the pointers and handles whose form the target forbids. It is quick where
  * there is nothing to do. Returns false after a diagnostic. */
 bool pointer_localize(pass_context *c, pointer_predicate *predicate);
+/* The same for NEEDS_NAMED_DESCRIPTORS. */
+bool pointer_name_descriptors(pass_context *c);

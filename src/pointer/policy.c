@@ -73,15 +73,17 @@ bool policy_is_holder(const policy *p, SpvStorageClass storage, ir_id pointee)
 
 bool policy_may_pass(const policy *p, ir_id type)
 {
-    if (!policy_leaves(p, type) || ir_is_handle(p->m, type))
+    if (!policy_leaves(p, type))
         return true;
+    if (ir_is_handle(p->m, type) || ir_storage_of(p->m, type) == SpvStorageClassUniformConstant)
+        return p->passes_descriptors;
     switch (ir_storage_of(p->m, type)) {
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
         return !policy_leaves(p, ir_pointee(p->m, type));
     case SpvStorageClassWorkgroup:
         return p->passes_workgroup;
-    case SpvStorageClassUniformConstant:
+
     case SpvStorageClassAtomicCounter:
     case SpvStorageClassShaderRecordBufferKHR:
     case SpvStorageClassTileImageEXT:

@@ -10,6 +10,7 @@ typedef struct {
     ir_module *m;
     bool variable_buffers, variable_workgroup; /* Pointers of that class stay variable pointers. */
     bool passes_workgroup;                     /* A Workgroup variable may be an argument. */
+    bool passes_descriptors; /* A handle, or a pointer to a descriptor, may be an argument. */
     bool plain_handles;
     bool forbids_private_atomics;
     uint32_t *leaves; /* By type. */

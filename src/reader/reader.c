@@ -44,6 +44,7 @@ static bool read_header(reader *r)
     if (m->version & 0xFF0000FF || m->version < SPIRV_VERSION(1, 0))
         return diag_error(m->diag, DIAG_MALFORMED, "word 1: 0x%08x is not a SPIR-V version", m->version);
     if (m->version > SpvVersion) {
+        m->diag->is_past_grammar = true;
         diag_error(m->diag, DIAG_MALFORMED,
                    "the module is SPIR-V version %u.%u, newer than the %u.%u that this build reads",
                    m->version >> 16, m->version >> 8 & 0xFF, SpvVersion >> 16, SpvVersion >> 8 & 0xFF);
@@ -92,6 +93,7 @@ static bool parse(reader *r, parsed *inst)
     ir_module *m = r->m;
     uint32_t op = r->words[r->at] & SpvOpCodeMask, length = r->words[r->at] >> SpvWordCountShift;
     const grammar_entry *entry = grammar_opcode(op);
+    m->diag->is_past_grammar = !entry;
     if (!entry)
         return diag_error(m->diag, DIAG_MALFORMED,
                           "word %zu: opcode %u is not in this build's SPIR-V grammar", r->at, op);

@@ -8,6 +8,7 @@
 
 #include "analysis/origin.h"
 #include "analysis/pointer_uses.h"
+#include "transform/descriptors.h"
 
 enum { MAX_PARTS = 1 << 16 };
 
@@ -167,8 +168,7 @@ static void add_variables(ir_module *m, arena *a, const ir_inst *whole, part_vec
         }
         p->variable = ir_add_global(m, SpvStorageClassUniformConstant, p->type);
         ir_copy_decorations(m, whole->id, p->variable);
-        ir_set_operand(m, ir_find_decoration(m, p->variable, SpvDecorationBinding), IR_DECORATION_VALUE,
-                       binding);
+        set_binding(m, p->variable, binding);
         binding += bindings_of(m, p->type);
         if (p->is_relaxed)
             ir_decorate(m, p->variable, SpvDecorationRelaxedPrecision, NULL, 0);

@@ -1,19 +1,16 @@
-/* Repairs three places where DXC confuses a buffer with a pointer to it, or an array of buffers with one of
- * them. Inlining and dead code removal happen to hide them. Here they would break what the verifier promises
- * to every pass, so it runs where the verifier refuses a module.
+/* Repairs the places where DXC confuses a buffer with a pointer to it, or an array of buffers with one of
+ * them. They would break what the verifier promises to every pass, so this runs where the verifier refuses a
+ * module.
  *
  *   - A pointer to an array of counters is loaded as a pointer to one: the load gets the true type.
- *   - A pointer to an array of counters is stored as a pointer to one, and never loaded: the store goes.
- *   - A pointer is put in a struct's member that is typed as the buffer, and taken out again: the
- *     struct goes.
+ *   - It is stored as a pointer to one: it gets the index of the buffer that is stored or returned beside it.
+ *   - A pointer is put in a struct's member that is typed as the buffer, and taken out again: the struct
+ * goes.
+ *   - Buffers are assigned to the elements of a local array: see repair/dxc_buffer_arrays.c.
  *
  * Requires: only what the reader guarantees. */
+#include "repair/dxc_buffer_arrays.h"
 #include "transform/pass.h"
-static bool points_to_array_of(const ir_module *m, ir_id whole, ir_id one)
-{
-    ir_id array = ir_pointee(m, whole);
-    return ir_is_array(m, array) && ir_member_type(m, array, 0) == ir_pointee(m, one);
-}
 
 static bool repair_load(ir_module *m, ir_inst *load)
 {
@@ -35,13 +32,40 @@ static bool is_only_stored_to(const ir_module *m, const ir_inst *variable)
     return variable->op == SpvOpVariable;
 }
 
+/* The access chain that picks the buffer whose counter is being stored, or NULL. */
+static const ir_inst *buffer_beside(const ir_module *m, const ir_inst *store)
+{
+    const ir_inst *before = store->prev, *after = store->next;
+    while (before && (ir_is_debug(m, before) || before->id == ir_stored_value(store)))
+        before = before->prev;
+    while (ir_is_debug(m, after))
+        after = after->next;
+    ir_id buffer = after->op == SpvOpReturnValue ? ir_returned_value(after) : 0;
+    if (!ir_is_pointer(m, ir_type_of(m, buffer)))
+        buffer = before && before->op == SpvOpStore ? ir_stored_value(before) : 0;
+    const ir_inst *chain = ir_def(m, buffer);
+    return ir_is_access_chain(chain) && chain->count == 2 && ir_is_array(m, ir_pointee_of(m, ir_base(chain)))
+               ? chain
+               : NULL;
+}
+
 static bool repair_store(ir_module *m, ir_inst *store)
 {
     const ir_inst *target = ir_def(m, ir_pointer(store));
-    if (!points_to_array_of(m, ir_type_of(m, ir_stored_value(store)), ir_pointee(m, target->type)) ||
-        !is_only_stored_to(m, target))
+    ir_id one = ir_pointee(m, target->type);
+    if (!points_to_array_of(m, ir_type_of(m, ir_stored_value(store)), one))
         return false;
-    ir_remove(m, store);
+    if (is_only_stored_to(m, target)) {
+        ir_remove(m, store);
+        return true;
+    }
+    const ir_inst *buffer = buffer_beside(m, store);
+    if (!buffer)
+        return false;
+    ir_builder b = ir_before(m, store);
+    ir_id counter = IR_EMIT(&b, SpvOpAccessChain, one, ir_stored_value(store), ir_chain_index(buffer));
+    ir_copy_decoration(m, buffer->id, counter, SpvDecorationNonUniform);
+    ir_set_operand(m, store, IR_STORED_VALUE, counter);
     return true;
 }
 
@@ -83,10 +107,16 @@ static bool repair(ir_module *m, ir_inst *inst)
            (inst->op == SpvOpCompositeConstruct && repair_construct(m, inst));
 }
 
+static void repair_buffer_types(pass_context *c)
+{
+    ir_rewrite_insts(c->m, repair);
+    repair_buffer_arrays(c);
+}
+
 const pass pass_dxc_buffer_types = {
     {"dxc-buffer-types", NULL, "repairs the places where DXC confuses a buffer with a pointer to it"},
     .selection = PASS_WITH_ANY,
     .occasion = PASS_IF_MALFORMED,
     .applies = has_logical_addressing,
-    .rewrite = repair,
+    .run = repair_buffer_types,
 };

@@ -6,7 +6,8 @@
  * - A variable stands where LLVM had its alloca: it moves to the start of the function.
  * - An OpLoopMerge stands before the comparison that its branch tests: it moves.
  * - A phi lists a predecessor once for each case of its switch that leads there: the cases meet first.
- * - A DebugValue may stand before the value that it describes: it goes.
+ * - Two loops name one merge block: the later one loses its OpLoopMerge, which was only a hint.
+ *   - A DebugValue may stand before the value that it describes: it goes.
  *
  * Requires: only what the reader guarantees. */
 #include "analysis/cfg.h"
@@ -87,6 +88,22 @@ static uint32_t merge_switch_edges(ir_module *m, arena *a, ir_function *function
     return m->bound - bound;
 }
 
+static uint32_t unshare_merge_blocks(pass_context *c, ir_function *function)
+{
+    uint32_t count = 0;
+    IR_EACH_BLOCK(block, function) {
+        ir_inst *merge = ir_merge_of(block);
+        if (!merge)
+            continue;
+        if (pass_mark(c, ir_merge_label(merge))) {
+            ir_remove(c->m, merge);
+            count++;
+        }
+        pass_set_mark(c, ir_merge_label(merge), 1);
+    }
+    return count;
+}
+
 static void repair_order(pass_context *c, ir_function *function)
 {
     ir_module *m = c->m;
@@ -95,6 +112,7 @@ static void repair_order(pass_context *c, ir_function *function)
     m->rewrites += merge_switch_edges(m, &c->arena, function);
     IR_EACH_BLOCK(block, function)
         m->rewrites += place_loop_merge(m, block);
+    m->rewrites += unshare_merge_blocks(c, function);
     if (c->has_debug_info)
         m->rewrites += remove_early_debug_values(m, &c->arena, function);
 }

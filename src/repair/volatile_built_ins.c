@@ -51,13 +51,18 @@ static void repair_volatile_built_ins(pass_context *c)
     }
 }
 
+static const pass_option flag = {
+    {"spread-volatile-semantics", NULL, "mark Volatile the built-ins that change, in any language"},
+    .role = OPTION_RUNS_IN_PLACE};
+
 static bool applies(const pass_context *c)
 {
-    return is_from_hlsl(c->m, c->settings);
+    return is_from_hlsl(c->m, c->settings) || pass_given(c, &flag);
 }
 
 const pass pass_volatile_built_ins = {
     {"volatile-built-ins", NULL, "marks Volatile those of HLSL's built-ins that change while a shader runs"},
+    PASS_OPTIONS(&flag),
     .applies = applies,
     .run = repair_volatile_built_ins,
 };

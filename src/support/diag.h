@@ -30,6 +30,7 @@ typedef struct {
     bool failed;
     diag_kind kind;
     diag_remark error;
+    bool is_past_grammar; /* The input may only be newer than this build. */
     VEC(diag_remark) notes;
     const char *hint; /* What to do about it. */
 } diag;

@@ -85,9 +85,7 @@ bool is_from_hlsl(const ir_module *m, const pass_settings *settings)
 
 const ir_inst *spec_id_of(const ir_module *m, const ir_inst *inst)
 {
-    bool is_scalar = inst->op == SpvOpSpecConstant || inst->op == SpvOpSpecConstantTrue ||
-                     inst->op == SpvOpSpecConstantFalse;
-    return is_scalar ? ir_find_decoration(m, inst->id, SpvDecorationSpecId) : NULL;
+    return ir_is_spec_scalar(inst) ? ir_find_decoration(m, inst->id, SpvDecorationSpecId) : NULL;
 }
 
 int compare_spec_values(const void *a, const void *b)

@@ -29,9 +29,10 @@ typedef struct {
     /* The target's version as 10 * major + minor, or 0 where --target-env names no such API. */
     uint32_t vulkan, opencl, opengl;
     bool skip_validation;
-    bool allow_run_time_offsets; /* --allow-offset-texture-operand */
-    bool is_hlsl;                /* --legalize-hlsl */
-    u32_vec allowed, avoided;    /* Capabilities. */
+    bool allow_run_time_offsets;    /* --allow-offset-texture-operand */
+    bool allow_wide_bit_operations; /* --allow-vulkan-32-bit-bitwise */
+    bool is_hlsl;                   /* --legalize-hlsl */
+    u32_vec allowed, avoided;       /* Capabilities. */
     preserved_set preserved;
     uint32_t max_clones; /* Of all functions, by all passes together. */
     spec_value_vec spec_values;

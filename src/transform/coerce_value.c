@@ -103,3 +103,16 @@ ir_id coerce_value(ir_builder *b, const ir_inst *user, ir_id value, ir_id type)
     diag_hint(m->diag, "convert the value, or give the pointer the type of what it points to");
     return value;
 }
+
+ir_id coerce_constant(ir_module *m, ir_id constant, ir_id type)
+{
+    const ir_inst *def = ir_def(m, constant);
+    bool has_parts =
+        def->op == SpvOpConstantComposite || def->op == SpvOpSpecConstantComposite || ir_is_replicate(def);
+    if (def->type == type || (!has_parts && def->op != SpvOpConstantNull && def->op != SpvOpUndef))
+        return constant;
+    ir_id *parts = ARENA_ARRAY(&m->arena, ir_id, def->count);
+    for (uint32_t i = 0; i < def->count; i++)
+        parts[i] = coerce_constant(m, def->ops[i], ir_member_type(m, type, i));
+    return ir_intern(m, (SpvOp)def->op, type, parts, def->count);
+}

@@ -23,3 +23,5 @@ void remove_dead_values(pass_context *c);
 void remove_dead_functions(pass_context *c);
 /* Variables, types, constants and imports, but for those that the settings preserve. */
 void remove_dead_globals(pass_context *c);
+/* The same, with all variables kept. */
+void remove_dead_types_and_constants(pass_context *c);

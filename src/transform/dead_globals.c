@@ -97,12 +97,15 @@ static void remove_unneeded(pass_context *c, ir_section section, ir_id old_bound
     }
 }
 
-void remove_dead_globals(pass_context *c)
+static void collect(pass_context *c, bool keeps_variables)
 {
     ir_module *m = c->m;
     pass_clear_scratch(c);
     collector k = {.c = c};
     need_roots(&k);
+    IR_EACH(global, &m->sections[IR_GLOBALS])
+        if (keeps_variables && ir_is_variable(global))
+            need(&k, global->id);
     while (k.work.count)
         need_operands(&k, ir_def(m, VEC_POP(&k.work)));
     ir_id old_bound = m->bound; /* Debug information gets a new DebugInfoNone in place of what goes. */
@@ -114,4 +117,14 @@ void remove_dead_globals(pass_context *c)
 
     remove_unneeded(c, IR_IMPORTS, old_bound);
     ir_forget_maybe_dead(m);
+}
+
+void remove_dead_globals(pass_context *c)
+{
+    collect(c, false);
+}
+
+void remove_dead_types_and_constants(pass_context *c)
+{
+    collect(c, true);
 }

@@ -8,7 +8,7 @@ typedef struct {
     bool has_callees_too;
 } used_globals;
 
-static bool must_be_listed(const ir_module *m, const ir_inst *global)
+bool interface_lists(const ir_module *m, const ir_inst *global)
 {
     SpvStorageClass storage = ir_storage_of(m, global->type);
     return ir_is_variable(global) && (m->version >= SPIRV_VERSION(1, 4) || storage == SpvStorageClassInput ||
@@ -64,7 +64,7 @@ static used_globals *find_used_globals(const ir_module *m, arena *a, const call_
 {
     used_globals *used = ARENA_ARRAY(a, used_globals, graph->count);
     IR_EACH(global, &m->sections[IR_GLOBALS])
-        if (must_be_listed(m, global))
+        if (interface_lists(m, global))
             note_users(m, a, graph, used, global->id);
     for (uint32_t i = 0; i < graph->count; i++)
         take_from_callees(a, graph, used, i);

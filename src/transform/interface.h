@@ -8,3 +8,5 @@
 void interface_update(ir_module *m);
 /* Takes the variables with that mark out of every list: one by one would shift the lists each time. */
 void interface_trim(pass_context *c, uint32_t mark);
+/* Whether the module's version has entry points list such a global. */
+bool interface_lists(const ir_module *m, const ir_inst *global);

@@ -1,4 +1,5 @@
 #include "writer/writer.h"
+#include "writer/canonical_ids.h"
 
 typedef struct {
     uint32_t *words;
@@ -39,11 +40,14 @@ static void write_list(writer *w, const ir_list *list)
     }
 }
 
-void write_module(ir_module *m, bool compact_ids, uint32_t *words)
+void write_module(ir_module *m, id_numbering numbering, uint32_t *words)
 {
-    writer w = {.words = words, .count = SPIRV_HEADER_WORDS, .bound = compact_ids ? 1 : m->bound};
-    if (compact_ids)
+    writer w = {
+        .words = words, .count = SPIRV_HEADER_WORDS, .bound = numbering == IDS_COMPACT ? 1 : m->bound};
+    if (numbering != IDS_AS_THEY_ARE)
         w.renumbered = pool_alloc(m->pool, m->bound, sizeof(ir_id));
+    if (numbering == IDS_CANONICAL)
+        w.bound = number_canonically(m, w.renumbered);
     IR_EACH_LIST(list, m)
         write_list(&w, list);
     pool_free(m->pool, w.renumbered);

@@ -4,5 +4,10 @@
 #include "ir/ir.h"
 
 size_t written_size(const ir_module *m); /* In words. */
-/* With `compact_ids`, numbers the ids from 1 in the order in which they appear. */
-void write_module(ir_module *m, bool compact_ids, uint32_t *words);
+typedef enum {
+    IDS_AS_THEY_ARE,
+    IDS_COMPACT,   /* From 1, in the order in which they appear. */
+    IDS_CANONICAL, /* See writer/canonical_ids.h. */
+} id_numbering;
+
+void write_module(ir_module *m, id_numbering numbering, uint32_t *words);

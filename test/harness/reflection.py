@@ -1,6 +1,7 @@
 """What a module asks of the application: descriptors, inputs and capabilities."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from .tools import disassemble
@@ -64,3 +65,28 @@ def interface_of(module: bytes) -> Interface:
         inputs,
         set(re.findall(r"^OpCapability (\w+)", text, re.MULTILINE)),
     )
+
+
+def visible_effects(module: bytes) -> list:
+    """All that reflection sees of variables, specialization constants and the memory model, without ids or names."""
+    text = disassemble(module, "--raw-id", "--no-indent").split(" = OpFunction ")[0]
+    definitions = dict(re.findall(r"^(%\d+) = (.*)", text, re.MULTILINE))
+    decorations = defaultdict(set)
+    for name, decoration in re.findall(r"^OpDecorate (%\d+) (.*)", text, re.MULTILINE):
+        decorations[name].add(decoration)
+
+    def spelled(name: str) -> str:
+        words = definitions[name].split()
+        if words[0] == "OpTypeStruct":
+            return "struct"
+        return " ".join(spelled(word) if word in definitions else word for word in words)
+
+    def described(name: str) -> str:
+        return f"{spelled(name)} {sorted(decorations[name])}"
+
+    seen = [name for name in definitions if any(re.match("Binding|SpecId|Location|BuiltIn", each) for each in decorations[name])]
+    lists = [
+        sorted(described(name) for name in names.split() if name in seen)
+        for names in re.findall(r'^OpEntryPoint .*"(.*)', text, re.MULTILINE)
+    ]
+    return [sorted(map(described, seen)), lists, re.findall(r"^OpMemoryModel \w+ (\w+)", text, re.MULTILINE)]

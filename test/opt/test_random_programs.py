@@ -62,7 +62,7 @@ def check(module, seed, env, values_of):
         check_translation(module, output, env, check_values)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 32}))
 def test_glsl(seed):
     env = ["vulkan1.0", "vulkan1.1", "vulkan1.3"][seed % 3]
     debug = [[], ["-g"], [], ["-gV"], []][seed % 5]
@@ -72,7 +72,7 @@ def test_glsl(seed):
     check(module, seed, env, lambda each: results(each, seed))
 
 
-@pytest.mark.parametrize("seed", seeds(32))
+@pytest.mark.parametrize("seed", sorted({*seeds(32), 107, 111}))
 def test_loops(seed):
     words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
     check(

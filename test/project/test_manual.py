@@ -27,7 +27,8 @@ def test_the_man_page_lists_the_flags_of_help(tool):
 
 def test_the_reference_lists_the_flags_of_help():
     first_cells = re.findall(r"(?m)^\| (`-.*?) \|", (ROOT / "docs" / "command-line.md").read_text())
-    assert flags(first_cells) == in_help("spv-legalize")
+    of_spirv_opt = flags(re.findall(r"`(-.*?)`", (ROOT / "docs" / "migrating.md").read_text()))
+    assert flags(first_cells) <= in_help("spv-legalize") <= flags(first_cells) | of_spirv_opt
 
 
 def test_links_lead_to_files():

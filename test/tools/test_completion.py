@@ -10,7 +10,7 @@ from harness import BUILD, ROOT, output_of
 @pytest.mark.parametrize(
     "line, expected",
     [
-        ("spv-legalize --strip-", ["--strip-debug", "--strip-nonsemantic"]),
+        ("spv-legalize --strip-", ["--strip-debug", "--strip-nonsemantic", "--strip-reflect"]),
         ("spv-legalize --target-env=vulkan1.1", ["vulkan1.1", "vulkan1.1spv1.4"]),
         ("spv-legalize --vector-element=", ["safe", "all"]),
         ("spv-legalize --skip image,ca", ["image,capabilities"]),

@@ -35,7 +35,8 @@ def test_damaged_modules(flags, mutants, tmp_path):
     output_of(program("spirv-val"), tmp_path)
 
 
-CASES = [(ROOT / "examples" / "choose-buffer.spvasm", "vulkan1.1"), *pass_tests()[::25]]
+AS_TEXT = [case for case in pass_tests() if "; binary:" not in case[0].read_text()]
+CASES = [(ROOT / "examples" / "choose-buffer.spvasm", "vulkan1.1"), *AS_TEXT[::25]]
 
 
 @pytest.mark.parametrize("path, env", CASES, ids=[path.stem for path, _ in CASES])

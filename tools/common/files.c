@@ -220,3 +220,8 @@ bool is_terminal_output(const char *path)
         return true;
     return (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) && isatty(STDOUT_FILENO);
 }
+
+bool is_terminal_input(void)
+{
+    return isatty(STDIN_FILENO);
+}

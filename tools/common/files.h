@@ -24,3 +24,4 @@ int write_file(const char *path, const void *bytes, size_t size);
 
 /* Whether writing to `path` would show the bytes on a terminal. */
 bool is_terminal_output(const char *path);
+bool is_terminal_input(void);

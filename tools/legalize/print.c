@@ -30,9 +30,9 @@ void print_diagnostics(FILE *out, const char *file, const spvl_result *result)
 {
     const spvl_diagnostic *d;
     for (size_t i = 0; (d = spvl_result_diagnostic(result, i)); i++) {
-        if (d->severity == SPVL_SEVERITY_ERROR) {
+        if (d->severity == SPVL_SEVERITY_ERROR || d->severity == SPVL_SEVERITY_WARNING) {
             print_escaped(out, file);
-            print_labelled(out, ": error: ", d->message);
+            print_labelled(out, d->severity == SPVL_SEVERITY_ERROR ? ": error: " : ": warning: ", d->message);
         } else {
             print_labelled(out, d->severity == SPVL_SEVERITY_HINT ? "  hint: " : "  note: ", d->message);
         }

@@ -1,5 +1,5 @@
 /* Values from text. Each function returns NULL, or what it expected. */
-#include "lower/spec_const/values.h"
+#include "lower/spec_const/parse.h"
 
 #include "matrix/number.h"
 

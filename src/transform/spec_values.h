@@ -3,11 +3,14 @@
 
 #include "ir/ir.h"
 
-/* The bits of a scalar of the type. Returns NULL, or what the text should have been. */
-const char *spec_parse(ir_module *m, const ir_inst *type, const char *text, uint64_t *bits);
-
 ir_id spec_make_scalar(ir_module *m, ir_id type, uint64_t bits);
 /* A constant that no specialization can change, or OpUndef. */
 bool spec_is_plain(const ir_module *m, ir_id id);
 /* The constant that an OpSpecConstantOp comes to, or 0. */
 ir_id spec_fold_operation(ir_module *m, const ir_inst *inst);
+
+/* These two make a scalar specialization constant a plain one. */
+void spec_freeze(ir_module *m, ir_inst *constant, uint64_t bits);
+void spec_freeze_default(ir_module *m, ir_inst *constant);
+/* Folds the operations and composites whose operands are plain. A length below 1 is an error. */
+void spec_fold_all(ir_module *m);

@@ -1,5 +1,5 @@
 /* The value of an OpSpecConstantOp whose operands are frozen. */
-#include "lower/spec_const/values.h"
+#include "transform/spec_values.h"
 
 #include "ir/evaluate.h"
 

@@ -1,0 +1,15 @@
+/* The variables that the application binds. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef struct {
+    ir_inst *variable;
+    uint32_t set, binding;
+    ir_id element; /* Its type, without arrays. */
+} resource;
+
+typedef VEC(resource) resource_vec;
+
+/* Those with a Binding, in the module's order. */
+resource_vec resources_of(const ir_module *m, arena *a);

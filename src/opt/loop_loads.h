@@ -1,0 +1,9 @@
+/* SPIRV-Cross may write a load where its value is used. It sees to it that no store stands between the two in
+ * the text, but not that a loop around the use stores later, ahead of the next trip. It does declare a
+ * temporary for a copy. */
+#pragma once
+
+#include "opt/context.h"
+
+/* Gives such a load an OpCopyObject, which its users then take. */
+void copy_loads_into_loops(pass_context *c, ir_function *function);
