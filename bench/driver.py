@@ -25,7 +25,7 @@ def summary(module: ModuleType) -> str:
 
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    peer = output_of(program("spirv-opt"), "--version").decode().split()[:2]
+    peer = output_of(program("spirv-val"), "--version").decode().split()[:2]
     return (
         f"{model[1] if model else os.uname().machine}, {len(os.sched_getaffinity(0))} cores; {' '.join(peer)}"
     )
@@ -40,9 +40,15 @@ def main() -> None:
         + "\n".join(f"  {name:16} {summary(each)}" for name, each in benchmarks.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("words", nargs="*", metavar="NAME", help="those to run (default: all), then any FOLDER of inputs")
+    parser.add_argument(
+        "words", nargs="*", metavar="NAME", help="those to run (default: all), then any FOLDER of inputs"
+    )
     words = parser.parse_args().words
-    folder = Path(words.pop()) if len(words) > 1 and words[-1] not in benchmarks and Path(words[-1]).is_dir() else None
+    folder = (
+        Path(words.pop())
+        if len(words) > 1 and words[-1] not in benchmarks and Path(words[-1]).is_dir()
+        else None
+    )
     names = [name.replace("_", "-") for name in words]
     if unknown := [name for name in names if name not in benchmarks]:
         parser.error(f"no benchmark {unknown[0]!r}: choose from {', '.join(benchmarks)}")

@@ -13,13 +13,20 @@ KINDS = "valid as compiled", "illegal, and spirv-opt makes them valid", "illegal
 
 
 def is_valid(module: bytes, flags: list[str]) -> bool:
-    return execute(program("spirv-val"), *" ".join(flags).replace("=", " ").split(), "-", input=module).returncode == 0
+    return (
+        execute(
+            program("spirv-val"), *" ".join(flags).replace("=", " ").split(), "-", input=module
+        ).returncode
+        == 0
+    )
 
 
 def kind_of(module: bytes, flags: list[str]) -> str:
     if is_valid(module, flags):
         return KINDS[0]
-    peer = execute(program("spirv-opt"), "--skip-validation", "--legalize-hlsl", *flags[:1], "-o", "-", input=module)
+    peer = execute(
+        program("spirv-opt"), "--skip-validation", "--legalize-hlsl", *flags[:1], "-o", "-", input=module
+    )
     return KINDS[1] if is_valid(peer.stdout, flags) else KINDS[2]
 
 
@@ -39,5 +46,8 @@ def measure(folder: Path | None) -> None:
             counts[kind, column] += is_done
             refused += [f"{path.name} {' '.join(more)}"] * (not is_done and kind != KINDS[2])
     columns = "all", "default", "-O"
-    table(["modules", "count", "spv-legalize", "with -O"], [[kind, *(counts[kind, each] for each in columns)] for kind in KINDS])
+    table(
+        ["modules", "count", "spv-legalize", "with -O"],
+        [[kind, *(counts[kind, each] for each in columns)] for kind in KINDS],
+    )
     print(*(f"Only spirv-opt takes {name}" for name in refused), "", sep="\n")

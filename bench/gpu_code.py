@@ -34,7 +34,9 @@ def optimized(path: Path, *command: object) -> bytes:
 
 
 def optimize_with_both(path: Path) -> Shader:
-    return Shader(path, optimized(path, SPV_LEGALIZE, "-O"), optimized(path, program("spirv-opt"), *PEER_FLAGS))
+    return Shader(
+        path, optimized(path, SPV_LEGALIZE, "-O"), optimized(path, program("spirv-opt"), *PEER_FLAGS)
+    )
 
 
 def compile_both(compiler: Compiler, shader: Shader) -> tuple[Compiled, Compiled] | str:
@@ -55,7 +57,9 @@ def compile_both(compiler: Compiler, shader: Shader) -> tuple[Compiled, Compiled
 def extra_demands(shader: Shader) -> list[str]:
     """What our output asks of the application that DXC's does not."""
     ours, theirs = interface_of(shader.ours), interface_of(shader.path.with_suffix(".dxc.spv").read_bytes())
-    bindings = [f"binding {set_}:{binding}" for set_, binding in ours.descriptors.keys() - theirs.descriptors.keys()]
+    bindings = [
+        f"binding {set_}:{binding}" for set_, binding in ours.descriptors.keys() - theirs.descriptors.keys()
+    ]
     return sorted([*bindings, *ours.inputs - theirs.inputs, *ours.capabilities - theirs.capabilities])
 
 
@@ -74,7 +78,9 @@ def code_rows(compiler: Compiler, shaders: list[Shader], notes: list[str]) -> li
         times.append(both[0].seconds / both[1].seconds)
         more_scratch += ours["Scratch size"] > peers["Scratch size"]
         if instructions[-1] > 1.1 or ours["Scratch size"] > peers["Scratch size"]:
-            figures = (f"{name} {ours[name]} for {peers[name]}" for name in ("Instructions", "VGPRs", "Scratch size"))
+            figures = (
+                f"{name} {ours[name]} for {peers[name]}" for name in ("Instructions", "VGPRs", "Scratch size")
+            )
             notes.append(f"{shader.path.name}: {', '.join(figures)}")
     if not instructions:
         return []
@@ -97,7 +103,9 @@ def size_rows(shaders: list[Shader]) -> list[list[object]]:
 
 
 def interface_rows(shaders: list[Shader], notes: list[str]) -> list[list[object]]:
-    demands = {each.path.name: extra_demands(each) for each in shaders if each.path.with_suffix(".dxc.spv").exists()}
+    demands = {
+        each.path.name: extra_demands(each) for each in shaders if each.path.with_suffix(".dxc.spv").exists()
+    }
     extra = [f"{name}: asks for {', '.join(more)}" for name, more in demands.items() if more]
     notes += extra
     return [["ask for more than DXC's", f"{len(extra)} of {len(demands)}"]] if demands else []

@@ -16,7 +16,9 @@ VARIANTS = 200
 
 def choices(cases: int) -> list[dict[int, np.generic]]:
     generator = np.random.default_rng(1)
-    modes = generator.integers(0, cases, (VARIANTS, STAGES)) + 32 * generator.integers(0, 2, (VARIANTS, STAGES))
+    modes = generator.integers(0, cases, (VARIANTS, STAGES)) + 32 * generator.integers(
+        0, 2, (VARIANTS, STAGES)
+    )
     return [dict(enumerate(row)) for row in modes.astype(np.uint32)]
 
 
@@ -26,7 +28,11 @@ def whole_process_rows(module: bytes, values: dict[int, np.generic]) -> list[lis
         source.write_bytes(module)
         frozen = [f"--spec-const={constant}={value}" for constant, value in values.items()]
         defaults = " ".join(f"{constant}:{value}" for constant, value in values.items())
-        folded = [f"--set-spec-const-default-value={defaults}", "--freeze-spec-const", "--fold-spec-const-op-composite"]
+        folded = [
+            f"--set-spec-const-default-value={defaults}",
+            "--freeze-spec-const",
+            "--fold-spec-const-op-composite",
+        ]
         taken = compare_commands(
             [SPV_LEGALIZE, "--skip-validation", *frozen, "-O", source, "-o", ours],
             [program("spirv-opt"), "--skip-validation", *folded, "-O", source, "-o", peers],
@@ -42,7 +48,14 @@ def whole_process_rows(module: bytes, values: dict[int, np.generic]) -> list[lis
 def measure() -> None:
     rows: list[list[object]] = []
     for cases in (3, 24):
-        module = output_of(program("spirv-opt"), "-O", "-", "-o", "-", input=compile_glsl(ubershader(cases), "comp", "vulkan1.1"))
+        module = output_of(
+            program("spirv-opt"),
+            "-O",
+            "-",
+            "-o",
+            "-",
+            input=compile_glsl(ubershader(cases), "comp", "vulkan1.1"),
+        )
         for options in ([], ["optimize"]):
             runs = [specialize(module, choices(cases), "skip-validation", *options) for _ in range(5)]
             rows.append(
@@ -54,4 +67,7 @@ def measure() -> None:
                     size(statistics.mean(map(len, runs[0].variants))),
                 ]
             )
-    table(["", "input", "reading once", "each variant", "its size"], rows + whole_process_rows(module, choices(cases)[0]))
+    table(
+        ["", "input", "reading once", "each variant", "its size"],
+        rows + whole_process_rows(module, choices(cases)[0]),
+    )

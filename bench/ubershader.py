@@ -3,13 +3,22 @@
 import random
 
 STAGES, STEPS = 16, 12
-FORMS = ["fma({a}, {b}, vec4({c}))", "mix({a}, {b}.yzwx, {c})", "max({a} * {c}, {b}.wzyx)", "clamp({a} - {b} * {c}, -4.0, 4.0)",
-         "{a} * dot({b}, vec4({c})) * 0.1", "fract({a} + table[{i}])", "({a}.x > {c} ? {b} : {a}.zwxy)"]
+FORMS = [
+    "fma({a}, {b}, vec4({c}))",
+    "mix({a}, {b}.yzwx, {c})",
+    "max({a} * {c}, {b}.wzyx)",
+    "clamp({a} - {b} * {c}, -4.0, 4.0)",
+    "{a} * dot({b}, vec4({c})) * 0.1",
+    "fract({a} + table[{i}])",
+    "({a}.x > {c} ? {b} : {a}.zwxy)",
+]
 
 
 def variant(rng: random.Random) -> str:
     def step() -> str:
-        form = rng.choice(FORMS).format(a=rng.choice("uvw"), b=rng.choice("uvw"), c=f"{rng.uniform(0.1, 0.9):.2f}", i=rng.randrange(64))
+        form = rng.choice(FORMS).format(
+            a=rng.choice("uvw"), b=rng.choice("uvw"), c=f"{rng.uniform(0.1, 0.9):.2f}", i=rng.randrange(64)
+        )
         return f"{rng.choice('uvw')} = {form};"
 
     return " ".join(step() for _ in range(STEPS))

@@ -59,12 +59,12 @@ static void unstride_buffer_array(ir_module *m, ir_id type)
         ir_undecorate(m, type, SpvDecorationArrayStride);
 }
 
-/* DXC types a chain into a node payload as a Function pointer. Its pointee is part of the payload's type. */
-static bool types_a_chain_into_another_class(const ir_module *m, const ir_inst *pointer_type)
+/* DXC keeps a node's payloads in Function variables, though their records have a layout. */
+static bool points_into_a_payload(const ir_module *m, const ir_inst *pointer_type)
 {
     IR_EACH_USE(use, m, pointer_type->id)
         if (use->user->op == SpvOpAccessChain &&
-            ir_storage_of(m, ir_base(use->user)) != ir_storage_of(m, pointer_type->id))
+            ir_op_of(m, ir_pointee_of(m, ir_base(use->user))) == SpvOpTypeNodePayloadArrayAMDX)
             return true;
     return false;
 }
@@ -72,7 +72,7 @@ static bool types_a_chain_into_another_class(const ir_module *m, const ir_inst *
 static void retype_pointer(pass_context *c, ir_inst *pointer_type, ir_inst_vec *accesses)
 {
     ir_module *m = c->m;
-    if (types_a_chain_into_another_class(m, pointer_type))
+    if (points_into_a_payload(m, pointer_type))
         return;
     ir_id plain = plain_type(c, ir_pointee_type(pointer_type));
     ir_undecorate(m, pointer_type->id, SpvDecorationArrayStride);

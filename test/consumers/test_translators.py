@@ -6,7 +6,7 @@ import shutil
 
 import naga
 import pytest
-from image.test_image_kinds import KINDS, shader
+from lower.image.test_image_kinds import KINDS, shader
 
 from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of
 from harness.case import Case

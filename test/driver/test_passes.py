@@ -60,8 +60,9 @@ def test_each_step_has_cases_of_what_it_does_and_leaves(step):
 
 
 def test_the_manual_names_every_pass():
+    """One that has a flag of the same name may be described under that."""
     manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
-    assert [name for name in NAMES if f"`{name}`" not in manual] == []
+    assert [name for name in NAMES if f"`{name}`" not in manual and f"`--{name}`" not in manual] == []
 
 
 def test_a_step_can_be_skipped_or_enabled():

@@ -121,7 +121,9 @@ def locals_and_their_sum(count: int) -> tuple[str, str, str]:
 def many_cases(count: int) -> str:
     """Each case of a switch changes a variable of its own."""
     variables, starts, sums = locals_and_their_sum(count)
-    cases = "".join(f"\n%case{i} = OpLabel {step(i, f'%t{i}', f'%t{i}')}\nOpBranch %merge" for i in range(count))
+    cases = "".join(
+        f"\n%case{i} = OpLabel {step(i, f'%t{i}', f'%t{i}')}\nOpBranch %merge" for i in range(count)
+    )
     targets = " ".join(f"{i} %case{i}" for i in range(count))
     switch = f"OpSelectionMerge %merge None\nOpSwitch %first %merge {targets} {cases}\n%merge = OpLabel"
     return HEADER + main(f"{starts}\n{switch}{sums}", variables)
@@ -163,7 +165,9 @@ def many_continues(count: int) -> str:
 def many_returns(count: int) -> str:
     """The variables are Private, and become locals once the function with the returns is inlined."""
     variables, starts, sums = locals_and_their_sum(count)
-    variables = "%to_private = OpTypePointer Private %uint\n" + variables.replace("%to_local Function", "%to_private Private")
+    variables = "%to_private = OpTypePointer Private %uint\n" + variables.replace(
+        "%to_local Function", "%to_private Private"
+    )
     callee = function(count, exits(count, "%t{}", "OpReturn"))
     return HEADER + variables + main(f"{starts}\n%call = OpFunctionCall %void %f{count} %x{sums}") + callee
 
@@ -174,9 +178,15 @@ def many_members(count: int) -> str:
     types = f"%vector = OpTypeVector %uint 4\n%struct = OpTypeStruct {'%vector ' * count}\n"
     types += "%to_struct = OpTypePointer Function %struct\n"
     types += "".join(f"%i{i} = OpConstant %uint {i}\n" for i in range(count))
-    body = "".join(f"\n%m{i} = OpAccessChain %to_local %s %i{i} %three {step(i, '%x', f'%m{i}')}" for i in range(count))
+    body = "".join(
+        f"\n%m{i} = OpAccessChain %to_local %s %i{i} %three {step(i, '%x', f'%m{i}')}" for i in range(count)
+    )
     body += f"\n%r = OpLoad %uint %m{count - 1}\nOpStore %x %r"
-    return HEADER.replace("%void =", decorations + "%void =") + types + main(body, "%s = OpVariable %to_struct Function")
+    return (
+        HEADER.replace("%void =", decorations + "%void =")
+        + types
+        + main(body, "%s = OpVariable %to_struct Function")
+    )
 
 
 def many_entry_points(count: int) -> str:
@@ -192,9 +202,15 @@ def many_entry_points(count: int) -> str:
     def read(i: int) -> str:
         return f"%h{i} = OpLoad %to_block %holder\n%w{i} = OpAccessChain %to_word %h{i} %zero {step(i, f'%w{i}', f'%w{i}')}"
 
-    entry_points = [caller(name, "OpStore %holder %data", 0) for name in ("main", *(f"e{i}" for i in range(count)))]
+    entry_points = [
+        caller(name, "OpStore %holder %data", 0) for name in ("main", *(f"e{i}" for i in range(count)))
+    ]
     readers = [caller(f"f{i}", read(i), i + 1) for i in range(count)]
-    return HEADER.replace("OpExecutionMode", declared + modes + "OpExecutionMode") + holder + "".join(entry_points + readers)
+    return (
+        HEADER.replace("OpExecutionMode", declared + modes + "OpExecutionMode")
+        + holder
+        + "".join(entry_points + readers)
+    )
 
 
 SHAPES = {

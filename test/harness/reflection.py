@@ -42,14 +42,17 @@ def interface_of(module: bytes) -> Interface:
     text = disassemble(module, "--raw-id", "--no-indent").split(" = OpFunction ")[0]
     definitions = {name: words.split() for name, words in re.findall(r"^(%\d+) = (.*)", text, re.MULTILINE)}
     decorations = {
-        (name, kind): value for name, kind, value in re.findall(r"^OpDecorate (%\d+) (\w+) ?(.*)", text, re.MULTILINE)
+        (name, kind): value
+        for name, kind, value in re.findall(r"^OpDecorate (%\d+) (\w+) ?(.*)", text, re.MULTILINE)
     }
     descriptors, inputs = {}, set()
     for name, words in definitions.items():
         if words[0] != "OpVariable":
             continue
         if words[2] == "Input":
-            inputs.add(decorations.get((name, "BuiltIn")) or f"location {decorations.get((name, 'Location'))}")
+            inputs.add(
+                decorations.get((name, "BuiltIn")) or f"location {decorations.get((name, 'Location'))}"
+            )
         if (name, "Binding") not in decorations:
             continue
         type_, count = definitions[words[1]][2], 1
@@ -84,7 +87,11 @@ def visible_effects(module: bytes) -> list:
     def described(name: str) -> str:
         return f"{spelled(name)} {sorted(decorations[name])}"
 
-    seen = [name for name in definitions if any(re.match("Binding|SpecId|Location|BuiltIn", each) for each in decorations[name])]
+    seen = [
+        name
+        for name in definitions
+        if any(re.match("Binding|SpecId|Location|BuiltIn", each) for each in decorations[name])
+    ]
     lists = [
         sorted(described(name) for name in names.split() if name in seen)
         for names in re.findall(r'^OpEntryPoint .*"(.*)', text, re.MULTILINE)

@@ -31,8 +31,8 @@ FAULTS = [
     ),
     (
         "constant-table-in-an-inlined-helper",
-        r"(%\d+) = OpVariable (%\d+) Function (%\d+)",
-        r"\1 = OpVariable \2 Function\nOpStore \1 \3",
+        r"(%\d+) = OpVariable (%\d+) Private (%\d+)",
+        r"OpDecorate \1 NonWritable\n\1 = OpVariable \2 Private\nOpStore \1 \3",
         "writes a NonWritable variable",
     ),
     (

@@ -48,7 +48,9 @@ def _target(env: str | None) -> list[str]:
 def legalize(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) -> bytes:
     """Legalizes a binary or assembly text, and holds the output to rules.py. `env=None` passes no --target-env."""
     output = output_of(SPV_LEGALIZE, *_target(env), *flags, "-", "-o", "-", input=module)
-    if not {"--compact-ids", "--canonicalize-ids", "--upgrade-memory-model", "--relax-float-ops"} & set(flags):
+    if not {"--compact-ids", "--canonicalize-ids", "--upgrade-memory-model", "--relax-float-ops"} & set(
+        flags
+    ):
         check_rules(module, output)
     return output
 

@@ -39,7 +39,9 @@ class Generator:
     def places(self, scope, variables, kind):
         found = [name for name, own in variables if own == kind]
         for name, own in variables:
-            parts = [(f"{name}.{part.replace('{2}', self.index(scope, 2))}", of) for part, of in PARTS.get(own, [])]
+            parts = [
+                (f"{name}.{part.replace('{2}', self.index(scope, 2))}", of) for part, of in PARTS.get(own, [])
+            ]
             found += self.places(scope, parts, kind) if parts else []
         return found
 
@@ -80,7 +82,9 @@ class Generator:
         leave = self.random.choice(["", "break;", "continue;"])
         test = f"if ({self.read(scope)} % 3u == {i}) {{ see(9u); {leave} }}"
         body = f"total += many[{i}].w[1]; {test} {self.block([*scope, (i, 'uint')], depth + 1)} total *= 3u;"
-        return f"{{ uint total = 1u; [[unroll]] for (uint {i} = 0u; {i} < 3u; {i}++) {{ {body} }} see(total); }}"
+        return (
+            f"{{ uint total = 1u; [[unroll]] for (uint {i} = 0u; {i} < 3u; {i}++) {{ {body} }} see(total); }}"
+        )
 
     def statement(self, scope, depth):
         kind, roll, i = self.random.choice(list(PARTS)), self.random.random() + 0.08 * depth, self.name()
@@ -96,7 +100,9 @@ class Generator:
         if roll < 0.55 and targets:
             return f"{self.random.choice(targets)} = {self.value(scope, kind)};"
         if roll < 0.65:
-            target = self.random.choice(self.places(scope, [*scope, *[("written_scene", "Scene")] * 2], "uint[3]"))
+            target = self.random.choice(
+                self.places(scope, [*scope, *[("written_scene", "Scene")] * 2], "uint[3]")
+            )
             return f"{target}[{self.index(scope, 3)}] = sum;"
         return f"see({self.read(scope)});"
 
@@ -110,7 +116,9 @@ class Generator:
         name, result, parameter = self.name(), *self.random.choices(list(PARTS), k=2)
         scope = [*outer, ("p", parameter), ("mode", "uint")]
         body = f"if (mode == 1u) see({self.read(scope)});\n{self.statements(scope, 2)}"
-        text = f"{result} {name}({parameter} p, uint mode) {{\n{body}\nreturn {self.value(scope, result)};\n}}"
+        text = (
+            f"{result} {name}({parameter} p, uint mode) {{\n{body}\nreturn {self.value(scope, result)};\n}}"
+        )
         self.functions.append((name, result, parameter))
         return text
 

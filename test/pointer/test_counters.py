@@ -15,4 +15,6 @@ def test_each_append_goes_to_its_buffer(seed):
         buffers = [Buffer(np.array([0] * 31 + [knob], np.uint32)) for _ in range(COUNT)]
         counters = [Buffer(np.zeros(1, np.uint32)) for _ in range(COUNT)]
         out = run(legalize(module, *flags, env="vulkan1.1"), {0: buffers, 1: counters})
-        assert [out[buffer][: out[counter][0]].tolist() for buffer, counter in zip(buffers, counters)] == appended
+        assert [
+            out[buffer][: out[counter][0]].tolist() for buffer, counter in zip(buffers, counters)
+        ] == appended

@@ -76,10 +76,14 @@ OPERATIONS = {
     "OpBitReverse %pair %x": lambda x, y, at, n, width: int(f"{x:0{width}b}"[::-1], 2),
     "OpBitFieldUExtract %pair %x %offset %count": lambda x, y, at, n, width: field(x, at, n),
     "OpBitFieldSExtract %pair %x %offset %count": lambda x, y, at, n, width: signed(field(x, at, n), n),
-    "OpBitFieldInsert %pair %x %y %offset %count": lambda x, y, at, n, width: x + ((field(y, 0, n) - field(x, at, n)) << at),
+    "OpBitFieldInsert %pair %x %y %offset %count": lambda x, y, at, n, width: (
+        x + ((field(y, 0, n) - field(x, at, n)) << at)
+    ),
     "OpExtInst %pair %glsl FindILsb %x": lambda x, *_: (x & -x).bit_length() - 1,
     "OpExtInst %pair %glsl FindUMsb %x": lambda x, *_: x.bit_length() - 1,
-    "OpExtInst %pair %glsl FindSMsb %x": lambda x, y, at, n, width: max(signed(x, width), ~signed(x, width)).bit_length() - 1,
+    "OpExtInst %pair %glsl FindSMsb %x": lambda x, y, at, n, width: (
+        max(signed(x, width), ~signed(x, width)).bit_length() - 1
+    ),
 }
 
 
@@ -87,7 +91,9 @@ OPERATIONS = {
 @pytest.mark.parametrize("instruction", OPERATIONS)
 def test_values(instruction, width):
     rng, ones = random.Random(width), (1 << width) - 1
-    rows = [[x, ones, at, n] for x in (0, 1, ones, 1 << width - 1) for at, n in ((0, 0), (0, width), (width, 0))]
+    rows = [
+        [x, ones, at, n] for x in (0, 1, ones, 1 << width - 1) for at, n in ((0, 0), (0, width), (width, 0))
+    ]
     for _ in range(100):
         at = rng.randint(0, width)
         x = rng.getrandbits(rng.randint(1, width)) << rng.choice([0, at]) & ones
@@ -99,4 +105,6 @@ def test_values(instruction, width):
 
 def test_a_device_that_has_them_keeps_them():
     module = MODULE.format(width=64, instruction="OpBitReverse %pair %x")
-    assert "OpBitReverse %v2long" in disassemble(legalize(module, "--allow-vulkan-32-bit-bitwise", env="vulkan1.1"))
+    assert "OpBitReverse %v2long" in disassemble(
+        legalize(module, "--allow-vulkan-32-bit-bitwise", env="vulkan1.1")
+    )

@@ -107,7 +107,9 @@ KEEP_THE_LAST_TRIPS = """
 
 
 @pytest.mark.parametrize("flags", [[], ["-O"]])
-@pytest.mark.parametrize("body, x, expected", [(TWO, 0, [1, 2]), (TWO + SWAP, 0, [1, 2]), (TWO + SWAP, 2, [2, 1])])
+@pytest.mark.parametrize(
+    "body, x, expected", [(TWO, 0, [1, 2]), (TWO + SWAP, 0, [1, 2]), (TWO + SWAP, 2, [2, 1])]
+)
 def test_values(body, x, expected, flags):
     output = legalize(MODULE.format(body=body), *flags)
     text = disassemble(output, "--raw-id")

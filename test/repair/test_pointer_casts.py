@@ -63,7 +63,10 @@ def module(body, functions=""):
 SET_ELEMENT = """%set = OpFunction %void None %takes_slice; %slice = OpFunctionParameter %to_floats; %start = OpLabel
     %element = OpAccessChain %to_float %slice %c1; OpStore %element %one; OpReturn; OpFunctionEnd"""
 CASES = {
-    "first member, twice over, as a float": ("%p = OpBitcast %to_float %data; OpStore %p %one", [ONE, 6, 7, 8]),
+    "first member, twice over, as a float": (
+        "%p = OpBitcast %to_float %data; OpStore %p %one",
+        [ONE, 6, 7, 8],
+    ),
     "a first element as a slice": (
         "%s = OpBitcast %to_floats %first; %p = OpAccessChain %to_float %s %i; OpStore %p %one",
         [5, 6, ONE, 8],

@@ -68,7 +68,11 @@ def test_each_works_or_is_refused_as_the_manual_says(flag):
 def test_the_manual_names_the_steps_that_each_runs():
     said = dict(re.findall(r"(--[a-z-]+)\S* +as --enable=(\S+),", spv_legalize("--help").stdout.decode()))
     rows = re.findall(r"^\| (`--.*) \| (.*) \|$", rows_of("Optimizations"), re.MULTILINE)
-    table = {flag: ",".join(re.findall("`(.*?)`", steps)) for flags, steps in rows for flag in re.findall("`(.*?)`", flags)}
+    table = {
+        flag: ",".join(re.findall("`(.*?)`", steps))
+        for flags, steps in rows
+        for flag in re.findall("`(.*?)`", flags)
+    }
     assert table == said
 
 
@@ -100,7 +104,12 @@ def test_flags_come_from_a_file(start, line_end, tmp_path):
 
 @pytest.mark.parametrize(
     "text, said",
-    [(b"in.spv", "only flags"), (b"-Oconfig=x", "another file"), (b"-o x", "the output"), ("-O".encode("utf-16"), "UTF-16")],
+    [
+        (b"in.spv", "only flags"),
+        (b"-Oconfig=x", "another file"),
+        (b"-o x", "the output"),
+        ("-O".encode("utf-16"), "UTF-16"),
+    ],
 )
 def test_a_wrong_file_of_flags(text, said, tmp_path):
     (tmp_path / "flags").write_bytes(text)
@@ -109,7 +118,10 @@ def test_a_wrong_file_of_flags(text, said, tmp_path):
 
 
 def test_abbreviations_keep_their_meaning():
-    short, long = ["--opt", "--vector=all", "--strip-d"], ["--optimize", "--vector-element=all", "--strip-debug"]
+    short, long = (
+        ["--opt", "--vector=all", "--strip-d"],
+        ["--optimize", "--vector-element=all", "--strip-debug"],
+    )
     assert legalize(MODULE, *short) == legalize(MODULE, *long)
     assert "; After image" in spv_legalize("--print", "image", "--check", input=MODULE).stderr
     assert "--pre is ambiguous" in spv_legalize("--pre", "--check", input=MODULE).stderr
@@ -117,9 +129,16 @@ def test_abbreviations_keep_their_meaning():
 
 def test_canonical_ids_let_similar_modules_compress_together():
     lines = [f"data[{i}] = data[{i * 7 % 50}] {'+*^'[i % 3]} data[{i * 3 % 50}] + {i}u;" for i in range(50)]
-    modules = [compile_glsl(SOURCE.replace("if (false)", "".join(lines[i:]) + "if (false)")) for i in range(4)]
-    ours, plain = (b"".join(legalize(module, flag) for module in modules) for flag in ("--canonicalize-ids", "--compact-ids"))
-    peers = b"".join(output_of(program("spirv-opt"), "--canonicalize-ids", "-o", "-", input=module) for module in modules)
+    modules = [
+        compile_glsl(SOURCE.replace("if (false)", "".join(lines[i:]) + "if (false)")) for i in range(4)
+    ]
+    ours, plain = (
+        b"".join(legalize(module, flag) for module in modules)
+        for flag in ("--canonicalize-ids", "--compact-ids")
+    )
+    peers = b"".join(
+        output_of(program("spirv-opt"), "--canonicalize-ids", "-o", "-", input=module) for module in modules
+    )
     assert len(zlib.compress(ours)) <= min(len(zlib.compress(peers)), 0.7 * len(zlib.compress(plain)))
 
 

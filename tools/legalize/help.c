@@ -21,7 +21,7 @@ static const char usage[] =
     "  -O, -Os                           short for --optimize\n"
     "  -S                                short for --assembly\n"
     "  -Oconfig=FILE                     take more flags from a file\n"
-    "      --time-report                 the same as --report\n"
+    "  --time-report                     the same as --report\n"
     "  --list-passes                     name the passes, steps and groups\n"
     "  -h, --help                        show this help\n"
     "  --version                         show the version\n"
@@ -33,7 +33,7 @@ void print_help(void)
     const spvl_info *flag;
     for (size_t i = 0; (flag = spvl_option_info(i)); i++) {
         bool is_optional = flag->value && *flag->value == '[';
-        int width = printf("      --%s%s%s", flag->name,
+        int width = printf("  --%s%s%s", flag->name,
                            is_optional   ? "[="
                            : flag->value ? "="
                                          : "",

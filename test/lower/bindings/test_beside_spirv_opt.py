@@ -5,7 +5,20 @@ import re
 import numpy as np
 import pytest
 
-from harness import Buffer, Image, Sampler, compile_glsl, disassemble, execute, is_valid, legalize, program, refusal, run, seeds
+from harness import (
+    Buffer,
+    Image,
+    Sampler,
+    compile_glsl,
+    disassemble,
+    execute,
+    is_valid,
+    legalize,
+    program,
+    refusal,
+    run,
+    seeds,
+)
 from harness.corpus import corpus_folder
 from harness.reflection import visible_effects
 
@@ -57,7 +70,9 @@ def test_the_corpus(flags):
         env, module = path.relative_to(folder).parts[0], path.read_bytes()
         if flags == ["--upgrade-memory-model"] and "PhysicalStorageBuffer64" in disassemble(module):
             continue  # spirv-opt leaves it as it is.
-        if (theirs := peer(module, flags, env)) and visible_effects(legalize(module, *flags, env=env)) != visible_effects(theirs):
+        if (theirs := peer(module, flags, env)) and visible_effects(
+            legalize(module, *flags, env=env)
+        ) != visible_effects(theirs):
             differing.append(path.name)
     assert differing == []
 
@@ -69,10 +84,13 @@ def test_samplers_are_split_in_arrays_and_through_calls(env):
         layout(binding = 2) uniform sampler2D one;
         float read(sampler2D s) { return textureLod(s, vec2(0), 0).x + textureSize(s, 0).x; }
         void main() { data[1] = read(pair[int(data[0])]) + 2 * read(one); }"""
-    
+
     for module in both(source, ["--split-combined-image-sampler", "--resolve-binding-conflicts"], env):
         images = [Image(texels, "rgba32f", sampled=True) for texels in TEXELS]
-        assert data_after(module, {1: images[:2], 2: [Sampler(), Sampler()], 3: images[2], 4: Sampler()}) == [1, 213]
+        assert data_after(module, {1: images[:2], 2: [Sampler(), Sampler()], 3: images[2], 4: Sampler()}) == [
+            1,
+            213,
+        ]
 
 
 def test_an_image_and_its_sampler_are_combined():
@@ -82,7 +100,9 @@ def test_an_image_and_its_sampler_are_combined():
         void main() { data[1] = textureLod(sampler2D(image, own), vec2(0), 0).x; }"""
     ours, _ = both(source, ["--convert-to-sampled-image=0:1"])
     assert data_after(legalize(ours, "-O"), {1: Image(TEXELS[1], "rgba32f", sampler=Sampler())}) == [1, 10]
-    shared = compile_glsl(HEADER + source.replace("binding = 1) uniform texture", "binding = 2) uniform texture"))
+    shared = compile_glsl(
+        HEADER + source.replace("binding = 1) uniform texture", "binding = 2) uniform texture")
+    )
     assert "another binding" in refusal(shared, "--convert-to-sampled-image=0:1")
 
 
@@ -105,13 +125,20 @@ def test_the_flags_for_constants_run_in_order():
         layout(constant_id = 2) const bool c = false;
         void main() { data[1] = c ? a * 3 + b : 0; }"""
     defaults = ["--set-spec-const-default-value", "0:-5 1:0.5  2:true"]
-    for flags, expected in ((defaults + ["--freeze-spec-const"], -14.5), (["--freeze-spec-const", *defaults], 0), (defaults, -14.5)):
+    for flags, expected in (
+        (defaults + ["--freeze-spec-const"], -14.5),
+        (["--freeze-spec-const", *defaults], 0),
+        (defaults, -14.5),
+    ):
         assert [data_after(module, {})[1] for module in both(source, flags)] == [expected] * 2
 
 
 def test_relaxed_arithmetic_is_done_in_halves():
     source = "void main() { mat2 m = mat2(data[0]) * data[0]; data[1] = (m * vec2(data[0])).x + 2049; }"
-    values = [data_after(module, {}, (1.1, 0))[1] for module in both(source, ["--relax-float-ops", "--convert-relaxed-to-half"])]
+    values = [
+        data_after(module, {}, (1.1, 0))[1]
+        for module in both(source, ["--relax-float-ops", "--convert-relaxed-to-half"])
+    ]
     assert values == [2050, 2050]
 
 
@@ -129,7 +156,10 @@ def test_the_memory_model_is_upgraded():
     ours = legalize(module, "--upgrade-memory-model")
     # spirv-opt also puts the operands on the load of the image, which the default passes repair.
     theirs = legalize(execute(program("spirv-opt"), "--upgrade-memory-model", "-o", "-", input=module).stdout)
-    operands = [re.findall(r"Op(\w+) .* (\S*(?:Make|Volatile)\S*) %uint_(\d)", disassemble(each)) for each in (ours, theirs)]
+    operands = [
+        re.findall(r"Op(\w+) .* (\S*(?:Make|Volatile)\S*) %uint_(\d)", disassemble(each))
+        for each in (ours, theirs)
+    ]
     assert len(operands[0]) == 7
     assert operands[0] == operands[1]
     assert data_after(ours, {1: np.zeros(3, np.uint32), 2: Image(np.zeros((1, 1, 1)), "r32f")}) == [1, 1]

@@ -7,7 +7,7 @@
  *
  * A function that is passed a cast is cloned for the real type.
  * Leaves: physical and untyped pointers, whose casts are legal. */
-#include "repair/same_layout.h"
+#include "repair/pointer_casts/same_layout.h"
 #include "transform/clone.h"
 
 typedef struct {

@@ -9,7 +9,7 @@
  *   - Buffers are assigned to the elements of a local array: see repair/dxc_buffer_arrays.c.
  *
  * Requires: only what the reader guarantees. */
-#include "repair/dxc_buffer_arrays.h"
+#include "repair/dxc_buffer_types/dxc_buffer_arrays.h"
 #include "transform/pass.h"
 
 static bool repair_load(ir_module *m, ir_inst *load)

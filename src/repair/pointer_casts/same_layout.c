@@ -1,4 +1,4 @@
-#include "repair/same_layout.h"
+#include "repair/pointer_casts/same_layout.h"
 
 #include "analysis/type_facts.h"
 

@@ -7,7 +7,7 @@
  *
  * The counter is stored just before its buffer, with no index at all. Requires: only what the reader
  * guarantees. */
-#include "repair/dxc_buffer_arrays.h"
+#include "repair/dxc_buffer_types/dxc_buffer_arrays.h"
 
 enum { LONGEST_ARRAY = 4096 };
 
