@@ -14,8 +14,9 @@
 
 static bool forbids_layout(ir_module *m, SpvStorageClass storage)
 {
+    /* DXC keeps a node's payloads in Function variables, and their records need their layout. */
     if (ir_is_private_class(storage))
-        return m->version >= SPIRV_VERSION(1, 5);
+        return m->version >= SPIRV_VERSION(1, 5) && !ir_has_capability(m, SpvCapabilityShaderEnqueueAMDX);
     return storage == SpvStorageClassUniformConstant ||
            (storage == SpvStorageClassWorkgroup && !workgroup_variables_alias(m));
 }
@@ -59,21 +60,9 @@ static void unstride_buffer_array(ir_module *m, ir_id type)
         ir_undecorate(m, type, SpvDecorationArrayStride);
 }
 
-/* DXC keeps a node's payloads in Function variables, though their records have a layout. */
-static bool points_into_a_payload(const ir_module *m, const ir_inst *pointer_type)
-{
-    IR_EACH_USE(use, m, pointer_type->id)
-        if (use->user->op == SpvOpAccessChain &&
-            ir_op_of(m, ir_pointee_of(m, ir_base(use->user))) == SpvOpTypeNodePayloadArrayAMDX)
-            return true;
-    return false;
-}
-
 static void retype_pointer(pass_context *c, ir_inst *pointer_type, ir_inst_vec *accesses)
 {
     ir_module *m = c->m;
-    if (points_into_a_payload(m, pointer_type))
-        return;
     ir_id plain = plain_type(c, ir_pointee_type(pointer_type));
     ir_undecorate(m, pointer_type->id, SpvDecorationArrayStride);
     if (plain == ir_pointee_type(pointer_type))
