@@ -7,15 +7,13 @@ from functools import partial
 
 import numpy as np
 from measuring import duration, size, table, verdict
-from mlp_networks import Network, padded
+from mlp_networks import COLUMN, INFERENCING, ROW, TRAINING, Network, padded
 
 from harness import Session, compile_glsl, device, legalize
 
 ROUNDS = 15
 CREATIONS = 3
 PRODUCTS = 2**27  # In one dispatch, roughly.
-
-ROW, COLUMN, INFERENCING, TRAINING = range(4)
 
 
 def given_networks() -> list[Network]:

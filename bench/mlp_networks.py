@@ -1,4 +1,4 @@
-"""The networks that bench/mlp.py times: their shaders and their data.
+"""The networks that mlp.py and mlp_gpu.py measure: their shaders and their data.
 
 Each has two spellings. One uses cooperative vectors. The other is the fastest plain GLSL known for lavapipe:
 16-byte loads, inputs in registers, f32 or integer sums, and a rolled loop that makes four rows a turn.
@@ -14,6 +14,8 @@ from harness import ROOT, SPV_COOPVEC_MATRIX, output_of
 
 LAYOUTS = ["row-major", "column-major", "inferencing-optimal", "training-optimal"]
 
+ROW, COLUMN, INFERENCING, TRAINING = range(4)
+
 HEADER = """#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_control_flow_attributes : require
@@ -25,6 +27,16 @@ layout(binding = 0) restrict readonly buffer Block0 {{ {0} X[]; }};
 layout(binding = 1) restrict readonly buffer Block1 {{ {0} W[]; }};
 layout(binding = 2) restrict readonly buffer Block2 {{ {1} B[]; }};
 layout(binding = 3) restrict writeonly buffer Block3 {{ {2} Y[]; }};
+"""
+
+POINTERS = """#extension GL_EXT_buffer_reference : require
+layout(local_size_x = 64) in;
+layout(buffer_reference) readonly buffer Words { uint data[]; };
+layout(push_constant) uniform Push { Words weights, biases; };
+layout(binding = 0) restrict readonly buffer Block0 { uint X[]; };
+layout(binding = 3) restrict writeonly buffer Block3 { uint Y[]; };
+#define W weights.data
+#define B biases.data
 """
 
 TUNED_FUNCTIONS = """ivec4 s8x4(uint w) { return ivec4(w) << ivec4(24, 16, 8, 0) >> 24; }
@@ -39,14 +51,15 @@ class Kind:
     input: type
     result: type
     code: int  # Of the matrix's interpretation.
+    bias_code: int
     groups: tuple[str, ...] = ()  # GLSL for each four numbers in the uvec4 `q`.
 
 
 KINDS = {
-    "f16": Kind(np.float16, np.float16, np.float16, 0, ("f16x4(q.xy)", "f16x4(q.zw)")),
-    "f32": Kind(np.float32, np.float32, np.float32, 1, ("uintBitsToFloat(q)",)),
-    "s8": Kind(np.int8, np.int8, np.int32, 3, tuple(f"s8x4(q.{each})" for each in "xyzw")),
-    "e4m3": Kind(ml_dtypes.float8_e4m3fn, np.float16, np.float16, 1000491002),
+    "f16": Kind(np.float16, np.float16, np.float16, 0, 0, ("f16x4(q.xy)", "f16x4(q.zw)")),
+    "f32": Kind(np.float32, np.float32, np.float32, 1, 1, ("uintBitsToFloat(q)",)),
+    "s8": Kind(np.int8, np.int8, np.int32, 3, 5, tuple(f"s8x4(q.{each})" for each in "xyzw")),
+    "e4m3": Kind(ml_dtypes.float8_e4m3fn, np.float16, np.float16, 1000491002, 0),
 }
 
 
@@ -69,9 +82,15 @@ class Network:
     """`name` is the weights' type and the layers' widths. Hidden layers end in a ReLU."""
 
     def __init__(
-        self, name: str, layout: int = 0, specialized: bool = False, transposed: bool = False
+        self,
+        name: str,
+        layout: int = ROW,
+        specialized: bool = False,
+        transposed: bool = False,
+        physical: bool = False,
     ) -> None:
-        self.name, self.layout, self.specialized, self.transposed = name, layout, specialized, transposed
+        self.name, self.layout, self.specialized = name, layout, specialized
+        self.transposed, self.physical = transposed, physical
         self.type, *widths = name.split("-")
         self.kind = KINDS[self.type]
         self.widths = [int(width) for width in widths]
@@ -92,6 +111,7 @@ class Network:
             LAYOUTS[self.layout]: self.layout,
             "specialized": self.specialized,
             "transposed": self.transposed,
+            "by pointer": self.physical,
         }
         return ", ".join([self.name, *(note for note, applies in notes.items() if applies)])
 
@@ -110,24 +130,26 @@ class Network:
 
     def source(self, spelling: str) -> str:
         file = ROOT / "bench" / "inputs" / "mlp" / f"{self.name}.{spelling}.comp"
-        is_as_in_file = not self.specialized and self.layout == (2 if self.type == "e4m3" else 0)
+        is_plain = not (self.specialized or self.transposed or self.physical)
+        is_as_in_file = is_plain and self.layout == (INFERENCING if self.type == "e4m3" else ROW)
         if file.exists() and (spelling == "tuned" or is_as_in_file):
             return file.read_text()
         return self.tuned() if spelling == "tuned" else self.cooperative()
 
     def cooperative(self) -> str:
-        lines = [HEADER, "#extension GL_NV_cooperative_vector : require", BUFFERS.format(*["uint"] * 3)]
+        memory = POINTERS if self.physical else BUFFERS.format(*["uint"] * 3)
+        lines = [HEADER, "#extension GL_NV_cooperative_vector : require", memory]
         for number, value in enumerate([*self.widths, self.layout]):
             lines.append(
                 f"layout(constant_id = {number}) " * self.specialized + f"const int c{number} = {value};"
             )
-        first, rest = {"f16": ("float16_t",) * 2, "f32": ("float",) * 2, "s8": ("int8_t", "int")}[self.type]
+        first, rest = {"f32": ("float",) * 2, "s8": ("int8_t", "int")}.get(self.type, ("float16_t",) * 2)
         code = self.kind.code
         lines.append("void main() { uint g = gl_GlobalInvocationID.x;")
         lines.append(f"coopvecNV<{first}, c0> v0; coopVecLoadNV(v0, X, g * {self.input_stride});")
         for i, weights in enumerate(self.weights, 1):
             matrix = f"W, {self.offsets[i - 1]}, {code}"
-            bias = f"B, {self.bias_offsets[i - 1]}, {5 if self.type == 's8' else code}"
+            bias = f"B, {self.bias_offsets[i - 1]}, {self.kind.bias_code}"
             shape = (
                 f"c{i}, c{i - 1}, c{len(self.widths)}, {str(self.transposed).lower()}, {self.stride(weights)}"
             )

@@ -80,3 +80,42 @@ bool cases_next(lowering *c, cases *each)
     each->value = each->values[each->done++];
     return true;
 }
+
+static void begin_first_half(lowering *c, turn_tree *t)
+{
+    while (t->end - t->turn > 1) {
+        uint32_t middle = (t->turn + t->end) / 2;
+        turn_fork *fork = &t->forks[t->depth++];
+        ir_begin_if(&c->b, &fork->choice,
+                    cv_binary(c, SpvOpULessThan, c->boolean, t->counter, ir_const_u32(c->m, middle)));
+        ir_set_operand(c->m, ir_merge_if(fork->choice.header, SpvOpSelectionMerge), IR_SELECTION_CONTROL,
+                       SpvSelectionControlDontFlattenMask);
+        fork->end = t->end;
+        t->end = middle;
+    }
+}
+
+turn_tree turns_of(const span *s)
+{
+    return (turn_tree){.counter = s->counter, .end = s->length.constant / s->block};
+}
+
+bool turns_next(lowering *c, turn_tree *t)
+{
+    if (t->has_begun) {
+        t->turn++;
+        for (; t->depth; t->depth--) {
+            turn_fork *fork = &t->forks[t->depth - 1];
+            ir_end_arm(&c->b, &fork->choice, 0);
+            t->end = fork->end;
+            if (t->turn < t->end)
+                break;
+            ir_end_choice(&c->b, &fork->choice, 0);
+        }
+        if (t->turn == t->end)
+            return false;
+    }
+    t->has_begun = true;
+    begin_first_half(c, t);
+    return true;
+}

@@ -34,11 +34,42 @@ bool span_next(lowering *c, span *s);
 /* Ends the current loop ahead of span_next, for code that belongs after it. */
 void span_leave_loop(lowering *c, span *s);
 
-/* For work on each element of a vector. */
-static inline span_style span_style_for(quantity length)
+/* For work on `length` values of a scalar type. */
+static inline span_style span_style_for(const ir_module *m, ir_id scalar, quantity length)
 {
-    return length.id || length.constant > MAX_STRAIGHT_LENGTH ? SPAN_LOOP : SPAN_STRAIGHT;
+    uint32_t most = cv_is_ieee_float(m, scalar, 16) ? MAX_STRAIGHT_HALVES : MAX_STRAIGHT_LENGTH;
+    return length.id || length.constant > most ? SPAN_LOOP : SPAN_STRAIGHT;
 }
+
+/* For work on each member of a vector or an array. */
+static inline span_style span_style_of(const ir_module *m, ir_id type)
+{
+    return span_style_for(m, ir_member_type(m, type, 0), quantity_length(m, type));
+}
+
+typedef struct {
+    ir_choice choice;
+    uint32_t end;
+} turn_fork;
+
+/* Inside a span's loop of fixed length, emits code of its own for each turn:
+ *
+ *     for (turn_tree t = turns_of(&s); turns_next(c, &t);)
+ *         ...emit code for turn number `t.turn`...
+ *
+ * That is how a loop reaches values in registers. An index would send them through memory, and selects would
+ * touch them all in each turn. This is a tree of branches on the counter, which all lanes take together. */
+typedef struct {
+    uint32_t turn;
+
+    ir_id counter;
+    uint32_t end, depth;
+    bool has_begun;
+    turn_fork forks[16];
+} turn_tree;
+
+turn_tree turns_of(const span *s);
+bool turns_next(lowering *c, turn_tree *t);
 
 enum { MAX_CASES = 16 };
 

@@ -19,7 +19,7 @@
  *     quantity, alignment          lengths and offsets that may be fixed, specialized or set at run time
  *     control, elements, numbers   loops over them, the elements of a vector, number formats
  *     view.h, matrix               memory as bytes, and as a matrix
- *     outputs, product             the loops of a multiply
+ *     outputs, product, kernel.h   the loops of a multiply, and its sums
  *     steps.h                      the instructions */
 
 static const char extension[] = "SPV_NV_cooperative_vector";
@@ -193,6 +193,11 @@ static const pass_option align_flag = {
     check_alignment,
     OPTION_CONFIGURES};
 
+static const pass_option sums_flag = {
+    {"coopvec-sums", "f32|f16", "the precision of a multiply's sums, where its result is f16"},
+    NULL,
+    OPTION_CONFIGURES};
+
 static void lower_coopvec(pass_context *context)
 {
     ir_module *m = context->m;
@@ -203,6 +208,7 @@ static void lower_coopvec(pass_context *context)
     if (align)
         parse_u32(align->value, 0, &c.alignment);
     c.has_long_vectors = ir_has_capability(m, CAPABILITY_LONG_VECTOR);
+    c.sums_in_f16 = pass_choice(context, &sums_flag) == 1;
     c.may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ);
     c.u32 = ir_type_u32(m);
     c.f32 = ir_type_float(m, 32);
@@ -227,7 +233,7 @@ static bool is_forbidden(pass_context *c, const ir_inst *type)
 
 const pass pass_coopvec = {
     {"coopvec", NULL, "lowers SPV_NV_cooperative_vector to code for any Vulkan device"},
-    PASS_OPTIONS(&align_flag),
+    PASS_OPTIONS(&align_flag, &sums_flag),
     .applies = has_extension,
     .run = lower_coopvec,
     .forbids = {"a cooperative vector", {SpvOpTypeCooperativeVectorNV}, is_forbidden},

@@ -145,6 +145,22 @@ ir_id elements_get(lowering *c, const elements *e, quantity index)
     return cv_extract(c, e->composite, index.constant);
 }
 
+void elements_get_block(lowering *c, const elements *e, const span *s, ir_id *values)
+{
+    if (!s->at.id || e->pointer || e->splat) {
+        for (uint32_t i = 0; i < s->count; i++)
+            values[i] = elements_get(c, e, quantity_plus(s->at, i));
+        return;
+    }
+    elements block = elements_make(c, e->type, quantity_fixed(s->count), true);
+    for (turn_tree t = turns_of(s); turns_next(c, &t);)
+        for (uint32_t i = 0; i < s->count; i++)
+            elements_set(c, &block, quantity_fixed(i),
+                         elements_get(c, e, quantity_fixed(t.turn * s->count + i)));
+    for (uint32_t i = 0; i < s->count; i++)
+        values[i] = elements_get(c, &block, quantity_fixed(i));
+}
+
 void elements_set(lowering *c, const elements *e, quantity index, ir_id value)
 {
     if (e->pointer)

@@ -2,7 +2,7 @@
  * variable where a loop or a branch needs one. */
 #pragma once
 
-#include "lower/coopvec/quantity.h"
+#include "lower/coopvec/control.h"
 
 /* They are held in exactly one of the last four fields. */
 typedef struct {
@@ -24,6 +24,8 @@ elements elements_of_result(lowering *c, bool in_memory);
 void elements_finish(lowering *c, const elements *result);
 
 ir_id elements_get(lowering *c, const elements *e, quantity index);
+/* Those of the current block of a span, also where it is a loop and they are not in memory. */
+void elements_get_block(lowering *c, const elements *e, const span *s, ir_id *values);
 void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
 
 /* A pointer to memory that holds the operand at the instruction being lowered, or 0. */

@@ -7,7 +7,10 @@
 
 enum {
     MAX_VECTOR_LENGTH = 16384,
-    MAX_STRAIGHT_LENGTH = 256, /* An operation on a longer vector becomes a loop. */
+    /* An operation on a longer vector becomes a loop over memory. Two f16 share a register, of which a GPU
+     * has 256 for each lane. */
+    MAX_STRAIGHT_LENGTH = 256,
+    MAX_STRAIGHT_HALVES = 416,
 };
 
 typedef struct {
@@ -19,7 +22,9 @@ typedef struct {
     ir_id first_new_id;
     uint32_t alignment;    /* From --coopvec-align; 0 for what Vulkan requires. */
     bool has_long_vectors; /* Then the vector type stays. */
-    bool may_truncate;     /* An entry point rounds toward zero. */
+    bool sums_in_f16;      /* --coopvec-sums=f16 */
+    enum { ROUNDING_UNDECIDED, ROUNDING_IN_SOFTWARE, ROUNDING_BY_DEVICE } rounding; /* To f16. */
+    bool may_truncate; /* An entry point rounds toward zero. */
 
     ir_inst *inst;        /* The one being lowered. */
     ir_builder b;         /* Before it. */

@@ -1,9 +1,9 @@
 /* OpCooperativeVectorMatrixMulNV and MulAddNV: reads the operands, converts the input, and calls product.c.
  *
  * Each interpretation has a stage of its own, so where they are specialized the copies of code add up and do
- * not multiply. Sums are f32 for a float result, and wrapping u32 for an integer one. */
+ * not multiply. Sums are f32 or f16 for a float result, and wrapping u32 for an integer one. */
+#include "lower/coopvec/kernel.h"
 #include "lower/coopvec/numbers.h"
-#include "lower/coopvec/product.h"
 #include "lower/coopvec/steps.h"
 
 /* Operands. */
@@ -146,12 +146,37 @@ static void choose_dot_products(lowering *c, multiply *mul)
                      target_allows(c->settings, packed) || ir_has_capability(c->m, SpvCapabilityDotProduct);
     if (!is_wanted || target_avoids(c->settings, SpvCapabilityDotProduct) ||
         target_avoids(c->settings, packed) || mul->has_float_result || mul->p.columns.id ||
-        mul->p.w.by_columns.values[0] || !only_8_bit_integer(&mul->matrix_formats) ||
-        !only_8_bit_integer(&mul->input_formats))
+        !only_8_bit_integer(&mul->matrix_formats) || !only_8_bit_integer(&mul->input_formats))
         return;
+    mul->p.arithmetic = &bytes_arithmetic;
     mul->p.packed_input = only_8_bit_integer(&mul->input_formats);
     ir_add_capability(c->m, SpvCapabilityDotProduct);
     ir_add_capability(c->m, packed);
+}
+
+static bool are_small_floats(const cases *formats)
+{
+    for (uint32_t i = 0; i < formats->count; i++) {
+        const number_format *format = number_format_of(formats->values[i]);
+        if (!format->is_float || format->size > 2)
+            return false;
+    }
+    return true;
+}
+
+/* Beside E4M3 weights, only E4M3 inputs leave room in f16 for the scale of half_sums.c. */
+static bool can_sum_in_f16(const lowering *c, const multiply *mul)
+{
+    return ir_width(c->m, c->inst->type) == 16 && mul->matrix_formats.count == 1 &&
+           are_small_floats(&mul->matrix_formats) && are_small_floats(&mul->input_formats) &&
+           (mul->matrix_formats.values[0] != SPVL_MATRIX_E4M3 ||
+            mul->input_formats.values[0] == SPVL_MATRIX_E4M3);
+}
+
+static void choose_arithmetic(lowering *c, multiply *mul)
+{
+    mul->p.arithmetic = c->sums_in_f16 && can_sum_in_f16(c, mul) ? &halves_arithmetic : &wide_arithmetic;
+    choose_dot_products(c, mul);
 }
 
 static ir_id input_word(lowering *c, const elements *input, quantity index)
@@ -162,6 +187,8 @@ static ir_id input_word(lowering *c, const elements *input, quantity index)
 static ir_id input_value(lowering *c, const multiply *mul, const elements *input, const number_format *format,
                          quantity index)
 {
+    if (mul->p.arithmetic == &halves_arithmetic)
+        return cv_interpret_as_half(c, elements_get(c, input, index), mul->input_is_signed, format);
     if (!format->is_packed)
         return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format, mul->sum_type);
     ir_id word = input_word(c, input, index);
@@ -174,19 +201,27 @@ static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *inp
 {
     if (mul->p.packed_input->is_packed && count == 4)
         return input_word(c, input, first);
-    ir_id word = ir_const_u32(c->m, 0);
+    ir_id word = 0;
+    if (ir_width(c->m, input->type) == 8 && mul->input_is_signed == mul->p.packed_input->is_signed) {
+        ir_id bytes[4] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            bytes[i] = elements_get(c, input, quantity_plus(first, i));
+        cv_pack(c, bytes, count, &word);
+        return word;
+    }
     for (uint32_t i = 0; i < count; i++) {
         ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
-        ir_id place = ir_const_u32(c->m, 8 * i);
-        word = IR_EMIT(&c->b, SpvOpBitFieldInsert, c->u32, word, value, place, ir_const_u32(c->m, 8));
+        value = cv_with(c, SpvOpBitwiseAnd, value, 0xff);
+        word = i ? cv_binary(c, SpvOpBitwiseOr, c->u32, word, cv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
+                 : value;
     }
     return word;
 }
 
-static bool has_result_in_memory(const multiply *mul)
+static bool has_result_in_memory(const lowering *c, const multiply *mul)
 {
     return mul->matrix_formats.count > 1 || mul->p.w.by_columns.count > 1 ||
-           span_style_for(mul->p.rows) != SPAN_STRAIGHT;
+           span_style_of(c->m, c->inst->type) != SPAN_STRAIGHT;
 }
 
 /* A long input that needs no rounding is read where it lies, unless the result could overwrite it there. */
@@ -195,22 +230,31 @@ static bool can_read_in_place(const lowering *c, const multiply *mul, const elem
     const number_format *format = number_format_of(mul->input_formats.values[0]);
     return input->pointer && mul->input_formats.count == 1 && mul->has_float_result && format->is_float &&
            cv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
-           !has_result_in_memory(mul);
+           !has_result_in_memory(c, mul);
+}
+
+/* An input that is converted takes a whole register for each value. By columns each has a load of its own, so
+ * that long straight code would be slow to compile. */
+static span_style input_style(const lowering *c, const multiply *mul)
+{
+    bool stays_packed = mul->input_formats.values[0] == SPVL_MATRIX_F16 && !mul->p.w.by_columns.values[0];
+    ir_id scalar = stays_packed ? ir_scalar_type(c->m, ir_type_of(c->m, mul->input)) : c->u32;
+    return span_style_for(c->m, scalar, mul->p.columns);
 }
 
 static void convert_input(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
-    span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : span_style_for(p->columns);
+    span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : input_style(c, mul);
     elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
+    ir_id type = p->arithmetic == &halves_arithmetic ? ir_type_float(c->m, 16) : mul->sum_type;
     if (can_read_in_place(c, mul, &input)) {
         p->x = input;
-        p->x.type = c->f32;
+        p->x.type = type;
         return;
     }
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
-    p->x =
-        elements_make(c, mul->sum_type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
+    p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
     while (cases_next(c, &mul->input_formats)) {
         const number_format *format = number_format_of(mul->input_formats.value);
         for (span s = span_over(p->columns, p->packed_input ? 4 : 1, style); span_next(c, &s);) {
@@ -229,7 +273,7 @@ static void multiply_by_matrix(lowering *c, multiply *mul)
     product *p = &mul->p;
 
     p->y.sum_type = mul->sum_type;
-    p->y.result = elements_of_result(c, has_result_in_memory(mul));
+    p->y.result = elements_of_result(c, has_result_in_memory(c, mul));
     outputs_prepare_bias(c, &p->y, mul->bias_formats);
     while (cases_next(c, &mul->matrix_formats))
         for (cases orientation = p->w.by_columns; cases_next(c, &orientation);)
@@ -242,8 +286,10 @@ bool cv_lower_multiply(lowering *c)
     multiply mul = {0};
     if (!read_operands(c, &mul) || !outputs_take_store(c, &mul.p.y))
         return false;
-    choose_dot_products(c, &mul);
-    product_plan(&mul.p, &mul.matrix_formats);
+    view_mark_constant(&mul.p.w.memory);
+    view_mark_constant(&mul.p.y.bias);
+    choose_arithmetic(c, &mul);
+    product_plan(&mul.p, &mul.matrix_formats, input_style(c, &mul));
     convert_input(c, &mul);
     multiply_by_matrix(c, &mul);
     return true;

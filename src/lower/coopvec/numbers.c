@@ -25,37 +25,25 @@ static ir_id unpack_halves(lowering *c, ir_id word)
     return CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
 }
 
-/* Bytes 0 and 2 of `word`, or 1 and 3, as two f16. E5M2 is the high byte of one. */
-static ir_id widen_e5m2(lowering *c, ir_id word, bool is_odd)
+/* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
+ * subnormals included, and that bit is set for NaN alone. So the byte is placed one bit lower, and adding its
+ * sign to itself moves that up. NaN is the only magnitude that carries when it is raised by one, which turns
+ * that addition around. */
+ir_id cv_widen_fp8(lowering *c, const number_format *format, ir_id word, bool is_odd)
 {
-    word = is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8);
-    return unpack_halves(c, cv_with(c, SpvOpBitwiseAnd, word, 0xff00ff00));
-}
-
-/* E4M3 with one more bit after its sign is an f16 of 1/256 its value, subnormals included. That bit is set
- * for NaN alone, the only magnitude that carries into it. */
-static ir_id e4m3_magnitudes(lowering *c, ir_id word)
-{
-    ir_id magnitudes = cv_with(c, SpvOpBitwiseAnd, word, 0x7f7f7f7f);
-    ir_id carries = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpIAdd, magnitudes, 0x01010101), 0x80808080);
-    return cv_binary(c, SpvOpBitwiseOr, c->u32, magnitudes, carries);
-}
-
-static ir_id widen_e4m3(lowering *c, ir_id word, ir_id magnitudes, bool is_odd)
-{
-    ir_id signs =
-        cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8), 0x80008000);
-    magnitudes =
-        cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, magnitudes, is_odd ? 1 : 7);
-    magnitudes = cv_with(c, SpvOpBitwiseAnd, magnitudes, 0x7f807f80);
-    return unpack_halves(c, cv_binary(c, SpvOpBitwiseOr, c->u32, signs, magnitudes));
+    if (format->code == SPVL_MATRIX_E5M2)
+        return cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8),
+                       0xff00ff00);
+    ir_id bytes = cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, word, is_odd ? 1 : 7);
+    bytes = cv_with(c, SpvOpBitwiseAnd, bytes, 0x7f807f80);
+    ir_id signs = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpIAdd, bytes, 0x00800080), 0x40004000);
+    return cv_binary(c, SpvOpIAdd, c->u32, bytes, signs);
 }
 
 static ir_id decode_fp8(lowering *c, const number_format *format, ir_id word)
 {
-    ir_id magnitudes = format->code == SPVL_MATRIX_E4M3 ? e4m3_magnitudes(c, word) : 0;
-    ir_id even = magnitudes ? widen_e4m3(c, word, magnitudes, false) : widen_e5m2(c, word, false);
-    ir_id odd = magnitudes ? widen_e4m3(c, word, magnitudes, true) : widen_e5m2(c, word, true);
+    ir_id even = unpack_halves(c, cv_widen_fp8(c, format, word, false));
+    ir_id odd = unpack_halves(c, cv_widen_fp8(c, format, word, true));
     return IR_EMIT(&c->b, SpvOpVectorShuffle, ir_type_vector(c->m, c->f32, 4), even, odd, 0, 2, 1, 3);
 }
 
@@ -175,10 +163,22 @@ static ir_id half_bits(lowering *c, ir_id value)
     return cv_binary(c, SpvOpBitwiseOr, c->u32, half, sign);
 }
 
-/* Not by PackHalf2x16 or OpFConvert: a driver may truncate in those, and may cancel one against a later
- * conversion back to f32. */
+ir_id cv_convert_to_halves(lowering *c, const ir_id *values, uint32_t count)
+{
+    ir_id type = ir_type_float(c->m, 16);
+    ir_id halves[2] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        halves[i] = cv_unary(c, SpvOpFConvert, type, values[i]);
+    ir_id word = 0;
+    cv_pack(c, halves, count, &word);
+    return word;
+}
+
+/* Without float controls, a driver may truncate in PackHalf2x16 and in OpFConvert. */
 ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count)
 {
+    if (cv_enable_device_rounding(c))
+        return cv_convert_to_halves(c, values, count);
     ir_id low = half_bits(c, values[0]);
     if (count == 1)
         return low;
@@ -232,7 +232,20 @@ ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format
     }
     value = is_float ? cv_to_f32(c, value) : integer_as(c, cv_to_u32(c, value, is_signed), is_signed, c->f32);
     bool is_exact = format->size == 4 || (format->size == 2 && cv_is_ieee_float(c->m, type, 16));
-    return is_exact ? value : round_float(c, value, format);
+    if (is_exact)
+        return value;
+    if (format->size == 2 && cv_enable_device_rounding(c))
+        return cv_extract(c, unpack_halves(c, cv_convert_to_halves(c, &value, 1)), 0);
+    return round_float(c, value, format);
+}
+
+ir_id cv_interpret_as_half(lowering *c, ir_id value, bool is_signed, const number_format *format)
+{
+    if (format->code == SPVL_MATRIX_F16 && cv_is_ieee_float(c->m, ir_type_of(c->m, value), 16))
+        return value;
+    const number_format *exactly = number_is_fp8(format) ? format : number_format_of(SPVL_MATRIX_F32);
+    ir_id wide = cv_interpret(c, value, is_signed, exactly, c->f32);
+    return cv_unary(c, SpvOpFConvert, ir_type_float(c->m, 16), wide);
 }
 
 void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words)

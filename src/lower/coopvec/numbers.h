@@ -8,13 +8,20 @@
  * the first `count` are read, and the others may be anything. */
 ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, uint32_t group, uint32_t count,
                 ir_id sum_type);
+/* Bytes 0 and 2 of `word`, or 1 and 3, as the bits of two f16, divided likewise. */
+ir_id cv_widen_fp8(lowering *c, const number_format *format, ir_id word, bool is_odd);
 /* Undoes that division, on a decoded number or on a sum of products. */
 ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value);
 
 /* A multiply's input conversion: `value` rounded and saturated to the format, as a `sum_type`. */
 ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format *format, ir_id sum_type);
-/* One or two f32 in a word, as f16 rounded to nearest even. */
+/* The same as an f16, for a format of f16 or FP8. To f16 it rounds as the device does. */
+ir_id cv_interpret_as_half(lowering *c, ir_id value, bool is_signed, const number_format *format);
+/* One or two f32 in a word, as f16: rounded to nearest even, or as the device rounds. */
 ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count);
+ir_id cv_convert_to_halves(lowering *c, const ir_id *values, uint32_t count);
+/* Whether those two are the same; if so, declares what makes them so. */
+bool cv_enable_device_rounding(lowering *c);
 /* The integer in `word` from bit `first` on, as a `sum_type`. */
 ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type);
 

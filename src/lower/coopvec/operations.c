@@ -26,15 +26,16 @@ static bool is_element_wise(const ir_module *m, const ir_inst *inst)
            class == GRAMMAR_CLASS_CONVERSION || class == GRAMMAR_CLASS_DERIVATIVE;
 }
 
-/* The instruction being lowered, on the scalars in `ops`. */
-static ir_id emit_scalar(lowering *c, ir_id type, uint32_t *ops)
+/* The instruction being lowered, on the scalars or pairs in `ops`. */
+static ir_id emit_part(lowering *c, ir_id type, uint32_t *ops)
 {
     const ir_inst *inst = c->inst;
     /* Drivers that never meet these in f16 crash on them, and f32 is at least as precise. */
     bool in_f32 = ir_glsl_has(c->m, inst, IR_OP_TRANSCENDENTAL) && ir_width(c->m, type) == 16;
     for (uint32_t i = 2; in_f32 && i < inst->count; i++)
         ops[i] = cv_to_f32(c, ops[i]);
-    SpvOp op = inst->op == SpvOpVectorTimesScalar ? SpvOpFMul : (SpvOp)inst->op;
+    SpvOp op = inst->op == SpvOpVectorTimesScalar && ir_component_count(c->m, type) == 1 ? SpvOpFMul
+                                                                                         : (SpvOp)inst->op;
     ir_id value = ir_emit(&c->b, op, in_f32 ? c->f32 : type, ops, inst->count);
     ir_copy_decorations(c->m, inst->id, value);
     return in_f32 ? cv_unary(c, SpvOpFConvert, type, value) : value;
@@ -49,11 +50,26 @@ static bool check_length(lowering *c, quantity length, ir_id operand)
                      length.constant);
 }
 
+/* A GPU keeps two f16 in a register, and works on both at once, only where they are a vector. */
+static bool works_in_pairs(const ir_module *m, const ir_inst *inst)
+{
+    return cv_is_ieee_float(m, ir_scalar_type(m, inst->type), 16) &&
+           (ir_class(inst) == GRAMMAR_CLASS_ARITHMETIC || inst->op == SpvOpFConvert ||
+            (inst->op == SpvOpExtInst && !ir_glsl_has(m, inst, IR_OP_TRANSCENDENTAL)));
+}
+
+static ir_id gather_block(lowering *c, const elements *e, const span *s)
+{
+    ir_id values[2] = {0};
+    elements_get_block(c, e, s, values);
+    return cv_gather(c, values, s->count);
+}
+
 static bool lower_element_wise(lowering *c)
 {
     const ir_inst *inst = c->inst;
     quantity length = quantity_length(c->m, inst->type);
-    span_style style = span_style_for(length);
+    span_style style = span_style_of(c->m, inst->type);
     elements operands[MAX_OPERANDS];
     for (uint32_t i = 0; i < inst->count; i++) {
         operands[i] = (elements){0};
@@ -65,11 +81,14 @@ static bool lower_element_wise(lowering *c)
     }
 
     elements result = elements_of_result(c, style != SPAN_STRAIGHT);
-    for (span s = span_over(length, 1, style); span_next(c, &s);) {
+    uint32_t block = style == SPAN_STRAIGHT && works_in_pairs(c->m, inst) ? 2 : 1;
+    for (span s = span_over(length, block, style); span_next(c, &s);) {
         uint32_t ops[MAX_OPERANDS];
         for (uint32_t i = 0; i < inst->count; i++)
-            ops[i] = operands[i].type ? elements_get(c, &operands[i], s.at) : inst->ops[i];
-        elements_set(c, &result, s.at, emit_scalar(c, result.type, ops));
+            ops[i] = operands[i].type ? gather_block(c, &operands[i], &s) : inst->ops[i];
+        ir_id value = emit_part(c, ir_type_vector(c->m, result.type, s.count), ops);
+        for (uint32_t i = 0; i < s.count; i++)
+            elements_set(c, &result, quantity_plus(s.at, i), s.count == 1 ? value : cv_extract(c, value, i));
     }
     elements_finish(c, &result);
     return true;
@@ -90,7 +109,7 @@ static bool lower_replicate(lowering *c)
         ir_remove(c->m, c->inst);
     } else {
         bool is_struct = ir_op_of(c->m, c->inst->type) == SpvOpTypeStruct;
-        span_style style = is_struct ? SPAN_STRAIGHT : span_style_for(length);
+        span_style style = is_struct ? SPAN_STRAIGHT : span_style_of(c->m, c->inst->type);
         elements result = elements_of_result(c, style != SPAN_STRAIGHT);
         copy_elements(c, &result, &(elements){.splat = ir_source(c->inst)}, style);
         elements_finish(c, &result);
@@ -104,7 +123,7 @@ static bool lower_plain_store(lowering *c)
     ir_id value = ir_stored_value(c->inst);
     quantity length = quantity_length(c->m, ir_type_of(c->m, value));
     bool is_splat = ir_is_replicate(ir_def(c->m, value)) || ir_op_of(c->m, value) == SpvOpConstantNull;
-    if (span_style_for(length) == SPAN_STRAIGHT || c->inst->count != 2 ||
+    if (span_style_of(c->m, ir_type_of(c->m, value)) == SPAN_STRAIGHT || c->inst->count != 2 ||
         ir_pointee_of(c->m, ir_pointer(c->inst)) != ir_type_of(c->m, value) ||
         !(is_splat || cv_memory_holding(c, value)))
         return true;
@@ -194,7 +213,7 @@ static bool lower_dot(lowering *c)
     quantity length = quantity_length(c->m, ir_type_of(c->m, ir_left(inst)));
     if (!check_length(c, length, ir_right(inst)))
         return false;
-    span_style style = span_style_for(length);
+    span_style style = span_style_of(c->m, ir_type_of(c->m, ir_left(inst)));
     elements a = elements_of(c, ir_left(inst), style != SPAN_STRAIGHT);
     elements b = elements_of(c, ir_right(inst), style != SPAN_STRAIGHT);
     quantity only = quantity_fixed(0);

@@ -1,18 +1,7 @@
 #include "lower/coopvec/outputs.h"
 
 #include "lower/coopvec/numbers.h"
-
-enum { MAX_QUEUE_WORDS = 64 };
-
-ir_id cv_sum_arithmetic(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b)
-{
-    ir_id type = ir_type_of(c->m, a);
-    if (ir_scalar_type(c->m, type) == c->u32)
-        return cv_binary(c, integer_op, type, a, b);
-    ir_id value = cv_binary(c, float_op, float_op == SpvOpDot ? c->f32 : type, a, b);
-    ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationNoContraction);
-    return value;
-}
+#include "spv-legalize-matrix.h"
 
 bool outputs_take_store(lowering *c, outputs *out)
 {
@@ -29,15 +18,25 @@ bool outputs_take_store(lowering *c, outputs *out)
     return is_open;
 }
 
+static void read_bias_words(lowering *c, const outputs *out, quantity offset, uint32_t size, ir_id *words)
+{
+    quantity at = quantity_add(c, out->bias.start, offset);
+    for (uint32_t done = 0; done < size; done += WIDEST_ACCESS)
+        view_read(c, &out->bias, quantity_plus(at, done), cv_min(size - done, WIDEST_ACCESS),
+                  words + done / 4);
+}
+
 static void read_bias(lowering *c, const outputs *out, const number_format *format, quantity first,
                       uint32_t count, ir_id *bias)
 {
-    ir_id words[GROUP_OUTPUTS];
-    quantity at = quantity_add(c, out->bias.start, quantity_times(first, format->size));
-    view_read(c, &out->bias, at, count * format->size, words);
-    ir_id group = cv_decode(c, format, words, 0, count, out->sum_type);
-    for (uint32_t i = 0; i < count; i++)
-        bias[i] = cv_decode_scale(c, format, cv_extract(c, group, i));
+    ir_id words[MAX_BLOCK_OUTPUTS];
+    read_bias_words(c, out, quantity_times(first, format->size), count * format->size, words);
+    ir_id group = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % 4 == 0)
+            group = cv_decode(c, format, words, i / 4, cv_min(count - i, 4), out->sum_type);
+        bias[i] = cv_decode_scale(c, format, cv_extract(c, group, i % 4));
+    }
 }
 
 void outputs_prepare_bias(lowering *c, outputs *out, cases formats)
@@ -64,48 +63,31 @@ void outputs_read_bias(lowering *c, const outputs *out, quantity first, uint32_t
         bias[i] = elements_get(c, &out->staged_bias, quantity_plus(first, i));
 }
 
-/* An indexed local would go through memory. So the loop carries the words so far as a queue of phis, which
- * each turn moves up by one block: after the last turn every word is in its place. */
-static void collect_in_queue(lowering *c, span *rows, const ir_id *block, uint32_t count, u32_vec *all)
+void outputs_read_half_bias(lowering *c, const outputs *out, quantity first, uint32_t count, ir_id *bias)
 {
-    uint32_t kept = all->count - count;
-    for (uint32_t i = 0; i < all->count; i++)
-        all->items[i] = i < kept ? ir_loop_phi(&c->b, &rows->loop, ir_const_u32(c->m, 0)) : block[i - kept];
-    for (uint32_t i = 0; i < kept; i++)
-        ir_loop_next(&c->b, all->items[i], all->items[i + count]);
-    span_leave_loop(c, rows);
-}
-
-/* Where moving the queue would cost more. */
-static void collect_in_memory(lowering *c, span *rows, const ir_id *block, uint32_t count, u32_vec *all)
-{
-    elements words = elements_make(c, c->u32, quantity_fixed(all->count), true);
-    for (uint32_t i = 0; i < count; i++)
-        elements_set(c, &words, (quantity){rows->at.id, count, i}, block[i]);
-    span_leave_loop(c, rows);
-    for (uint32_t i = 0; i < all->count; i++)
-        all->items[i] = elements_get(c, &words, quantity_fixed(i));
+    if (out->bias_format && out->bias_format->code == SPVL_MATRIX_F16) {
+        read_bias_words(c, out, quantity_times(first, 2), 2 * count, bias);
+        return;
+    }
+    ir_id wide[MAX_BLOCK_OUTPUTS] = {0};
+    outputs_read_bias(c, out, first, count, wide);
+    for (uint32_t i = 0; wide[0] && i < count; i += 2)
+        bias[i / 2] = cv_convert_to_halves(c, wide + i, cv_min(count - i, 2));
 }
 
 /* Ends the loop, and makes plain values of the `count` words that each of its turns made. */
 static void collect(lowering *c, const elements *result, span *rows, const ir_id *block, uint32_t count)
 {
     uint32_t turns = result->length.constant / rows->count;
-    u32_vec all = {.count = turns * count};
-    all.items = ARENA_ARRAY(&c->scratch, ir_id, all.count);
-    if (all.count <= MAX_QUEUE_WORDS)
-        collect_in_queue(c, rows, block, count, &all);
-    else
-        collect_in_memory(c, rows, block, count, &all);
-    cv_unpack(c, result->type, all.items, turns * rows->count, result->values);
-}
-
-static void pack_sums(lowering *c, const ir_id *sums, uint32_t count, uint32_t size, ir_id *words)
-{
-    if (size == 4)
-        cv_pack(c, sums, count, words);
-    for (uint32_t i = 0; size == 2 && i < count; i += 2)
-        words[i / 2] = cv_pack_halves(c, sums + i, cv_min(count - i, 2));
+    elements all = elements_make(c, c->u32, quantity_fixed(turns * count), true);
+    for (turn_tree t = turns_of(rows); turns_next(c, &t);)
+        for (uint32_t i = 0; i < count; i++)
+            elements_set(c, &all, quantity_fixed(t.turn * count + i), block[i]);
+    span_leave_loop(c, rows);
+    ir_id *words = ARENA_ARRAY(&c->scratch, ir_id, all.length.constant);
+    for (uint32_t i = 0; i < all.length.constant; i++)
+        words[i] = elements_get(c, &all, quantity_fixed(i));
+    cv_unpack(c, result->type, words, turns * rows->count, result->values);
 }
 
 static void store_block(lowering *c, const view *v, quantity offset, uint32_t size, const ir_id *words)
@@ -115,17 +97,16 @@ static void store_block(lowering *c, const view *v, quantity offset, uint32_t si
         view_write(c, v, quantity_plus(at, done), cv_min(size - done, WIDEST_ACCESS), words + done / 4);
 }
 
-void outputs_add_block(lowering *c, const outputs *out, span *rows, ir_id *sums)
+void outputs_add_block(lowering *c, const outputs *out, span *rows, const ir_id *words)
 {
-    ir_id words[MAX_BLOCK_OUTPUTS];
     uint32_t size = ir_width(c->m, out->result.type) / 8;
-    pack_sums(c, sums, rows->count, size, words);
     if (out->destination.base)
         store_block(c, &out->destination, quantity_times(rows->at, size), rows->count * size, words);
     if (rows->at.id && out->result.values) {
         collect(c, &out->result, rows, words, rows->count * size / 4);
         return;
     }
+    ir_id sums[MAX_BLOCK_OUTPUTS];
     cv_unpack(c, out->result.type, words, rows->count, sums);
     for (uint32_t i = 0; i < rows->count; i++)
         elements_set(c, &out->result, quantity_plus(rows->at, i), sums[i]);

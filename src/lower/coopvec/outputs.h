@@ -6,11 +6,10 @@
 #include "lower/coopvec/view.h"
 #include "matrix/number.h"
 
-/* A block is what one turn of the outer loop makes: one or more groups. */
-enum { GROUP_OUTPUTS = 4, MAX_BLOCK_OUTPUTS = 16 };
+enum { MAX_BLOCK_OUTPUTS = 16 }; /* A block is what one turn of the outer loop makes. */
 
 typedef struct {
-    ir_id sum_type; /* f32 or u32. */
+    ir_id sum_type; /* f32 or u32, in which a bias is read. */
     elements result;
     view bias;
     const number_format *bias_format; /* NULL where there is no bias, or it is staged. */
@@ -22,10 +21,8 @@ typedef struct {
 bool outputs_take_store(lowering *c, outputs *out);
 /* `formats` are the bias's. Call it before any block. */
 void outputs_prepare_bias(lowering *c, outputs *out, cases formats);
-/* For one group. Leaves `bias` as it is where there is none. */
+/* Both leave `bias` as it is where there is none. The second gives words of two f16. */
 void outputs_read_bias(lowering *c, const outputs *out, quantity first, uint32_t count, ir_id *bias);
-/* `sums` are those of the current block of `rows`, with their bias, and are overwritten. */
-void outputs_add_block(lowering *c, const outputs *out, span *rows, ir_id *sums);
-
-/* Arithmetic on sums, with the multiply's NoContraction. */
-ir_id cv_sum_arithmetic(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b);
+void outputs_read_half_bias(lowering *c, const outputs *out, quantity first, uint32_t count, ir_id *bias);
+/* `words` hold the results of the current block of `rows`. */
+void outputs_add_block(lowering *c, const outputs *out, span *rows, const ir_id *words);

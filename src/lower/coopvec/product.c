@@ -1,117 +1,61 @@
-/* Each turn of the outer loop makes a group of four outputs, in one of two ways.
- *
- * By rows, a load holds 16 bytes of weights for one output, and adds a dot product to that output's sum.
- * By columns, a load holds the four weights for one input, and adds a scaled vector to one vector sum.
+/* Each turn of the outer loop makes a block of outputs, in groups: see kernel.h.
  *
  * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Past it they are
- * an indexed local, and a turn makes four groups from each read of it. Loads of weights come in batches ahead
- * of their arithmetic, so that their latencies overlap. */
-#include "lower/coopvec/product.h"
-
-#include "lower/coopvec/numbers.h"
+ * an indexed local, and a turn makes more outputs from each read of it. Loads of weights come in batches
+ * ahead of their arithmetic, so that their latencies overlap and a GPU's compiler can join them. */
+#include "lower/coopvec/kernel.h"
 
 enum {
     BATCH_LOADS = 16,
     MAX_STRAIGHT_PRODUCTS = 64, /* In a whole multiply. */
-    MAX_GROUPS = MAX_BLOCK_OUTPUTS / GROUP_OUTPUTS,
+    MAX_GROUPS = MAX_BLOCK_OUTPUTS / ROW_GROUP,
 };
 
-typedef struct {
-    ir_id words[CHUNK_BYTES / 4];
-} chunk;
-
-/* Makes one group. */
-typedef struct {
-    const product *p;
-    const number_format *format;
-    bool by_columns;
-    matrix_steps steps;
-
-    uint32_t outputs, sum_count;
-    quantity starts[GROUP_OUTPUTS]; /* Of each row, or of the group within a column. */
-    ir_id sums[GROUP_OUTPUTS], bias[GROUP_OUTPUTS];
-    elements kept; /* The sums, between turns of the inner loop. */
-} kernel;
-
-void product_plan(product *p, const cases *formats)
+void product_plan(product *p, const cases *formats, span_style input_style)
 {
     /* With a copy of the code for each format, keep each small. */
-    bool is_straight = formats->count == 1 && span_style_for(p->columns) == SPAN_STRAIGHT;
-    bool is_long = p->columns.constant > MAX_STRAIGHT_LENGTH;
-    p->block = is_long && !p->rows.id && formats->count == 1 ? MAX_BLOCK_OUTPUTS : GROUP_OUTPUTS;
+    p->has_one_format = formats->count == 1;
+    bool is_straight = p->has_one_format && input_style == SPAN_STRAIGHT;
     p->column_style = is_straight ? SPAN_STRAIGHT : SPAN_LOOP;
     is_straight =
         is_straight && !p->rows.id && p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
     p->row_style = is_straight ? SPAN_STRAIGHT : SPAN_ROLLED;
 }
 
-static ir_id input_at(lowering *c, const product *p, quantity index)
-{
-    ir_id value = elements_get(c, &p->x, index);
-    return p->x.type == c->f32 ? cv_to_f32(c, value) : value;
-}
-
-static void add_to_sum(lowering *c, kernel *k, uint32_t sum, ir_id term)
-{
-    k->sums[sum] = k->sums[sum] ? cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, k->sums[sum], term) : term;
-}
-
-/* Of the first `count` weights, since what lies beyond a row may be NaN. */
-static ir_id dot(lowering *c, ir_id weights, const ir_id *inputs, ir_id input_vector, uint32_t count)
-{
-    if (input_vector)
-        return cv_sum_arithmetic(c, SpvOpDot, SpvOpNop, weights, input_vector);
-    ir_id sum = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id term = cv_sum_arithmetic(c, SpvOpFMul, SpvOpIMul, cv_extract(c, weights, i), inputs[i]);
-        sum = sum ? cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sum, term) : term;
-    }
-    return sum;
-}
-
-/* Inputs past the last are zero, so the weights beside them do not count. */
-static ir_id packed_dot(lowering *c, const kernel *k, ir_id weights, ir_id inputs)
-{
-    const uint32_t packing = SpvPackedVectorFormatPackedVectorFormat4x8Bit;
-    bool is_signed = k->format->is_signed;
-    if (is_signed == k->p->packed_input->is_signed)
-        return IR_EMIT(&c->b, is_signed ? SpvOpSDot : SpvOpUDot, c->u32, weights, inputs, packing);
-    return IR_EMIT(&c->b, SpvOpSUDot, c->u32, is_signed ? weights : inputs, is_signed ? inputs : weights,
-                   packing);
-}
-
-/* Adds `count` inputs from `first` on, given the chunk of each row that covers them. */
-static void add_row_chunks(lowering *c, kernel *k, quantity first, uint32_t count, const chunk *chunks)
+/* A larger block reads a column in fewer loads, but its code takes longer to compile. */
+static uint32_t block_for(const kernel *k)
 {
     const product *p = k->p;
-    for (uint32_t group = 0; 4 * group < count; group++, first = quantity_plus(first, 4)) {
-        uint32_t left = cv_min(count - 4 * group, 4);
-        ir_id inputs[4] = {0};
-        for (uint32_t i = 0; !p->packed_input && i < left; i++)
-            inputs[i] = input_at(c, p, quantity_plus(first, i));
-        ir_id together = 0;
-        if (p->packed_input)
-            together = elements_get(c, &p->x, quantity_divide(c, first, 4));
-        else if (left == 4 && p->x.type == c->f32)
-            together = cv_gather(c, inputs, 4);
+    if (p->rows.id || !p->has_one_format)
+        return ROW_GROUP;
+    if (p->columns.constant > MAX_STRAIGHT_LENGTH)
+        return p->column_style == SPAN_STRAIGHT ? ROW_GROUP / 2 : MAX_BLOCK_OUTPUTS;
+    if (!k->by_columns)
+        return ROW_GROUP;
+    bool is_cheap = p->arithmetic == &halves_arithmetic && k->format->size == 2;
+    return is_cheap && p->rows.constant % MAX_BLOCK_OUTPUTS == 0 ? MAX_BLOCK_OUTPUTS : 2 * ROW_GROUP;
+}
 
-        for (uint32_t row = 0; row < k->outputs; row++) {
-            const ir_id *words = chunks[row].words;
-            if (p->packed_input)
-                add_to_sum(c, k, row, packed_dot(c, k, words[group], together));
-            else
-                add_to_sum(
-                    c, k, row,
-                    dot(c, cv_decode(c, k->format, words, group, left, p->x.type), inputs, together, left));
-        }
-    }
+ir_id kernel_operation(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b)
+{
+    ir_id type = ir_type_of(c->m, a);
+    if (ir_scalar_type(c->m, type) == c->u32)
+        return cv_binary(c, integer_op, type, a, b);
+    ir_id value = cv_binary(c, float_op, float_op == SpvOpDot ? c->f32 : type, a, b);
+    ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationNoContraction);
+    return value;
+}
+
+void kernel_add(lowering *c, kernel *k, uint32_t sum, ir_id term)
+{
+    k->sums[sum] = k->sums[sum] ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, k->sums[sum], term) : term;
 }
 
 static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t count)
 {
     uint32_t size = k->format->size;
     uint32_t step = CHUNK_BYTES / size;
-    chunk chunks[BATCH_LOADS / GROUP_OUTPUTS][GROUP_OUTPUTS];
+    weights chunks[BATCH_LOADS / ROW_GROUP][ROW_GROUP];
     for (uint32_t i = 0; i < count; i += step) {
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
@@ -119,31 +63,30 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
                       cv_min(count - i, step) * size, chunks[i / step][row].words);
     }
     for (uint32_t i = 0; i < count; i += step)
-        add_row_chunks(c, k, quantity_plus(first, i), cv_min(count - i, step), chunks[i / step]);
+        k->p->arithmetic->add_rows(c, k, quantity_plus(first, i), cv_min(count - i, step), chunks[i / step]);
 }
 
 static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_t count)
 {
-    const product *p = k->p;
-    chunk chunks[BATCH_LOADS];
-    for (uint32_t i = 0; i < count; i++) {
-        quantity at =
-            quantity_add(c, k->starts[0], matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
-        view_read(c, &p->w.memory, at, k->outputs * k->format->size, chunks[i].words);
+    weights columns[BATCH_LOADS];
+    uint32_t size = k->outputs * k->format->size;
+    for (uint32_t done = 0; done < size; done += CHUNK_BYTES) {
+        quantity start =
+            quantity_add(c, k->starts[0], matrix_byte_offset(c, &k->steps, quantity_fixed(done)));
+        for (uint32_t i = 0; i < count; i++) {
+            quantity at = quantity_add(c, start, matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
+            view_read(c, &k->p->w.memory, at, cv_min(size - done, CHUNK_BYTES), columns[i].words + done / 4);
+        }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id input = input_at(c, p, quantity_plus(first, i));
-        if (p->x.type == c->u32)
-            input = cv_gather(c, (const ir_id[]){input, input, input, input}, 4);
-        ir_id weights = cv_decode(c, k->format, chunks[i].words, 0, k->outputs, p->x.type);
-        add_to_sum(c, k, 0, cv_sum_arithmetic(c, SpvOpVectorTimesScalar, SpvOpIMul, weights, input));
-    }
+    k->p->arithmetic->add_columns(c, k, first, count, columns);
 }
 
 static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
 {
-    uint32_t batch =
-        k->by_columns ? BATCH_LOADS : BATCH_LOADS / GROUP_OUTPUTS * CHUNK_BYTES / k->format->size;
+    uint32_t size = k->format->size;
+    uint32_t column_loads = (k->outputs * size + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    uint32_t batch = k->by_columns ? BATCH_LOADS / column_loads / BAND_LINES * BAND_LINES
+                                   : BATCH_LOADS / ROW_GROUP * CHUNK_BYTES / size;
     for (uint32_t i = 0; i < count; i += batch) {
         if (k->by_columns)
             add_batch_by_columns(c, k, quantity_plus(first, i), cv_min(count - i, batch));
@@ -152,76 +95,82 @@ static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
     }
 }
 
-static void keep_sums(lowering *c, const kernel *k)
+static void keep_sums(lowering *c, const kernel *k, const elements *kept)
 {
-    for (uint32_t i = 0; i < k->sum_count; i++)
-        elements_set(c, &k->kept, quantity_fixed(i),
-                     k->sums[i] ? k->sums[i] : ir_const_null(c->m, k->kept.type));
+    for (uint32_t i = 0; i < kept->length.constant; i++)
+        elements_set(c, kept, quantity_fixed(i), k->sums[i] ? k->sums[i] : ir_const_null(c->m, kept->type));
 }
 
-static void recall_sums(lowering *c, kernel *k)
+static void recall_sums(lowering *c, kernel *k, const elements *kept)
 {
-    for (uint32_t i = 0; i < k->sum_count; i++)
-        k->sums[i] = elements_get(c, &k->kept, quantity_fixed(i));
+    for (uint32_t i = 0; i < kept->length.constant; i++)
+        k->sums[i] = elements_get(c, kept, quantity_fixed(i));
 }
 
 /* Sums cross the turns in a variable, whose fixed indices let the driver keep it in registers. */
 static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
 {
     const product *p = groups->p;
-    ir_id type = ir_type_vector(c->m, p->x.type, groups->by_columns ? GROUP_OUTPUTS : 1);
+    elements kept[MAX_GROUPS];
     for (uint32_t g = 0; g < count; g++) {
-        groups[g].kept = elements_make(c, type, quantity_fixed(groups[g].sum_count), true);
-        keep_sums(c, &groups[g]);
+        uint32_t sums = 0;
+        ir_id type = p->arithmetic->sum_type(c, &groups[g], &sums);
+        kept[g] = elements_make(c, type, quantity_fixed(sums), true);
+        keep_sums(c, &groups[g], &kept[g]);
     }
     uint32_t inputs = groups->by_columns ? BAND_LINES : CHUNK_BYTES / groups->format->size;
     for (span s = span_over(p->columns, inputs, p->column_style); span_next(c, &s);) {
         for (uint32_t g = 0; g < count; g++) {
-            recall_sums(c, &groups[g]);
+            recall_sums(c, &groups[g], &kept[g]);
             add_inputs(c, &groups[g], s.at, s.count);
-            keep_sums(c, &groups[g]);
+            keep_sums(c, &groups[g], &kept[g]);
         }
     }
     for (uint32_t g = 0; g < count; g++)
-        recall_sums(c, &groups[g]);
+        recall_sums(c, &groups[g], &kept[g]);
 }
 
 static void begin_group(lowering *c, kernel *k, quantity first, uint32_t count)
 {
+    k->first = first;
     k->outputs = count;
-    k->sum_count = k->by_columns ? 1 : count;
-    for (uint32_t i = 0; i < k->sum_count; i++) {
+    for (uint32_t i = 0; i < (k->by_columns ? 1 : count); i++) {
         quantity offset = k->by_columns
                               ? matrix_byte_offset(c, &k->steps, quantity_times(first, k->format->size))
                               : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
         k->starts[i] = quantity_add(c, k->p->w.memory.start, offset);
     }
-    outputs_read_bias(c, &k->p->y, first, count, k->bias);
+    if (k->p->arithmetic->begin)
+        k->p->arithmetic->begin(c, k);
 }
 
-static ir_id finished_sum(lowering *c, const kernel *k, uint32_t i)
+static void make_block(lowering *c, const kernel *blank, span *rows)
 {
-    ir_id sum = cv_decode_scale(c, k->format, k->by_columns ? cv_extract(c, k->sums[0], i) : k->sums[i]);
-    return k->bias[i] ? cv_sum_arithmetic(c, SpvOpFAdd, SpvOpIAdd, sum, k->bias[i]) : sum;
+    const product *p = blank->p;
+    uint32_t group = blank->by_columns ? MAX_BLOCK_OUTPUTS : ROW_GROUP;
+    kernel groups[MAX_GROUPS] = {*blank, *blank, *blank, *blank};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rows->count; i += group)
+        begin_group(c, &groups[count++], quantity_plus(rows->at, i), cv_min(rows->count - i, group));
+    if (p->column_style != SPAN_STRAIGHT)
+        add_inputs_in_loop(c, groups, count);
+
+    ir_id words[MAX_BLOCK_OUTPUTS];
+    uint32_t group_words = group * ir_width(c->m, p->y.result.type) / 32;
+    for (uint32_t g = 0; g < count; g++) {
+        if (p->column_style == SPAN_STRAIGHT)
+            add_inputs(c, &groups[g], quantity_fixed(0), p->columns.constant);
+        p->arithmetic->finish(c, &groups[g], &words[(size_t)g * group_words]);
+    }
+    outputs_add_block(c, &p->y, rows, words);
 }
 
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns)
 {
     kernel blank = {.p = p, .format = format, .by_columns = by_columns};
     blank.steps = matrix_steps_for(c, &p->w, quantity_times(by_columns ? p->rows : p->columns, format->size));
-    for (span s = span_over(p->rows, p->block, p->row_style); span_next(c, &s);) {
-        kernel groups[MAX_GROUPS] = {blank, blank, blank, blank};
-        uint32_t count = 0;
-        for (uint32_t i = 0; i < s.count; i += GROUP_OUTPUTS)
-            begin_group(c, &groups[count++], quantity_plus(s.at, i), cv_min(s.count - i, GROUP_OUTPUTS));
-        if (p->column_style == SPAN_STRAIGHT)
-            add_inputs(c, groups, quantity_fixed(0), p->columns.constant);
-        else
-            add_inputs_in_loop(c, groups, count);
-
-        ir_id sums[MAX_BLOCK_OUTPUTS];
-        for (uint32_t i = 0; i < s.count; i++)
-            sums[i] = finished_sum(c, &groups[i / GROUP_OUTPUTS], i % GROUP_OUTPUTS);
-        outputs_add_block(c, &p->y, &s, sums);
-    }
+    if (p->arithmetic->prepare)
+        p->arithmetic->prepare(c, &blank);
+    for (span s = span_over(p->rows, block_for(&blank), p->row_style); span_next(c, &s);)
+        make_block(c, &blank, &s);
 }

@@ -1,4 +1,4 @@
-/* The inner loops of a multiply: y = W x, for one format and orientation of W. */
+/* The loops of a multiply: y = W x, for one format and orientation of W. */
 #pragma once
 
 #include "lower/coopvec/matrix.h"
@@ -7,14 +7,15 @@
 typedef struct {
     matrix w;
     quantity rows, columns; /* M and K. */
-    elements x;             /* Of the sums' type, though one of f32 may be f16 in memory. */
+    elements x;             /* Of the type that is summed in, though one of f32 may be f16 in memory. */
     outputs y;
-    uint32_t block; /* Outputs in a turn of the outer loop. */
+    const struct arithmetic *arithmetic;
     span_style row_style, column_style;
-    /* Not NULL where integer dot products are used. Then x holds four inputs of this format to a word. */
+    bool has_one_format;
+    /* With bytes_arithmetic, x holds four inputs of this format to a word. */
     const number_format *packed_input;
 } product;
 
-/* Sets the block and the two styles. `formats` are the matrix's. */
-void product_plan(product *p, const cases *formats);
+/* Sets the two styles. `formats` are the matrix's. */
+void product_plan(product *p, const cases *formats, span_style input_style);
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns);

@@ -16,7 +16,7 @@ static bool has_two_uses(const ir_module *m, ir_id id)
 static bool skip_temporary(ir_module *m, ir_inst *load)
 {
     if (load->op != SpvOpLoad || load->count != 1 || !cv_is_vector_type(m, load->type) ||
-        span_style_for(quantity_length(m, load->type)) == SPAN_STRAIGHT)
+        span_style_of(m, load->type) == SPAN_STRAIGHT)
         return false;
     const ir_inst *variable = ir_def(m, ir_pointer(load));
     ir_inst *store = load->prev;

@@ -24,7 +24,7 @@ bool cv_lower_load(lowering *c)
     uint32_t size;
     if (!open_transfer(c, c->inst->type, 2, &v, &size))
         return false;
-    span_style style = span_style_for(quantity_length(c->m, c->inst->type));
+    span_style style = span_style_of(c->m, c->inst->type);
     elements result = elements_of_result(c, style != SPAN_STRAIGHT);
     for (span s = span_over(result.length, WIDEST_ACCESS / size, style); span_next(c, &s);) {
         ir_id words[WIDEST_ACCESS / 4];
@@ -45,7 +45,7 @@ bool cv_lower_store(lowering *c)
     ir_id type = ir_type_of(c->m, ir_stored_vector(c->inst));
     if (!open_transfer(c, type, 3, &v, &size))
         return false;
-    span_style style = span_style_for(quantity_length(c->m, type));
+    span_style style = span_style_of(c->m, type);
     elements source = elements_of(c, ir_stored_vector(c->inst), style != SPAN_STRAIGHT);
     for (span s = span_over(source.length, WIDEST_ACCESS / size, style); span_next(c, &s);) {
         ir_id words[WIDEST_ACCESS / 4];

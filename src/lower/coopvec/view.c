@@ -44,6 +44,23 @@ static bool step_bytes(lowering *c, ir_id type, ir_id index, uint32_t *bytes)
     return true;
 }
 
+static uint32_t member_qualifiers(const ir_module *m, ir_id type, ir_id index)
+{
+    uint32_t member;
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < COUNT_OF(view_qualifiers) && ir_const_u32_value(m, index, &member); i++)
+        if (ir_find_member_decoration(m, type, member, view_qualifiers[i]))
+            found |= 1U << i;
+    return found;
+}
+
+ir_id cv_address_halves(lowering *c, ir_id address)
+{
+    if (c->m->version < SPIRV_VERSION(1, 5) && ir_is_pointer(c->m, ir_type_of(c->m, address)))
+        ir_add_extension(c->m, "SPV_KHR_physical_storage_buffer");
+    return cv_bitcast(c, ir_type_vector(c->m, c->u32, 2), address);
+}
+
 static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
 {
     uint32_t bits = cv_trusted_alignment(c);
@@ -53,6 +70,7 @@ static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
         if (!step_bytes(c, type, origin->path.items[i], &bytes))
             return false;
         bits |= bytes;
+        v->qualifiers |= member_qualifiers(c->m, type, origin->path.items[i]);
         type = ir_indexed_type(c->m, type, origin->path.items[i]);
     }
     v->kind = VIEW_PHYSICAL;
@@ -61,28 +79,16 @@ static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
         return true;
 
     /* Round the address down to a word, and count the difference as part of the offset. */
-    if (c->m->version < SPIRV_VERSION(1, 5))
-        ir_add_extension(c->m, "SPV_KHR_physical_storage_buffer");
-    ir_id halves = ir_type_vector(c->m, c->u32, 2);
-    ir_id address = cv_bitcast(c, halves, v->base);
+    ir_id address = cv_address_halves(c, v->base);
     ir_id low = cv_extract(c, address, 0);
     quantity within = quantity_remainder(c, (quantity){low, 1, 0}, 4);
     within = quantity_times(quantity_divide(c, within, v->alignment), v->alignment);
     v->start = quantity_add(c, v->start, within);
-    address = IR_EMIT(&c->b, SpvOpCompositeInsert, halves, cv_with(c, SpvOpBitwiseAnd, low, ~3U), address, 0);
+    address = IR_EMIT(&c->b, SpvOpCompositeInsert, ir_type_of(c->m, address),
+                      cv_with(c, SpvOpBitwiseAnd, low, ~3U), address, 0);
     v->base = cv_bitcast(c, ir_type_of(c->m, v->base), address);
     v->alignment = 4;
     return true;
-}
-
-static uint32_t member_qualifiers(const ir_module *m, ir_id type, ir_id index)
-{
-    uint32_t member;
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < COUNT_OF(view_qualifiers) && ir_const_u32_value(m, index, &member); i++)
-        if (ir_find_member_decoration(m, type, member, view_qualifiers[i]))
-            found |= 1U << i;
-    return found;
 }
 
 /* A Workgroup block has a size: it ends no earlier than the outermost array on the way. */

@@ -7,7 +7,9 @@
 
 #include "lower/coopvec/quantity.h"
 
-/* The first three are those that tell two views of a variable apart. */
+enum { VIEW_NON_WRITABLE = 1, VIEW_ACCESS_QUALIFIERS = 3 };
+
+/* The first VIEW_ACCESS_QUALIFIERS are those that tell two views of one buffer apart. */
 static const SpvDecoration view_qualifiers[] = {SpvDecorationNonWritable, SpvDecorationCoherent,
                                                 SpvDecorationVolatile, SpvDecorationAliased,
                                                 SpvDecorationRestrict};
@@ -17,15 +19,15 @@ typedef enum { VIEW_VARIABLE, VIEW_PHYSICAL, VIEW_DECLARED } view_kind;
 typedef struct {
     view_kind kind;
     SpvStorageClass storage;
-    quantity start;     /* The instruction's offset. Add to this to make the `at` of the calls below. */
-    ir_id far;          /* Of a 64-bit offset, the part that `start` does not hold. */
-    uint32_t alignment; /* Of the place from which `at` counts. */
-    ir_id base;         /* The original variable, or for the other kinds the pointer to the array. */
-    word_span operands; /* The instruction's memory operands. */
+    quantity start;      /* The instruction's offset. Add to this to make the `at` of the calls below. */
+    ir_id far;           /* Of a 64-bit offset, the part that `start` does not hold. */
+    uint32_t alignment;  /* Of the place from which `at` counts. */
+    ir_id base;          /* The original variable, or for the other kinds the pointer to the array. */
+    word_span operands;  /* The instruction's memory operands. */
+    uint32_t qualifiers; /* Of the variable and the members on the way: a bit for each view_qualifier. */
 
     /* VIEW_VARIABLE */
     word_span descriptor; /* Indices into an array of descriptors. */
-    uint32_t qualifiers;  /* Of the variable and the members on the way: a bit for each view_qualifier. */
     bool non_uniform;
     quantity size; /* In bytes, of Workgroup memory. */
 
@@ -34,6 +36,13 @@ typedef struct {
 
 /* From the pointer at ops[first] of the instruction being lowered, and the offset after it. */
 bool view_open(lowering *c, uint32_t first, view *v);
+/* For a multiply's matrix and bias, which the extension reads as NonWritable whatever their declaration, and
+ * with no memory operands. That lets a GPU read them once for all lanes, into scalar registers. */
+static inline void view_mark_constant(view *v)
+{
+    v->qualifiers |= VIEW_NON_WRITABLE;
+}
+
 /* A pointer to a `type` at a multiple of its size. For VIEW_DECLARED, `type` is the unit. */
 ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at);
 
@@ -53,3 +62,5 @@ void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir
 bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float);
 /* How far the byte at `at` is from the start of its `unit`, in bits. */
 quantity view_shift(lowering *c, quantity at, uint32_t unit);
+/* A physical pointer or a 64-bit offset, as a vector of two u32. */
+ir_id cv_address_halves(lowering *c, ir_id address);

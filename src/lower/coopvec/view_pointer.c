@@ -20,7 +20,7 @@ static ir_id workgroup_length(lowering *c, quantity size, uint32_t unit)
     return length;
 }
 
-/* struct { element data[]; } */
+/* struct { element data[]; }. A physical pointer has no variable, so the member takes its qualifiers. */
 static ir_id block_of(lowering *c, const view *v, ir_id element)
 {
     uint32_t size = size_of(c->m, element);
@@ -30,11 +30,15 @@ static ir_id block_of(lowering *c, const view *v, ir_id element)
     ir_id array = ir_intern_decorated(c->m, is_sized ? SpvOpTypeArray : SpvOpTypeRuntimeArray, ops,
                                       1 + is_sized, &stride, 1);
     bool is_old_style = v->storage == SpvStorageClassUniform;
-    ir_decoration decorations[] = {
+    ir_decoration decorations[2 + VIEW_ACCESS_QUALIFIERS] = {
         {IR_NO_MEMBER, is_old_style ? SpvDecorationBufferBlock : SpvDecorationBlock, false, 0},
         {0, SpvDecorationOffset, true, 0},
     };
-    return ir_intern_decorated(c->m, SpvOpTypeStruct, &array, 1, decorations, COUNT_OF(decorations));
+    uint32_t count = 2;
+    for (uint32_t i = 0; v->kind == VIEW_PHYSICAL && i < VIEW_ACCESS_QUALIFIERS; i++)
+        if (v->qualifiers >> i & 1)
+            decorations[count++] = (ir_decoration){0, view_qualifiers[i], false, 0};
+    return ir_intern_decorated(c->m, SpvOpTypeStruct, &array, 1, decorations, count);
 }
 
 /* The same arrays of descriptors as in `original`, around `block`. */
@@ -92,7 +96,8 @@ static ir_id variable_for(lowering *c, const view *v, ir_id element)
 {
     ir_id block = block_of(c, v, element);
     /* Without Aliased and Restrict, which the first view of a variable may change. */
-    uint32_t number = interner_add(&c->arena, &c->view_keys, WORDS(v->base, block, v->qualifiers & 7));
+    uint32_t qualifiers = v->qualifiers & ((1U << VIEW_ACCESS_QUALIFIERS) - 1);
+    uint32_t number = interner_add(&c->arena, &c->view_keys, WORDS(v->base, block, qualifiers));
     if (number > c->view_variables.count) {
         ir_id variable = add_variable(c, v, block);
         VEC_PUSH(&c->arena, &c->view_variables, variable);
@@ -113,12 +118,34 @@ static ir_id declared_pointer(lowering *c, const view *v, quantity index)
     return ir_access_chain(&c->b, v->base, path.items, path.count);
 }
 
-static ir_id add_far_part(lowering *c, const view *v, ir_id index, uint32_t size)
+static ir_id with_far_part(lowering *c, const view *v, ir_id index, uint32_t size)
 {
+    if (!v->far)
+        return index;
     ir_id wide = ir_type_int(c->m, 64, false);
     ir_id shift = ir_const_u32(c->m, (uint32_t)__builtin_ctz(size));
     ir_id far = cv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
     return cv_binary(c, SpvOpIAdd, wide, far, cv_unary(c, SpvOpUConvert, wide, index));
+}
+
+static ir_id physical_element(lowering *c, const view *v, ir_id type, ir_id pointer, ir_id index)
+{
+    ir_id block = cv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), pointer);
+    return ir_access_chain(&c->b, block, WORDS(ir_const_u32(c->m, 0), index));
+}
+
+/* A driver cannot move a constant out of a 32-bit index into a 64-bit address, since the sum might wrap. So
+ * the constant is a step of its own, and neighbouring accesses share the step before it. */
+static ir_id physical_pointer(lowering *c, const view *v, ir_id type, quantity element)
+{
+    ir_id pointer = v->base;
+    if (element.id || v->far) {
+        ir_id index = quantity_emit(c, (quantity){element.id, element.scale, 0});
+        pointer = physical_element(c, v, type, pointer, with_far_part(c, v, index, size_of(c->m, type)));
+        if (!element.constant)
+            return pointer;
+    }
+    return physical_element(c, v, type, pointer, ir_const_u32(c->m, element.constant));
 }
 
 ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at)
@@ -127,17 +154,14 @@ ir_id view_pointer(lowering *c, const view *v, ir_id type, quantity at)
     quantity element = quantity_divide(c, at, size);
     if (v->kind == VIEW_DECLARED)
         return declared_pointer(c, v, element);
+    if (v->kind == VIEW_PHYSICAL)
+        return physical_pointer(c, v, type, element);
 
-    ir_id index = quantity_emit(c, element);
-    if (v->far)
-        index = add_far_part(c, v, index, size);
+    ir_id index = with_far_part(c, v, quantity_emit(c, element), size);
     u32_vec path = {0};
     u32_vec_append(&c->scratch, &path, v->descriptor.words, v->descriptor.count);
     u32_vec_append(&c->scratch, &path, WORDS(ir_const_u32(c->m, 0), index));
-    ir_id base = v->kind == VIEW_PHYSICAL
-                     ? cv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), v->base)
-                     : variable_for(c, v, type);
-    ir_id pointer = ir_access_chain(&c->b, base, path.items, path.count);
+    ir_id pointer = ir_access_chain(&c->b, variable_for(c, v, type), path.items, path.count);
     if (v->non_uniform)
         ir_decorate(c->m, pointer, SpvDecorationNonUniform, NULL, 0);
     return pointer;

@@ -21,14 +21,14 @@ def rotation(length, rows, result):
     }}"""
 
 
-@pytest.mark.parametrize(("rows", "result"), [(264, "v"), (8, "other")])
+@pytest.mark.parametrize(("rows", "result"), [(424, "v"), (8, "other")])
 def test_a_multiply_reads_all_of_its_input_before_it_writes(rows, result):
-    data = np.arange(264, dtype=np.float16)
-    weights = np.roll(np.eye(264, dtype=np.float16), -1, axis=1)[:rows]
-    out = run(legalize(compile_glsl(rotation(264, rows, result))), {0: data, 1: weights})[0]
+    data = np.arange(424, dtype=np.float16)
+    weights = np.roll(np.eye(424, dtype=np.float16), -1, axis=1)[:rows]
+    out = run(legalize(compile_glsl(rotation(424, rows, result))), {0: data, 1: weights})[0]
     assert out[:rows].tolist() == np.roll(data, 1)[:rows].tolist()
 
 
 def test_a_long_input_is_not_copied():
-    text = disassemble(legalize(compile_glsl(rotation(264, 8, "other"))))
+    text = disassemble(legalize(compile_glsl(rotation(424, 8, "other"))))
     assert text.count("OpLoopMerge") == 2  # The load, and the walk over the inputs.

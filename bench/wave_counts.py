@@ -1,0 +1,132 @@
+"""Counts what one wave executes, by following the scalar control flow of RADV's listing.
+
+That is exact where loops have scalar counters and constant bounds, as those of a lowered network do."""
+
+import itertools
+import operator
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+MOST_STEPS = 10_000_000
+
+ARITHMETIC: dict[str, Callable[..., int]] = {
+    "movk": lambda value: value - (value & 0x8000) * 2,
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "lshl": operator.lshift,
+    "lshr": operator.rshift,
+    "pack_ll": lambda low, high: low & 0xFFFF | high << 16,
+}
+COMPARISONS = {
+    "eq": operator.eq,
+    "lg": operator.ne,
+    "lt": operator.lt,
+    "le": operator.le,
+    "gt": operator.gt,
+    "ge": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Instruction:
+    name: str
+    operands: list[str]
+
+    @property
+    def kind(self) -> str:
+        if "atomic" in self.name:
+            return "atomic"
+        if re.match(r"s_(buffer_)?load", self.name):
+            return "scalar load"
+        if re.match(r"s_(waitcnt|clause|nop|delay|inst_prefetch|set_inst|endpgm|sendmsg)", self.name):
+            return "hint"
+        return {"v_": "vector", "s_": "scalar"}.get(self.name[:2], "memory")
+
+
+def parse(listing: str) -> tuple[list[Instruction], dict[str, int]]:
+    """The instructions, and where each label is among them."""
+    code: list[Instruction] = []
+    labels = {}
+    for line in listing.splitlines():
+        text = line.split(";")[0].strip()
+        if text.endswith(":"):
+            labels[text[:-1]] = len(code)
+        elif repeated := re.match(r"\(then repeated (\d+)", text):
+            code += [code[-1]] * int(repeated[1])
+        elif text:
+            name, _, operands = text.partition(" ")
+            code.append(Instruction(name, operands.split(", ")))
+    return code, labels
+
+
+def parts_of(operand: str) -> list[str]:
+    """s[4:5] is s4 and s5."""
+    if operand == "vcc":
+        return ["vcc_lo", "vcc_hi"]
+    several = re.fullmatch(r"s\[(\d+):(\d+)\]", operand)
+    return [f"s{number}" for number in range(int(several[1]), int(several[2]) + 1)] if several else [operand]
+
+
+class ScalarUnit:
+    """Knows only the values that come from constants."""
+
+    def __init__(self) -> None:
+        self.registers: dict[str, int | None] = {}
+        self.condition: bool | None = None
+
+    def value(self, operand: str) -> int | None:
+        if re.fullmatch(r"-?\d+|0x\w+", operand):
+            return int(operand, 0) & 0xFFFFFFFF
+        return self.registers.get(operand)
+
+    def assign(self, target: str, values: list[int | None]) -> None:
+        for register, value in itertools.zip_longest(parts_of(target), values):
+            self.registers[register] = value
+
+    def execute(self, instruction: Instruction) -> None:
+        job = re.sub(r"^s_|(_[biu]\d+)+$", "", instruction.name)
+        target, *sources = instruction.operands
+        if job.startswith("cmp"):
+            values = [self.value(each) for each in instruction.operands]
+            self.condition = None if None in values else COMPARISONS[job[-2:]](*values)
+            return
+        if job in ("addk", "mulk"):
+            job, sources = job[:-1], [target, *sources]
+        if job == "cselect" and self.condition is not None:
+            job, sources = "mov", [sources[not self.condition]]
+        values = [self.value(part) for each in sources for part in parts_of(each)]
+        if job == "mov":
+            self.assign(target, values)
+        elif job in ARITHMETIC and None not in values and not instruction.name.endswith("64"):
+            self.assign(target, [ARITHMETIC[job](*values) & 0xFFFFFFFF])
+        else:
+            self.assign(target, [])
+
+
+def executed(listing: str) -> Counter[str]:
+    """How many instructions of each kind. Every lane is taken to be active, and to leave a loop together."""
+    code, labels = parse(listing)
+    unit = ScalarUnit()
+    counts: Counter[str] = Counter()
+    at = 0
+    while (instruction := code[at]).name != "s_endpgm":
+        at += 1
+        counts[instruction.kind] += 1
+        if counts.total() > MOST_STEPS:
+            raise ValueError("a loop does not end")
+        if instruction.name.startswith("s_cbranch_scc"):
+            if unit.condition is None:
+                raise ValueError("a branch depends on data")
+            if unit.condition == instruction.name.endswith("1"):
+                at = labels[instruction.operands[0]]
+        elif instruction.name == "s_branch":
+            at = labels[instruction.operands[0]]
+        elif instruction.kind != "hint" and not instruction.name.startswith("s_cbranch"):
+            unit.execute(instruction)
+    return counts
