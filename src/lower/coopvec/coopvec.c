@@ -100,16 +100,16 @@ static bool find_roots(pass_context *context, lowering *c)
 
 static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
 {
-    bool any_accumulates = false;
+
     VEC_EACH(i, insts) {
-        any_accumulates |= accumulates(insts->items[i]);
+        c->accumulates |= accumulates(insts->items[i]);
         if (insts->items[i]->op != SpvOpCooperativeVectorStoreNV)
             continue;
         aim_at(c, insts->items[i]);
         if (!cv_prepare_workgroup_store(c))
             return false;
     }
-    if (any_accumulates)
+    if (c->accumulates)
         cv_track_helper_invocations(c);
     return true;
 }

@@ -54,6 +54,22 @@ elements elements_of(lowering *c, ir_id vector, bool in_memory)
     return e;
 }
 
+/* A driver sees through an Or of the two halves, but not through their sum. */
+elements elements_packed(lowering *c, elements e)
+{
+    if (!e.composite || !cv_is_ieee_float(c->m, e.type, 16))
+        return e;
+    ir_id *words = ARENA_ARRAY(&c->scratch, ir_id, (e.length.constant + 1) / 2);
+    for (uint32_t i = 0; i < e.length.constant; i++) {
+        ir_id pair[2] = {0};
+        pair[1 - i % 2] = ir_const_null(c->m, e.type);
+        pair[i % 2] = elements_get(c, &e, quantity_fixed(i));
+        ir_id bits = cv_bitcast(c, c->u32, cv_gather(c, pair, 2));
+        words[i / 2] = i % 2 ? cv_binary(c, SpvOpIAdd, c->u32, words[i / 2], bits) : bits;
+    }
+    return (elements){.type = e.type, .length = e.length, .words = words};
+}
+
 /* The result's only user, if that is a store which may as well happen now. */
 static ir_inst *store_of_result(const lowering *c)
 {
@@ -131,6 +147,11 @@ static ir_id element_pointer(lowering *c, const elements *e, quantity index)
     return ir_access_chain(&c->b, e->pointer, &id, 1);
 }
 
+static ir_id half_of(lowering *c, const elements *e, ir_id word, uint32_t index)
+{
+    return cv_extract(c, cv_bitcast(c, ir_type_vector(c->m, e->type, 2), word), index);
+}
+
 ir_id elements_get(lowering *c, const elements *e, quantity index)
 {
     if (e->splat)
@@ -139,10 +160,29 @@ ir_id elements_get(lowering *c, const elements *e, quantity index)
         return ir_load(&c->b, element_pointer(c, e, index));
     if (e->values)
         return e->values[index.constant];
+    if (e->words)
+        return half_of(c, e, e->words[index.constant / 2], index.constant % 2);
     const ir_inst *def = ir_def(c->m, e->composite);
     if (def->op == SpvOpConstantComposite && index.constant < def->count)
         return def->ops[index.constant];
     return cv_extract(c, e->composite, index.constant);
+}
+
+/* A block is one element, or whole words. */
+static void get_packed_block(lowering *c, const elements *e, const span *s, ir_id *values)
+{
+    elements block = elements_make(c, c->u32, quantity_fixed((s->count + 1) / 2), true);
+    for (turn_tree t = turns_of(s); turns_next(c, &t);)
+        for (uint32_t i = 0; i < block.length.constant; i++)
+            elements_set(c, &block, quantity_fixed(i), e->words[t.turn * s->count / 2 + i]);
+    for (uint32_t i = 0; i < s->count; i++) {
+        ir_id word = elements_get(c, &block, quantity_fixed(i / 2));
+        if (s->count == 1) {
+            ir_id shift = quantity_emit(c, quantity_times(quantity_remainder(c, s->at, 2), 16));
+            word = cv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
+        }
+        values[i] = half_of(c, e, word, i % 2);
+    }
 }
 
 void elements_get_block(lowering *c, const elements *e, const span *s, ir_id *values)
@@ -150,6 +190,10 @@ void elements_get_block(lowering *c, const elements *e, const span *s, ir_id *va
     if (!s->at.id || e->pointer || e->splat) {
         for (uint32_t i = 0; i < s->count; i++)
             values[i] = elements_get(c, e, quantity_plus(s->at, i));
+        return;
+    }
+    if (e->words) {
+        get_packed_block(c, e, s, values);
         return;
     }
     elements block = elements_make(c, e->type, quantity_fixed(s->count), true);

@@ -4,7 +4,7 @@
 
 #include "lower/coopvec/control.h"
 
-/* They are held in exactly one of the last four fields. */
+/* They are held in exactly one of the last five fields. */
 typedef struct {
     ir_id type; /* Of one element. */
     quantity length;
@@ -12,12 +12,16 @@ typedef struct {
     ir_id composite;
     ir_id splat;
     ir_id *values;
+    const ir_id *words; /* Of two f16 each. */
 } elements;
 
 /* To write and then read. */
 elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory);
 /* To read an operand of the instruction being lowered. Call it before emitting any control flow. */
 elements elements_of(lowering *c, ir_id vector, bool in_memory);
+/* The same elements. If they are f16 outside memory, they are packed in a way that a driver does not undo,
+ * and it will then keep one packed copy for all the instructions that ask for it. */
+elements elements_packed(lowering *c, elements e);
 /* To write that instruction's result, which elements_finish then puts in its place. Where they are in memory,
  * a write may overwrite the same element of an operand. */
 elements elements_of_result(lowering *c, bool in_memory);

@@ -22,6 +22,7 @@ typedef struct {
     ir_id first_new_id;
     uint32_t alignment;    /* From --coopvec-align; 0 for what Vulkan requires. */
     bool has_long_vectors; /* Then the vector type stays. */
+    bool accumulates;      /* The module has an outer product or a sum. */
     bool sums_in_f16;      /* --coopvec-sums=f16 */
     enum { ROUNDING_UNDECIDED, ROUNDING_IN_SOFTWARE, ROUNDING_BY_DEVICE } rounding; /* To f16. */
     bool may_truncate; /* An entry point rounds toward zero. */

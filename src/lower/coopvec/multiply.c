@@ -247,6 +247,8 @@ static void convert_input(lowering *c, multiply *mul)
     product *p = &mul->p;
     span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : input_style(c, mul);
     elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
+    if (c->accumulates) /* Then an outer product may need this input again, much later. */
+        input = elements_packed(c, input);
     ir_id type = p->arithmetic == &halves_arithmetic ? ir_type_float(c->m, 16) : mul->sum_type;
     if (can_read_in_place(c, mul, &input)) {
         p->x = input;

@@ -26,16 +26,15 @@ static bool is_element_wise(const ir_module *m, const ir_inst *inst)
            class == GRAMMAR_CLASS_CONVERSION || class == GRAMMAR_CLASS_DERIVATIVE;
 }
 
-/* The instruction being lowered, on the scalars or pairs in `ops`. */
-static ir_id emit_part(lowering *c, ir_id type, uint32_t *ops)
+/* The instruction being lowered, on the scalars in `ops`. */
+static ir_id emit_scalar(lowering *c, ir_id type, uint32_t *ops)
 {
     const ir_inst *inst = c->inst;
     /* Drivers that never meet these in f16 crash on them, and f32 is at least as precise. */
     bool in_f32 = ir_glsl_has(c->m, inst, IR_OP_TRANSCENDENTAL) && ir_width(c->m, type) == 16;
     for (uint32_t i = 2; in_f32 && i < inst->count; i++)
         ops[i] = cv_to_f32(c, ops[i]);
-    SpvOp op = inst->op == SpvOpVectorTimesScalar && ir_component_count(c->m, type) == 1 ? SpvOpFMul
-                                                                                         : (SpvOp)inst->op;
+    SpvOp op = inst->op == SpvOpVectorTimesScalar ? SpvOpFMul : (SpvOp)inst->op;
     ir_id value = ir_emit(&c->b, op, in_f32 ? c->f32 : type, ops, inst->count);
     ir_copy_decorations(c->m, inst->id, value);
     return in_f32 ? cv_unary(c, SpvOpFConvert, type, value) : value;
@@ -48,21 +47,6 @@ static bool check_length(lowering *c, quantity length, ir_id operand)
         return true;
     return CV_REFUSE(c, "%s has %u components, but needs %u", ir_id_text(c->m, operand), other.constant,
                      length.constant);
-}
-
-/* A GPU keeps two f16 in a register, and works on both at once, only where they are a vector. */
-static bool works_in_pairs(const ir_module *m, const ir_inst *inst)
-{
-    return cv_is_ieee_float(m, ir_scalar_type(m, inst->type), 16) &&
-           (ir_class(inst) == GRAMMAR_CLASS_ARITHMETIC || inst->op == SpvOpFConvert ||
-            (inst->op == SpvOpExtInst && !ir_glsl_has(m, inst, IR_OP_TRANSCENDENTAL)));
-}
-
-static ir_id gather_block(lowering *c, const elements *e, const span *s)
-{
-    ir_id values[2] = {0};
-    elements_get_block(c, e, s, values);
-    return cv_gather(c, values, s->count);
 }
 
 static bool lower_element_wise(lowering *c)
@@ -81,14 +65,11 @@ static bool lower_element_wise(lowering *c)
     }
 
     elements result = elements_of_result(c, style != SPAN_STRAIGHT);
-    uint32_t block = style == SPAN_STRAIGHT && works_in_pairs(c->m, inst) ? 2 : 1;
-    for (span s = span_over(length, block, style); span_next(c, &s);) {
+    for (span s = span_over(length, 1, style); span_next(c, &s);) {
         uint32_t ops[MAX_OPERANDS];
         for (uint32_t i = 0; i < inst->count; i++)
-            ops[i] = operands[i].type ? gather_block(c, &operands[i], &s) : inst->ops[i];
-        ir_id value = emit_part(c, ir_type_vector(c->m, result.type, s.count), ops);
-        for (uint32_t i = 0; i < s.count; i++)
-            elements_set(c, &result, quantity_plus(s.at, i), s.count == 1 ? value : cv_extract(c, value, i));
+            ops[i] = operands[i].type ? elements_get(c, &operands[i], s.at) : inst->ops[i];
+        elements_set(c, &result, s.at, emit_scalar(c, result.type, ops));
     }
     elements_finish(c, &result);
     return true;

@@ -29,7 +29,8 @@ static bool check_vector(lowering *c, ir_id vector)
 
 static elements read_vector(lowering *c, ir_id vector)
 {
-    return elements_of(c, vector, span_style_of(c->m, ir_type_of(c->m, vector)) != SPAN_STRAIGHT);
+    bool in_memory = span_style_of(c->m, ir_type_of(c->m, vector)) != SPAN_STRAIGHT;
+    return elements_packed(c, elements_of(c, vector, in_memory));
 }
 
 /* An atomic cannot span two words. Only a fixed offset is known to be wrong. */
