@@ -2,7 +2,6 @@
 
 That is exact where loops have scalar counters and constant bounds, as those of a lowered network do."""
 
-import itertools
 import operator
 import re
 from collections import Counter
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 MOST_STEPS = 10_000_000
 
 ARITHMETIC: dict[str, Callable[..., int]] = {
+    "mov": lambda value: value,
     "movk": lambda value: value - (value & 0x8000) * 2,
     "add": operator.add,
     "sub": operator.sub,
@@ -19,8 +19,8 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,
-    "lshl": operator.lshift,
-    "lshr": operator.rshift,
+    "lshl": lambda value, bits: value << bits % 64,
+    "lshr": lambda value, bits: value >> bits % 64,
     "pack_ll": lambda low, high: low & 0xFFFF | high << 16,
 }
 COMPARISONS = {
@@ -40,8 +40,6 @@ class Instruction:
 
     @property
     def kind(self) -> str:
-        if "atomic" in self.name:
-            return "atomic"
         if re.match(r"s_(buffer_)?load", self.name):
             return "scalar load"
         if re.match(r"s_(waitcnt|clause|nop|delay|inst_prefetch|set_inst|endpgm|sendmsg)", self.name):
@@ -74,43 +72,35 @@ def parts_of(operand: str) -> list[str]:
 
 
 class ScalarUnit:
-    """Knows only the values that come from constants."""
+    """Computes what counters need. No branch depends on a load, and any other scalar instruction gives 0."""
 
     def __init__(self) -> None:
-        self.registers: dict[str, int | None] = {}
-        self.condition: bool | None = None
+        self.registers: dict[str, int] = {}
+        self.condition = False
 
-    def value(self, operand: str) -> int | None:
+    def read(self, operand: str) -> int:
         if re.fullmatch(r"-?\d+|0x\w+", operand):
             return int(operand, 0) & 0xFFFFFFFF
-        return self.registers.get(operand)
-
-    def assign(self, target: str, values: list[int | None]) -> None:
-        for register, value in itertools.zip_longest(parts_of(target), values):
-            self.registers[register] = value
+        return sum(self.registers.get(part, 0) << 32 * i for i, part in enumerate(parts_of(operand)))
 
     def execute(self, instruction: Instruction) -> None:
         job = re.sub(r"^s_|(_[biu]\d+)+$", "", instruction.name)
-        target, *sources = instruction.operands
+        values = [self.read(each) for each in instruction.operands]
         if job.startswith("cmp"):
-            values = [self.value(each) for each in instruction.operands]
-            self.condition = None if None in values else COMPARISONS[job[-2:]](*values)
+            self.condition = COMPARISONS[job[-2:]](*values)
             return
-        if job in ("addk", "mulk"):
-            job, sources = job[:-1], [target, *sources]
-        if job == "cselect" and self.condition is not None:
-            job, sources = "mov", [sources[not self.condition]]
-        values = [self.value(part) for each in sources for part in parts_of(each)]
-        if job == "mov":
-            self.assign(target, values)
-        elif job in ARITHMETIC and None not in values and not instruction.name.endswith("64"):
-            self.assign(target, [ARITHMETIC[job](*values) & 0xFFFFFFFF])
+        if job == "cselect":
+            result = values[1 if self.condition else 2]
+        elif job in ("addk", "mulk"):
+            result = ARITHMETIC[job[:-1]](*values)
         else:
-            self.assign(target, [])
+            result = ARITHMETIC[job](*values[1:]) if job in ARITHMETIC else 0
+        for i, part in enumerate(parts_of(instruction.operands[0])):
+            self.registers[part] = result >> 32 * i & 0xFFFFFFFF
 
 
 def executed(listing: str) -> Counter[str]:
-    """How many instructions of each kind. Every lane is taken to be active, and to leave a loop together."""
+    """How many instructions of each kind. Every lane is taken to be active."""
     code, labels = parse(listing)
     unit = ScalarUnit()
     counts: Counter[str] = Counter()
@@ -121,12 +111,10 @@ def executed(listing: str) -> Counter[str]:
         if counts.total() > MOST_STEPS:
             raise ValueError("a loop does not end")
         if instruction.name.startswith("s_cbranch_scc"):
-            if unit.condition is None:
-                raise ValueError("a branch depends on data")
             if unit.condition == instruction.name.endswith("1"):
                 at = labels[instruction.operands[0]]
         elif instruction.name == "s_branch":
             at = labels[instruction.operands[0]]
-        elif instruction.kind != "hint" and not instruction.name.startswith("s_cbranch"):
+        elif instruction.kind == "scalar" and not instruction.name.startswith("s_cbranch"):
             unit.execute(instruction)
     return counts

@@ -51,7 +51,7 @@ def sunset() -> np.ndarray:
     return np.dstack([np.clip(picture, 0, 1), np.ones((SIDE, SIDE))]).astype(np.float32)
 
 
-def train(picture: np.ndarray, steps: int) -> list[bytes]:
+def train(picture: np.ndarray, steps: int, flags: list[str]) -> list[bytes]:
     """Returns the three matrices and the three biases."""
     rng = np.random.default_rng(0)
     initial = [(rng.standard_normal(shape) * shape[1] ** -0.5).astype(np.float32) for shape in SHAPES]
@@ -60,7 +60,6 @@ def train(picture: np.ndarray, steps: int) -> list[bytes]:
     ]
     weights, offsets = join(matrices + [bytes(4 * 32)] * 3)
     gradients, moments = np.zeros_like(weights), np.zeros(2 * len(weights), np.uint8)
-    flags = ["--allow=AtomicFloat32AddEXT"] if "VK_EXT_shader_atomic_float" in device().extensions else []
     with Session() as session:
         backward = session.pipeline(shader("gradients.comp", *flags), {0: weights, 1: gradients, 2: picture})
         update = session.pipeline(shader("adam.comp"), {0: weights, 1: gradients, 2: moments})
@@ -96,11 +95,14 @@ def main() -> None:
     parser.add_argument(
         "--out-dir", type=Path, default=Path("build/train"), help="for trained.png and psnr.txt"
     )
+    parser.add_argument("--allow", help="capabilities for the gradients' shader, in place of what suits the device")
     arguments = parser.parse_args()
     arguments.out_dir.mkdir(parents=True, exist_ok=True)
 
+    has_float_atomics = "VK_EXT_shader_atomic_float" in device().extensions
+    allowed = arguments.allow or "GroupNonUniformArithmetic" + ",AtomicFloat32AddEXT" * has_float_atomics
     wanted = sunset()
-    learned = render(train(wanted, arguments.steps))
+    learned = render(train(wanted, arguments.steps, [f"--allow={allowed}"]))
     psnr = -10 * np.log10(np.mean((learned - wanted)[..., :3] ** 2))
     (arguments.out_dir / "trained.png").write_bytes(
         png(np.hstack([wanted, learned]).repeat(2, 0).repeat(2, 1))

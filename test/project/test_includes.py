@@ -14,7 +14,7 @@ LAYERS = [
     ["target"],
     ["analysis"],
     ["transform"],
-    ["pointer", "matrix"],
+    ["pointer", "matrix", "long_vector"],
     ["reader", "writer", "repair", "lower", "opt", "specialize"],
     ["driver"],
 ]

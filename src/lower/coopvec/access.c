@@ -36,9 +36,9 @@ static uint32_t unit_size(const lowering *c, const view *v)
  * among the words are aligned. */
 static uint32_t piece_size(const lowering *c, const view *v, quantity at, uint32_t done, uint32_t left)
 {
-    uint32_t size = cv_min(quantity_alignment(at), v->kind == VIEW_DECLARED ? unit_size(c, v) : v->alignment);
+    uint32_t size = lv_min(quantity_alignment(at), v->kind == VIEW_DECLARED ? unit_size(c, v) : v->alignment);
     if (done % 4)
-        size = cv_min(size, done & -done);
+        size = lv_min(size, done & -done);
     while (size > left)
         size /= 2;
     return size;
@@ -51,7 +51,7 @@ quantity view_shift(lowering *c, quantity at, uint32_t unit)
 
 static ir_id shift(lowering *c, SpvOp op, ir_id word, quantity bits)
 {
-    return bits.id || bits.constant ? cv_binary(c, op, c->u32, word, quantity_emit(c, bits)) : word;
+    return bits.id || bits.constant ? lv_binary(c, op, c->u32, word, quantity_emit(c, bits)) : word;
 }
 
 static uint32_t low_bytes(uint32_t size)
@@ -64,12 +64,12 @@ static void read_words(lowering *c, const view *v, quantity at, uint32_t count, 
 {
     if (v->kind == VIEW_DECLARED) {
         ir_id value = transfer(c, v, v->unit, unit_size(c, v), at, 0);
-        cv_pack(c, &value, 1, words);
+        lv_pack(c, &value, 1, words);
         return;
     }
     ir_id value = transfer(c, v, ir_type_vector(c->m, c->u32, count), 4 * count, at, 0);
     for (uint32_t i = 0; i < count; i++)
-        words[i] = count == 1 ? value : cv_extract(c, value, i);
+        words[i] = count == 1 ? value : lv_extract(c, value, i);
 }
 
 /* A piece of at most a word, in the low bits. */
@@ -79,9 +79,9 @@ static ir_id read_within_unit(lowering *c, const view *v, quantity at)
     read_words(c, v, at, 1, words);
     if (unit_size(c, v) == 8) {
         ir_id half = quantity_emit(c, quantity_divide(c, quantity_remainder(c, at, 8), 4));
-        words[0] = cv_binary(c, SpvOpVectorExtractDynamic, c->u32, cv_gather(c, words, 2), half);
+        words[0] = lv_binary(c, SpvOpVectorExtractDynamic, c->u32, lv_gather(c, words, 2), half);
     }
-    return shift(c, SpvOpShiftRightLogical, words[0], view_shift(c, at, cv_min(unit_size(c, v), 4)));
+    return shift(c, SpvOpShiftRightLogical, words[0], view_shift(c, at, lv_min(unit_size(c, v), 4)));
 }
 
 void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *words)
@@ -94,10 +94,10 @@ void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *wo
             continue;
         }
         ir_id bits = read_within_unit(c, v, here);
-        if (piece < cv_min(unit_size(c, v), 4) && done + piece < size)
-            bits = cv_with(c, SpvOpBitwiseAnd, bits, low_bytes(piece));
+        if (piece < lv_min(unit_size(c, v), 4) && done + piece < size)
+            bits = lv_with(c, SpvOpBitwiseAnd, bits, low_bytes(piece));
         bits = shift(c, SpvOpShiftLeftLogical, bits, quantity_fixed(done % 4 * 8));
-        words[done / 4] = done % 4 ? cv_binary(c, SpvOpBitwiseOr, c->u32, words[done / 4], bits) : bits;
+        words[done / 4] = done % 4 ? lv_binary(c, SpvOpBitwiseOr, c->u32, words[done / 4], bits) : bits;
     }
 }
 
@@ -141,8 +141,8 @@ static void write_atomically(lowering *c, const view *v, quantity at, uint32_t s
     ir_id pointer = view_pointer(c, v, type, at);
     quantity place = view_shift(c, at, 4);
     ir_id mask = shift(c, SpvOpShiftLeftLogical, ir_const_u32(c->m, low_bytes(size)), place);
-    ir_id set = cv_binary(c, SpvOpBitwiseAnd, type, shift(c, SpvOpShiftLeftLogical, bits, place), mask);
-    ir_id keep = cv_unary(c, SpvOpNot, type, mask);
+    ir_id set = lv_binary(c, SpvOpBitwiseAnd, type, shift(c, SpvOpShiftLeftLogical, bits, place), mask);
+    ir_id keep = lv_unary(c, SpvOpNot, type, mask);
 
     bool is_volatile = v->operands.count && v->operands.words[0] & SpvMemoryAccessVolatileMask &&
                        ir_memory_model(c->m) == SpvMemoryModelVulkan;
@@ -157,11 +157,11 @@ static void write_piece(lowering *c, const view *v, quantity at, uint32_t size, 
 {
     ir_id value;
     if (v->kind == VIEW_DECLARED && size == unit_size(c, v)) {
-        cv_unpack(c, v->unit, words, 1, &value);
+        lv_unpack(c, v->unit, words, 1, &value);
     } else if (size >= 4) {
-        value = cv_gather(c, words, size / 4);
+        value = lv_gather(c, words, size / 4);
     } else if (view_enable_narrow(c, v, size, false)) {
-        value = cv_unary(c, SpvOpUConvert, ir_type_int(c->m, 8 * size, false), words[0]);
+        value = lv_unary(c, SpvOpUConvert, ir_type_int(c->m, 8 * size, false), words[0]);
     } else {
         write_atomically(c, v, at, size, words[0]);
         return;

@@ -41,23 +41,27 @@ static void add_key(lowering *c, accumulator *a, ir_id value)
     ir_id type = ir_type_of(c->m, value);
     if (ir_is_pointer(c->m, type) || ir_width(c->m, type) == 64) {
         ir_id halves = cv_address_halves(c, value);
-        add_key(c, a, cv_extract(c, halves, 0));
-        add_key(c, a, cv_extract(c, halves, 1));
+        add_key(c, a, lv_extract(c, halves, 0));
+        add_key(c, a, lv_extract(c, halves, 1));
         return;
     }
-    ir_id word = cv_to_u32(c, value, false);
+    ir_id word = lv_to_u32(c, value, false);
     VEC_PUSH(&c->scratch, &a->keys, word);
+}
+
+bool accumulator_reduces(const lowering *c)
+{
+    const SpvCapability arithmetic = SpvCapabilityGroupNonUniformArithmetic;
+    return target_allows(c->settings, arithmetic) && !target_avoids(c->settings, arithmetic) &&
+           !target_avoids(c->settings, SpvCapabilityGroupNonUniform) && c->m->version >= SPIRV_VERSION(1, 3);
 }
 
 static void choose_reduction(lowering *c, accumulator *a, quantity stride)
 {
-    const SpvCapability arithmetic = SpvCapabilityGroupNonUniformArithmetic;
-    a->reduces = target_allows(c->settings, arithmetic) && !target_avoids(c->settings, arithmetic) &&
-                 !target_avoids(c->settings, SpvCapabilityGroupNonUniform) &&
-                 c->m->version >= SPIRV_VERSION(1, 3);
+    a->reduces = accumulator_reduces(c);
     if (!a->reduces)
         return;
-    ir_add_capability(c->m, arithmetic);
+    ir_add_capability(c->m, SpvCapabilityGroupNonUniformArithmetic);
     const view *memory = a->memory;
     add_key(c, a, memory->start.id);
     add_key(c, a, memory->far);
@@ -74,7 +78,7 @@ accumulator accumulator_for(lowering *c, const view *memory, const number_format
     a.scope = ir_const_u32(c->m, choose_scope(c));
     a.relaxed = ir_const_u32(c->m, SpvMemorySemanticsMaskNone);
     a.atomic_type = choose_float_atomic(c, memory, format->size);
-    uint32_t alignment = cv_min(quantity_alignment(memory->start), quantity_alignment(stride));
+    uint32_t alignment = lv_min(quantity_alignment(memory->start), quantity_alignment(stride));
     a.unit = !a.atomic_type && format->size == 2 && alignment >= 4 ? 2 : 1;
     choose_reduction(c, &a, stride);
     return a;
@@ -85,12 +89,12 @@ static ir_id add_to_word(lowering *c, const accumulator *a, ir_id word, ir_id sh
                          uint32_t count)
 {
     if (a->format->size == 4)
-        return cv_bitcast(c, c->u32, cv_binary(c, SpvOpFAdd, c->f32, cv_bitcast(c, c->f32, word), terms[0]));
-    ir_id bits = count == 2 ? word : cv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
-    ir_id old = CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), bits);
+        return lv_bitcast(c, c->u32, lv_binary(c, SpvOpFAdd, c->f32, lv_bitcast(c, c->f32, word), terms[0]));
+    ir_id bits = count == 2 ? word : lv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
+    ir_id old = LV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), bits);
     ir_id sums[2] = {0};
     for (uint32_t i = 0; i < count; i++)
-        sums[i] = cv_binary(c, SpvOpFAdd, c->f32, cv_extract(c, old, i), terms[i]);
+        sums[i] = lv_binary(c, SpvOpFAdd, c->f32, lv_extract(c, old, i), terms[i]);
     bits = cv_pack_halves(c, sums, count);
     return count == 2
                ? bits
@@ -110,7 +114,7 @@ static void add_by_exchange(lowering *c, const accumulator *a, quantity at, cons
     ir_id found = IR_EMIT(&c->b, SpvOpAtomicCompareExchange, c->u32, pointer, a->scope, a->relaxed,
                           a->relaxed, wanted, expected);
     ir_loop_next(&c->b, expected, found);
-    ir_end_loop(&c->b, &loop, cv_binary(c, SpvOpINotEqual, c->boolean, found, expected));
+    ir_end_loop(&c->b, &loop, lv_binary(c, SpvOpINotEqual, c->boolean, found, expected));
 }
 
 /* Consecutive numbers of a line, and what they gain. */
@@ -126,8 +130,8 @@ static void add_unit(lowering *c, const accumulator *a, run_of_terms run)
 {
     ir_id matters = 0;
     for (uint32_t i = 0; i < run.count; i++) {
-        ir_id is_nonzero = cv_binary(c, SpvOpFUnordNotEqual, c->boolean, run.terms[i], ir_const_f32(c->m, 0));
-        matters = matters ? cv_binary(c, SpvOpLogicalOr, c->boolean, matters, is_nonzero) : is_nonzero;
+        ir_id is_nonzero = lv_binary(c, SpvOpFUnordNotEqual, c->boolean, run.terms[i], ir_const_f32(c->m, 0));
+        matters = matters ? lv_binary(c, SpvOpLogicalOr, c->boolean, matters, is_nonzero) : is_nonzero;
     }
     ir_choice choice;
     ir_begin_if(&c->b, &choice, matters);
@@ -136,7 +140,7 @@ static void add_unit(lowering *c, const accumulator *a, run_of_terms run)
     if (a->atomic_type) {
         ir_id pointer = view_pointer(c, a->memory, a->atomic_type, at);
         ir_id term = a->atomic_type == c->f32 ? run.terms[0]
-                                              : cv_unary(c, SpvOpFConvert, a->atomic_type, run.terms[0]);
+                                              : lv_unary(c, SpvOpFConvert, a->atomic_type, run.terms[0]);
         IR_EMIT(&c->b, SpvOpAtomicFAddEXT, a->atomic_type, pointer, a->scope, a->relaxed, term);
     } else {
         add_by_exchange(c, a, at, run.terms, run.count);
@@ -157,13 +161,13 @@ static ir_id lanes_agree(lowering *c, const accumulator *a)
     ir_id differences = 0;
     VEC_EACH(i, &a->keys) {
         ir_id least = across_subgroup(c, SpvOpGroupNonUniformUMin, SpvGroupOperationReduce, a->keys.items[i]);
-        ir_id bits = cv_binary(c, SpvOpBitwiseXor, c->u32, least, a->keys.items[i]);
-        differences = differences ? cv_binary(c, SpvOpBitwiseOr, c->u32, differences, bits) : bits;
+        ir_id bits = lv_binary(c, SpvOpBitwiseXor, c->u32, least, a->keys.items[i]);
+        differences = differences ? lv_binary(c, SpvOpBitwiseOr, c->u32, differences, bits) : bits;
     }
     if (!differences)
         return 0;
     differences = across_subgroup(c, SpvOpGroupNonUniformBitwiseOr, SpvGroupOperationReduce, differences);
-    return cv_binary(c, SpvOpIEqual, c->boolean, differences, ir_const_u32(c->m, 0));
+    return lv_binary(c, SpvOpIEqual, c->boolean, differences, ir_const_u32(c->m, 0));
 }
 
 static ir_id if_lanes_agree(lowering *c, ir_id agree, ir_id shared, ir_id alone)
@@ -176,7 +180,7 @@ static void pick_unit(lowering *c, const ir_id *terms, uint32_t units, uint32_t 
                       ir_id *picked)
 {
     for (uint32_t unit = 0; unit < units; unit++) {
-        ir_id is_it = unit ? cv_binary(c, SpvOpIEqual, c->boolean, index, ir_const_u32(c->m, unit)) : 0;
+        ir_id is_it = unit ? lv_binary(c, SpvOpIEqual, c->boolean, index, ir_const_u32(c->m, unit)) : 0;
         for (uint32_t i = 0; i < size; i++)
             picked[i] = unit ? ir_select(&c->b, is_it, terms[unit * size + i], picked[i]) : terms[i];
     }
@@ -200,7 +204,7 @@ static void add_units_together(lowering *c, const accumulator *a, run_of_terms r
 
     ir_id units = ir_const_u32(c->m, run.count / size);
     ir_choice has_work;
-    ir_begin_if(&c->b, &has_work, cv_binary(c, SpvOpULessThan, c->boolean, rank, units));
+    ir_begin_if(&c->b, &has_work, lv_binary(c, SpvOpULessThan, c->boolean, rank, units));
     ir_loop loop;
     ir_begin_loop(&c->b, &loop, SpvLoopControlDontUnrollMask);
     ir_id index = ir_loop_phi(&c->b, &loop, rank);
@@ -208,9 +212,9 @@ static void add_units_together(lowering *c, const accumulator *a, run_of_terms r
     pick_unit(c, sums, run.count / size, size, index, picked);
     quantity first = quantity_add(c, run.first, (quantity){index, a->unit, 0});
     add_unit(c, a, (run_of_terms){run.steps, run.line, first, picked, size});
-    ir_id next = cv_binary(c, SpvOpIAdd, c->u32, index, lanes);
+    ir_id next = lv_binary(c, SpvOpIAdd, c->u32, index, lanes);
     ir_loop_next(&c->b, index, next);
-    ir_end_loop(&c->b, &loop, cv_binary(c, SpvOpULessThan, c->boolean, next, units));
+    ir_end_loop(&c->b, &loop, lv_binary(c, SpvOpULessThan, c->boolean, next, units));
     ir_end_arm(&c->b, &has_work, 0);
     ir_end_choice(&c->b, &has_work, 0);
 }
@@ -236,9 +240,9 @@ void accumulator_add_line(lowering *c, const accumulator *a, const matrix_steps 
         ir_id terms[2 * BATCH_UNITS] = {0};
         elements_get_block(c, source, &s, terms);
         for (uint32_t i = 0; i < s.count; i++) {
-            terms[i] = cv_to_f32(c, terms[i]);
+            terms[i] = lv_to_f32(c, terms[i]);
             if (factor)
-                terms[i] = cv_binary(c, SpvOpFMul, c->f32, terms[i], factor);
+                terms[i] = lv_binary(c, SpvOpFMul, c->f32, terms[i], factor);
         }
         run_of_terms run = {steps, start, s.at, terms, s.count};
         if (a->reduces)

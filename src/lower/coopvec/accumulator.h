@@ -1,7 +1,7 @@
 /* Atomic addition to f16 or f32 numbers in a buffer. */
 #pragma once
 
-#include "lower/coopvec/elements.h"
+#include "long_vector/elements.h"
 #include "lower/coopvec/matrix.h"
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     u32_vec keys;      /* With that: the words that say where a lane adds, and may differ between lanes. */
 } accumulator;
 
+bool accumulator_reduces(const lowering *c);
 /* `stride` is that of a matrix, or zero. */
 accumulator accumulator_for(lowering *c, const view *memory, const number_format *format, quantity stride);
 /* Adds `source`, times `factor` if there is one, to consecutive numbers of the line at `start`. */

@@ -3,7 +3,7 @@
  * Real shaders use constants that are less aligned than Vulkan requires, and front ends pass them through
  * parameters and variables. So before a value is trusted, a bounded search looks for such constants among
  * its sources. Whatever it finds only makes accesses narrower, which is always safe. */
-#include "lower/coopvec/quantity.h"
+#include "lower/coopvec/state.h"
 
 enum { SEARCH_STEPS = 2048 };
 
@@ -67,20 +67,20 @@ static void visit_sources(search *s, const ir_inst *def)
 
 uint32_t cv_trusted_alignment(const lowering *c)
 {
-    return quantity_alignment(quantity_fixed(c->alignment));
+    return quantity_alignment(quantity_fixed(c->coopvec->alignment));
 }
 
 uint32_t cv_operand_alignment(lowering *c, ir_id operand)
 {
     uint32_t value;
-    if (cv_fixed_value(c->m, operand, &value))
+    if (lv_fixed_value(c->m, operand, &value))
         return quantity_alignment(quantity_fixed(value));
 
     uint32_t bits = cv_trusted_alignment(c);
     search s = {.c = c};
     visit(&s, operand);
     for (uint32_t i = 0; i < s.pending.count && ++s.steps <= SEARCH_STEPS; i++) {
-        if (cv_fixed_value(c->m, s.pending.items[i], &value))
+        if (lv_fixed_value(c->m, s.pending.items[i], &value))
             bits |= value;
         else
             visit_sources(&s, ir_def(c->m, s.pending.items[i]));
@@ -94,6 +94,6 @@ quantity quantity_of_operand(lowering *c, ir_id operand)
     if (!q.id)
         return q;
     uint32_t alignment = cv_operand_alignment(c, operand);
-    q.id = cv_to_u32(c, operand, false);
+    q.id = lv_to_u32(c, operand, false);
     return quantity_times(quantity_divide(c, q, alignment), alignment);
 }

@@ -36,10 +36,10 @@ static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, con
 /* Swaps the upper `bits` of each field of twice that size in `a` with the lower ones in `b`. */
 static void exchange_fields(lowering *c, ir_id *a, ir_id *b, uint32_t bits, uint32_t lower)
 {
-    ir_id differing = cv_binary(c, SpvOpBitwiseXor, c->u32, cv_with(c, SpvOpShiftRightLogical, *a, bits), *b);
-    differing = cv_with(c, SpvOpBitwiseAnd, differing, lower);
-    *b = cv_binary(c, SpvOpBitwiseXor, c->u32, *b, differing);
-    *a = cv_binary(c, SpvOpBitwiseXor, c->u32, *a, cv_with(c, SpvOpShiftLeftLogical, differing, bits));
+    ir_id differing = lv_binary(c, SpvOpBitwiseXor, c->u32, lv_with(c, SpvOpShiftRightLogical, *a, bits), *b);
+    differing = lv_with(c, SpvOpBitwiseAnd, differing, lower);
+    *b = lv_binary(c, SpvOpBitwiseXor, c->u32, *b, differing);
+    *a = lv_binary(c, SpvOpBitwiseXor, c->u32, *a, lv_with(c, SpvOpShiftLeftLogical, differing, bits));
 }
 
 /* Of four words, as a square of bytes. Weights are the same for every lane, so this is a GPU's scalar work.
@@ -61,7 +61,7 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
             for (uint32_t j = 0; j < 4; j++)
                 square[j] = i + j < count ? columns[i + j].words[row / 4] : ir_const_u32(c->m, 0);
             transpose(c, square);
-            for (uint32_t j = 0; j < cv_min(k->outputs - row, 4); j++)
+            for (uint32_t j = 0; j < lv_min(k->outputs - row, 4); j++)
                 kernel_add(c, k, row + j, packed_dot(c, k, square[j], inputs));
         }
     }
@@ -75,7 +75,7 @@ static void begin_with_bias(lowering *c, kernel *k)
 
 static void finish(lowering *c, const kernel *k, ir_id *words)
 {
-    cv_pack(c, k->sums, k->outputs, words);
+    lv_pack(c, k->sums, k->outputs, words);
 }
 
 const arithmetic bytes_arithmetic = {sum_type, NULL, begin_with_bias, add_rows, add_columns, finish};

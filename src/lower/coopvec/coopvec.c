@@ -10,17 +10,17 @@
  *             what that extension defines on it. */
 
 #include "analysis/origin.h"
+#include "long_vector/steps.h"
 #include "lower/coopvec/steps.h"
 #include "pointer/pointer.h"
 
-/* The pass's layers, each using only those above it:
+/* The pass builds on long_vector/. Its own layers each use only those above them:
  *
- *     lowering                     the state, and shorthands for emitting
- *     quantity, alignment          lengths and offsets that may be fixed, specialized or set at run time
- *     control, elements, numbers   loops over them, the elements of a vector, number formats
- *     view.h, matrix               memory as bytes, and as a matrix
- *     outputs, product, kernel.h   the loops of a multiply, and its sums
- *     steps.h                      the instructions */
+ *     state, alignment, numbers       options, what divides an offset, number formats
+ *     view.h, matrix                  memory as bytes, and as a matrix
+ *     outputs, product, kernel.h      the loops of a multiply, and its sums
+ *     accumulator                     atomic additions
+ *     steps.h                         the instructions */
 
 static const char extension[] = "SPV_NV_cooperative_vector";
 
@@ -35,36 +35,6 @@ static bool accesses_memory(const ir_inst *inst)
     return inst->op == SpvOpCooperativeVectorLoadNV || inst->op == SpvOpCooperativeVectorStoreNV ||
            inst->op == SpvOpCooperativeVectorMatrixMulNV ||
            inst->op == SpvOpCooperativeVectorMatrixMulAddNV || accumulates(inst);
-}
-
-static bool is_wanted(const lowering *c, const ir_inst *inst)
-{
-    if (accesses_memory(inst))
-        return true;
-    if (c->has_long_vectors)
-        return false;
-    IR_EACH_ID_OPERAND(i, inst) {
-        if (cv_is_vector(c->m, inst->ops[i]))
-            return true;
-    }
-    return cv_is_vector_type(c->m, inst->type) || ir_is_replicate(inst);
-}
-
-static ir_inst_vec collect(lowering *c)
-{
-    ir_inst_vec found = {0};
-    IR_EACH_IN_CODE(inst, c->m)
-        if (is_wanted(c, inst))
-            VEC_PUSH(&c->arena, &found, inst);
-    return found;
-}
-
-static void aim_at(lowering *c, ir_inst *inst)
-{
-    arena_reset(&c->scratch);
-    c->inst = inst;
-    c->b = ir_before(c->m, inst);
-    c->last_product.block = NULL;
 }
 
 /* Whether a pointer operand comes from a parameter or a choice, or is into Workgroup memory, which may have
@@ -89,8 +59,8 @@ static pointer_need need_of(const ir_module *m, const ir_inst *inst)
 
 static bool find_roots(pass_context *context, lowering *c)
 {
-    cv_skip_temporaries(c);
-    ir_inst_vec insts = collect(c);
+    lv_skip_temporaries(c);
+    ir_inst_vec insts = lv_collect(c, accesses_memory);
     VEC_EACH(i, &insts) {
         if (accesses_memory(insts.items[i]) && needs_roots(c->m, insts.items[i]))
             return pointer_localize(context, need_of);
@@ -102,14 +72,14 @@ static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
 {
 
     VEC_EACH(i, insts) {
-        c->accumulates |= accumulates(insts->items[i]);
+        c->coopvec->accumulates |= accumulates(insts->items[i]);
         if (insts->items[i]->op != SpvOpCooperativeVectorStoreNV)
             continue;
-        aim_at(c, insts->items[i]);
+        lv_aim_at(c, insts->items[i]);
         if (!cv_prepare_workgroup_store(c))
             return false;
     }
-    if (c->accumulates)
+    if (c->coopvec->accumulates)
         cv_track_helper_invocations(c);
     return true;
 }
@@ -129,24 +99,8 @@ static bool lower_instruction(lowering *c)
     case SpvOpCooperativeVectorReduceSumAccumulateNV:
         return cv_lower_reduce_sum(c);
     default:
-        return cv_lower_operation(c);
+        return lv_lower_operation(c);
     }
-}
-
-/* Backward, so that splitting a block moves little, and operands are still as the front end wrote them. */
-static bool lower_instructions(lowering *c, ir_inst_vec insts)
-{
-    c->first_new_id = c->m->bound;
-    while (insts.count) {
-        ir_inst *inst = VEC_POP(&insts);
-        if (ir_is_removed(inst))
-            continue;
-        aim_at(c, inst);
-        if (!lower_instruction(c))
-            return false;
-        c->m->rewrites += ir_is_removed(inst);
-    }
-    return true;
 }
 
 static void remove_declarations(lowering *c)
@@ -159,27 +113,15 @@ static void remove_declarations(lowering *c)
         if (inst->op == SpvOpSourceExtension && strcmp(ir_string(inst, 0), "GL_NV_cooperative_vector") == 0)
             ir_remove(m, inst);
     }
-    if (!c->has_long_vectors) {
-        ir_remove_capability(m, SpvCapabilityReplicatedCompositesEXT);
-        ir_remove_extension(m, "SPV_EXT_replicated_composites");
-    }
 }
 
-static bool lower_module(pass_context *context, lowering *c)
+static void lower_module(pass_context *context, lowering *c)
 {
-    if (!cv_check_types(c) || !find_roots(context, c) || (!c->has_long_vectors && !cv_demote_constants(c)))
-        return false;
-    ir_inst_vec insts = collect(c);
-    if (!prepare_memory(c, &insts) || !lower_instructions(c, insts))
-        return false;
-    if (!c->has_long_vectors) {
-        cv_expand_replicated_constants(c);
-        cv_lower_types(c);
-    }
-    IR_EACH_FUNCTION(function, c->m)
-        ir_hoist_debug_definition(c->m, function);
-    remove_declarations(c);
-    return true;
+    if (!lv_check_types(c) || !find_roots(context, c) || !lv_prepare(c))
+        return;
+    ir_inst_vec insts = lv_collect(c, accesses_memory);
+    if (prepare_memory(c, &insts) && lv_lower_all(c, insts, lower_instruction))
+        remove_declarations(c);
 }
 
 static const char *check_alignment(const char *value)
@@ -202,20 +144,16 @@ static void lower_coopvec(pass_context *context)
 {
     ir_module *m = context->m;
 
-    lowering c = {
-        .m = m, .settings = context->settings, .arena = arena_make(m->pool), .scratch = arena_make(m->pool)};
+    coopvec_state state = {.sums_in_f16 = pass_choice(context, &sums_flag) == 1,
+                           .may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ)};
     const given_option *align = pass_given(context, &align_flag);
     if (align)
-        parse_u32(align->value, 0, &c.alignment);
-    c.has_long_vectors = ir_has_capability(m, CAPABILITY_LONG_VECTOR);
-    c.sums_in_f16 = pass_choice(context, &sums_flag) == 1;
-    c.may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ);
-    c.u32 = ir_type_u32(m);
-    c.f32 = ir_type_float(m, 32);
-    c.boolean = ir_type_bool(m);
+        parse_u32(align->value, 0, &state.alignment);
+    lowering c =
+        lv_begin(context, ir_has_capability(m, CAPABILITY_LONG_VECTOR) ? VECTORS_STAY : VECTORS_COOPERATIVE);
+    c.coopvec = &state;
     lower_module(context, &c);
-    arena_release(&c.scratch);
-    arena_release(&c.arena);
+    lv_end(&c);
 }
 
 static bool has_extension(const pass_context *c)

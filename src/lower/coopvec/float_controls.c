@@ -45,15 +45,15 @@ static void declare(ir_module *m, const float_control *control)
 
 bool cv_enable_device_rounding(lowering *c)
 {
-    if (c->rounding != ROUNDING_UNDECIDED)
-        return c->rounding == ROUNDING_BY_DEVICE;
-    c->rounding = ROUNDING_IN_SOFTWARE;
+    if (c->coopvec->rounding != ROUNDING_UNDECIDED)
+        return c->coopvec->rounding == ROUNDING_BY_DEVICE;
+    c->coopvec->rounding = ROUNDING_IN_SOFTWARE;
     if (!c->m->sections[IR_ENTRY_POINTS].first || !target_may_use(c->m, c->settings, SpvCapabilityFloat16) ||
         !can_have(c, &needed[0]) || !can_have(c, &needed[1]))
         return false;
     ir_add_capability(c->m, SpvCapabilityFloat16);
     for (uint32_t i = 0; i < COUNT_OF(needed); i++)
         declare(c->m, &needed[i]);
-    c->rounding = ROUNDING_BY_DEVICE;
+    c->coopvec->rounding = ROUNDING_BY_DEVICE;
     return true;
 }

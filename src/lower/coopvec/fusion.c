@@ -17,7 +17,7 @@ static bool copies_vector(const ir_module *m, const ir_inst *inst)
     if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
         return false;
     return ir_op_of(m, ir_pointer(inst)) == SpvOpVariable &&
-           cv_is_vector_type(m, ir_pointee_of(m, ir_pointer(inst)));
+           lv_is_vector_type(m, ir_pointee_of(m, ir_pointer(inst)));
 }
 
 /* Whether it gives the same value ahead of the multiply, of the copies and of the store. */
@@ -25,7 +25,7 @@ static bool can_move_up(const ir_module *m, const ir_inst *inst)
 {
     IR_EACH_ID_OPERAND(i, inst) {
         ir_id type = ir_type_of(m, inst->ops[i]);
-        if (cv_is_vector_type(m, type) || cv_is_vector_type(m, ir_pointee(m, type)))
+        if (lv_is_vector_type(m, type) || lv_is_vector_type(m, ir_pointee(m, type)))
             return false;
     }
     if (inst->op == SpvOpLoad) {
@@ -73,6 +73,6 @@ bool cv_fuse_store(lowering *c)
     }
     ir_set_operand(m, store, IR_STORED_VECTOR, ir_undef(m, multiply->type));
     ir_move(m, store, multiply->list, multiply);
-    c->fused_store = store;
+    c->coopvec->fused_store = store;
     return true;
 }

@@ -23,7 +23,7 @@ static uint32_t gap_of(const kernel *k)
 static uint32_t count_pairs(const kernel *k, uint32_t numbers)
 {
     uint32_t gap = gap_of(k);
-    return numbers / (2 * gap) * gap + cv_min(numbers % (2 * gap), gap);
+    return numbers / (2 * gap) * gap + lv_min(numbers % (2 * gap), gap);
 }
 
 static uint32_t first_of_pair(const kernel *k, uint32_t pair)
@@ -59,7 +59,7 @@ static ir_id gather_inputs(lowering *c, const kernel *k, quantity first, uint32_
     for (uint32_t i = 0, at = first_of_pair(k, pair); i < 2; i++, at += gap_of(k))
         halves[i] = at < count ? elements_get(c, &k->p->x, quantity_plus(first, at))
                                : ir_const_null(c->m, k->p->x.type);
-    ir_id inputs = cv_gather(c, halves, 2);
+    ir_id inputs = lv_gather(c, halves, 2);
     return k->format->code == SPVL_MATRIX_E4M3 ? times(c, inputs, F16_128) : inputs;
 }
 
@@ -88,7 +88,7 @@ static ir_id weight_bits(lowering *c, const kernel *k, const weights *w, uint32_
 
 static void multiply_add(lowering *c, kernel *k, uint32_t sum, ir_id bits, ir_id inputs)
 {
-    ir_id pair = cv_bitcast(c, pair_type(c), bits);
+    ir_id pair = lv_bitcast(c, pair_type(c), bits);
     kernel_add(c, k, sum, kernel_operation(c, SpvOpFMul, SpvOpNop, pair, inputs));
 }
 
@@ -99,7 +99,7 @@ static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, con
         for (uint32_t row = 0; row < k->outputs; row++) {
             ir_id bits = weight_bits(c, k, &rows[row], pair);
             if (first_of_pair(k, pair) + gap_of(k) >= count) /* What lies beyond a row may be NaN. */
-                bits = cv_with(c, SpvOpBitwiseAnd, bits, 0xffff);
+                bits = lv_with(c, SpvOpBitwiseAnd, bits, 0xffff);
             multiply_add(c, k, row, bits, inputs);
         }
     }
@@ -128,10 +128,10 @@ static ir_id totals(lowering *c, const kernel *k, uint32_t a, uint32_t b)
                        2 + lane_holding(k, b));
     ir_id halves[2];
     for (uint32_t i = 0; i < 2; i++) {
-        ir_id low = cv_extract(c, k->sums[i ? b : a], 0);
-        halves[i] = kernel_operation(c, SpvOpFAdd, SpvOpNop, low, cv_extract(c, k->sums[i ? b : a], 1));
+        ir_id low = lv_extract(c, k->sums[i ? b : a], 0);
+        halves[i] = kernel_operation(c, SpvOpFAdd, SpvOpNop, low, lv_extract(c, k->sums[i ? b : a], 1));
     }
-    return cv_gather(c, halves, 2);
+    return lv_gather(c, halves, 2);
 }
 
 static void finish(lowering *c, const kernel *k, ir_id *words)
@@ -139,12 +139,12 @@ static void finish(lowering *c, const kernel *k, ir_id *words)
     ir_id bias[MAX_BLOCK_OUTPUTS / 2] = {0};
     outputs_read_half_bias(c, &k->p->y, k->first, k->outputs, bias);
     for (uint32_t i = 0; i < k->outputs; i += 2) {
-        ir_id pair = totals(c, k, i, cv_min(i + 1, k->outputs - 1));
+        ir_id pair = totals(c, k, i, lv_min(i + 1, k->outputs - 1));
         if (k->format->code == SPVL_MATRIX_E4M3)
             pair = times(c, pair, F16_2);
         if (bias[i / 2])
-            pair = kernel_operation(c, SpvOpFAdd, SpvOpNop, pair, cv_bitcast(c, pair_type(c), bias[i / 2]));
-        words[i / 2] = cv_bitcast(c, c->u32, pair);
+            pair = kernel_operation(c, SpvOpFAdd, SpvOpNop, pair, lv_bitcast(c, pair_type(c), bias[i / 2]));
+        words[i / 2] = lv_bitcast(c, c->u32, pair);
     }
 }
 

@@ -25,16 +25,16 @@ static ir_id built_in_for(lowering *c, const ir_inst *entry_point)
 
 static void add_flag(lowering *c)
 {
-    c->helper_flag = ir_add_global(c->m, SpvStorageClassPrivate, c->boolean);
-    ir_append_operands(c->m, ir_def(c->m, c->helper_flag), WORDS(ir_const_bool(c->m, false)));
-    ir_set_name(c->m, c->helper_flag, "is_helper");
+    c->coopvec->helper_flag = ir_add_global(c->m, SpvStorageClassPrivate, c->boolean);
+    ir_append_operands(c->m, ir_def(c->m, c->coopvec->helper_flag), WORDS(ir_const_bool(c->m, false)));
+    ir_set_name(c->m, c->coopvec->helper_flag, "is_helper");
     IR_EACH_FUNCTION(function, c->m) {
         IR_EACH_BLOCK(block, function) {
             IR_EACH(inst, &block->insts) {
                 if (inst->op != SpvOpDemoteToHelperInvocation)
                     continue;
                 ir_builder b = ir_before(c->m, inst);
-                ir_store(&b, c->helper_flag, ir_const_bool(c->m, true));
+                ir_store(&b, c->coopvec->helper_flag, ir_const_bool(c->m, true));
             }
         }
     }
@@ -49,11 +49,11 @@ void cv_track_helper_invocations(lowering *c)
             map_get(&done, function->def->id))
             continue;
         map_put(&c->arena, &done, function->def->id, 1);
-        if (!c->helper_flag)
+        if (!c->coopvec->helper_flag)
             add_flag(c);
         ir_id built_in = built_in_for(c, entry_point);
         ir_builder b = ir_before(c->m, ir_body_of(c->m, function->first));
-        ir_store(&b, c->helper_flag,
+        ir_store(&b, c->coopvec->helper_flag,
                  IR_EMIT(&b, SpvOpLoad, c->boolean, built_in, SpvMemoryAccessVolatileMask));
     }
 }

@@ -5,7 +5,7 @@ bool cv_check_constant_operand(lowering *c, ir_id operand, const char *role)
     const ir_inst *def = ir_def(c->m, operand);
     if (ir_is_constant(def) && ir_op_of(c->m, def->type) == SpvOpTypeInt && ir_width(c->m, def->type) == 32)
         return true;
-    return CV_REFUSE(c, "%s must be a 32-bit integer constant", role);
+    return LV_REFUSE(c, "%s must be a 32-bit integer constant", role);
 }
 
 bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const void *context,
@@ -23,21 +23,21 @@ bool cv_format_cases(lowering *c, ir_id operand, format_filter *accepts, const v
     if (formats->count)
         return true;
     if (code.id)
-        return CV_REFUSE(c, "no value of %s fits the other operands", role);
+        return LV_REFUSE(c, "no value of %s fits the other operands", role);
     if (!number_format_of(code.constant))
-        return CV_REFUSE(c, "%s is %u, which is no component type", role, code.constant);
-    return CV_REFUSE(c, "%s is %s, but must be %s", role, number_format_of(code.constant)->name, accepted);
+        return LV_REFUSE(c, "%s is %u, which is no component type", role, code.constant);
+    return LV_REFUSE(c, "%s is %s, but must be %s", role, number_format_of(code.constant)->name, accepted);
 }
 
 static bool read_orientation(lowering *c, ir_id transpose, matrix *w)
 {
     uint32_t is_transposed = 0;
     if (transpose && (!ir_is_constant(ir_def(c->m, transpose)) || ir_type_of(c->m, transpose) != c->boolean))
-        return CV_REFUSE(c, "Transpose must be a boolean constant");
-    bool is_fixed = !transpose || cv_fixed_value(c->m, transpose, &is_transposed);
+        return LV_REFUSE(c, "Transpose must be a boolean constant");
+    bool is_fixed = !transpose || lv_fixed_value(c->m, transpose, &is_transposed);
     bool is_linear = !w->layout.id && !layout_is_optimal(w->layout.constant);
     if (is_linear && is_fixed && is_transposed) {
-        CV_REFUSE(c, "Transpose is not allowed with the row-major or column-major layout");
+        LV_REFUSE(c, "Transpose is not allowed with the row-major or column-major layout");
         return diag_hint(c->m->diag, "name the other of the two layouts instead, or use an optimal one");
     }
     if (is_fixed && (is_transposed || !w->layout.id)) {
@@ -48,9 +48,9 @@ static bool read_orientation(lowering *c, ir_id transpose, matrix *w)
 
     ir_id layout = quantity_emit(c, w->layout);
     ir_id condition =
-        cv_binary(c, SpvOpIEqual, c->boolean, layout, ir_const_u32(c->m, SPVL_MATRIX_COLUMN_MAJOR));
+        lv_binary(c, SpvOpIEqual, c->boolean, layout, ir_const_u32(c->m, SPVL_MATRIX_COLUMN_MAJOR));
     if (!is_fixed)
-        condition = cv_binary(c, SpvOpLogicalNotEqual, c->boolean, condition, transpose);
+        condition = lv_binary(c, SpvOpLogicalNotEqual, c->boolean, condition, transpose);
     quantity selector = quantity_select(c, condition, quantity_fixed(1), quantity_fixed(0));
     w->by_columns = (cases){.selector = selector.id, .values = {1, 0}, .count = 2};
     return true;
@@ -62,17 +62,17 @@ bool matrix_open(lowering *c, uint32_t first, ir_id layout, ir_id transpose, ir_
     if (!cv_check_constant_operand(c, layout, "MemoryLayout") || !view_open(c, first, &w->memory))
         return false;
     if (w->memory.storage == SpvStorageClassWorkgroup)
-        return CV_REFUSE(c, "Vulkan wants a matrix in a storage buffer, not in Workgroup memory");
+        return LV_REFUSE(c, "Vulkan wants a matrix in a storage buffer, not in Workgroup memory");
     w->layout = quantity_of(c->m, layout);
     if (w->layout.constant > SPVL_MATRIX_TRAINING_OPTIMAL)
-        return CV_REFUSE(c, "MemoryLayout is %u, but layouts are 0 to 3", w->layout.constant);
+        return LV_REFUSE(c, "MemoryLayout is %u, but layouts are 0 to 3", w->layout.constant);
     if (!w->layout.id && layout_is_optimal(w->layout.constant))
         return read_orientation(c, transpose, w);
 
     if (!stride && !w->layout.id)
-        return CV_REFUSE(c, "a row-major or column-major matrix needs a MatrixStride");
+        return LV_REFUSE(c, "a row-major or column-major matrix needs a MatrixStride");
     if (stride && ir_op_of(c->m, ir_type_of(c->m, stride)) != SpvOpTypeInt)
-        return CV_REFUSE(c, "MatrixStride must be an integer");
+        return LV_REFUSE(c, "MatrixStride must be an integer");
     if (stride)
         w->stride = quantity_of_operand(c, stride);
     return read_orientation(c, transpose, w);
@@ -90,7 +90,7 @@ matrix_steps matrix_steps_for(lowering *c, const matrix *w, quantity line_bytes)
     if (!w->layout.id)
         return steps;
 
-    ir_id is_tiled = cv_binary(c, SpvOpUGreaterThan, c->boolean, w->layout.id,
+    ir_id is_tiled = lv_binary(c, SpvOpUGreaterThan, c->boolean, w->layout.id,
                                ir_const_u32(c->m, SPVL_MATRIX_COLUMN_MAJOR));
     steps.band_step = quantity_select(c, is_tiled, steps.band_step, linear.band_step);
     steps.line_step = quantity_select(c, is_tiled, steps.line_step, linear.line_step);

@@ -1,7 +1,7 @@
 /* The matrix operand of a multiply or an outer product, and code for the addresses of matrix/layout.h. */
 #pragma once
 
-#include "lower/coopvec/control.h"
+#include "long_vector/control.h"
 #include "lower/coopvec/view.h"
 #include "matrix/layout.h"
 #include "matrix/number.h"

@@ -38,15 +38,15 @@ static bool accepts_input(const void *context, const number_format *format)
 static bool check_vectors(lowering *c, multiply *mul)
 {
     ir_module *m = c->m;
-    if (!cv_is_vector(m, mul->input) || !cv_is_vector_type(m, c->inst->type))
-        return CV_REFUSE(c, "the input and the result must be cooperative vectors");
+    if (!lv_is_vector(m, mul->input) || !lv_is_vector_type(m, c->inst->type))
+        return LV_REFUSE(c, "the input and the result must be cooperative vectors");
     ir_id result = ir_scalar_type(m, c->inst->type);
-    mul->has_float_result = cv_is_ieee_float(m, result, 16) || cv_is_ieee_float(m, result, 32);
+    mul->has_float_result = lv_is_ieee_float(m, result, 16) || lv_is_ieee_float(m, result, 32);
     if (!mul->has_float_result && (ir_op_of(m, result) != SpvOpTypeInt || ir_width(m, result) != 32))
-        return CV_REFUSE(c, "the result's components must be f16, f32 or 32-bit integers");
+        return LV_REFUSE(c, "the result's components must be f16, f32 or 32-bit integers");
     ir_id input = ir_scalar_type(m, ir_type_of(m, mul->input));
     if (ir_width(m, input) == 0 || ir_width(m, input) > 32)
-        return CV_REFUSE(c, "the input's components must be numbers of at most 32 bits");
+        return LV_REFUSE(c, "the input's components must be numbers of at most 32 bits");
     mul->input_is_words = ir_op_of(m, input) == SpvOpTypeInt && ir_width(m, input) == 32;
     mul->sum_type = mul->has_float_result ? c->f32 : c->u32;
     return true;
@@ -69,10 +69,10 @@ static bool read_sizes(lowering *c, multiply *mul, ir_id m_operand, ir_id k_oper
     quantity rows = quantity_of(c->m, m_operand);
     p->rows = quantity_length(c->m, c->inst->type);
     if (!rows.id && !p->rows.id && rows.constant != p->rows.constant)
-        return CV_REFUSE(c, "M is %u, but the result has %u components", rows.constant, p->rows.constant);
+        return LV_REFUSE(c, "M is %u, but the result has %u components", rows.constant, p->rows.constant);
     p->columns = quantity_of(c->m, k_operand);
     if (!p->columns.id && (p->columns.constant == 0 || p->columns.constant > 4 * MAX_VECTOR_LENGTH))
-        return CV_REFUSE(c, "K is %u, but must be from 1 to %d", p->columns.constant, 4 * MAX_VECTOR_LENGTH);
+        return LV_REFUSE(c, "K is %u, but must be from 1 to %d", p->columns.constant, 4 * MAX_VECTOR_LENGTH);
 
     mul->input_length = quantity_length(c->m, ir_type_of(c->m, mul->input));
     cases *formats = &mul->input_formats;
@@ -86,7 +86,7 @@ static bool read_sizes(lowering *c, multiply *mul, ir_id m_operand, ir_id k_oper
     }
     formats->count = kept;
     if (!kept)
-        return CV_REFUSE(c, "K is %u, but the input holds %u values", p->columns.constant,
+        return LV_REFUSE(c, "K is %u, but the input holds %u values", p->columns.constant,
                          mul->input_length.constant * (may_be_packed ? 4 : 1));
     if (!may_be_packed && p->columns.id)
         p->columns = mul->input_length;
@@ -123,10 +123,10 @@ static bool read_operands(lowering *c, multiply *mul)
         (mul->has_bias && !view_open(c, 5, &mul->p.y.bias)))
         return false;
     if (mul->has_bias && mul->p.y.bias.storage == SpvStorageClassWorkgroup)
-        return CV_REFUSE(c, "a bias must be in a storage buffer, not in Workgroup memory");
+        return LV_REFUSE(c, "a bias must be in a storage buffer, not in Workgroup memory");
     if (mul->matrix_formats.count == 1 && number_is_fp8(number_format_of(mul->matrix_formats.values[0])) &&
         !w->layout.id && !layout_is_optimal(w->layout.constant)) {
-        CV_REFUSE(c, "Vulkan allows an FP8 matrix only in an optimal layout");
+        LV_REFUSE(c, "Vulkan allows an FP8 matrix only in an optimal layout");
         return diag_hint(c->m->diag, "convert the matrix with spv-coopvec-matrix, and name that layout");
     }
     return true;
@@ -175,13 +175,14 @@ static bool can_sum_in_f16(const lowering *c, const multiply *mul)
 
 static void choose_arithmetic(lowering *c, multiply *mul)
 {
-    mul->p.arithmetic = c->sums_in_f16 && can_sum_in_f16(c, mul) ? &halves_arithmetic : &wide_arithmetic;
+    mul->p.arithmetic =
+        c->coopvec->sums_in_f16 && can_sum_in_f16(c, mul) ? &halves_arithmetic : &wide_arithmetic;
     choose_dot_products(c, mul);
 }
 
 static ir_id input_word(lowering *c, const elements *input, quantity index)
 {
-    return cv_bitcast(c, c->u32, elements_get(c, input, quantity_divide(c, index, 4)));
+    return lv_bitcast(c, c->u32, elements_get(c, input, quantity_divide(c, index, 4)));
 }
 
 static ir_id input_value(lowering *c, const multiply *mul, const elements *input, const number_format *format,
@@ -206,13 +207,13 @@ static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *inp
         ir_id bytes[4] = {0};
         for (uint32_t i = 0; i < count; i++)
             bytes[i] = elements_get(c, input, quantity_plus(first, i));
-        cv_pack(c, bytes, count, &word);
+        lv_pack(c, bytes, count, &word);
         return word;
     }
     for (uint32_t i = 0; i < count; i++) {
         ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
-        value = cv_with(c, SpvOpBitwiseAnd, value, 0xff);
-        word = i ? cv_binary(c, SpvOpBitwiseOr, c->u32, word, cv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
+        value = lv_with(c, SpvOpBitwiseAnd, value, 0xff);
+        word = i ? lv_binary(c, SpvOpBitwiseOr, c->u32, word, lv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
                  : value;
     }
     return word;
@@ -229,7 +230,7 @@ static bool can_read_in_place(const lowering *c, const multiply *mul, const elem
 {
     const number_format *format = number_format_of(mul->input_formats.values[0]);
     return input->pointer && mul->input_formats.count == 1 && mul->has_float_result && format->is_float &&
-           cv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
+           lv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
            !has_result_in_memory(c, mul);
 }
 
@@ -247,7 +248,7 @@ static void convert_input(lowering *c, multiply *mul)
     product *p = &mul->p;
     span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : input_style(c, mul);
     elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
-    if (c->accumulates) /* Then an outer product may need this input again, much later. */
+    if (c->coopvec->accumulates) /* Then an outer product may need this input again, much later. */
         input = elements_packed(c, input);
     ir_id type = p->arithmetic == &halves_arithmetic ? ir_type_float(c->m, 16) : mul->sum_type;
     if (can_read_in_place(c, mul, &input)) {

@@ -9,7 +9,7 @@ enum { F32_INFINITY = 0xff << 23, F32_LEAST_BEYOND_F16 = 0x477ff000 /* 65,520 */
 static ir_id integer_as(lowering *c, ir_id value, bool is_signed, ir_id sum_type)
 {
     return sum_type == c->u32 ? value
-                              : cv_unary(c, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, c->f32, value);
+                              : lv_unary(c, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, c->f32, value);
 }
 
 ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format *format, ir_id sum_type)
@@ -22,7 +22,7 @@ ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format
 
 static ir_id unpack_halves(lowering *c, ir_id word)
 {
-    return CV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
+    return LV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
 }
 
 /* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
@@ -32,12 +32,12 @@ static ir_id unpack_halves(lowering *c, ir_id word)
 ir_id cv_widen_fp8(lowering *c, const number_format *format, ir_id word, bool is_odd)
 {
     if (format->code == SPVL_MATRIX_E5M2)
-        return cv_with(c, SpvOpBitwiseAnd, is_odd ? word : cv_with(c, SpvOpShiftLeftLogical, word, 8),
+        return lv_with(c, SpvOpBitwiseAnd, is_odd ? word : lv_with(c, SpvOpShiftLeftLogical, word, 8),
                        0xff00ff00);
-    ir_id bytes = cv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, word, is_odd ? 1 : 7);
-    bytes = cv_with(c, SpvOpBitwiseAnd, bytes, 0x7f807f80);
-    ir_id signs = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpIAdd, bytes, 0x00800080), 0x40004000);
-    return cv_binary(c, SpvOpIAdd, c->u32, bytes, signs);
+    ir_id bytes = lv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, word, is_odd ? 1 : 7);
+    bytes = lv_with(c, SpvOpBitwiseAnd, bytes, 0x7f807f80);
+    ir_id signs = lv_with(c, SpvOpBitwiseAnd, lv_with(c, SpvOpIAdd, bytes, 0x00800080), 0x40004000);
+    return lv_binary(c, SpvOpIAdd, c->u32, bytes, signs);
 }
 
 static ir_id decode_fp8(lowering *c, const number_format *format, ir_id word)
@@ -51,7 +51,7 @@ ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value)
 {
     if (format->code != SPVL_MATRIX_E4M3)
         return value;
-    return cv_binary(c, SpvOpFMul, c->f32, value, ir_const_f32(c->m, 256));
+    return lv_binary(c, SpvOpFMul, c->f32, value, ir_const_f32(c->m, 256));
 }
 
 ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, uint32_t group, uint32_t count,
@@ -63,7 +63,7 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
     if (format->code == SPVL_MATRIX_F16) {
         ir_id type = ir_type_vector(c->m, c->f32, 4);
         ir_id low = unpack_halves(c, words[0]);
-        return cv_binary(c, SpvOpCompositeConstruct, type, low, count > 2 ? unpack_halves(c, words[1]) : low);
+        return lv_binary(c, SpvOpCompositeConstruct, type, low, count > 2 ? unpack_halves(c, words[1]) : low);
     }
     ir_id numbers[4];
     for (uint32_t i = 0; i < 4; i++) {
@@ -71,29 +71,29 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
         if (i > 0 && i >= count)
             numbers[i] = numbers[0];
         else if (format->is_float)
-            numbers[i] = cv_bitcast(c, c->f32, words[i]);
+            numbers[i] = lv_bitcast(c, c->f32, words[i]);
         else
             numbers[i] =
                 cv_integer_field(c, words[byte / 4], ir_const_u32(c->m, byte % 4 * 8), format, sum_type);
     }
-    return cv_gather(c, numbers, 4);
+    return lv_gather(c, numbers, 4);
 }
 
 static ir_id clamp_float(lowering *c, ir_id value, float least, float most)
 {
     ir_id low = ir_const_f32(c->m, least);
-    return CV_GLSL(c, GLSLstd450FClamp, c->f32, value, low, ir_const_f32(c->m, most));
+    return LV_GLSL(c, GLSLstd450FClamp, c->f32, value, low, ir_const_f32(c->m, most));
 }
 
 static ir_id magnitude_bits(lowering *c, ir_id value)
 {
-    return cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), INT32_MAX);
+    return lv_with(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, value), INT32_MAX);
 }
 
 /* By its bits: a device without float controls may assume that OpIsNan is false. */
 static ir_id is_nan(lowering *c, ir_id magnitude)
 {
-    return cv_binary(c, SpvOpSGreaterThan, c->boolean, magnitude, ir_const_u32(c->m, F32_INFINITY));
+    return lv_binary(c, SpvOpSGreaterThan, c->boolean, magnitude, ir_const_u32(c->m, F32_INFINITY));
 }
 
 static ir_id unless_nan(lowering *c, ir_id tested, ir_id usual, ir_id for_nan)
@@ -112,13 +112,13 @@ static float largest_of(const number_format *format)
  * is exact, so no rounding mode or reassociation can change the result, as it could with a float cast. */
 static ir_id round_to_step(lowering *c, ir_id value, const number_format *format)
 {
-    ir_id exponent = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 0xffU << 23);
-    exponent = CV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, (128U - format->bias) << 23));
-    ir_id step = cv_with(c, SpvOpISub, exponent, (uint32_t)format->fraction_bits << 23);
-    ir_id inverse = cv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, 254U << 23), step);
-    ir_id steps = cv_binary(c, SpvOpFMul, c->f32, value, cv_bitcast(c, c->f32, inverse));
-    steps = CV_GLSL(c, GLSLstd450RoundEven, c->f32, steps);
-    return cv_binary(c, SpvOpFMul, c->f32, steps, cv_bitcast(c, c->f32, step));
+    ir_id exponent = lv_with(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, value), 0xffU << 23);
+    exponent = LV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, (128U - format->bias) << 23));
+    ir_id step = lv_with(c, SpvOpISub, exponent, (uint32_t)format->fraction_bits << 23);
+    ir_id inverse = lv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, 254U << 23), step);
+    ir_id steps = lv_binary(c, SpvOpFMul, c->f32, value, lv_bitcast(c, c->f32, inverse));
+    steps = LV_GLSL(c, GLSLstd450RoundEven, c->f32, steps);
+    return lv_binary(c, SpvOpFMul, c->f32, steps, lv_bitcast(c, c->f32, step));
 }
 
 /* FP8 saturates, and f16 overflows to infinity. */
@@ -131,10 +131,10 @@ static ir_id round_float(lowering *c, ir_id value, const number_format *format)
     ir_id rounded = round_to_step(c, value, format);
     ir_id magnitude = magnitude_bits(c, value);
     ir_id overflows =
-        cv_binary(c, SpvOpUGreaterThanEqual, c->boolean, magnitude, ir_const_u32(c->m, F32_LEAST_BEYOND_F16));
-    ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, value), 1U << 31);
-    ir_id infinity_or_nan = CV_GLSL(c, GLSLstd450UMax, c->u32, magnitude, ir_const_u32(c->m, F32_INFINITY));
-    ir_id beyond = cv_bitcast(c, c->f32, cv_binary(c, SpvOpBitwiseOr, c->u32, sign, infinity_or_nan));
+        lv_binary(c, SpvOpUGreaterThanEqual, c->boolean, magnitude, ir_const_u32(c->m, F32_LEAST_BEYOND_F16));
+    ir_id sign = lv_with(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, value), 1U << 31);
+    ir_id infinity_or_nan = LV_GLSL(c, GLSLstd450UMax, c->u32, magnitude, ir_const_u32(c->m, F32_INFINITY));
+    ir_id beyond = lv_bitcast(c, c->f32, lv_binary(c, SpvOpBitwiseOr, c->u32, sign, infinity_or_nan));
     return IR_EMIT(&c->b, SpvOpSelect, c->f32, overflows, beyond, rounded);
 }
 
@@ -143,35 +143,32 @@ static ir_id round_float(lowering *c, ir_id value, const number_format *format)
  * out. */
 static ir_id half_bits(lowering *c, ir_id value)
 {
-    ir_id bits = cv_bitcast(c, c->u32, value);
-    ir_id magnitude = cv_with(c, SpvOpBitwiseAnd, bits, INT32_MAX);
-    ir_id clamped = CV_GLSL(c, GLSLstd450UMin, c->u32, magnitude, ir_const_u32(c->m, 143U << 23));
-    if (c->may_truncate) /* Then the sum below must have nothing left to round. */
-        clamped = cv_bitcast(
-            c, c->u32, round_to_step(c, cv_bitcast(c, c->f32, clamped), number_format_of(SPVL_MATRIX_F16)));
-    ir_id exponent = cv_with(c, SpvOpBitwiseAnd, clamped, 0xffU << 23);
-    exponent = CV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, 113U << 23));
-    ir_id big = cv_bitcast(c, c->f32, cv_with(c, SpvOpIAdd, exponent, 13U << 23));
-    ir_id sum = cv_binary(c, SpvOpFAdd, c->f32, cv_bitcast(c, c->f32, clamped), big);
-    ir_id steps = cv_with(c, SpvOpBitwiseAnd, cv_bitcast(c, c->u32, sum), 0xfff);
-    ir_id half = cv_with(c, SpvOpShiftRightLogical, cv_with(c, SpvOpISub, exponent, 113U << 23), 13);
-    half = cv_binary(c, SpvOpIAdd, c->u32, half, steps);
+    ir_id bits = lv_bitcast(c, c->u32, value);
+    ir_id magnitude = lv_with(c, SpvOpBitwiseAnd, bits, INT32_MAX);
+    ir_id clamped = LV_GLSL(c, GLSLstd450UMin, c->u32, magnitude, ir_const_u32(c->m, 143U << 23));
+    if (c->coopvec->may_truncate) /* Then the sum below must have nothing left to round. */
+        clamped = lv_bitcast(
+            c, c->u32, round_to_step(c, lv_bitcast(c, c->f32, clamped), number_format_of(SPVL_MATRIX_F16)));
+    ir_id exponent = lv_with(c, SpvOpBitwiseAnd, clamped, 0xffU << 23);
+    exponent = LV_GLSL(c, GLSLstd450UMax, c->u32, exponent, ir_const_u32(c->m, 113U << 23));
+    ir_id big = lv_bitcast(c, c->f32, lv_with(c, SpvOpIAdd, exponent, 13U << 23));
+    ir_id sum = lv_binary(c, SpvOpFAdd, c->f32, lv_bitcast(c, c->f32, clamped), big);
+    ir_id steps = lv_with(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, sum), 0xfff);
+    ir_id half = lv_with(c, SpvOpShiftRightLogical, lv_with(c, SpvOpISub, exponent, 113U << 23), 13);
+    half = lv_binary(c, SpvOpIAdd, c->u32, half, steps);
 
     ir_id was_nan = is_nan(c, magnitude);
     half = IR_EMIT(&c->b, SpvOpSelect, c->u32, was_nan, ir_const_u32(c->m, 0x7e00), half);
-    ir_id sign = cv_with(c, SpvOpBitwiseAnd, cv_with(c, SpvOpShiftRightLogical, bits, 16), 0x8000);
-    return cv_binary(c, SpvOpBitwiseOr, c->u32, half, sign);
+    ir_id sign = lv_with(c, SpvOpBitwiseAnd, lv_with(c, SpvOpShiftRightLogical, bits, 16), 0x8000);
+    return lv_binary(c, SpvOpBitwiseOr, c->u32, half, sign);
 }
 
+/* Mesa would cancel a conversion against a later one back to f32, even under float controls. */
 ir_id cv_convert_to_halves(lowering *c, const ir_id *values, uint32_t count)
 {
     ir_id type = ir_type_float(c->m, 16);
-    ir_id halves[2] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        halves[i] = cv_unary(c, SpvOpFConvert, type, values[i]);
-    ir_id word = 0;
-    cv_pack(c, halves, count, &word);
-    return word;
+    ir_id low = lv_unary(c, SpvOpFConvert, type, values[0]);
+    return lv_pack_opaquely(c, low, count == 2 ? lv_unary(c, SpvOpFConvert, type, values[1]) : low);
 }
 
 /* Without float controls, a driver may truncate in PackHalf2x16 and in OpFConvert. */
@@ -182,8 +179,8 @@ ir_id cv_pack_halves(lowering *c, const ir_id *values, uint32_t count)
     ir_id low = half_bits(c, values[0]);
     if (count == 1)
         return low;
-    return cv_binary(c, SpvOpBitwiseOr, c->u32, low,
-                     cv_with(c, SpvOpShiftLeftLogical, half_bits(c, values[1]), 16));
+    return lv_binary(c, SpvOpBitwiseOr, c->u32, low,
+                     lv_with(c, SpvOpShiftLeftLogical, half_bits(c, values[1]), 16));
 }
 
 static uint32_t most_of(const number_format *format)
@@ -199,11 +196,11 @@ static ir_id saturate_float(lowering *c, ir_id value, const number_format *forma
     /* No f32 equals the largest 32-bit integer. */
     float below = format->size == 4 ? nextafterf(beyond, 0) : (float)most;
     ir_id clamped = clamp_float(c, value, format->is_signed ? -beyond : 0, below);
-    ir_id rounded = CV_GLSL(c, GLSLstd450RoundEven, c->f32, clamped);
-    ir_id integer = cv_unary(c, format->is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, c->u32, rounded);
+    ir_id rounded = LV_GLSL(c, GLSLstd450RoundEven, c->f32, clamped);
+    ir_id integer = lv_unary(c, format->is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, c->u32, rounded);
     if (format->size < 4)
         return integer;
-    ir_id is_beyond = cv_binary(c, SpvOpFOrdGreaterThan, c->boolean, value, ir_const_f32(c->m, below));
+    ir_id is_beyond = lv_binary(c, SpvOpFOrdGreaterThan, c->boolean, value, ir_const_f32(c->m, below));
     return IR_EMIT(&c->b, SpvOpSelect, c->u32, is_beyond, ir_const_u32(c->m, most), integer);
 }
 
@@ -211,14 +208,14 @@ static ir_id saturate_integer(lowering *c, ir_id value, bool is_signed, const nu
 {
     bool fits =
         is_signed == format->is_signed && ir_width(c->m, ir_type_of(c->m, value)) <= 8U * format->size;
-    value = cv_to_u32(c, value, is_signed);
+    value = lv_to_u32(c, value, is_signed);
     if (fits)
         return value;
     uint32_t most = most_of(format);
     if (!is_signed)
-        return CV_GLSL(c, GLSLstd450UMin, c->u32, value, ir_const_u32(c->m, most));
+        return LV_GLSL(c, GLSLstd450UMin, c->u32, value, ir_const_u32(c->m, most));
     ir_id least = ir_const_u32(c->m, format->is_signed ? ~most : 0);
-    return CV_GLSL(c, GLSLstd450SClamp, c->u32, value, least, ir_const_u32(c->m, cv_min(most, INT32_MAX)));
+    return LV_GLSL(c, GLSLstd450SClamp, c->u32, value, least, ir_const_u32(c->m, lv_min(most, INT32_MAX)));
 }
 
 ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format *format, ir_id sum_type)
@@ -226,61 +223,24 @@ ir_id cv_interpret(lowering *c, ir_id value, bool is_signed, const number_format
     ir_id type = ir_type_of(c->m, value);
     bool is_float = ir_op_of(c->m, type) == SpvOpTypeFloat;
     if (!format->is_float) {
-        value = is_float ? saturate_float(c, cv_to_f32(c, value), format)
+        value = is_float ? saturate_float(c, lv_to_f32(c, value), format)
                          : saturate_integer(c, value, is_signed, format);
         return integer_as(c, value, format->is_signed, sum_type);
     }
-    value = is_float ? cv_to_f32(c, value) : integer_as(c, cv_to_u32(c, value, is_signed), is_signed, c->f32);
-    bool is_exact = format->size == 4 || (format->size == 2 && cv_is_ieee_float(c->m, type, 16));
+    value = is_float ? lv_to_f32(c, value) : integer_as(c, lv_to_u32(c, value, is_signed), is_signed, c->f32);
+    bool is_exact = format->size == 4 || (format->size == 2 && lv_is_ieee_float(c->m, type, 16));
     if (is_exact)
         return value;
     if (format->size == 2 && cv_enable_device_rounding(c))
-        return cv_extract(c, unpack_halves(c, cv_convert_to_halves(c, &value, 1)), 0);
+        return lv_extract(c, unpack_halves(c, cv_convert_to_halves(c, &value, 1)), 0);
     return round_float(c, value, format);
 }
 
 ir_id cv_interpret_as_half(lowering *c, ir_id value, bool is_signed, const number_format *format)
 {
-    if (format->code == SPVL_MATRIX_F16 && cv_is_ieee_float(c->m, ir_type_of(c->m, value), 16))
+    if (format->code == SPVL_MATRIX_F16 && lv_is_ieee_float(c->m, ir_type_of(c->m, value), 16))
         return value;
     const number_format *exactly = number_is_fp8(format) ? format : number_format_of(SPVL_MATRIX_F32);
     ir_id wide = cv_interpret(c, value, is_signed, exactly, c->f32);
-    return cv_unary(c, SpvOpFConvert, ir_type_float(c->m, 16), wide);
-}
-
-void cv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words)
-{
-    ir_id type = ir_type_of(c->m, scalars[0]);
-    uint32_t width = ir_width(c->m, type);
-    if (width == 64) {
-        for (uint32_t i = 0; i < count; i++) {
-            ir_id halves = cv_bitcast(c, ir_type_vector(c->m, c->u32, 2), scalars[i]);
-            *words++ = cv_extract(c, halves, 0);
-            *words++ = cv_extract(c, halves, 1);
-        }
-        return;
-    }
-    uint32_t per_word = 32 / width;
-    for (uint32_t i = 0; i < count; i += per_word) {
-        ir_id group[4] = {0};
-        for (uint32_t k = 0; k < per_word; k++)
-            group[k] = i + k < count ? scalars[i + k] : ir_const_null(c->m, type);
-        *words++ = cv_bitcast(c, c->u32, cv_gather(c, group, per_word));
-    }
-}
-
-void cv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars)
-{
-    uint32_t width = ir_width(c->m, type);
-    if (width >= 32) {
-        for (uint32_t i = 0; i < count; i++, words += width / 32)
-            scalars[i] = cv_bitcast(c, type, cv_gather(c, words, width / 32));
-        return;
-    }
-    uint32_t per_word = 32 / width;
-    for (uint32_t i = 0; i < count; i += per_word) {
-        ir_id group = cv_bitcast(c, ir_type_vector(c->m, type, per_word), *words++);
-        for (uint32_t k = 0; k < cv_min(per_word, count - i); k++)
-            scalars[i + k] = cv_extract(c, group, k);
-    }
+    return lv_unary(c, SpvOpFConvert, ir_type_float(c->m, 16), wide);
 }

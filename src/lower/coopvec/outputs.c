@@ -6,7 +6,7 @@
 bool outputs_take_store(lowering *c, outputs *out)
 {
     ir_inst *multiply = c->inst;
-    ir_inst *store = c->fused_store;
+    ir_inst *store = c->coopvec->fused_store;
     if (!store)
         return true;
     c->inst = store;
@@ -14,7 +14,7 @@ bool outputs_take_store(lowering *c, outputs *out)
     out->destination.operands = (word_span){store->ops + 3, store->count - 3U};
     ir_remove(c->m, store);
     c->inst = multiply;
-    c->fused_store = NULL;
+    c->coopvec->fused_store = NULL;
     return is_open;
 }
 
@@ -22,7 +22,7 @@ static void read_bias_words(lowering *c, const outputs *out, quantity offset, ui
 {
     quantity at = quantity_add(c, out->bias.start, offset);
     for (uint32_t done = 0; done < size; done += WIDEST_ACCESS)
-        view_read(c, &out->bias, quantity_plus(at, done), cv_min(size - done, WIDEST_ACCESS),
+        view_read(c, &out->bias, quantity_plus(at, done), lv_min(size - done, WIDEST_ACCESS),
                   words + done / 4);
 }
 
@@ -34,8 +34,8 @@ static void read_bias(lowering *c, const outputs *out, const number_format *form
     ir_id group = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (i % 4 == 0)
-            group = cv_decode(c, format, words, i / 4, cv_min(count - i, 4), out->sum_type);
-        bias[i] = cv_decode_scale(c, format, cv_extract(c, group, i % 4));
+            group = cv_decode(c, format, words, i / 4, lv_min(count - i, 4), out->sum_type);
+        bias[i] = cv_decode_scale(c, format, lv_extract(c, group, i % 4));
     }
 }
 
@@ -72,7 +72,7 @@ void outputs_read_half_bias(lowering *c, const outputs *out, quantity first, uin
     ir_id wide[MAX_BLOCK_OUTPUTS] = {0};
     outputs_read_bias(c, out, first, count, wide);
     for (uint32_t i = 0; wide[0] && i < count; i += 2)
-        bias[i / 2] = cv_convert_to_halves(c, wide + i, cv_min(count - i, 2));
+        bias[i / 2] = cv_convert_to_halves(c, wide + i, lv_min(count - i, 2));
 }
 
 /* Ends the loop, and makes plain values of the `count` words that each of its turns made. */
@@ -87,14 +87,14 @@ static void collect(lowering *c, const elements *result, span *rows, const ir_id
     ir_id *words = ARENA_ARRAY(&c->scratch, ir_id, all.length.constant);
     for (uint32_t i = 0; i < all.length.constant; i++)
         words[i] = elements_get(c, &all, quantity_fixed(i));
-    cv_unpack(c, result->type, words, turns * rows->count, result->values);
+    lv_unpack(c, result->type, words, turns * rows->count, result->values);
 }
 
 static void store_block(lowering *c, const view *v, quantity offset, uint32_t size, const ir_id *words)
 {
     quantity at = quantity_add(c, v->start, offset);
     for (uint32_t done = 0; done < size; done += WIDEST_ACCESS)
-        view_write(c, v, quantity_plus(at, done), cv_min(size - done, WIDEST_ACCESS), words + done / 4);
+        view_write(c, v, quantity_plus(at, done), lv_min(size - done, WIDEST_ACCESS), words + done / 4);
 }
 
 void outputs_add_block(lowering *c, const outputs *out, span *rows, const ir_id *words)
@@ -107,7 +107,7 @@ void outputs_add_block(lowering *c, const outputs *out, span *rows, const ir_id 
         return;
     }
     ir_id sums[MAX_BLOCK_OUTPUTS];
-    cv_unpack(c, out->result.type, words, rows->count, sums);
+    lv_unpack(c, out->result.type, words, rows->count, sums);
     for (uint32_t i = 0; i < rows->count; i++)
         elements_set(c, &out->result, quantity_plus(rows->at, i), sums[i]);
 }

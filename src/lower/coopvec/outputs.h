@@ -1,8 +1,8 @@
 /* What becomes of a block of a multiply's sums: their bias, their rounding, and their way into the result. */
 #pragma once
 
-#include "lower/coopvec/control.h"
-#include "lower/coopvec/elements.h"
+#include "long_vector/control.h"
+#include "long_vector/elements.h"
 #include "lower/coopvec/view.h"
 #include "matrix/number.h"
 

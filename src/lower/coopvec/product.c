@@ -40,8 +40,8 @@ ir_id kernel_operation(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, i
 {
     ir_id type = ir_type_of(c->m, a);
     if (ir_scalar_type(c->m, type) == c->u32)
-        return cv_binary(c, integer_op, type, a, b);
-    ir_id value = cv_binary(c, float_op, float_op == SpvOpDot ? c->f32 : type, a, b);
+        return lv_binary(c, integer_op, type, a, b);
+    ir_id value = lv_binary(c, float_op, float_op == SpvOpDot ? c->f32 : type, a, b);
     ir_copy_decoration(c->m, c->inst->id, value, SpvDecorationNoContraction);
     return value;
 }
@@ -60,10 +60,10 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
             view_read(c, &k->p->w.memory, quantity_add(c, k->starts[row], offset),
-                      cv_min(count - i, step) * size, chunks[i / step][row].words);
+                      lv_min(count - i, step) * size, chunks[i / step][row].words);
     }
     for (uint32_t i = 0; i < count; i += step)
-        k->p->arithmetic->add_rows(c, k, quantity_plus(first, i), cv_min(count - i, step), chunks[i / step]);
+        k->p->arithmetic->add_rows(c, k, quantity_plus(first, i), lv_min(count - i, step), chunks[i / step]);
 }
 
 static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_t count)
@@ -75,7 +75,7 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
             quantity_add(c, k->starts[0], matrix_byte_offset(c, &k->steps, quantity_fixed(done)));
         for (uint32_t i = 0; i < count; i++) {
             quantity at = quantity_add(c, start, matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
-            view_read(c, &k->p->w.memory, at, cv_min(size - done, CHUNK_BYTES), columns[i].words + done / 4);
+            view_read(c, &k->p->w.memory, at, lv_min(size - done, CHUNK_BYTES), columns[i].words + done / 4);
         }
     }
     k->p->arithmetic->add_columns(c, k, first, count, columns);
@@ -89,9 +89,9 @@ static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
                                    : BATCH_LOADS / ROW_GROUP * CHUNK_BYTES / size;
     for (uint32_t i = 0; i < count; i += batch) {
         if (k->by_columns)
-            add_batch_by_columns(c, k, quantity_plus(first, i), cv_min(count - i, batch));
+            add_batch_by_columns(c, k, quantity_plus(first, i), lv_min(count - i, batch));
         else
-            add_batch_by_rows(c, k, quantity_plus(first, i), cv_min(count - i, batch));
+            add_batch_by_rows(c, k, quantity_plus(first, i), lv_min(count - i, batch));
     }
 }
 
@@ -151,7 +151,7 @@ static void make_block(lowering *c, const kernel *blank, span *rows)
     kernel groups[MAX_GROUPS] = {*blank, *blank, *blank, *blank};
     uint32_t count = 0;
     for (uint32_t i = 0; i < rows->count; i += group)
-        begin_group(c, &groups[count++], quantity_plus(rows->at, i), cv_min(rows->count - i, group));
+        begin_group(c, &groups[count++], quantity_plus(rows->at, i), lv_min(rows->count - i, group));
     if (p->column_style != SPAN_STRAIGHT)
         add_inputs_in_loop(c, groups, count);
 

@@ -1,16 +1,10 @@
 /* The parts of the coopvec pass, in the order in which coopvec.c calls them. False follows a diagnostic. */
 #pragma once
 
-#include "lower/coopvec/lowering.h"
+#include "lower/coopvec/state.h"
 
-/* types.c */
-bool cv_check_types(lowering *c);
 /* workgroup.c: retypes the array that `c->inst` stores to, if the store can end inside one of its numbers. */
 bool cv_prepare_workgroup_store(lowering *c);
-/* constants.c: turns into instructions the constants that an array cannot express. */
-bool cv_demote_constants(lowering *c);
-/* temporaries.c */
-void cv_skip_temporaries(lowering *c);
 /* helper_invocations.c: call it before any instruction is lowered, if the module accumulates. */
 void cv_track_helper_invocations(lowering *c);
 
@@ -23,10 +17,3 @@ bool cv_lower_store(lowering *c);         /* transfer.c */
 bool cv_lower_multiply(lowering *c);      /* multiply.c */
 bool cv_lower_outer_product(lowering *c); /* training.c */
 bool cv_lower_reduce_sum(lowering *c);    /* training.c */
-/* operations.c: any other instruction on vectors. Leaves one that means the same on an array. */
-bool cv_lower_operation(lowering *c);
-
-/* constants.c */
-void cv_expand_replicated_constants(lowering *c);
-/* types.c */
-void cv_lower_types(lowering *c);

@@ -7,13 +7,14 @@ enum { VECTOR_A = 2, VECTOR_B, LAYOUT, INTERPRETATION, STRIDE };
 
 static void begin_unless_helper(lowering *c, ir_choice *choice)
 {
-    if (c->helper_flag)
-        ir_begin_if(&c->b, choice, cv_unary(c, SpvOpLogicalNot, c->boolean, ir_load(&c->b, c->helper_flag)));
+    if (c->coopvec->helper_flag)
+        ir_begin_if(&c->b, choice,
+                    lv_unary(c, SpvOpLogicalNot, c->boolean, ir_load(&c->b, c->coopvec->helper_flag)));
 }
 
 static void end_unless_helper(lowering *c, ir_choice *choice)
 {
-    if (c->helper_flag) {
+    if (c->coopvec->helper_flag) {
         ir_end_arm(&c->b, choice, 0);
         ir_end_choice(&c->b, choice, 0);
     }
@@ -22,14 +23,17 @@ static void end_unless_helper(lowering *c, ir_choice *choice)
 static bool check_vector(lowering *c, ir_id vector)
 {
     ir_id component = ir_scalar_type(c->m, ir_type_of(c->m, vector));
-    if (cv_is_vector(c->m, vector) && (cv_is_ieee_float(c->m, component, 16) || component == c->f32))
+    if (lv_is_vector(c->m, vector) && (lv_is_ieee_float(c->m, component, 16) || component == c->f32))
         return true;
-    return CV_REFUSE(c, "%s must be a cooperative vector of f16 or f32", ir_id_text(c->m, vector));
+    return LV_REFUSE(c, "%s must be a cooperative vector of f16 or f32", ir_id_text(c->m, vector));
 }
 
+/* Branches that fetch one f32 at a time cost more than an index does. */
 static elements read_vector(lowering *c, ir_id vector)
 {
-    bool in_memory = span_style_of(c->m, ir_type_of(c->m, vector)) != SPAN_STRAIGHT;
+    ir_id type = ir_type_of(c->m, vector);
+    bool in_memory =
+        span_style_of(c->m, type) != SPAN_STRAIGHT || (ir_width(c->m, type) == 32 && !accumulator_reduces(c));
     return elements_packed(c, elements_of(c, vector, in_memory));
 }
 
@@ -38,7 +42,7 @@ static bool check_offset(lowering *c, const view *memory, uint32_t size)
 {
     if (memory->start.id || memory->start.constant % size == 0)
         return true;
-    return CV_REFUSE(c, "the sums start at byte %u, but must start at a multiple of %u",
+    return LV_REFUSE(c, "the sums start at byte %u, but must start at a multiple of %u",
                      memory->start.constant, size);
 }
 
@@ -49,7 +53,7 @@ bool cv_lower_reduce_sum(lowering *c)
     if (!check_vector(c, vector) || !view_open(c, 0, &memory))
         return false;
     if (memory.storage == SpvStorageClassWorkgroup)
-        return CV_REFUSE(c, "Vulkan accumulates only in a storage buffer, not in Workgroup memory");
+        return LV_REFUSE(c, "Vulkan accumulates only in a storage buffer, not in Workgroup memory");
     bool is_half = ir_width(c->m, ir_type_of(c->m, vector)) == 16;
     const number_format *format = number_format_of(is_half ? SPVL_MATRIX_F16 : SPVL_MATRIX_F32);
     if (!check_offset(c, &memory, format->size))
@@ -80,7 +84,7 @@ static void add_lines(lowering *c, const matrix *w, const number_format *format,
     for (span s = span_over(factors->length, 1, SPAN_ROLLED); span_next(c, &s);) {
         ir_id factor = 0;
         elements_get_block(c, factors, &s, &factor);
-        factor = cv_to_f32(c, factor);
+        factor = lv_to_f32(c, factor);
         accumulator_add_line(c, &a, &steps,
                              quantity_add(c, w->memory.start, matrix_line_offset(c, &steps, s.at)), line,
                              factor);
@@ -93,8 +97,8 @@ bool cv_lower_outer_product(lowering *c)
     matrix w;
     cases formats;
     uint32_t layout;
-    if (cv_fixed_value(c->m, inst->ops[LAYOUT], &layout) && layout != SPVL_MATRIX_TRAINING_OPTIMAL) {
-        CV_REFUSE(c, "Vulkan accumulates an outer product only in the training-optimal layout");
+    if (lv_fixed_value(c->m, inst->ops[LAYOUT], &layout) && layout != SPVL_MATRIX_TRAINING_OPTIMAL) {
+        LV_REFUSE(c, "Vulkan accumulates an outer product only in the training-optimal layout");
         return diag_hint(c->m->diag, "name that layout, and convert the sums with spv-coopvec-matrix");
     }
     if (!check_vector(c, inst->ops[VECTOR_A]) || !check_vector(c, inst->ops[VECTOR_B]) ||

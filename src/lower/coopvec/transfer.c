@@ -1,6 +1,6 @@
 /* OpCooperativeVectorLoadNV and OpCooperativeVectorStoreNV. */
-#include "lower/coopvec/control.h"
-#include "lower/coopvec/elements.h"
+#include "long_vector/control.h"
+#include "long_vector/elements.h"
 #include "lower/coopvec/numbers.h"
 #include "lower/coopvec/steps.h"
 #include "lower/coopvec/view.h"
@@ -9,8 +9,8 @@
 static bool open_transfer(lowering *c, ir_id type, uint32_t operands, view *v, uint32_t *size)
 {
     *size = ir_width(c->m, type) / 8;
-    if (!cv_is_vector_type(c->m, type) || !cv_has_usual_width(c->m, type))
-        return CV_REFUSE(
+    if (!lv_is_vector_type(c->m, type) || !lv_has_usual_width(c->m, type))
+        return LV_REFUSE(
             c, "what is loaded or stored must be a cooperative vector of 8, 16, 32 or 64-bit numbers");
     if (!view_open(c, 0, v))
         return false;
@@ -30,7 +30,7 @@ bool cv_lower_load(lowering *c)
         ir_id words[WIDEST_ACCESS / 4];
         ir_id scalars[WIDEST_ACCESS];
         view_read(c, &v, quantity_add(c, v.start, quantity_times(s.at, size)), s.count * size, words);
-        cv_unpack(c, result.type, words, s.count, scalars);
+        lv_unpack(c, result.type, words, s.count, scalars);
         for (uint32_t i = 0; i < s.count; i++)
             elements_set(c, &result, quantity_plus(s.at, i), scalars[i]);
     }
@@ -52,7 +52,7 @@ bool cv_lower_store(lowering *c)
         ir_id scalars[WIDEST_ACCESS] = {0};
         for (uint32_t i = 0; i < s.count; i++)
             scalars[i] = elements_get(c, &source, quantity_plus(s.at, i));
-        cv_pack(c, scalars, s.count, words);
+        lv_pack(c, scalars, s.count, words);
         view_write(c, &v, quantity_add(c, v.start, quantity_times(s.at, size)), s.count * size, words);
     }
     ir_remove(c->m, c->inst);

@@ -25,7 +25,7 @@ ir_id view_unit_of(const ir_module *m, ir_id array_type)
         return 0;
     while (ir_member_type(m, type, 0))
         type = ir_member_type(m, type, 0);
-    return cv_has_usual_width(m, type) ? type : 0;
+    return lv_has_usual_width(m, type) ? type : 0;
 }
 
 /* The bytes that one step of an access chain adds: a member's offset, or an array's stride. */
@@ -38,7 +38,7 @@ static bool step_bytes(lowering *c, ir_id type, ir_id index, uint32_t *bytes)
     else if (ir_const_u32_value(c->m, index, &member))
         annotation = ir_find_member_decoration(c->m, type, member, SpvDecorationOffset);
     if (!annotation)
-        return CV_REFUSE(c, "%s has no Offset or ArrayStride, so the array's place is unknown",
+        return LV_REFUSE(c, "%s has no Offset or ArrayStride, so the array's place is unknown",
                          ir_id_text(c->m, type));
     *bytes = annotation->ops[annotation->count - 1];
     return true;
@@ -58,7 +58,7 @@ ir_id cv_address_halves(lowering *c, ir_id address)
 {
     if (c->m->version < SPIRV_VERSION(1, 5) && ir_is_pointer(c->m, ir_type_of(c->m, address)))
         ir_add_extension(c->m, "SPV_KHR_physical_storage_buffer");
-    return cv_bitcast(c, ir_type_vector(c->m, c->u32, 2), address);
+    return lv_bitcast(c, ir_type_vector(c->m, c->u32, 2), address);
 }
 
 static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
@@ -80,13 +80,13 @@ static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
 
     /* Round the address down to a word, and count the difference as part of the offset. */
     ir_id address = cv_address_halves(c, v->base);
-    ir_id low = cv_extract(c, address, 0);
+    ir_id low = lv_extract(c, address, 0);
     quantity within = quantity_remainder(c, (quantity){low, 1, 0}, 4);
     within = quantity_times(quantity_divide(c, within, v->alignment), v->alignment);
     v->start = quantity_add(c, v->start, within);
     address = IR_EMIT(&c->b, SpvOpCompositeInsert, ir_type_of(c->m, address),
-                      cv_with(c, SpvOpBitwiseAnd, low, ~3U), address, 0);
-    v->base = cv_bitcast(c, ir_type_of(c->m, v->base), address);
+                      lv_with(c, SpvOpBitwiseAnd, low, ~3U), address, 0);
+    v->base = lv_bitcast(c, ir_type_of(c->m, v->base), address);
     v->alignment = 4;
     return true;
 }
@@ -125,9 +125,9 @@ static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
         type = ir_member_type(m, type, 0);
     v->descriptor = (word_span){origin->path.items, step};
     if (ir_op_of(m, type) != SpvOpTypeStruct)
-        return CV_REFUSE(c, "the array must be a member of a block");
+        return LV_REFUSE(c, "the array must be a member of a block");
     if (v->storage == SpvStorageClassUniform && !ir_find_decoration(m, type, SpvDecorationBufferBlock))
-        return CV_REFUSE(c, "the array is in a uniform buffer, but must be in a storage buffer");
+        return LV_REFUSE(c, "the array is in a uniform buffer, but must be in a storage buffer");
 
     for (; step < origin->path.count; step++) {
         ir_id index = origin->path.items[step];
@@ -136,7 +136,7 @@ static bool open_variable(lowering *c, const pointer_origin *origin, view *v)
             return false;
         quantity count = ir_is_array(m, type) ? quantity_of(m, index) : quantity_fixed(1);
         if (count.id)
-            count.id = cv_to_u32(c, index, true);
+            count.id = lv_to_u32(c, index, true);
         v->start = quantity_add(c, v->start, quantity_times(count, bytes));
         v->qualifiers |= member_qualifiers(m, type, index);
         type = ir_indexed_type(m, type, index);
@@ -148,13 +148,13 @@ static bool read_offset(lowering *c, ir_id offset, view *v)
 {
     ir_id type = ir_type_of(c->m, offset);
     if (ir_op_of(c->m, type) != SpvOpTypeInt)
-        return CV_REFUSE(c, "the offset %s must be an integer", ir_id_text(c->m, offset));
+        return LV_REFUSE(c, "the offset %s must be an integer", ir_id_text(c->m, offset));
     v->start = quantity_of_operand(c, offset);
     if (v->start.id && ir_width(c->m, type) == 64 && v->storage != SpvStorageClassWorkgroup) {
         /* The near part leaves room in 32 bits for what is added to it. */
         const uint32_t near = 1U << 30;
         v->start = quantity_remainder(c, v->start, near);
-        v->far = cv_binary(c, SpvOpBitwiseAnd, type, offset, ir_const_bits(c->m, type, -(uint64_t)near));
+        v->far = lv_binary(c, SpvOpBitwiseAnd, type, offset, ir_const_bits(c->m, type, -(uint64_t)near));
     }
     return true;
 }
@@ -165,7 +165,7 @@ bool view_open(lowering *c, uint32_t first, view *v)
     ir_id pointer = c->inst->ops[first];
     ir_id array = ir_pointee_of(m, pointer);
     if (!ir_is_array(m, array))
-        return CV_REFUSE(c, "%s must point to an array", ir_id_text(m, pointer));
+        return LV_REFUSE(c, "%s must point to an array", ir_id_text(m, pointer));
     pointer_origin origin = origin_of(m, &c->scratch, pointer);
     *v = (view){.storage = ir_storage_of(m, origin.root->type), .base = pointer, .alignment = WIDEST_ACCESS};
     if (!read_offset(c, c->inst->ops[first + 1], v))
@@ -175,17 +175,17 @@ bool view_open(lowering *c, uint32_t first, view *v)
         return open_physical(c, &origin, v);
     if (v->storage != SpvStorageClassStorageBuffer && v->storage != SpvStorageClassUniform &&
         v->storage != SpvStorageClassWorkgroup)
-        return CV_REFUSE(c,
+        return LV_REFUSE(c,
                          "%s points into %s memory, but must point into a storage buffer or Workgroup memory",
                          ir_id_text(m, pointer), grammar_value_name("StorageClass", v->storage));
     if (view_is_declared(m, pointer)) {
         v->kind = VIEW_DECLARED;
         v->unit = view_unit_of(m, array);
         return v->unit ||
-               CV_REFUSE(c, "%s must point to an array of numbers or of vectors", ir_id_text(m, pointer));
+               LV_REFUSE(c, "%s must point to an array of numbers or of vectors", ir_id_text(m, pointer));
     }
     if (origin.root->op != SpvOpVariable) {
-        CV_REFUSE(c, "the buffer that %s points into is not known", ir_id_text(m, pointer));
+        LV_REFUSE(c, "the buffer that %s points into is not known", ir_id_text(m, pointer));
         return diag_hint(m->diag, "link the module first, or pass a physical pointer");
     }
     return open_variable(c, &origin, v);

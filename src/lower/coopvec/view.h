@@ -5,7 +5,7 @@
  * allows. */
 #pragma once
 
-#include "lower/coopvec/quantity.h"
+#include "lower/coopvec/state.h"
 
 enum { VIEW_NON_WRITABLE = 1, VIEW_ACCESS_QUALIFIERS = 3 };
 

@@ -97,12 +97,12 @@ static ir_id variable_for(lowering *c, const view *v, ir_id element)
     ir_id block = block_of(c, v, element);
     /* Without Aliased and Restrict, which the first view of a variable may change. */
     uint32_t qualifiers = v->qualifiers & ((1U << VIEW_ACCESS_QUALIFIERS) - 1);
-    uint32_t number = interner_add(&c->arena, &c->view_keys, WORDS(v->base, block, qualifiers));
-    if (number > c->view_variables.count) {
+    uint32_t number = interner_add(&c->arena, &c->coopvec->view_keys, WORDS(v->base, block, qualifiers));
+    if (number > c->coopvec->view_variables.count) {
         ir_id variable = add_variable(c, v, block);
-        VEC_PUSH(&c->arena, &c->view_variables, variable);
+        VEC_PUSH(&c->arena, &c->coopvec->view_variables, variable);
     }
-    return c->view_variables.items[number - 1];
+    return c->coopvec->view_variables.items[number - 1];
 }
 
 static ir_id declared_pointer(lowering *c, const view *v, quantity index)
@@ -124,13 +124,13 @@ static ir_id with_far_part(lowering *c, const view *v, ir_id index, uint32_t siz
         return index;
     ir_id wide = ir_type_int(c->m, 64, false);
     ir_id shift = ir_const_u32(c->m, (uint32_t)__builtin_ctz(size));
-    ir_id far = cv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
-    return cv_binary(c, SpvOpIAdd, wide, far, cv_unary(c, SpvOpUConvert, wide, index));
+    ir_id far = lv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
+    return lv_binary(c, SpvOpIAdd, wide, far, lv_unary(c, SpvOpUConvert, wide, index));
 }
 
 static ir_id physical_element(lowering *c, const view *v, ir_id type, ir_id pointer, ir_id index)
 {
-    ir_id block = cv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), pointer);
+    ir_id block = lv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), pointer);
     return ir_access_chain(&c->b, block, WORDS(ir_const_u32(c->m, 0), index));
 }
 

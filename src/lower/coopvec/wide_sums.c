@@ -11,7 +11,7 @@ static ir_id sum_type(lowering *c, const kernel *k, uint32_t *count)
 static ir_id input_at(lowering *c, const product *p, quantity index)
 {
     ir_id value = elements_get(c, &p->x, index);
-    return p->x.type == c->f32 ? cv_to_f32(c, value) : value;
+    return p->x.type == c->f32 ? lv_to_f32(c, value) : value;
 }
 
 /* Of the first `count` weights, since what lies beyond a row may be NaN. */
@@ -21,7 +21,7 @@ static ir_id dot(lowering *c, ir_id four_weights, const ir_id *inputs, ir_id inp
         return kernel_operation(c, SpvOpDot, SpvOpNop, four_weights, input_vector);
     ir_id sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        ir_id term = kernel_operation(c, SpvOpFMul, SpvOpIMul, cv_extract(c, four_weights, i), inputs[i]);
+        ir_id term = kernel_operation(c, SpvOpFMul, SpvOpIMul, lv_extract(c, four_weights, i), inputs[i]);
         sum = sum ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, sum, term) : term;
     }
     return sum;
@@ -31,11 +31,11 @@ static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, con
 {
     const product *p = k->p;
     for (uint32_t group = 0; 4 * group < count; group++) {
-        uint32_t left = cv_min(count - 4 * group, 4);
+        uint32_t left = lv_min(count - 4 * group, 4);
         ir_id inputs[4] = {0};
         for (uint32_t i = 0; i < left; i++)
             inputs[i] = input_at(c, p, quantity_plus(first, 4 * group + i));
-        ir_id together = left == 4 && p->x.type == c->f32 ? cv_gather(c, inputs, 4) : 0;
+        ir_id together = left == 4 && p->x.type == c->f32 ? lv_gather(c, inputs, 4) : 0;
         for (uint32_t row = 0; row < k->outputs; row++) {
             ir_id decoded = cv_decode(c, k->format, rows[row].words, group, left, p->x.type);
             kernel_add(c, k, row, dot(c, decoded, inputs, together, left));
@@ -49,10 +49,10 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
     for (uint32_t i = 0; i < count; i++) {
         ir_id input = input_at(c, p, quantity_plus(first, i));
         if (p->x.type == c->u32)
-            input = cv_gather(c, (const ir_id[]){input, input, input, input}, 4);
+            input = lv_gather(c, (const ir_id[]){input, input, input, input}, 4);
         for (uint32_t group = 0; 4 * group < k->outputs; group++) {
             ir_id decoded = cv_decode(c, k->format, columns[i].words, group,
-                                      cv_min(k->outputs - 4 * group, 4), p->x.type);
+                                      lv_min(k->outputs - 4 * group, 4), p->x.type);
             kernel_add(c, k, group, kernel_operation(c, SpvOpVectorTimesScalar, SpvOpIMul, decoded, input));
         }
     }
@@ -63,16 +63,16 @@ static void finish(lowering *c, const kernel *k, ir_id *words)
     ir_id sums[MAX_BLOCK_OUTPUTS] = {0};
     outputs_read_bias(c, &k->p->y, k->first, k->outputs, sums);
     for (uint32_t i = 0; i < k->outputs; i++) {
-        ir_id sum = k->by_columns ? cv_extract(c, k->sums[i / 4], i % 4) : k->sums[i];
+        ir_id sum = k->by_columns ? lv_extract(c, k->sums[i / 4], i % 4) : k->sums[i];
         sum = cv_decode_scale(c, k->format, sum);
         sums[i] = sums[i] ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, sum, sums[i]) : sum;
     }
     if (ir_width(c->m, k->p->y.result.type) == 32) {
-        cv_pack(c, sums, k->outputs, words);
+        lv_pack(c, sums, k->outputs, words);
         return;
     }
     for (uint32_t i = 0; i < k->outputs; i += 2)
-        words[i / 2] = cv_pack_halves(c, sums + i, cv_min(k->outputs - i, 2));
+        words[i / 2] = cv_pack_halves(c, sums + i, lv_min(k->outputs - i, 2));
 }
 
 const arithmetic wide_arithmetic = {sum_type, NULL, NULL, add_rows, add_columns, finish};

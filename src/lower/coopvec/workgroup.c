@@ -54,14 +54,14 @@ static ir_id convert(retyping *r, ir_id value, ir_id type)
     lowering *c = r->c;
     ir_id own = ir_type_of(c->m, value);
     if (own == type || own == r->from || type == r->from)
-        return cv_bitcast(c, type, value);
+        return lv_bitcast(c, type, value);
     uint32_t count = ir_member_count(c->m, type);
     if (count == 0 || count > MAX_CONVERTED_PARTS - r->parts)
         return 0;
     r->parts += count;
     ir_id *parts = ARENA_ARRAY(&c->scratch, ir_id, count);
     for (uint32_t i = 0; i < count; i++) {
-        parts[i] = convert(r, cv_extract(c, value, i), ir_member_type(c->m, type, i));
+        parts[i] = convert(r, lv_extract(c, value, i), ir_member_type(c->m, type, i));
         if (!parts[i])
             return 0;
     }
@@ -113,7 +113,7 @@ static bool retype_user(retyping *r, ir_inst *user, ir_id pointer, ir_inst_vec *
 
 static bool refuse_retyping(lowering *c, const ir_inst *obstacle)
 {
-    CV_REFUSE(c,
+    LV_REFUSE(c,
               "this store can end inside an element of a Workgroup array, which cannot be given a narrower "
               "type");
     if (obstacle)
@@ -145,10 +145,10 @@ bool cv_prepare_workgroup_store(lowering *c)
     ir_id pointer = ir_pointer(c->inst);
     ir_id type = ir_type_of(m, ir_stored_vector(c->inst));
     ir_id unit = view_unit_of(m, ir_pointee_of(m, pointer));
-    if (!unit || !cv_is_vector_type(m, type) || !view_is_declared(m, pointer))
+    if (!unit || !lv_is_vector_type(m, type) || !view_is_declared(m, pointer))
         return true;
     quantity size = quantity_times(quantity_length(m, type), ir_width(m, type) / 8);
-    uint32_t grain = cv_min(quantity_alignment(size), cv_operand_alignment(c, ir_vector_offset(c->inst)));
+    uint32_t grain = lv_min(quantity_alignment(size), cv_operand_alignment(c, ir_vector_offset(c->inst)));
     uint32_t width = ir_width(m, unit);
     if (8 * grain >= width || (width == 32 && ir_op_of(m, unit) == SpvOpTypeInt))
         return true;

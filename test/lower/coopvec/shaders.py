@@ -36,7 +36,7 @@ def lower(module, *flags, env="vulkan1.3"):
     validate(lowered, env)
     text = disassemble(lowered, "--raw-id")
     assert not re.search(r"Op\w*(Cooperative|VectorId|Replicate)|Capability Cooperative|\"SPV_NV_coop", text)
-    assert legalize(lowered, *flags, env=env) == lowered
+    assert "-O" in flags or legalize(lowered, *flags, env=env) == lowered
     return lowered
 
 

@@ -66,6 +66,7 @@ class Layer:
     alignment: int = 16
     inputs: np.ndarray | None = None
     weights: np.ndarray | None = None
+    sums_in_f16: bool = False  # Then the result need only be within the bound that the manual states.
 
     def add_to(self, shader, rng, any_memory=False):
         """Returns a function that checks the results of a run."""
@@ -84,6 +85,7 @@ class Layer:
         weights = weights if self.weights is None else self.weights
         bias = random_numbers(rng, bias_type, self.rows, True)
         expected = x @ weights.astype(np.float64).T + self.has_bias * bias.astype(np.float64)
+        magnitude = abs(x) @ abs(weights.astype(np.float64)).T + abs(bias.astype(np.float64))
         expected = (expected if result_type[0] == "f" else expected.astype(np.int64)).astype(
             DTYPES[result_type]
         )
@@ -138,7 +140,11 @@ class Layer:
             got = read(results).reshape(count, result_stride)
             assert (got[:, expected[0].nbytes :] == GUARD).all(), self
             got = got[:, : expected[0].nbytes].copy().view(expected.dtype)
-            np.testing.assert_array_equal(got, expected, str(self))
+            if self.sums_in_f16:
+                error = abs(got.astype(np.float64) - expected)
+                assert (error <= (self.columns + 3) * 2.0**-11 * magnitude).all(), self
+            else:
+                np.testing.assert_array_equal(got, expected, str(self))
 
         return check
 
@@ -194,8 +200,14 @@ def test_frozen_operands_give_fixed_code():
 
 @pytest.mark.parametrize(("numbers", "expected"), [((5, 6), "OpSDot"), ((7,), "OpUDot"), ((8, 9), "OpSUDot")])
 def test_integer_dot_products(numbers, expected):
-    layers = [Layer(COMBINATIONS[number], 9, 23 + 280 * (number % 2)) for number in numbers]
-    assert expected in disassemble(check_layers(layers, "--allow=DotProduct"))
+    layers = [
+        Layer(COMBINATIONS[number], 19, 23 + 280 * (number % 2), *orientation)
+        for number in numbers
+        for orientation in (ORIENTATIONS[0], ORIENTATIONS[1 + 2 * (number % 3)])
+    ]
+    text = disassemble(check_layers(layers, "--allow=DotProduct"))
+    assert expected in text
+    assert "OpIMul %v4uint" not in text
 
 
 @pytest.mark.parametrize(("number", "alignment"), [(0, 2), (4, 1), (3, 4)])
@@ -274,15 +286,16 @@ def test_f16_rounds_to_nearest_where_sums_truncate():
     np.testing.assert_array_equal(results[1][:, 0], inputs.astype(np.float16))
 
 
-def test_every_fp8_weight():
+@pytest.mark.parametrize(("result", "flags"), [("f32", []), ("f16", ["--coopvec-sums=f16"])])
+def test_every_fp8_weight(result, flags):
     layers = []
     for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
         weights = np.arange(256, dtype=np.uint8).view(DTYPES[name]).reshape(256, 1)
-        types = ("f16", name, name, "f32", "f32")
+        types = ("f16", name, name, result, result)
         layers.append(
             Layer(types, 256, 1, INFERENCING, transpose, False, inputs=np.float16([[1]]), weights=weights)
         )
-    check_layers(layers, invocations=1)
+    check_layers(layers, *flags, invocations=1)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 3))
@@ -295,6 +308,27 @@ def test_random_layers(seed):
         types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized
     )
     flags = pick(rng, [], ["-O"], ["--allow=DotProduct"], ["--coopvec-align=4"])
-    check_layers(
-        [layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
+    check_layers([layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
     )
+
+
+@pytest.mark.parametrize(
+    ("declaration", "weights"),
+    [
+        ("layout(binding = 1) buffer W { uint data[]; } w;", "w.data"),
+        ("layout(buffer_reference) buffer W { uint data[]; }; layout(push_constant) uniform P { W w; };", "w.data"),
+    ],
+    ids=["buffer", "pointer"],
+)
+def test_weights_are_read_as_non_writable(declaration, weights):
+    """Only then does a GPU's compiler read them once for all lanes."""
+    source = f"""{HEADER} {declaration}
+    layout(binding = 0) buffer Out {{ float result; }};
+    void main() {{
+        coopvecNV<float, 4> y;
+        coopVecMatMulNV(y, coopvecNV<float, 4>(1), 1, {weights}, 0, 1, 4, 4, 0, false, 16);
+        result = y[0];
+    }}"""
+    module = compile_glsl(source)
+    assert "NonWritable" not in disassemble(module)
+    assert disassemble(lower(module)).count("NonWritable") == 1

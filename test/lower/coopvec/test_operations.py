@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from matrices import DTYPES, ROW, lay_out, round_up
-from shaders import GLSL, Shader
+from shaders import GLSL, HEADER, Shader, lower
 
-from harness import disassemble
+from harness import compile_glsl, disassemble, run
 
 # GLSL on the vectors a, b and c of type V, and the same in numpy.
 ANY = {
@@ -143,3 +143,21 @@ def test_debug_information(length, specialized):
     text = disassemble(vectors.shader.lowered)
     assert "DebugTypeArray" in text
     assert "DebugTypeVectorId" not in text
+
+
+def test_an_indexed_array_of_f16_vectors_is_kept_as_words():
+    source = f"""{HEADER}
+    layout(binding = 0) buffer Data {{ float16_t data[]; }};
+    void main() {{
+        coopvecNV<float16_t, 8> layers[3];
+        for (uint i = 0; i < 2 + gl_NumWorkGroups.x; i++) {{
+            coopvecNV<float16_t, 8> v;
+            coopVecLoadNV(v, data, 16 * i);
+            layers[i] = v;
+        }}
+        coopVecStoreNV(layers[gl_NumWorkGroups.x] - layers[0] * layers[2], data, 0);
+    }}"""
+    lowered = lower(compile_glsl(source))
+    assert "%_ptr_Function__arr_CoopVec_0" in disassemble(lowered)
+    data = np.arange(24, dtype=np.float16).reshape(3, 8)
+    np.testing.assert_array_equal(run(lowered, {0: data})[0][0], data[1] - data[0] * data[2])

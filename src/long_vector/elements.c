@@ -1,7 +1,8 @@
 /* A driver expands a load or store of a whole array into one for each element. So loops read a long vector
  * where it already lies, and write it where it is going. */
-#include "lower/coopvec/elements.h"
+#include "long_vector/elements.h"
 #include "analysis/effects.h"
+#include "long_vector/words.h"
 
 enum { LOOK_AHEAD = 64 };
 
@@ -22,7 +23,7 @@ elements elements_make(lowering *c, ir_id type, quantity length, bool in_memory)
     return e;
 }
 
-ir_id cv_memory_holding(const lowering *c, ir_id vector)
+ir_id lv_memory_holding(const lowering *c, ir_id vector)
 {
     const ir_inst *load = ir_def(c->m, vector);
     if (load->op != SpvOpLoad || ir_load_mask(load) || !ir_points_to_private(c->m, ir_pointer(load)))
@@ -45,7 +46,7 @@ elements elements_of(lowering *c, ir_id vector, bool in_memory)
     } else if (!in_memory) {
         e.composite = vector;
     } else {
-        e.pointer = cv_memory_holding(c, vector);
+        e.pointer = lv_memory_holding(c, vector);
         if (!e.pointer) {
             e.pointer = add_local(c, def->type);
             ir_store(&c->b, e.pointer, vector);
@@ -54,18 +55,15 @@ elements elements_of(lowering *c, ir_id vector, bool in_memory)
     return e;
 }
 
-/* A driver sees through an Or of the two halves, but not through their sum. */
 elements elements_packed(lowering *c, elements e)
 {
-    if (!e.composite || !cv_is_ieee_float(c->m, e.type, 16))
+    if (!e.composite || !lv_is_ieee_float(c->m, e.type, 16))
         return e;
     ir_id *words = ARENA_ARRAY(&c->scratch, ir_id, (e.length.constant + 1) / 2);
-    for (uint32_t i = 0; i < e.length.constant; i++) {
-        ir_id pair[2] = {0};
-        pair[1 - i % 2] = ir_const_null(c->m, e.type);
-        pair[i % 2] = elements_get(c, &e, quantity_fixed(i));
-        ir_id bits = cv_bitcast(c, c->u32, cv_gather(c, pair, 2));
-        words[i / 2] = i % 2 ? cv_binary(c, SpvOpIAdd, c->u32, words[i / 2], bits) : bits;
+    for (uint32_t i = 0; i < e.length.constant; i += 2) {
+        ir_id low = elements_get(c, &e, quantity_fixed(i));
+        words[i / 2] = lv_pack_opaquely(
+            c, low, i + 1 < e.length.constant ? elements_get(c, &e, quantity_fixed(i + 1)) : low);
     }
     return (elements){.type = e.type, .length = e.length, .words = words};
 }
@@ -90,21 +88,34 @@ static ir_inst *store_of_result(const lowering *c)
     return next == store ? store : NULL;
 }
 
-elements elements_of_result(lowering *c, bool in_memory)
+elements elements_of_type(lowering *c, ir_id type, bool in_memory)
 {
-    ir_id type = ir_member_type(c->m, c->inst->type, 0);
-    quantity length = quantity_length(c->m, c->inst->type);
-    if (!in_memory && !length.id)
-        return elements_make(c, type, length, false);
-    ir_inst *store = store_of_result(c);
-    elements e = {.type = type, .length = length};
-    e.pointer = store ? ir_pointer(store) : add_local(c, c->inst->type);
-    if (store)
-        ir_remove(c->m, store);
+    elements e = {.type = ir_member_type(c->m, type, 0), .length = quantity_length(c->m, type)};
+    if (!in_memory && !e.length.id)
+        return elements_make(c, e.type, e.length, false);
+    e.pointer = add_local(c, type);
     return e;
 }
 
-void cv_replace(lowering *c, ir_id value)
+ir_id elements_whole(lowering *c, const elements *e, ir_id type)
+{
+    return e->values ? ir_emit(&c->b, SpvOpCompositeConstruct, type, e->values, e->length.constant)
+                     : ir_load(&c->b, e->pointer);
+}
+
+elements elements_of_result(lowering *c, bool in_memory)
+{
+    elements e = {.type = ir_member_type(c->m, c->inst->type, 0),
+                  .length = quantity_length(c->m, c->inst->type)};
+    ir_inst *store = in_memory || e.length.id ? store_of_result(c) : NULL;
+    if (!store)
+        return elements_of_type(c, c->inst->type, in_memory);
+    e.pointer = ir_pointer(store);
+    ir_remove(c->m, store);
+    return e;
+}
+
+void lv_replace(lowering *c, ir_id value)
 {
     if (value >= c->first_new_id && ir_block_of(ir_def(c->m, value))) {
         const char *name = ir_name(c->m, c->inst->id);
@@ -134,11 +145,8 @@ void elements_finish(lowering *c, const elements *result)
         forward_to_extracts(c, result);
     if (!ir_first_use(c->m, c->inst->id))
         ir_remove(c->m, c->inst);
-    else if (result->values)
-        cv_replace(c, ir_emit(&c->b, SpvOpCompositeConstruct, c->inst->type, result->values,
-                              result->length.constant));
     else
-        cv_replace(c, ir_load(&c->b, result->pointer));
+        lv_replace(c, elements_whole(c, result, c->inst->type));
 }
 
 static ir_id element_pointer(lowering *c, const elements *e, quantity index)
@@ -149,7 +157,7 @@ static ir_id element_pointer(lowering *c, const elements *e, quantity index)
 
 static ir_id half_of(lowering *c, const elements *e, ir_id word, uint32_t index)
 {
-    return cv_extract(c, cv_bitcast(c, ir_type_vector(c->m, e->type, 2), word), index);
+    return lv_extract(c, lv_bitcast(c, ir_type_vector(c->m, e->type, 2), word), index);
 }
 
 ir_id elements_get(lowering *c, const elements *e, quantity index)
@@ -165,7 +173,7 @@ ir_id elements_get(lowering *c, const elements *e, quantity index)
     const ir_inst *def = ir_def(c->m, e->composite);
     if (def->op == SpvOpConstantComposite && index.constant < def->count)
         return def->ops[index.constant];
-    return cv_extract(c, e->composite, index.constant);
+    return lv_extract(c, e->composite, index.constant);
 }
 
 /* A block is one element, or whole words. */
@@ -179,7 +187,7 @@ static void get_packed_block(lowering *c, const elements *e, const span *s, ir_i
         ir_id word = elements_get(c, &block, quantity_fixed(i / 2));
         if (s->count == 1) {
             ir_id shift = quantity_emit(c, quantity_times(quantity_remainder(c, s->at, 2), 16));
-            word = cv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
+            word = lv_binary(c, SpvOpShiftRightLogical, c->u32, word, shift);
         }
         values[i] = half_of(c, e, word, i % 2);
     }
@@ -211,4 +219,10 @@ void elements_set(lowering *c, const elements *e, quantity index, ir_id value)
         ir_store(&c->b, element_pointer(c, e, index), value);
     else
         e->values[index.constant] = value;
+}
+
+void elements_copy(lowering *c, const elements *to, const elements *from, span_style style)
+{
+    for (span s = span_over(to->length, 1, style); span_next(c, &s);)
+        elements_set(c, to, s.at, elements_get(c, from, s.at));
 }

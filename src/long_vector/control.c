@@ -1,4 +1,4 @@
-#include "lower/coopvec/control.h"
+#include "long_vector/control.h"
 
 span span_over(quantity length, uint32_t block, span_style style)
 {
@@ -12,7 +12,7 @@ static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t bl
     s->at = (quantity){ir_loop_phi(&c->b, &s->loop, start), block, 0};
     s->counter = s->at.id;
     /* The mask changes nothing, but shows a driver that addresses made from the index are not negative. */
-    s->at.id = cv_with(c, SpvOpBitwiseAnd, s->counter, 4 * MAX_VECTOR_LENGTH - 1);
+    s->at.id = lv_with(c, SpvOpBitwiseAnd, s->counter, 4 * MAX_VECTOR_LENGTH - 1);
     s->count = block;
     s->end = end;
     s->in_loop = true;
@@ -20,9 +20,9 @@ static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t bl
 
 void span_leave_loop(lowering *c, span *s)
 {
-    ir_id next = cv_with(c, SpvOpIAdd, s->counter, 1);
+    ir_id next = lv_with(c, SpvOpIAdd, s->counter, 1);
     ir_loop_next(&c->b, s->counter, next);
-    ir_end_loop(&c->b, &s->loop, cv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
+    ir_end_loop(&c->b, &s->loop, lv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
     if (s->in_guard) {
         ir_end_arm(&c->b, &s->guard, 0);
         ir_end_choice(&c->b, &s->guard, 0);
@@ -40,7 +40,7 @@ static bool next_specialized(lowering *c, span *s)
     ir_id end = quantity_emit(c, is_tail ? s->length : blocks);
     s->in_guard = s->block > 1; /* Otherwise there is a turn, since no vector is empty. */
     if (s->in_guard)
-        ir_begin_if(&c->b, &s->guard, cv_binary(c, SpvOpULessThan, c->boolean, start, end));
+        ir_begin_if(&c->b, &s->guard, lv_binary(c, SpvOpULessThan, c->boolean, start, end));
     begin_loop(c, s, start, end, is_tail ? 1 : s->block);
     return true;
 }
@@ -60,7 +60,7 @@ bool span_next(lowering *c, span *s)
         return true;
     }
     s->at = quantity_fixed(s->done);
-    s->count = cv_min(s->block, length - s->done);
+    s->count = lv_min(s->block, length - s->done);
     s->done += s->count;
     return s->count > 0;
 }
@@ -87,7 +87,7 @@ static void begin_first_half(lowering *c, turn_tree *t)
         uint32_t middle = (t->turn + t->end) / 2;
         turn_fork *fork = &t->forks[t->depth++];
         ir_begin_if(&c->b, &fork->choice,
-                    cv_binary(c, SpvOpULessThan, c->boolean, t->counter, ir_const_u32(c->m, middle)));
+                    lv_binary(c, SpvOpULessThan, c->boolean, t->counter, ir_const_u32(c->m, middle)));
         ir_set_operand(c->m, ir_merge_if(fork->choice.header, SpvOpSelectionMerge), IR_SELECTION_CONTROL,
                        SpvSelectionControlDontFlattenMask);
         fork->end = t->end;

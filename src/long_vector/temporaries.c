@@ -4,8 +4,8 @@
  *   Before:  OpStore %temporary %result       After:  OpStore %v %result
  *            %copy = OpLoad %temporary
  *            OpStore %v %copy */
-#include "lower/coopvec/control.h"
-#include "lower/coopvec/steps.h"
+#include "long_vector/control.h"
+#include "long_vector/steps.h"
 
 static bool has_two_uses(const ir_module *m, ir_id id)
 {
@@ -15,7 +15,7 @@ static bool has_two_uses(const ir_module *m, ir_id id)
 
 static bool skip_temporary(ir_module *m, ir_inst *load)
 {
-    if (load->op != SpvOpLoad || load->count != 1 || !cv_is_vector_type(m, load->type) ||
+    if (load->op != SpvOpLoad || load->count != 1 || !lv_is_vector_type(m, load->type) ||
         span_style_of(m, load->type) == SPAN_STRAIGHT)
         return false;
     const ir_inst *variable = ir_def(m, ir_pointer(load));
@@ -29,7 +29,7 @@ static bool skip_temporary(ir_module *m, ir_inst *load)
     return true;
 }
 
-void cv_skip_temporaries(lowering *c)
+void lv_skip_temporaries(lowering *c)
 {
     ir_rewrite_insts(c->m, skip_temporary);
 }

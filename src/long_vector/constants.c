@@ -3,8 +3,8 @@
  * An array constant lists each element, so it cannot be a splat of specialized length, and OpSpecConstantOp
  * does no arithmetic on it. Such constants, and those made from them, are computed instead at the start of
  * each function that uses them. */
-#include "lower/coopvec/quantity.h"
-#include "lower/coopvec/steps.h"
+#include "long_vector/quantity.h"
+#include "long_vector/steps.h"
 
 enum { MAX_LISTED_ELEMENTS = 1024 };
 
@@ -17,11 +17,11 @@ static bool replicates_zero(const ir_module *m, const ir_inst *inst)
 
 static bool needs_instructions(const ir_module *m, const ir_inst *inst, bitset demoted)
 {
-    bool has_vector = cv_is_vector_type(m, inst->type);
+    bool has_vector = lv_is_vector_type(m, inst->type);
     IR_EACH_ID_OPERAND(i, inst) {
         if (bitset_has(demoted, inst->ops[i]))
             return true;
-        has_vector |= cv_is_vector(m, inst->ops[i]);
+        has_vector |= lv_is_vector(m, inst->ops[i]);
     }
     if (ir_is_replicate(inst)) {
         quantity length = quantity_length(m, inst->type);
@@ -96,7 +96,7 @@ static bool demote(lowering *c, map *copies, ir_inst *constant)
     return true;
 }
 
-bool cv_demote_constants(lowering *c)
+bool lv_demote_constants(lowering *c)
 {
     bitset demoted = bitset_make(&c->arena, c->m->bound);
     ir_inst_vec constants = {0};
@@ -129,7 +129,7 @@ static void expand(lowering *c, ir_inst *inst)
                count);
 }
 
-void cv_expand_replicated_constants(lowering *c)
+void lv_expand_replicated_constants(lowering *c)
 {
     IR_EACH(inst, &c->m->sections[IR_GLOBALS]) {
         arena_reset(&c->scratch);

@@ -1,14 +1,14 @@
-#include "lower/coopvec/quantity.h"
+#include "long_vector/quantity.h"
 
 #include "ir/evaluate.h"
 
 static ir_id emit_product(lowering *c, ir_id factor, uint32_t scale)
 {
     if (scale == 1)
-        return cv_bitcast(c, c->u32, factor);
+        return lv_bitcast(c, c->u32, factor);
     if (c->last_product.block != c->b.block || c->last_product.factor != factor ||
         c->last_product.scale != scale) {
-        c->last_product.product = cv_with(c, SpvOpIMul, factor, scale);
+        c->last_product.product = lv_with(c, SpvOpIMul, factor, scale);
         c->last_product.block = c->b.block;
         c->last_product.factor = factor;
         c->last_product.scale = scale;
@@ -21,7 +21,7 @@ ir_id quantity_emit(lowering *c, quantity q)
     if (!q.id)
         return ir_const_u32(c->m, q.constant);
     ir_id product = emit_product(c, q.id, q.scale);
-    return q.constant ? cv_with(c, SpvOpIAdd, product, q.constant) : product;
+    return q.constant ? lv_with(c, SpvOpIAdd, product, q.constant) : product;
 }
 
 /* For a divisor of both the scale and the constant. */
@@ -37,7 +37,7 @@ quantity quantity_add(lowering *c, quantity a, quantity b)
     uint32_t unit = quantity_alignment(quantity_fixed(a.scale | b.scale));
     ir_id x = emit_product(c, a.id, a.scale / unit);
     ir_id y = emit_product(c, b.id, b.scale / unit);
-    return (quantity){cv_binary(c, SpvOpIAdd, c->u32, x, y), unit, a.constant + b.constant};
+    return (quantity){lv_binary(c, SpvOpIAdd, c->u32, x, y), unit, a.constant + b.constant};
 }
 
 quantity quantity_multiply(lowering *c, quantity a, quantity b)
@@ -46,7 +46,7 @@ quantity quantity_multiply(lowering *c, quantity a, quantity b)
         return a.id ? quantity_times(a, b.constant) : quantity_times(b, a.constant);
     ir_id x = emit_in_units(c, a, quantity_alignment(a));
     ir_id y = emit_in_units(c, b, quantity_alignment(b));
-    return (quantity){cv_binary(c, SpvOpIMul, c->u32, x, y), quantity_alignment(a) * quantity_alignment(b),
+    return (quantity){lv_binary(c, SpvOpIMul, c->u32, x, y), quantity_alignment(a) * quantity_alignment(b),
                       0};
 }
 
@@ -61,8 +61,8 @@ quantity quantity_divide(lowering *c, quantity q, uint32_t divisor)
         return (quantity){q.id, q.scale / divisor, q.constant / divisor};
     ir_id whole = quantity_emit(c, q);
     if (!is_power_of_two(divisor))
-        return (quantity){cv_with(c, SpvOpUDiv, whole, divisor), 1, 0};
-    return (quantity){cv_with(c, SpvOpShiftRightLogical, whole, (uint32_t)__builtin_ctz(divisor)), 1, 0};
+        return (quantity){lv_with(c, SpvOpUDiv, whole, divisor), 1, 0};
+    return (quantity){lv_with(c, SpvOpShiftRightLogical, whole, (uint32_t)__builtin_ctz(divisor)), 1, 0};
 }
 
 quantity quantity_remainder(lowering *c, quantity q, uint32_t divisor)
@@ -70,14 +70,14 @@ quantity quantity_remainder(lowering *c, quantity q, uint32_t divisor)
     if (q.scale % divisor == 0)
         return quantity_fixed(q.constant % divisor);
     if (!is_power_of_two(divisor))
-        return (quantity){cv_with(c, SpvOpUMod, quantity_emit(c, q), divisor), 1, 0};
+        return (quantity){lv_with(c, SpvOpUMod, quantity_emit(c, q), divisor), 1, 0};
     uint32_t unit = quantity_alignment(q);
-    return (quantity){cv_with(c, SpvOpBitwiseAnd, emit_in_units(c, q, unit), divisor / unit - 1), unit, 0};
+    return (quantity){lv_with(c, SpvOpBitwiseAnd, emit_in_units(c, q, unit), divisor / unit - 1), unit, 0};
 }
 
 quantity quantity_select(lowering *c, ir_id condition, quantity a, quantity b)
 {
-    uint32_t unit = cv_min(quantity_alignment(a), quantity_alignment(b));
+    uint32_t unit = lv_min(quantity_alignment(a), quantity_alignment(b));
     ir_id x = emit_in_units(c, a, unit);
     ir_id y = emit_in_units(c, b, unit);
     return (quantity){IR_EMIT(&c->b, SpvOpSelect, c->u32, condition, x, y), unit, 0};
@@ -108,7 +108,7 @@ static bool fixed_value_within(const ir_module *m, ir_id id, uint32_t depth, uin
     return true;
 }
 
-bool cv_fixed_value(const ir_module *m, ir_id id, uint32_t *value)
+bool lv_fixed_value(const ir_module *m, ir_id id, uint32_t *value)
 {
     return fixed_value_within(m, id, 6, value);
 }
@@ -116,12 +116,12 @@ bool cv_fixed_value(const ir_module *m, ir_id id, uint32_t *value)
 quantity quantity_of(const ir_module *m, ir_id id)
 {
     uint32_t value;
-    return cv_fixed_value(m, id, &value) ? quantity_fixed(value) : (quantity){id, 1, 0};
+    return lv_fixed_value(m, id, &value) ? quantity_fixed(value) : (quantity){id, 1, 0};
 }
 
 quantity quantity_length(const ir_module *m, ir_id type)
 {
-    if (cv_is_vector_type(m, type) || ir_op_of(m, type) == SpvOpTypeArray)
+    if (lv_is_vector_type(m, type) || ir_op_of(m, type) == SpvOpTypeArray)
         return quantity_of(m, ir_length_id(ir_def(m, type)));
     return quantity_fixed(ir_member_count(m, type));
 }

@@ -4,7 +4,7 @@
  * constant folds as it is built, and the alignment of an address can be read off. */
 #pragma once
 
-#include "lower/coopvec/lowering.h"
+#include "long_vector/lowering.h"
 
 typedef struct {
     ir_id id; /* A 32-bit integer, or 0 with a scale of 0. */
@@ -46,15 +46,8 @@ quantity quantity_select(lowering *c, ir_id condition, quantity a, quantity b);
 
 /* Whether an integer or boolean is fixed, and its low 32 bits. Sees through the casts and the arithmetic on
  * plain constants that front ends leave. */
-bool cv_fixed_value(const ir_module *m, ir_id id, uint32_t *value);
+bool lv_fixed_value(const ir_module *m, ir_id id, uint32_t *value);
 /* Of a 32-bit integer. */
 quantity quantity_of(const ir_module *m, ir_id id);
 /* Of a type that is an array or any kind of vector. */
 quantity quantity_length(const ir_module *m, ir_id type);
-
-/* The alignment of an offset or stride operand: the least among the constants that reach it, and otherwise
- * what Vulkan requires or --coopvec-align says. */
-uint32_t cv_operand_alignment(lowering *c, ir_id operand);
-uint32_t cv_trusted_alignment(const lowering *c);
-/* That operand's low 32 bits, with that alignment. */
-quantity quantity_of_operand(lowering *c, ir_id operand);

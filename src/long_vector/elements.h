@@ -2,7 +2,7 @@
  * variable where a loop or a branch needs one. */
 #pragma once
 
-#include "lower/coopvec/control.h"
+#include "long_vector/control.h"
 
 /* They are held in exactly one of the last five fields. */
 typedef struct {
@@ -26,13 +26,18 @@ elements elements_packed(lowering *c, elements e);
  * a write may overwrite the same element of an operand. */
 elements elements_of_result(lowering *c, bool in_memory);
 void elements_finish(lowering *c, const elements *result);
+/* To write a vector of that type, and then to make a value of it. */
+elements elements_of_type(lowering *c, ir_id type, bool in_memory);
+ir_id elements_whole(lowering *c, const elements *e, ir_id type);
 
 ir_id elements_get(lowering *c, const elements *e, quantity index);
 /* Those of the current block of a span, also where it is a loop and they are not in memory. */
 void elements_get_block(lowering *c, const elements *e, const span *s, ir_id *values);
 void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
 
+void elements_copy(lowering *c, const elements *to, const elements *from, span_style style);
+
 /* A pointer to memory that holds the operand at the instruction being lowered, or 0. */
-ir_id cv_memory_holding(const lowering *c, ir_id vector);
+ir_id lv_memory_holding(const lowering *c, ir_id vector);
 /* Replaces the instruction being lowered, keeping its name and the decorations that any value may have. */
-void cv_replace(lowering *c, ir_id value);
+void lv_replace(lowering *c, ir_id value);

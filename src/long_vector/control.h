@@ -2,7 +2,8 @@
  * body that the shader needs, and must run to its end. */
 #pragma once
 
-#include "lower/coopvec/quantity.h"
+#include "analysis/type_facts.h"
+#include "long_vector/quantity.h"
 
 typedef enum {
     SPAN_STRAIGHT, /* A copy of the body for each block, unless the length is specialized. */
@@ -35,14 +36,16 @@ bool span_next(lowering *c, span *s);
 void span_leave_loop(lowering *c, span *s);
 
 /* For work on `length` values of a scalar type. */
-static inline span_style span_style_for(const ir_module *m, ir_id scalar, quantity length)
+static inline span_style span_style_for(ir_module *m, ir_id scalar, quantity length)
 {
-    uint32_t most = cv_is_ieee_float(m, scalar, 16) ? MAX_STRAIGHT_HALVES : MAX_STRAIGHT_LENGTH;
+    if (!length.id && type_has(m, scalar, TYPE_IS_STORAGE)) /* No local may hold those. */
+        return SPAN_STRAIGHT;
+    uint32_t most = lv_is_ieee_float(m, scalar, 16) ? MAX_STRAIGHT_HALVES : MAX_STRAIGHT_LENGTH;
     return length.id || length.constant > most ? SPAN_LOOP : SPAN_STRAIGHT;
 }
 
 /* For work on each member of a vector or an array. */
-static inline span_style span_style_of(const ir_module *m, ir_id type)
+static inline span_style span_style_of(ir_module *m, ir_id type)
 {
     return span_style_for(m, ir_member_type(m, type, 0), quantity_length(m, type));
 }

@@ -1,6 +1,6 @@
 /* The vector type, and its description in debug information. */
-#include "lower/coopvec/quantity.h"
-#include "lower/coopvec/steps.h"
+#include "long_vector/quantity.h"
+#include "long_vector/steps.h"
 
 static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 {
@@ -8,15 +8,16 @@ static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
     if (!is_long && component != SpvOpTypeInt && component != SpvOpTypeFloat)
         return ir_error(m, DIAG_ILLEGAL, type,
                         "a cooperative vector's components must be integers or floats");
+    const char *kind = is_long ? "long" : "cooperative";
     const ir_inst *count = ir_def(m, ir_length_id(type));
     if (!ir_is_constant(count) || ir_op_of(m, count->type) != SpvOpTypeInt || ir_width(m, count->type) != 32)
-        return ir_error(m, DIAG_MALFORMED, type,
-                        "a cooperative vector's length must be a 32-bit integer constant");
+        return ir_error(m, DIAG_MALFORMED, type, "a %s vector's length must be a 32-bit integer constant",
+                        kind);
     quantity length = quantity_length(m, type->id);
     if (!length.id && length.constant == 0)
-        return ir_error(m, DIAG_ILLEGAL, type, "a cooperative vector needs at least 1 component");
+        return ir_error(m, DIAG_ILLEGAL, type, "a %s vector needs at least 1 component", kind);
     if (length.constant > MAX_VECTOR_LENGTH)
-        return ir_error(m, DIAG_LIMIT, type, "a cooperative vector of %u components is past the limit of %d",
+        return ir_error(m, DIAG_LIMIT, type, "a %s vector of %u components is past the limit of %d", kind,
                         length.constant, MAX_VECTOR_LENGTH);
     return true;
 }
@@ -24,21 +25,22 @@ static bool check_vector_type(ir_module *m, const ir_inst *type, bool is_long)
 /* glslang forgets the capability where only a vector has the type. */
 static void declare_component(ir_module *m, ir_id type)
 {
-    if (cv_is_ieee_float(m, type, 16))
+    if (lv_is_ieee_float(m, type, 16))
         ir_add_capability(m, SpvCapabilityFloat16);
     else if (ir_op_of(m, type) == SpvOpTypeInt && ir_width(m, type) < 32)
         ir_add_capability(m, ir_width(m, type) == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16);
 }
 
-bool cv_check_types(lowering *c)
+bool lv_check_types(lowering *c)
 {
     ir_module *m = c->m;
+    bool is_cooperative = c->dialect == VECTORS_COOPERATIVE;
     bitset holds_vector = bitset_make(&c->arena, m->bound);
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
         if (inst->op == SpvOpTypeCooperativeVectorNV) {
-            if (!check_vector_type(m, inst, c->has_long_vectors))
+            if (!check_vector_type(m, inst, !is_cooperative))
                 return false;
-            if (!c->has_long_vectors)
+            if (is_cooperative)
                 declare_component(m, ir_element_type(inst));
             bitset_add(holds_vector, inst->id);
         } else if (inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id)) {
@@ -46,7 +48,7 @@ bool cv_check_types(lowering *c)
                 if (bitset_has(holds_vector, inst->ops[i]))
                     bitset_add(holds_vector, inst->id);
             }
-        } else if (inst->op == SpvOpVariable && !c->has_long_vectors &&
+        } else if (inst->op == SpvOpVariable && is_cooperative &&
                    ir_storage_class(inst) != SpvStorageClassPrivate &&
                    bitset_has(holds_vector, ir_pointee(m, inst->type))) {
             ir_error(m, DIAG_ILLEGAL, inst,
@@ -85,10 +87,10 @@ static void make_array(lowering *c, ir_inst *type)
         count = ir_const_u32(c->m, length.constant);
     ir_rewrite(c->m, type, SpvOpTypeArray, 0, WORDS(ir_element_type(type), count));
     if (!ir_name(c->m, type->id))
-        ir_set_name(c->m, type->id, "CoopVec");
+        ir_set_name(c->m, type->id, c->dialect == VECTORS_LONG ? "LongVector" : "CoopVec");
 }
 
-void cv_lower_types(lowering *c)
+void lv_lower_types(lowering *c)
 {
     IR_EACH(inst, &c->m->sections[IR_GLOBALS]) {
         if (inst->op == SpvOpTypeCooperativeVectorNV)
