@@ -74,7 +74,9 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
         compiled = compiler.compile(module, with_listing=True)
         products = sum(each.size for each in network.weights)
         seconds = compiler.compile(module).seconds
-        results.append(Result(network.title(), executed(compiled.listing), products, compiled.statistics, seconds))
+        results.append(
+            Result(network.title(), executed(compiled.listing), products, compiled.statistics, seconds)
+        )
     header = ["vector", "scalar", "scalar loads", "registers", "spills", "scratch", "pipeline"]
     table([" ".join(flags) or "no flags", *header], [each.row() for each in results])
     return results
@@ -92,13 +94,17 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
     def both(results: list[Result]) -> float:
         return max(each.per_product("vector", "scalar") for each in results)
 
-    registers = max(each[3].statistics["VGPRs"] / each[2].statistics["VGPRs"] for each in (halves, wide, default))
+    registers = max(
+        each[3].statistics["VGPRs"] / each[2].statistics["VGPRs"] for each in (halves, wide, default)
+    )
     everything = halves + wide + default + int8 + e4m3_wide + e4m3_halves
     spilling = sum(bool(each.spills or each.statistics["Scratch size"]) for each in everything)
     return {
         "f16 sums, geometric mean": verdict(statistics.geometric_mean(vector(halves)), at_most=0.65),
         "f16 sums, worst": verdict(max(vector(halves)), at_most=0.8),
-        "f32 sums with float controls, geometric mean": verdict(statistics.geometric_mean(vector(wide)), at_most=1.15),
+        "f32 sums with float controls, geometric mean": verdict(
+            statistics.geometric_mean(vector(wide)), at_most=1.15
+        ),
         "f32 sums without, geometric mean": f"{statistics.geometric_mean(vector(default)):.2f}",
         "int8, worst": verdict(max(vector(int8)), at_most=0.35),
         "E4M3 with f32 sums, vector and scalar, worst": verdict(both(e4m3_wide), at_most=3.6),
@@ -131,7 +137,10 @@ def measure() -> None:
     for family in FAMILIES:
         print(f"### {family}\n")
         columns.append(targets_on(Compiler(family)))
-    table(["for each multiply-add", *FAMILIES], [[name, *(each[name] for each in columns)] for name in columns[0]])
+    table(
+        ["for each multiply-add", *FAMILIES],
+        [[name, *(each[name] for each in columns)] for name in columns[0]],
+    )
     reduced = atomics_for_each_element("--allow=GroupNonUniformArithmetic")
     print(f"A subgroup's atomics for each accumulated element: {verdict(reduced, at_most=1)},", end=" ")
     print(f"and {atomics_for_each_element():.0f} without subgroup arithmetic.\n")

@@ -95,7 +95,9 @@ def main() -> None:
     parser.add_argument(
         "--out-dir", type=Path, default=Path("build/train"), help="for trained.png and psnr.txt"
     )
-    parser.add_argument("--allow", help="capabilities for the gradients' shader, in place of what suits the device")
+    parser.add_argument(
+        "--allow", help="capabilities for the gradients' shader, in place of what suits the device"
+    )
     arguments = parser.parse_args()
     arguments.out_dir.mkdir(parents=True, exist_ok=True)
 

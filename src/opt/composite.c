@@ -140,7 +140,7 @@ static ir_id simplify_extract(pass_context *c, ir_inst *inst)
     /* A logical copy changes only the types of arrays and structs. */
     if (def->op == SpvOpCopyLogical && opt_number_type(c, inst->type).count)
         return extract_from(c, inst, ir_source(def), NULL, 0, 0);
-    return 0;
+    return opt_cut_unused_components(c, inst);
 }
 
 static void trace_members(pass_context *c, const ir_inst *inst, member *members, uint32_t count,

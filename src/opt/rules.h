@@ -11,6 +11,7 @@ ir_id opt_fold(pass_context *c, const ir_inst *inst);
 ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst);
 ir_id opt_simplify_composite(pass_context *c, ir_inst *inst);
 ir_id opt_simplify_chain(pass_context *c, ir_inst *inst);
+ir_id opt_cut_unused_components(pass_context *c, ir_inst *extract);
 
 /* The constant that `op` gives for two constants, or 0. */
 ir_id opt_fold_pair(pass_context *c, SpvOp op, ir_id type, ir_id a, ir_id b);

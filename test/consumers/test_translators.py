@@ -6,10 +6,10 @@ import shutil
 
 import naga
 import pytest
-from lower.image.test_image_kinds import KINDS, shader
 
 from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of
 from harness.case import Case
+from lower.image.test_image_kinds import KINDS, shader
 
 needs_naga = pytest.mark.skipif(not importlib.util.find_spec("wgpu"), reason="wgpu is not installed")
 

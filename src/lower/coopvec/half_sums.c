@@ -134,18 +134,22 @@ static ir_id totals(lowering *c, const kernel *k, uint32_t a, uint32_t b)
     return lv_gather(c, halves, 2);
 }
 
+static void read_bias(lowering *c, kernel *k)
+{
+    outputs_read_half_bias(c, &k->p->y, k->first, k->outputs, k->bias);
+}
+
 static void finish(lowering *c, const kernel *k, ir_id *words)
 {
-    ir_id bias[MAX_BLOCK_OUTPUTS / 2] = {0};
-    outputs_read_half_bias(c, &k->p->y, k->first, k->outputs, bias);
     for (uint32_t i = 0; i < k->outputs; i += 2) {
         ir_id pair = totals(c, k, i, lv_min(i + 1, k->outputs - 1));
         if (k->format->code == SPVL_MATRIX_E4M3)
             pair = times(c, pair, F16_2);
-        if (bias[i / 2])
-            pair = kernel_operation(c, SpvOpFAdd, SpvOpNop, pair, lv_bitcast(c, pair_type(c), bias[i / 2]));
+        if (k->bias[i / 2])
+            pair =
+                kernel_operation(c, SpvOpFAdd, SpvOpNop, pair, lv_bitcast(c, pair_type(c), k->bias[i / 2]));
         words[i / 2] = lv_bitcast(c, c->u32, pair);
     }
 }
 
-const arithmetic halves_arithmetic = {sum_type, pack_inputs, NULL, add_rows, add_columns, finish};
+const arithmetic halves_arithmetic = {sum_type, pack_inputs, read_bias, add_rows, add_columns, finish};

@@ -23,19 +23,19 @@ typedef struct {
     uint32_t outputs;
     quantity first;             /* The index of the first output. */
     quantity starts[ROW_GROUP]; /* Of each row, or of the group within a column. */
-    ir_id sums[MAX_BLOCK_OUTPUTS];
+    ir_id sums[MAX_BLOCK_OUTPUTS], bias[MAX_BLOCK_OUTPUTS];
 } kernel;
 
 typedef struct arithmetic {
     /* The type of a sum, and how many the group has. */
     ir_id (*sum_type)(lowering *c, const kernel *k, uint32_t *count);
-    /* Ahead of the outer loop, and of each group. Either may be NULL. */
+    /* Ahead of the outer loop, where it is not NULL; and of each group, to read the bias early. */
     void (*prepare)(lowering *c, kernel *k);
     void (*begin)(lowering *c, kernel *k);
     /* Both add up to 16 inputs from `first` on: given the chunk of each row, or the weights of each input. */
     void (*add_rows)(lowering *c, kernel *k, quantity first, uint32_t count, const weights *rows);
     void (*add_columns)(lowering *c, kernel *k, quantity first, uint32_t count, const weights *columns);
-    /* Gives the words of the result that the group makes. This or `begin` adds the bias. */
+    /* Gives the words of the result that the group makes. They include the bias. */
     void (*finish)(lowering *c, const kernel *k, ir_id *words);
 } arithmetic;
 

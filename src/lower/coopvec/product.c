@@ -140,8 +140,7 @@ static void begin_group(lowering *c, kernel *k, quantity first, uint32_t count)
                               : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
         k->starts[i] = quantity_add(c, k->p->w.memory.start, offset);
     }
-    if (k->p->arithmetic->begin)
-        k->p->arithmetic->begin(c, k);
+    k->p->arithmetic->begin(c, k);
 }
 
 static void make_block(lowering *c, const kernel *blank, span *rows)

@@ -58,14 +58,18 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
     }
 }
 
+static void read_bias(lowering *c, kernel *k)
+{
+    outputs_read_bias(c, &k->p->y, k->first, k->outputs, k->bias);
+}
+
 static void finish(lowering *c, const kernel *k, ir_id *words)
 {
     ir_id sums[MAX_BLOCK_OUTPUTS] = {0};
-    outputs_read_bias(c, &k->p->y, k->first, k->outputs, sums);
     for (uint32_t i = 0; i < k->outputs; i++) {
         ir_id sum = k->by_columns ? lv_extract(c, k->sums[i / 4], i % 4) : k->sums[i];
         sum = cv_decode_scale(c, k->format, sum);
-        sums[i] = sums[i] ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, sum, sums[i]) : sum;
+        sums[i] = k->bias[i] ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, sum, k->bias[i]) : sum;
     }
     if (ir_width(c->m, k->p->y.result.type) == 32) {
         lv_pack(c, sums, k->outputs, words);
@@ -75,4 +79,4 @@ static void finish(lowering *c, const kernel *k, ir_id *words)
         words[i / 2] = cv_pack_halves(c, sums + i, lv_min(k->outputs - i, 2));
 }
 
-const arithmetic wide_arithmetic = {sum_type, NULL, NULL, add_rows, add_columns, finish};
+const arithmetic wide_arithmetic = {sum_type, NULL, read_bias, add_rows, add_columns, finish};

@@ -308,7 +308,8 @@ def test_random_layers(seed):
         types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized
     )
     flags = pick(rng, [], ["-O"], ["--allow=DotProduct"], ["--coopvec-align=4"])
-    check_layers([layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
+    check_layers(
+        [layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
     )
 
 
@@ -316,7 +317,10 @@ def test_random_layers(seed):
     ("declaration", "weights"),
     [
         ("layout(binding = 1) buffer W { uint data[]; } w;", "w.data"),
-        ("layout(buffer_reference) buffer W { uint data[]; }; layout(push_constant) uniform P { W w; };", "w.data"),
+        (
+            "layout(buffer_reference) buffer W { uint data[]; }; layout(push_constant) uniform P { W w; };",
+            "w.data",
+        ),
     ],
     ids=["buffer", "pointer"],
 )

@@ -39,7 +39,7 @@ PLACES = {
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("number", ["f16", "f32"])
 def test_lanes_that_diverge_and_add_to_different_places(place, number):
-    """Of each 32 lanes, the first group all agree, the second leaves one lane active, and the rest are random."""
+    """The first 32 lanes agree on the place, few of the next 32 are active, and the rest are random."""
     rng = np.random.default_rng(0)
     slots, turns = rng.integers(0, 3, 128), rng.integers(0, 3, 128)
     slots[:32], turns[32:64] = 1, np.arange(32) % 8 == 5

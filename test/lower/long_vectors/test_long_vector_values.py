@@ -54,11 +54,13 @@ def refracted(incident, normal, ratio):
     return 0 if k < 0 else ratio * incident - (ratio * (normal @ incident) + np.sqrt(k)) * normal
 
 
-SHAPES = [(1, False),  (5, False), (16, False), (300, False), (1, True), (7, True)]
+SHAPES = [(1, False), (5, False), (16, False), (300, False), (1, True), (7, True)]
 FLOATS = {
     "a * b - c / 2.0": lambda a, b, c: a * b - c / 2,
     "mod(a, 0.25) + floor(b) + abs(c)": lambda a, b, c: a % 0.25 + np.floor(b) + abs(c),
-    "clamp(sin(a), min(b, c), max(b, c))": lambda a, b, c: np.clip(np.sin(a), np.minimum(b, c), np.maximum(b, c)),
+    "clamp(sin(a), min(b, c), max(b, c))": lambda a, b, c: np.clip(
+        np.sin(a), np.minimum(b, c), np.maximum(b, c)
+    ),
     "mix(a, b, lessThan(a, c))": lambda a, b, c: np.where(a < c, b, a),
     "mix(a, c, not(greaterThanEqual(a, b)))": lambda a, b, c: np.where(a < b, c, a),
     "any(equal(a, b))": lambda a, b, c: (a == b).any(),
