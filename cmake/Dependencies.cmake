@@ -1,6 +1,6 @@
 # Finds what building needs, and sets:
 #   SPV_LEGALIZE_GRAMMAR_DIR         the folder with spirv.core.grammar.json
-#   SPV_LEGALIZE_SPIRV_TOOLS         the SPIRV-Tools target to link
+#   SPV_LEGALIZE_SPIRV_TOOLS         the SPIRV-Tools target to link, unless SPV_LEGALIZE_VALIDATOR is off
 #   SPV_LEGALIZE_SYSTEM_LIBRARIES    what to link after it
 #
 # Neither Khronos package states a useful version to CMake (SPIRV-Headers has said 1.5.5 for years),
@@ -28,6 +28,14 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 if(NOT TARGET SPIRV-Headers::SPIRV-Headers)
     find_package(SPIRV-Headers CONFIG REQUIRED)
 endif()
+spv_legalize_find_header(spirv_h SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.h)
+spv_legalize_require_name("SPIRV-Headers 1.4.309" ${spirv_h} SpvCapabilityCooperativeVectorNV)
+cmake_path(GET spirv_h PARENT_PATH SPV_LEGALIZE_GRAMMAR_DIR)
+
+if(NOT SPV_LEGALIZE_VALIDATOR)
+    set(SPV_LEGALIZE_SYSTEM_LIBRARIES m)
+    return()
+endif()
 if(NOT TARGET SPIRV-Tools AND NOT TARGET SPIRV-Tools-static)
     find_package(SPIRV-Tools CONFIG REQUIRED)
 endif()
@@ -39,10 +47,6 @@ else()
     set(SPV_LEGALIZE_SPIRV_TOOLS SPIRV-Tools)
     set(SPV_LEGALIZE_SYSTEM_LIBRARIES m)
 endif()
-
-spv_legalize_find_header(spirv_h SPIRV-Headers::SPIRV-Headers spirv/unified1/spirv.h)
-spv_legalize_require_name("SPIRV-Headers 1.4.309" ${spirv_h} SpvCapabilityCooperativeVectorNV)
-cmake_path(GET spirv_h PARENT_PATH SPV_LEGALIZE_GRAMMAR_DIR)
 
 spv_legalize_find_header(libspirv_h ${SPV_LEGALIZE_SPIRV_TOOLS} spirv-tools/libspirv.h)
 spv_legalize_require_name("SPIRV-Tools 2025.1" ${libspirv_h} SPV_OPERAND_TYPE_COOPERATIVE_VECTOR_MATRIX_LAYOUT)

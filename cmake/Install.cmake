@@ -8,9 +8,11 @@ option(SPV_LEGALIZE_BUNDLE "Install a private copy of SPIRV-Tools, and of the C+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spv-legalize)
 set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/spv-legalize)
 set(licence_dir ${CMAKE_INSTALL_DOCDIR}/licenses)
-get_target_property(spirv_tools ${SPV_LEGALIZE_SPIRV_TOOLS} LOCATION)
-cmake_path(GET spirv_tools FILENAME spirv_tools_name)
-cmake_path(GET spirv_tools PARENT_PATH spirv_tools_dir)
+if(SPV_LEGALIZE_VALIDATOR)
+    get_target_property(spirv_tools ${SPV_LEGALIZE_SPIRV_TOOLS} LOCATION)
+    cmake_path(GET spirv_tools FILENAME spirv_tools_name)
+    cmake_path(GET spirv_tools PARENT_PATH spirv_tools_dir)
+endif()
 
 function(spv_legalize_bundle name)
     file(REAL_PATH ${spirv_tools_dir}/${name} real)
@@ -20,7 +22,7 @@ function(spv_legalize_bundle name)
                   \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${bundle_dir}/${name}\")")
 endfunction()
 
-if(SPV_LEGALIZE_BUNDLE)
+if(SPV_LEGALIZE_BUNDLE AND SPV_LEGALIZE_VALIDATOR)
     spv_legalize_bundle(${spirv_tools_name})
     install(FILES LICENSE DESTINATION ${licence_dir} RENAME SPIRV-Tools.txt) # Apache-2.0, as we are.
     install(FILES cmake/NOTICE.txt DESTINATION ${licence_dir})
@@ -65,6 +67,9 @@ install(FILES cmake/spv-legalize-config.cmake cmake/SpvLegalize.cmake
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN SPV_LEGALIZE_SYSTEM_LIBRARIES " -l" system_libraries)
+if(SPV_LEGALIZE_VALIDATOR)
+    set(spirv_tools_flags "-L${spirv_tools_for_pkg_config} -lSPIRV-Tools")
+endif()
 configure_file(cmake/spv-legalize.pc.in spv-legalize.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/spv-legalize.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -4,6 +4,7 @@
 #   spv-legalize::library    static
 #   spv-legalize::shared
 #   spv-legalize-internal    with every symbol and header, for tests
+#   spv-legalize-without-validator    static, and needs only libc and libm
 
 set(generator ${PROJECT_SOURCE_DIR}/cmake/generate_grammar.py)
 file(GLOB grammars ${SPV_LEGALIZE_GRAMMAR_DIR}/*.grammar.json)
@@ -19,13 +20,26 @@ add_custom_command(OUTPUT opcode_tables.c
     DEPENDS ${generator} ${opcodes} ${grammars}
     VERBATIM)
 
+function(spv_legalize_add_objects name)
+    add_library(${name} OBJECT ${ARGN})
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_include_directories(${name} PRIVATE include src)
+    target_compile_definitions(${name} PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(${name} PRIVATE SPIRV-Headers::SPIRV-Headers)
+endfunction()
+
+# The two libraries differ in one file.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
-add_library(spv-legalize-objects OBJECT ${sources}
-            ${PROJECT_BINARY_DIR}/grammar_tables.c ${PROJECT_BINARY_DIR}/opcode_tables.c)
-set_target_properties(spv-legalize-objects PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
-target_include_directories(spv-legalize-objects PRIVATE include src)
-target_compile_definitions(spv-legalize-objects PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spv-legalize-objects PRIVATE SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS})
+list(FILTER sources EXCLUDE REGEX "/driver/spirv_tools(_absent)?\\.c$")
+spv_legalize_add_objects(spv-legalize-objects ${sources}
+                         ${PROJECT_BINARY_DIR}/grammar_tables.c ${PROJECT_BINARY_DIR}/opcode_tables.c)
+spv_legalize_add_objects(spv-legalize-no-tools src/driver/spirv_tools_absent.c)
+set(tools spv-legalize-no-tools)
+if(SPV_LEGALIZE_VALIDATOR)
+    set(tools spv-legalize-tools)
+    spv_legalize_add_objects(${tools} src/driver/spirv_tools.c)
+    target_link_libraries(${tools} PRIVATE ${SPV_LEGALIZE_SPIRV_TOOLS})
+endif()
 
 separate_arguments(merge_flags UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
 if(CMAKE_C_COMPILER_TARGET)
@@ -42,12 +56,16 @@ else()
 endif()
 
 set(merged ${PROJECT_BINARY_DIR}/merged-$<CONFIG>)
-add_custom_command(OUTPUT ${merged}/internal.o ${merged}/spv-legalize.o
+set(merge ${CMAKE_C_COMPILER} ${merge_flags} -r -nostdlib -o)
+add_custom_command(OUTPUT ${merged}/internal.o ${merged}/spv-legalize.o ${merged}/without-validator.o
     COMMAND ${CMAKE_COMMAND} -E make_directory ${merged}
-    COMMAND ${CMAKE_C_COMPILER} ${merge_flags} -r -nostdlib -o ${merged}/internal.o
-            $<TARGET_OBJECTS:spv-legalize-objects>
+    COMMAND ${merge} ${merged}/common.o $<TARGET_OBJECTS:spv-legalize-objects>
+    COMMAND ${merge} ${merged}/internal.o ${merged}/common.o $<TARGET_OBJECTS:${tools}>
+    COMMAND ${merge} ${merged}/without-validator.o ${merged}/common.o $<TARGET_OBJECTS:spv-legalize-no-tools>
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}/internal.o ${merged}/spv-legalize.o
-    DEPENDS spv-legalize-objects $<TARGET_OBJECTS:spv-legalize-objects>
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}/without-validator.o
+    DEPENDS spv-legalize-objects $<TARGET_OBJECTS:spv-legalize-objects> ${tools} $<TARGET_OBJECTS:${tools}>
+            spv-legalize-no-tools $<TARGET_OBJECTS:spv-legalize-no-tools>
     COMMENT "Merging the library's objects"
     COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(spv-legalize-merge DEPENDS ${merged}/spv-legalize.o)
@@ -73,3 +91,6 @@ add_library(spv-legalize::shared ALIAS spv-legalize-shared)
 spv_legalize_add_library(spv-legalize-internal STATIC internal.o EXCLUDE_FROM_ALL)
 target_include_directories(spv-legalize-internal INTERFACE src)
 target_link_libraries(spv-legalize-internal INTERFACE SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS})
+
+set(dependencies m)
+spv_legalize_add_library(spv-legalize-without-validator STATIC without-validator.o EXCLUDE_FROM_ALL)

@@ -3,5 +3,6 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - libvulkan-headers=1.4.341
   - spirv-headers=1.4.350
   - spirv-tools=2026.2

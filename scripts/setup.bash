@@ -120,7 +120,9 @@ configure_for_tests() {
 build_tools() {
     configure_for_tools "$build" -DCMAKE_BUILD_TYPE=Release
     printf '%s\n' "$root" "$(sed -n 's/^SPIRV-Tools_DIR:PATH=//p' "$build/CMakeCache.txt")" >"$build/stamp.new"
-    quietly cmake --build "$build" --parallel "$jobs" --target spv-legalize spv-coopvec-matrix spv-legalize-shared
+    local targets=(spv-legalize spv-coopvec-matrix spv-legalize-shared)
+    [[ -f $build/layer/VkLayer_SPVL_cooperative_vector.json ]] && targets+=(spv-legalize-layer)
+    quietly cmake --build "$build" --parallel "$jobs" --target "${targets[@]}"
     mv "$build/stamp.new" "$build/stamp"
 }
 

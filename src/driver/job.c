@@ -121,6 +121,8 @@ bool job_take_input(job *j, const void *bytes, size_t size)
 bool job_transform(job *j)
 {
     spvl_result *result = j->result;
+    if (!j->options.passes.skip_validation && !spirv_tools_can_validate(&j->diag))
+        return false;
     if (!attempt(j) && !(j->diag.is_past_grammar ? copy_unknown(j) : retry(j, attempt, j)))
         return false;
     if (j->options.assembly &&

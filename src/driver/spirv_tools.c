@@ -83,6 +83,12 @@ const char *spirv_tools_version(void)
     return spvSoftwareVersionString();
 }
 
+bool spirv_tools_can_validate(diag *d)
+{
+    (void)d;
+    return true;
+}
+
 /* SPIRV-Tools matches a prefix, and so would take vulkan1.23 for vulkan1.2. */
 static bool has_target_form(const char *name)
 {

@@ -22,6 +22,8 @@ typedef struct {
 
 const char *spirv_tools_version(void);
 bool spirv_tools_knows_target(const char *target);
+/* False, after a diagnostic, in a library that is built without it. */
+bool spirv_tools_can_validate(diag *d);
 
 /* `target` is a name that spirv_tools_knows_target accepts. `with_names` writes ids in the message by their
  * names, which costs a pass over the module even where it is valid. */

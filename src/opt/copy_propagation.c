@@ -17,6 +17,8 @@
 #include "opt/places.h"
 #include "transform/coerce_value.h"
 
+#include <stdlib.h>
+
 typedef struct {
     pass_context *c;
     const cfg *graph;
@@ -192,20 +194,45 @@ static void propagate_only_source(propagator *p, const ir_inst_vec *accesses, ui
     }
 }
 
-/* For a variable that is used again. A later store reaches a load only around a loop, and then through the
- * store that dominates the load, if the two are in the same loop. */
-static void propagate_each_copy(propagator *p, const ir_inst_vec *accesses, uint32_t last_store)
+static int compare_indices(const void *a, const void *b)
 {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* The places of their headers in reverse postorder, sorted. */
+static u32_vec loops_with_stores(propagator *p, const ir_inst_vec *accesses)
+{
+    u32_vec headers = {0};
+    map seen = {0};
+    VEC_EACH(i, accesses) {
+        const ir_block *loop = accesses->items[i]->op == SpvOpStore ? loop_of(p, accesses->items[i]) : NULL;
+        for (; loop && !map_get(&seen, loop->id); loop = p->nest[loop->index].loop) {
+            map_put(&p->c->scratch, &seen, loop->id, 1);
+            VEC_PUSH(&p->c->scratch, &headers, loop->index);
+        }
+    }
+    if (headers.count)
+        qsort(headers.items, headers.count, sizeof *headers.items, compare_indices);
+    return headers;
+}
+
+/* For a variable that is used again. In reverse postorder a later store reaches a load only through the
+ * header of a loop, so such a header counts as a store too. The load may be after that loop, and yet before
+ * the store. */
+static void propagate_each_copy(propagator *p, const ir_inst_vec *accesses)
+{
+    u32_vec headers = loops_with_stores(p, accesses);
+    uint32_t passed = 0;
     const ir_inst *store = NULL;
     place source = {0};
     VEC_EACH(i, accesses) {
         ir_inst *inst = accesses->items[i];
+        for (; passed < headers.count && headers.items[passed] <= ir_block_of(inst)->index; passed++)
+            store = NULL;
         if (inst->op == SpvOpStore) {
             bool is_whole = ir_op_of(p->c->m, ir_pointer(inst)) == SpvOpVariable;
             store = is_whole && source_of_store(p->c, inst, &source) ? inst : NULL;
-        } else if (store && dominates(p, store, inst) &&
-                   (i > last_store || loop_of(p, store) == loop_of(p, inst)) &&
-                   is_source_unchanged(p, &source, inst)) {
+        } else if (store && dominates(p, store, inst) && is_source_unchanged(p, &source, inst)) {
             redirect(p->c, inst, &source);
         }
     }
@@ -230,7 +257,7 @@ static void propagate_variable(propagator *p, const ir_inst *variable, const ir_
     else if (!ir_initializer(variable) && find_only_source(p->c, accesses, &source))
         propagate_only_source(p, accesses, end - 1, &source);
     else
-        propagate_each_copy(p, accesses, end - 1);
+        propagate_each_copy(p, accesses);
 }
 
 static bool has_run_time_index(const ir_module *m, const pointer_uses *derived)

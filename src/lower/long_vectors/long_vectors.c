@@ -114,10 +114,14 @@ static void lower_long_vectors(pass_context *context)
     lv_end(&c);
 }
 
+static bool must_go(const pass_context *c, SpvCapability capability)
+{
+    return target_avoids(c->settings, capability) && ir_has_capability(c->m, capability);
+}
+
 static bool applies(const pass_context *c)
 {
-    return target_avoids(c->settings, CAPABILITY_LONG_VECTOR) &&
-           ir_has_capability(c->m, CAPABILITY_LONG_VECTOR) &&
+    return (must_go(c, CAPABILITY_LONG_VECTOR) || must_go(c, SpvCapabilityReplicatedCompositesEXT)) &&
            !ir_has_capability(c->m, SpvCapabilityCooperativeVectorNV);
 }
 

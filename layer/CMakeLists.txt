@@ -1,0 +1,45 @@
+# The Vulkan layer, with its manifest beside it. It needs Vulkan's headers, but not the loader.
+
+find_path(Vulkan_INCLUDE_DIR vulkan/vk_layer.h HINTS $ENV{VULKAN_SDK}/include)
+set(vulkan_core ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h)
+if(Vulkan_INCLUDE_DIR)
+    file(STRINGS ${vulkan_core} is_new_enough REGEX "define VK_EXT_shader_long_vector")
+endif()
+if(NOT is_new_enough)
+    message(STATUS "The Vulkan layer is left out: it needs Vulkan's headers with VK_EXT_shader_long_vector")
+    return()
+endif()
+file(STRINGS ${vulkan_core} vulkan_patch REGEX "^#define VK_HEADER_VERSION ")
+string(REGEX MATCH "[0-9]+" vulkan_patch "${vulkan_patch}")
+
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate.py)
+add_custom_command(OUTPUT prototypes.h structure_sizes.c
+    COMMAND Python3::Interpreter ${generator} ${vulkan_core} ${CMAKE_CURRENT_SOURCE_DIR}/layer.h .
+    DEPENDS ${generator} ${vulkan_core} layer.h
+    VERBATIM)
+add_custom_target(spv-legalize-layer-headers DEPENDS prototypes.h)
+
+set(name VkLayer_SPVL_cooperative_vector)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(spv-legalize-layer MODULE ${sources} structure_sizes.c)
+add_dependencies(spv-legalize-layer spv-legalize-layer-headers)
+set_target_properties(spv-legalize-layer PROPERTIES OUTPUT_NAME ${name}
+                      LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
+target_include_directories(spv-legalize-layer PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(spv-legalize-layer SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
+target_compile_definitions(spv-legalize-layer PRIVATE VK_NO_PROTOTYPES)
+target_link_libraries(spv-legalize-layer PRIVATE spv-legalize-without-validator SPIRV-Headers::SPIRV-Headers Threads::Threads)
+# An application may have a spv-legalize of its own.
+target_link_options(spv-legalize-layer PRIVATE LINKER:--exclude-libs,ALL)
+
+set(file ${CMAKE_SHARED_MODULE_PREFIX}${name}${CMAKE_SHARED_MODULE_SUFFIX})
+set(library_path ./${file})
+configure_file(manifest.json.in ${name}.json @ONLY)
+
+if(SPV_LEGALIZE_INSTALL)
+    set(manifests vulkan/explicit_layer.d)
+    file(RELATIVE_PATH library_path ${CMAKE_INSTALL_FULL_DATADIR}/${manifests} ${CMAKE_INSTALL_FULL_LIBDIR}/${file})
+    configure_file(manifest.json.in installed/${name}.json @ONLY)
+    install(TARGETS spv-legalize-layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/installed/${name}.json DESTINATION ${CMAKE_INSTALL_DATADIR}/${manifests})
+endif()
