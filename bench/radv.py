@@ -46,7 +46,7 @@ class Compiled:
 
 
 class Compiler:
-    def __init__(self, family: str, timeout: float = 60) -> None:
+    def __init__(self, family: str, timeout: float = 60, environment: dict[str, str] | None = None) -> None:
         if not FOLDER.exists():
             FOLDER.parent.mkdir(exist_ok=True)
             install()
@@ -56,6 +56,7 @@ class Compiler:
             "LD_LIBRARY_PATH": str(library.parent),
             "RADV_FORCE_FAMILY": family,
             "RADV_DEBUG": "nocache",
+            **(environment or {}),
         }
         self._timeout = timeout
         self._connection = Connection(self._environment, timeout)

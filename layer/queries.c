@@ -138,6 +138,7 @@ static const VkComponentTypeKHR combinations[][4] = {
     {F16, F16, F16, F16},   {U32, S8_PACKED, S8, S32}, {S8, S8, S8, S32},         {F32, S8, S8, S32},
     {F16, E4M3, E4M3, F16}, {F16, E5M2, E5M2, F16},    {F32, F32, F32, F32},      {F16, F16, F16, F32},
     {F32, F16, F16, F32},   {S32, S8, S8, S32},        {U32, U8_PACKED, U8, U32}, {U8, U8, U8, U32},
+    {U8, U8, U8, S32},
 };
 
 VkResult layer_GetPhysicalDeviceCooperativeVectorPropertiesNV(VkPhysicalDevice physical, uint32_t *count,

@@ -55,6 +55,17 @@ target_link_libraries(vulkan-runner PRIVATE Vulkan::Vulkan)
 target_compile_options(vulkan-runner PRIVATE -fno-sanitize=all)
 target_link_options(vulkan-runner PRIVATE -fno-sanitize=all)
 
+add_executable(layer-client layer/client.c)
+target_link_libraries(layer-client PRIVATE Vulkan::Vulkan Threads::Threads)
+target_compile_options(layer-client PRIVATE -UNDEBUG -fno-sanitize=all)
+target_link_options(layer-client PRIVATE -fno-sanitize=all)
+
+get_target_property(tool_sources spv-legalize SOURCES)
+list(TRANSFORM tool_sources PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^tools/")
+add_executable(spv-legalize-without-validator-tool ${tool_sources})
+target_include_directories(spv-legalize-without-validator-tool PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(spv-legalize-without-validator-tool PRIVATE spv-legalize-without-validator Threads::Threads)
+
 add_internal_program(operand-kinds corpus/operand_kinds.c)
 add_executable(specializer harness/specializer.c)
 target_link_libraries(specializer PRIVATE spv-legalize::library)
@@ -77,4 +88,4 @@ add_folder_tests(spv/*.spvasm ${TEST_LIT} --verbose --workers=1)
 add_folder_tests(test_*.py ${TEST_PYTHON} -m pytest)
 
 # The longest start first, so that no core waits at the end.
-set_tests_properties(package lower/coopvec pointer PROPERTIES COST 100)
+set_tests_properties(package layer lower/coopvec opt pointer PROPERTIES COST 100)

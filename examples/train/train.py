@@ -1,6 +1,7 @@
 """Fits a small network to a picture and renders it, all by lowered cooperative-vector shaders.
 
-Run it as: scripts/python examples/train/train.py"""
+Run it as: scripts/python examples/train/train.py
+With --extension it lowers nothing, and needs a device with VK_NV_cooperative_vector, or our layer."""
 
 import argparse
 import itertools
@@ -11,21 +12,64 @@ from pathlib import Path
 import numpy as np
 
 from harness import SPV_COOPVEC_MATRIX, Session, compile_glsl, device, legalize, output_of, run
+from harness.layer import Matrix, convert_on_device, convert_on_host
 
 SIDE = 128
 SHAPES = [(32, 32), (32, 32), (3, 32)]
 BATCH = 256
-TRAINING, INFERENCING = "training-optimal:f32", "inferencing-optimal:f16"
+Format = tuple[str, str]
+ROWS, TRAINING, INFERENCING = (
+    ("row-major", "f32"),
+    ("training-optimal", "f32"),
+    ("inferencing-optimal", "f16"),
+)
 
 
-def shader(name: str, *flags: str) -> bytes:
+def compiled(name: str) -> bytes:
     here = Path(__file__).parent
-    return legalize(compile_glsl((here / "network.glsl").read_text() + (here / name).read_text()), *flags)
+    return compile_glsl((here / "network.glsl").read_text() + (here / name).read_text())
 
 
-def convert(data: bytes, shape: tuple[int, int], source: str, target: str) -> bytes:
-    description = ("--rows", shape[0], "--columns", shape[1], "--from", source, "--to", target)
-    return output_of(SPV_COOPVEC_MATRIX, *description, "-", "-o", "-", input=data)
+class Lowering:
+    """What an application does that uses spv-legalize as a build step."""
+
+    def __init__(self, allowed: str) -> None:
+        self.allowed = allowed
+
+    def shader(self, name: str) -> bytes:
+        return legalize(compiled(name), f"--allow={self.allowed}")
+
+    def convert(self, data: bytes, shape: tuple[int, int], source: Format, target: Format) -> bytes:
+        description = (
+            "--rows",
+            shape[0],
+            "--columns",
+            shape[1],
+            "--from",
+            ":".join(source),
+            "--to",
+            ":".join(target),
+        )
+        return output_of(SPV_COOPVEC_MATRIX, *description, "-", "-o", "-", input=data)
+
+
+class Extension:
+    """What one does that uses the extension."""
+
+    def shader(self, name: str) -> bytes:
+        return compiled(name)
+
+    def convert(self, data: bytes, shape: tuple[int, int], source: Format, target: Format) -> bytes:
+        layouts = {"row-major": 0, "inferencing-optimal": 2, "training-optimal": 3}
+        given, wanted = (
+            Matrix(None, ["f16", "f32"].index(number), layouts[layout], 4 * shape[1])
+            for layout, number in (source, target)
+        )
+        with Session() as session:
+            _, size = convert_on_host(session, shape, given, wanted)
+            given.buffer, wanted.buffer = np.frombuffer(data, np.uint8), np.zeros(size, np.uint8)
+            convert_on_device(session, shape, given, wanted)
+            return session.read(wanted.buffer).tobytes()
 
 
 def join(parts: list[bytes]) -> tuple[np.ndarray, list[int]]:
@@ -51,18 +95,16 @@ def sunset() -> np.ndarray:
     return np.dstack([np.clip(picture, 0, 1), np.ones((SIDE, SIDE))]).astype(np.float32)
 
 
-def train(picture: np.ndarray, steps: int, flags: list[str]) -> list[bytes]:
+def train(way: Lowering | Extension, picture: np.ndarray, steps: int) -> list[bytes]:
     """Returns the three matrices and the three biases."""
     rng = np.random.default_rng(0)
     initial = [(rng.standard_normal(shape) * shape[1] ** -0.5).astype(np.float32) for shape in SHAPES]
-    matrices = [
-        convert(each.tobytes(), shape, "row-major:f32", TRAINING) for each, shape in zip(initial, SHAPES)
-    ]
+    matrices = [way.convert(each.tobytes(), shape, ROWS, TRAINING) for each, shape in zip(initial, SHAPES)]
     weights, offsets = join(matrices + [bytes(4 * 32)] * 3)
     gradients, moments = np.zeros_like(weights), np.zeros(2 * len(weights), np.uint8)
     with Session() as session:
-        backward = session.pipeline(shader("gradients.comp", *flags), {0: weights, 1: gradients, 2: picture})
-        update = session.pipeline(shader("adam.comp"), {0: weights, 1: gradients, 2: moments})
+        backward = session.pipeline(way.shader("gradients.comp"), {0: weights, 1: gradients, 2: picture})
+        update = session.pipeline(way.shader("adam.comp"), {0: weights, 1: gradients, 2: moments})
         for step in range(steps):
             push = [*offsets, step, 0.012 * (1 - step / steps)]
             backward.execute(BATCH // 64, push)
@@ -70,12 +112,12 @@ def train(picture: np.ndarray, steps: int, flags: list[str]) -> list[bytes]:
         return [part.tobytes() for part in np.split(session.read(weights), offsets[1:])]
 
 
-def render(parts: list[bytes]) -> np.ndarray:
-    matrices = [convert(each, shape, TRAINING, INFERENCING) for each, shape in zip(parts, SHAPES)]
+def render(way: Lowering | Extension, parts: list[bytes]) -> np.ndarray:
+    matrices = [way.convert(each, shape, TRAINING, INFERENCING) for each, shape in zip(parts, SHAPES)]
     biases = [np.frombuffer(each, np.float32).astype(np.float16).tobytes() for each in parts[3:]]
     weights, offsets = join(matrices + biases)
     bindings = {0: weights, 1: np.zeros((SIDE, SIDE, 4), np.float32)}
-    return np.clip(run(shader("render.comp"), bindings, SIDE * SIDE // 64, [*offsets, 0, 0.0])[1], 0, 1)
+    return np.clip(run(way.shader("render.comp"), bindings, SIDE * SIDE // 64, [*offsets, 0, 0.0])[1], 0, 1)
 
 
 def png(picture: np.ndarray) -> bytes:
@@ -96,15 +138,17 @@ def main() -> None:
         "--out-dir", type=Path, default=Path("build/train"), help="for trained.png and psnr.txt"
     )
     parser.add_argument(
-        "--allow", help="capabilities for the gradients' shader, in place of what suits the device"
+        "--extension", action="store_true", help="use VK_NV_cooperative_vector, and lower nothing"
     )
+    parser.add_argument("--allow", help="capabilities for lowered shaders, in place of what suits the device")
     arguments = parser.parse_args()
     arguments.out_dir.mkdir(parents=True, exist_ok=True)
 
     has_float_atomics = "VK_EXT_shader_atomic_float" in device().extensions
     allowed = arguments.allow or "GroupNonUniformArithmetic" + ",AtomicFloat32AddEXT" * has_float_atomics
     wanted = sunset()
-    learned = render(train(wanted, arguments.steps, [f"--allow={allowed}"]))
+    way = Extension() if arguments.extension else Lowering(allowed)
+    learned = render(way, train(way, wanted, arguments.steps))
     psnr = -10 * np.log10(np.mean((learned - wanted)[..., :3] ** 2))
     (arguments.out_dir / "trained.png").write_bytes(
         png(np.hstack([wanted, learned]).repeat(2, 0).repeat(2, 1))

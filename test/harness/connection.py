@@ -1,18 +1,24 @@
 """The pipe to the Vulkan runner, whose side of it is described in runner/runner.h."""
 
 import atexit
+import contextlib
 import enum
 import os
 import select
 import struct
 import subprocess
 import tempfile
+from collections.abc import Iterator
 
 from .config import BUILD, vulkan_environment
 
 TIMEOUT_SECONDS = 300
 
-Command = enum.IntEnum("Command", "BUFFER IMAGE SAMPLER WRITE READ DESTROY PIPELINE EXECUTE COMPILE", start=0)
+Command = enum.IntEnum(
+    "Command",
+    "BUFFER IMAGE SAMPLER WRITE READ DESTROY PIPELINE EXECUTE COMPILE CONVERT_ON_HOST CONVERT_ON_DEVICE",
+    start=0,
+)
 
 
 class DeviceError(AssertionError):
@@ -111,3 +117,14 @@ def device() -> Connection:
     if not _current or not _current[0].alive:
         _current[:] = [Connection()]
     return _current[0]
+
+
+@contextlib.contextmanager
+def use_device(connection: Connection) -> Iterator[Connection]:
+    """Makes that runner the `device` until the `with` ends."""
+    usual = _current[:]
+    _current[:] = [connection]
+    try:
+        yield connection
+    finally:
+        _current[:] = usual

@@ -7,6 +7,7 @@ A key is a binding of set 0, or (set, binding). A value is an array (a storage b
 resources.py, or a list of them for a descriptor array. The arrays passed in are never changed."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -213,12 +214,19 @@ class Pipeline:
         )
         self.creation_seconds: float = taken / 1e9
 
-    def execute(self, groups: int | tuple = 1, push: Any = b"") -> float:
-        """Dispatches or draws once, and returns the seconds from submission to the end."""
+    def execute(
+        self, groups: int | tuple = 1, push: Any = b"", conversions: Sequence[list[int]] = ()
+    ) -> float:
+        """Dispatches or draws once, and returns the seconds from submission to the end.
+
+        `conversions` are from layer.py, and come between binding and the dispatch."""
         counts = (*(groups if isinstance(groups, tuple) else (groups,)), 1, 1)[:3]
         data = self._session.pack(push)
         data += bytes(-len(data) % 4)
-        (taken,) = self._session.call(Command.EXECUTE, self._handle, self._target, data, *counts, reply="n")
+        converting = [len(conversions), *(field for each in conversions for field in each)]
+        (taken,) = self._session.call(
+            Command.EXECUTE, self._handle, self._target, data, *counts, *converting, reply="n"
+        )
         return taken / 1e9
 
 

@@ -2,8 +2,8 @@
 
 /* In the order of Command in connection.py. */
 static void (*const handlers[])(gpu *) = {
-    create_buffer,  create_image,    create_sampler,   write_resource,   read_resource,
-    destroy_object, create_pipeline, execute_pipeline, compile_pipeline,
+    create_buffer,   create_image,     create_sampler,   write_resource,  read_resource,     destroy_object,
+    create_pipeline, execute_pipeline, compile_pipeline, convert_on_host, convert_on_device,
 };
 
 int main(void)

@@ -89,8 +89,8 @@ static void write_descriptors(gpu *g, const object *o, const binding *b)
     }
 }
 
-/* words, entry point */
-static VkPipelineShaderStageCreateInfo get_stage(gpu *g, VkShaderStageFlagBits kind)
+/* words, entry point. Adds the time that the module takes to `nanoseconds`. */
+static VkPipelineShaderStageCreateInfo get_stage(gpu *g, VkShaderStageFlagBits kind, uint64_t *nanoseconds)
 {
     blob code = get_blob();
     VkShaderModuleCreateInfo module = {
@@ -98,7 +98,9 @@ static VkPipelineShaderStageCreateInfo get_stage(gpu *g, VkShaderStageFlagBits k
     VkPipelineShaderStageCreateInfo stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = kind,
                                              .pName = get_blob().bytes};
+    uint64_t start = now_ns();
     CHECK(vkCreateShaderModule(g->device, &module, NULL, &stage.module));
+    *nanoseconds += now_ns() - start;
     free(code.bytes);
     return stage;
 }
@@ -182,11 +184,12 @@ void create_pipeline(gpu *g)
 
     VkSpecializationInfo constants = get_specialization();
     const object *target = get_object();
+    uint64_t module_time = 0;
     VkPipelineShaderStageCreateInfo stages[2] = {
-        get_stage(g, target ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT)};
+        get_stage(g, target ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT, &module_time)};
     stages[0].pSpecializationInfo = &constants;
     if (target)
-        stages[1] = get_stage(g, VK_SHADER_STAGE_VERTEX_BIT);
+        stages[1] = get_stage(g, VK_SHADER_STAGE_VERTEX_BIT, &module_time);
 
     uint64_t start = now_ns();
     if (target) {
@@ -197,7 +200,7 @@ void create_pipeline(gpu *g)
         CHECK(vkCreateComputePipelines(g->device, VK_NULL_HANDLE, 1, &info, NULL, &o->pipeline));
     }
     put_object(o);
-    put_number(now_ns() - start);
+    put_number(module_time + now_ns() - start);
 
     free_stage(g, &stages[0]);
     free_stage(g, &stages[1]);
@@ -215,9 +218,10 @@ void compile_pipeline(gpu *g)
     free(bindings);
 
     VkSpecializationInfo constants = get_specialization();
+    uint64_t module_time = 0;
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR,
-                                        .stage = get_stage(g, VK_SHADER_STAGE_COMPUTE_BIT),
+                                        .stage = get_stage(g, VK_SHADER_STAGE_COMPUTE_BIT, &module_time),
                                         .layout = o->layout};
     info.stage.pSpecializationInfo = &constants;
     bool with_listing = get_u32();
@@ -227,7 +231,7 @@ void compile_pipeline(gpu *g)
     uint64_t start = now_ns();
     CHECK(vkCreateComputePipelines(g->device, VK_NULL_HANDLE, 1, &info, NULL, &o->pipeline));
     put_object(o);
-    put_number(now_ns() - start);
+    put_number(module_time + now_ns() - start);
     put_statistics(g, o->pipeline, with_listing);
 
     free_stage(g, &info.stage);
@@ -250,7 +254,8 @@ static void draw_triangle(gpu *g, const object *target)
     vkCmdEndRendering(g->commands);
 }
 
-/* object, render target or 0, push constants, three workgroup counts -> nanoseconds */
+/* object, render target or 0, push constants, three workgroup counts, conversions to record once all is bound
+ * -> nanoseconds */
 void execute_pipeline(gpu *g)
 {
     const object *o = get_object();
@@ -269,6 +274,7 @@ void execute_pipeline(gpu *g)
         vkCmdBindDescriptorSets(g->commands, point, o->layout, 0, o->set_count, o->sets, 0, NULL);
     if (push.size)
         vkCmdPushConstants(g->commands, o->layout, VK_SHADER_STAGE_ALL, 0, (uint32_t)push.size, push.bytes);
+    record_conversions(g);
     if (target)
         draw_triangle(g, target);
     else

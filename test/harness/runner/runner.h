@@ -84,5 +84,10 @@ void create_pipeline(gpu *g);
 void execute_pipeline(gpu *g);
 void compile_pipeline(gpu *g);
 
+/* convert.c */
+void convert_on_host(gpu *g);
+void convert_on_device(gpu *g);
+void record_conversions(gpu *g);
+
 /* statistics.c */
 void put_statistics(gpu *g, VkPipeline pipeline, bool with_listing);

@@ -1,11 +1,14 @@
 """Pieces of the generated GLSL shaders."""
 
+import functools
 import os
 import re
 
 import numpy as np
 
 from harness import Address, Buffer, compile_glsl, disassemble, legalize, run, validate
+from harness.connection import Connection, use_device
+from harness.layer import VALIDATION, layer_environment
 
 # COOPVEC_SEEDS=100 makes a long run of the random tests.
 SEEDS = int(os.environ.get("COOPVEC_SEEDS", "0"))
@@ -27,6 +30,11 @@ GLSL |= {f"s{bits}": f"int{bits}_t" for bits in (8, 16, 32)}
 GLSL |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32)}
 
 
+@functools.cache
+def layer_runner(sums):
+    return Connection(layer_environment(VALIDATION, sums=sums, force=1))
+
+
 def pick(rng, *choices):
     return choices[rng.integers(len(choices))]
 
@@ -42,6 +50,8 @@ def lower(module, *flags, env="vulkan1.3"):
 
 class Shader:
     """Collects declarations, statements and resources. `id` is the invocation's index."""
+
+    through_layer = False  # See conftest.py.
 
     def __init__(self, invocations, groups=1):
         self.invocations, self.groups = invocations, groups
@@ -105,7 +115,12 @@ class Shader:
             spec = {}
         module = compile_glsl(self.source(), "comp", env, *(["-gV"] if debug else []))
         self.lowered = lower(module, *flags, env=env)
-        return run(self.lowered, self.bindings, self.groups, [each for _, each in self.addresses], spec=spec)
+        push = [each for _, each in self.addresses]
+        if self.through_layer and not any("align" in flag for flag in flags):
+            sums = "f16" if "--coopvec-sums=f16" in flags else "f32"
+            with use_device(layer_runner(sums)):
+                return run(module, self.bindings, self.groups, push, spec=self.spec)
+        return run(self.lowered, self.bindings, self.groups, push, spec=spec)
 
 
 ELEMENT_SIZES = {"uint8_t": 1, "float16_t": 2, "int16_t": 2, "uint": 4, "int": 4, "float": 4, "f16vec2": 4}

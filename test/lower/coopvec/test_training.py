@@ -16,6 +16,7 @@ def check_sums(
 ):
     rng = np.random.default_rng(seed or 0)
     shader = Shader(INVOCATIONS, GROUPS)
+    shader.through_layer &= layout == TRAINING  # Vulkan allows no other, and the layer sees the value.
 
     elements = ["float16_t", "float"] if vector_type == "f16" else ["float"]
 

@@ -1,0 +1,194 @@
+/* An application that enables as little as it can, and makes compute pipelines in every way.
+ *
+ * Usage: layer-client GOOD.spv BAD.spv. Both have cooperative vectors and no bindings, and the second has no
+ * lowered form. The first stores twice its specialization constant 0 at the address in its push constants. */
+#include <assert.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <vulkan/vulkan.h>
+
+#define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
+#define CHECK(call) assert((call) == VK_SUCCESS)
+#define DEVICE_COMMAND(a, name) ((PFN_##name)vkGetDeviceProcAddr((a)->device, #name))
+
+enum { THREADS = 3, MOST_WORDS = 4096 };
+
+static uint32_t words[2][MOST_WORDS];
+static VkShaderModuleCreateInfo good, bad;
+static const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(VkDeviceAddress)};
+
+typedef struct {
+    VkInstance instance;
+    VkDevice device;
+    VkPipelineLayout layout;
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    VkDeviceAddress address;
+    float *result;
+    float value;
+    VkSpecializationInfo values;
+} application;
+
+static void open_device(application *a)
+{
+    const char *sums = "f16";
+    VkLayerSettingEXT setting = {"VK_LAYER_SPVL_cooperative_vector", "sums", VK_LAYER_SETTING_TYPE_STRING_EXT,
+                                 1, &sums};
+    VkInstanceCreateInfo instance = {
+        TYPE(INSTANCE_CREATE_INFO),
+        .pNext = &(VkLayerSettingsCreateInfoEXT){TYPE(LAYER_SETTINGS_CREATE_INFO_EXT), .settingCount = 1,
+                                                 .pSettings = &setting},
+        .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3}};
+    CHECK(vkCreateInstance(&instance, NULL, &a->instance));
+    assert(vkGetInstanceProcAddr(a->instance, "vkCmdConvertCooperativeVectorMatrixNV"));
+    VkPhysicalDevice physical;
+    assert(vkEnumeratePhysicalDevices(a->instance, &(uint32_t){1}, &physical) >= 0);
+
+    const char *extensions[] = {"VK_NV_cooperative_vector", "VK_KHR_maintenance5", "VK_EXT_shader_object"};
+    VkPhysicalDeviceVulkan12Features core = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
+                                             .bufferDeviceAddress = VK_TRUE};
+    VkPhysicalDeviceCooperativeVectorFeaturesNV vectors = {
+        TYPE(PHYSICAL_DEVICE_COOPERATIVE_VECTOR_FEATURES_NV), &core, .cooperativeVector = VK_TRUE};
+    VkPhysicalDeviceMaintenance5Features inlined = {TYPE(PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES), &vectors,
+                                                    VK_TRUE};
+    VkPhysicalDeviceShaderObjectFeaturesEXT objects = {TYPE(PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT),
+                                                       &inlined, VK_TRUE};
+    VkPhysicalDeviceMaintenance4Features sizes = {TYPE(PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES), &objects,
+                                                  VK_TRUE};
+    VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),   &sizes,
+                                 .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
+                                 .enabledExtensionCount = 3, .ppEnabledExtensionNames = extensions};
+    CHECK(vkCreateDevice(physical, &device, NULL, &a->device));
+    assert(inlined.pNext == &vectors && !core.vulkanMemoryModel);
+}
+
+static void create_resources(application *a)
+{
+    VkPipelineLayoutCreateInfo layout = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges = &range};
+    CHECK(vkCreatePipelineLayout(a->device, &layout, NULL, &a->layout));
+    VkBufferCreateInfo buffer = {TYPE(BUFFER_CREATE_INFO), .size = 256,
+                                 .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    CHECK(vkCreateBuffer(a->device, &buffer, NULL, &a->buffer));
+    VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    CHECK(vkAllocateMemory(a->device, &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), &flags, 256, 0},
+                           NULL, &a->memory));
+    CHECK(vkBindBufferMemory(a->device, a->buffer, a->memory, 0));
+    CHECK(vkMapMemory(a->device, a->memory, 0, VK_WHOLE_SIZE, 0, (void **)&a->result));
+    a->address = vkGetBufferDeviceAddress(
+        a->device, &(VkBufferDeviceAddressInfo){TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = a->buffer});
+}
+
+static void check_dispatch(application *a, VkPipeline pipeline, VkShaderEXT shader)
+{
+    VkCommandPool pool;
+    CHECK(vkCreateCommandPool(a->device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)}, NULL,
+                              &pool));
+    VkCommandBuffer commands;
+    VkCommandBufferAllocateInfo one = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = pool,
+                                       .commandBufferCount = 1};
+    CHECK(vkAllocateCommandBuffers(a->device, &one, &commands));
+    CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
+    if (pipeline)
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    else
+        DEVICE_COMMAND(a, vkCmdBindShadersEXT)
+    (commands, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT}, &shader);
+    vkCmdPushConstants(commands, a->layout, range.stageFlags, 0, range.size, &a->address);
+    vkCmdDispatch(commands, 1, 1, 1);
+    CHECK(vkEndCommandBuffer(commands));
+    VkQueue queue;
+    vkGetDeviceQueue(a->device, 0, 0, &queue);
+    *a->result = 0;
+    CHECK(vkQueueSubmit(
+        queue, 1, &(VkSubmitInfo){TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands},
+        VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(queue));
+    assert(*a->result == 2 * a->value);
+    vkDestroyCommandPool(a->device, pool, NULL);
+    vkDestroyPipeline(a->device, pipeline, NULL);
+}
+
+static VkComputePipelineCreateInfo pipeline_of(const application *a, const VkShaderModuleCreateInfo *inlined,
+                                               VkShaderModule module)
+{
+    return (VkComputePipelineCreateInfo){TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+                                         .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), inlined, 0,
+                                                   VK_SHADER_STAGE_COMPUTE_BIT, module, "main", &a->values},
+                                         .layout = a->layout};
+}
+
+static void test_a_bad_shader_fails_only_its_own_pipeline(application *a)
+{
+    VkShaderModule module;
+    CHECK(vkCreateShaderModule(a->device, &good, NULL, &module));
+    VkComputePipelineCreateInfo infos[] = {pipeline_of(a, NULL, module), pipeline_of(a, &bad, VK_NULL_HANDLE),
+                                           pipeline_of(a, &good, VK_NULL_HANDLE)};
+    VkPipeline pipelines[3];
+    assert(vkCreateComputePipelines(a->device, VK_NULL_HANDLE, 3, infos, NULL, pipelines) ==
+           VK_ERROR_UNKNOWN);
+    vkDestroyShaderModule(a->device, module, NULL);
+    assert(pipelines[0] && !pipelines[1] && pipelines[2]);
+    check_dispatch(a, pipelines[0], VK_NULL_HANDLE);
+    check_dispatch(a, pipelines[2], VK_NULL_HANDLE);
+}
+
+static void test_a_shader_object_with_another_value(application *a)
+{
+    a->value++;
+    VkShaderCreateInfoEXT info = {TYPE(SHADER_CREATE_INFO_EXT),
+                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                  .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                  .codeSize = good.codeSize,
+                                  .pCode = good.pCode,
+                                  .pName = "main",
+                                  .pushConstantRangeCount = 1,
+                                  .pPushConstantRanges = &range,
+                                  .pSpecializationInfo = &a->values};
+    VkShaderEXT shader;
+    CHECK(DEVICE_COMMAND(a, vkCreateShadersEXT)(a->device, 1, &info, NULL, &shader));
+    check_dispatch(a, VK_NULL_HANDLE, shader);
+    DEVICE_COMMAND(a, vkDestroyShaderEXT)(a->device, shader, NULL);
+}
+
+static void *run_application(void *unused)
+{
+    static const VkSpecializationMapEntry entry = {0, 0, sizeof(float)};
+    application a = {.value = 5, .values = {1, &entry, sizeof(float), &a.value}};
+    open_device(&a);
+    create_resources(&a);
+    test_a_bad_shader_fails_only_its_own_pipeline(&a);
+    test_a_shader_object_with_another_value(&a);
+    vkDestroyBuffer(a.device, a.buffer, NULL);
+    vkFreeMemory(a.device, a.memory, NULL);
+    vkDestroyPipelineLayout(a.device, a.layout, NULL);
+    vkDestroyDevice(a.device, NULL);
+    vkDestroyInstance(a.instance, NULL);
+    return unused;
+}
+
+static VkShaderModuleCreateInfo read_module(const char *path, uint32_t *code)
+{
+    FILE *file = fopen(path, "rb");
+    assert(file);
+    size_t size = fread(code, 1, sizeof *words, file);
+    fclose(file);
+    return (VkShaderModuleCreateInfo){TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = size, .pCode = code};
+}
+
+int main(int count, char **arguments)
+{
+    assert(count == 3);
+    good = read_module(arguments[1], words[0]);
+    bad = read_module(arguments[2], words[1]);
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        assert(pthread_create(&threads[i], NULL, run_application, NULL) == 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    return EXIT_SUCCESS;
+}
