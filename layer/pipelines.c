@@ -9,6 +9,8 @@ typedef struct made_module {
 /* One call that creates pipelines. */
 typedef struct {
     layer_device *device;
+    VkStructureType
+        kind; /* By the command: drivers ignore the type in a create info, and applications get it wrong. */
     VkPipelineCache cache;
     const VkAllocationCallbacks *allocator;
     VkDeferredOperationKHR operation;
@@ -97,7 +99,7 @@ static bool lower_pipeline(creation *call, void *any, pipeline_fields *fields)
     VkGraphicsPipelineCreateInfo *graphics = any;
     VkRayTracingPipelineCreateInfoKHR *rays = any;
     VkRayTracingPipelineCreateInfoNV *older_rays = any;
-    switch (((const VkBaseInStructure *)any)->sType) {
+    switch (call->kind) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
         *fields = FIELDS_OF(compute);
         return lower_stage(call, &compute->stage);
@@ -118,7 +120,7 @@ static bool lower_pipeline(creation *call, void *any, pipeline_fields *fields)
 static VkResult create_below(const creation *call, uint32_t count, const void *infos, VkPipeline *pipelines)
 {
     const layer_device *d = call->device;
-    switch (((const VkBaseInStructure *)infos)->sType) {
+    switch (call->kind) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
         return d->next.CreateComputePipelines(d->handle, call->cache, count, infos, call->allocator,
                                               pipelines);
@@ -194,30 +196,35 @@ static VkResult create_pipelines(creation call, uint32_t count, const void *give
     return was_to_be_deferred && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
-static creation begin_creation(VkDevice device, VkPipelineCache cache, const VkAllocationCallbacks *allocator)
+static creation begin_creation(VkDevice device, VkStructureType kind, VkPipelineCache cache,
+                               const VkAllocationCallbacks *allocator)
 {
-    return (creation){.device = device_of(device), .cache = cache, .allocator = allocator};
+    return (creation){.device = device_of(device), .kind = kind, .cache = cache, .allocator = allocator};
 }
 
 VkResult layer_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                       const VkComputePipelineCreateInfo *infos,
                                       const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    return create_pipelines(begin_creation(device, cache, allocator), count, infos, sizeof *infos, pipelines);
+    creation call = begin_creation(device, VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, cache, allocator);
+    return create_pipelines(call, count, infos, sizeof *infos, pipelines);
 }
 
 VkResult layer_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkGraphicsPipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    return create_pipelines(begin_creation(device, cache, allocator), count, infos, sizeof *infos, pipelines);
+    creation call = begin_creation(device, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, cache, allocator);
+    return create_pipelines(call, count, infos, sizeof *infos, pipelines);
 }
 
 VkResult layer_CreateRayTracingPipelinesNV(VkDevice device, VkPipelineCache cache, uint32_t count,
                                            const VkRayTracingPipelineCreateInfoNV *infos,
                                            const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    return create_pipelines(begin_creation(device, cache, allocator), count, infos, sizeof *infos, pipelines);
+    creation call =
+        begin_creation(device, VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV, cache, allocator);
+    return create_pipelines(call, count, infos, sizeof *infos, pipelines);
 }
 
 VkResult layer_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR operation,
@@ -225,7 +232,8 @@ VkResult layer_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperation
                                             const VkRayTracingPipelineCreateInfoKHR *infos,
                                             const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    creation call = begin_creation(device, cache, allocator);
+    creation call =
+        begin_creation(device, VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, cache, allocator);
     call.operation = operation;
     return create_pipelines(call, count, infos, sizeof *infos, pipelines);
 }
@@ -233,7 +241,7 @@ VkResult layer_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperation
 void layer_GetPipelineIndirectMemoryRequirementsNV(VkDevice device, const VkComputePipelineCreateInfo *given,
                                                    VkMemoryRequirements2 *requirements)
 {
-    creation call = begin_creation(device, VK_NULL_HANDLE, NULL);
+    creation call = {.device = device_of(device)};
     VkComputePipelineCreateInfo info = *given;
     if (lower_stage(&call, &info.stage))
         call.device->next.GetPipelineIndirectMemoryRequirementsNV(device, &info, requirements);
@@ -245,7 +253,7 @@ void layer_GetPipelineIndirectMemoryRequirementsNV(VkDevice device, const VkComp
 VkResult layer_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR *given,
                                  VkPipelineBinaryKeyKHR *key)
 {
-    creation call = begin_creation(device, VK_NULL_HANDLE, NULL);
+    creation call = {.device = device_of(device)};
     if (!given) {
         VkResult result = call.device->next.GetPipelineKeyKHR(device, NULL, key);
         if (result == VK_SUCCESS)
@@ -253,7 +261,8 @@ VkResult layer_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR 
         return result;
     }
     VkPipelineCreateInfoKHR info = *given;
-    void *pipeline = chain_edit(&call.c, &info, ((const VkBaseInStructure *)given->pNext)->sType);
+    call.kind = ((const VkBaseInStructure *)given->pNext)->sType;
+    void *pipeline = chain_edit(&call.c, &info, call.kind);
     pipeline_fields fields;
     VkResult result = pipeline && lower_pipeline(&call, pipeline, &fields)
                           ? call.device->next.GetPipelineKeyKHR(device, &info, key)

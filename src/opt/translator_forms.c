@@ -1,5 +1,6 @@
 /* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
  */
+#include "analysis/nesting.h"
 #include "opt/context.h"
 #include "opt/loop_loads.h"
 #include "transform/rematerialize.h"
@@ -106,6 +107,37 @@ static void add_false_breaks(pass_context *c, ir_function *function)
         rematerialize_uses(c, function);
 }
 
+static bool is_used_only_in_continues(const ir_module *m, const nesting *nest, const ir_inst *variable)
+{
+    bool is_used = false;
+    IR_EACH_USE(use, m, variable->id) {
+        const ir_block *block = ir_block_of(use->user);
+        if (!block || ir_is_debug(m, use->user))
+            continue;
+        if (!nest[block->index].in_continue)
+            return false;
+        is_used = true;
+    }
+    return is_used;
+}
+
+/* SPIRV-Cross declares a variable where it is first stored, even in the last clause of a `for`. Inlining a
+ * call there brings such variables. */
+static void store_ahead_of_continues(pass_context *c, ir_function *function)
+{
+    ir_module *m = c->m;
+    const nesting *nest = NULL;
+    IR_EACH_LOCAL(variable, m, function) {
+        nest = nest ? nest : nesting_of(m, &c->scratch, cfg_of(m, function));
+        ir_id type = ir_pointee(m, variable->type);
+        if (ir_initializer(variable) || !is_plain_type(m, type) || ir_is_pointer(m, type) ||
+            !is_used_only_in_continues(m, nest, variable))
+            continue;
+        ir_builder b = ir_before(m, ir_body_of(m, function->first));
+        ir_store(&b, variable->id, ir_const_null(m, type));
+    }
+}
+
 static void avoid_translator_faults(pass_context *c, ir_function *function)
 {
 
@@ -123,8 +155,10 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
     }
     if (c->is_structured && ir_may_hold(c->m, SpvOpSwitch))
         add_false_breaks(c, function);
-    if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge))
+    if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {
         copy_loads_into_loops(c, function);
+        store_ahead_of_continues(c, function);
+    }
     order_loop_phis(c->m, function);
     separate_lifetime_stops(c->m, function);
 }

@@ -1,7 +1,8 @@
 /* An application that enables as little as it can, and makes compute pipelines in every way.
  *
- * Usage: layer-client GOOD.spv BAD.spv. Both have cooperative vectors and no bindings, and the second has no
- * lowered form. The first stores twice its specialization constant 0 at the address in its push constants. */
+ * Usage: layer-client GOOD.spv BAD.spv [break-rules]. Both have cooperative vectors and no bindings, and the
+ * second has no lowered form. The first stores twice its specialization constant 0 at the address in its push
+ * constants. */
 #include <assert.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ enum { THREADS = 3, MOST_WORDS = 4096 };
 
 static uint32_t words[2][MOST_WORDS];
 static VkShaderModuleCreateInfo good, bad;
+static int breaks_rules;
 static const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(VkDeviceAddress)};
 
 typedef struct {
@@ -155,6 +157,16 @@ static void test_a_shader_object_with_another_value(application *a)
     DEVICE_COMMAND(a, vkDestroyShaderEXT)(a->device, shader, NULL);
 }
 
+/* Against the rules, but drivers take it, and so NVIDIA's own benchmark does it. */
+static void test_a_create_info_with_the_wrong_type(application *a)
+{
+    VkComputePipelineCreateInfo info = pipeline_of(a, &good, VK_NULL_HANDLE);
+    info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(a->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    check_dispatch(a, pipeline, VK_NULL_HANDLE);
+}
+
 static void *run_application(void *unused)
 {
     static const VkSpecializationMapEntry entry = {0, 0, sizeof(float)};
@@ -163,6 +175,8 @@ static void *run_application(void *unused)
     create_resources(&a);
     test_a_bad_shader_fails_only_its_own_pipeline(&a);
     test_a_shader_object_with_another_value(&a);
+    if (breaks_rules)
+        test_a_create_info_with_the_wrong_type(&a);
     vkDestroyBuffer(a.device, a.buffer, NULL);
     vkFreeMemory(a.device, a.memory, NULL);
     vkDestroyPipelineLayout(a.device, a.layout, NULL);
@@ -182,7 +196,8 @@ static VkShaderModuleCreateInfo read_module(const char *path, uint32_t *code)
 
 int main(int count, char **arguments)
 {
-    assert(count == 3);
+    assert(count >= 3);
+    breaks_rules = count > 3;
     good = read_module(arguments[1], words[0]);
     bad = read_module(arguments[2], words[1]);
     pthread_t threads[THREADS];

@@ -72,6 +72,10 @@ def test_the_layer_leaks_nothing(client):
     assert not re.findall(rf"#1 .*{re.escape(str(ROOT))}/(?:layer|src)/.*", done.stderr)
 
 
+def test_a_create_info_with_the_wrong_structure_type(client):
+    output_of(*client, "break-rules", env=environment())
+
+
 def test_a_wrong_setting_is_named(client):
     done = execute(*client, env=environment(sums="double"))
     assert done.returncode != 0

@@ -62,7 +62,7 @@ def check(module, seed, env, values_of):
         check_translation(module, output, env, check_values)
 
 
-@pytest.mark.parametrize("seed", sorted({*SEEDS, 32}))
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 32, 1260}))
 def test_glsl(seed):
     env = ["vulkan1.0", "vulkan1.1", "vulkan1.3"][seed % 3]
     debug = [[], ["-g"], [], ["-gV"], []][seed % 5]
