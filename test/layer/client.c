@@ -1,8 +1,8 @@
 /* An application that enables as little as it can, and makes compute pipelines in every way.
  *
- * Usage: layer-client GOOD.spv BAD.spv [break-rules]. Both have cooperative vectors and no bindings, and the
- * second has no lowered form. The first stores twice its specialization constant 0 at the address in its push
- * constants. */
+ * Usage: layer-client GOOD.spv BAD.spv VERTEX.spv [break-rules]. All have cooperative vectors and no
+ * bindings, and the second has no lowered form. The first stores twice its specialization constant 0 at the
+ * address in its push constants. */
 #include <assert.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,8 +15,8 @@
 
 enum { THREADS = 3, MOST_WORDS = 4096 };
 
-static uint32_t words[2][MOST_WORDS];
-static VkShaderModuleCreateInfo good, bad;
+static uint32_t words[3][MOST_WORDS];
+static VkShaderModuleCreateInfo good, bad, vertex;
 static int breaks_rules;
 static const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(VkDeviceAddress)};
 
@@ -47,7 +47,8 @@ static void open_device(application *a)
     VkPhysicalDevice physical;
     assert(vkEnumeratePhysicalDevices(a->instance, &(uint32_t){1}, &physical) >= 0);
 
-    const char *extensions[] = {"VK_NV_cooperative_vector", "VK_KHR_maintenance5", "VK_EXT_shader_object"};
+    const char *extensions[] = {"VK_NV_cooperative_vector", "VK_KHR_maintenance5", "VK_EXT_shader_object",
+                                "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"};
     VkPhysicalDeviceVulkan12Features core = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
                                              .bufferDeviceAddress = VK_TRUE};
     VkPhysicalDeviceCooperativeVectorFeaturesNV vectors = {
@@ -56,13 +57,18 @@ static void open_device(application *a)
                                                     VK_TRUE};
     VkPhysicalDeviceShaderObjectFeaturesEXT objects = {TYPE(PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT),
                                                        &inlined, VK_TRUE};
-    VkPhysicalDeviceMaintenance4Features sizes = {TYPE(PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES), &objects,
-                                                  VK_TRUE};
+    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
+        TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), &objects, VK_TRUE};
+    VkPhysicalDeviceVulkan13Features later = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &libraries,
+                                              .dynamicRendering = VK_TRUE, .maintenance4 = VK_TRUE};
     VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),   &sizes,
-                                 .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = 3, .ppEnabledExtensionNames = extensions};
+    VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),
+                                 &later,
+                                 .queueCreateInfoCount = 1,
+                                 .pQueueCreateInfos = &queue,
+                                 .enabledExtensionCount = sizeof extensions / sizeof *extensions,
+                                 .ppEnabledExtensionNames = extensions};
     CHECK(vkCreateDevice(physical, &device, NULL, &a->device));
     assert(inlined.pNext == &vectors && !core.vulkanMemoryModel);
 }
@@ -157,6 +163,30 @@ static void test_a_shader_object_with_another_value(application *a)
     DEVICE_COMMAND(a, vkDestroyShaderEXT)(a->device, shader, NULL);
 }
 
+/* The validation layers below would refuse the stand-in, and the driver the original. */
+static void test_a_pipeline_library(application *a)
+{
+    VkPipelineShaderStageCreateInfo stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+                                             .stage = VK_SHADER_STAGE_VERTEX_BIT, .pName = "main"};
+    CHECK(vkCreateShaderModule(a->device, &vertex, NULL, &stage.module));
+    VkGraphicsPipelineLibraryCreateInfoEXT part = {
+        TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
+        .flags = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT};
+    VkPipelineRasterizationStateCreateInfo discard = {TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+                                                      .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1};
+    VkGraphicsPipelineCreateInfo info = {TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+                                         &part,
+                                         VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
+                                         1,
+                                         &stage,
+                                         .pRasterizationState = &discard,
+                                         .layout = a->layout};
+    VkPipeline library;
+    CHECK(vkCreateGraphicsPipelines(a->device, VK_NULL_HANDLE, 1, &info, NULL, &library));
+    vkDestroyPipeline(a->device, library, NULL);
+    vkDestroyShaderModule(a->device, stage.module, NULL);
+}
+
 /* Against the rules, but drivers take it, and so NVIDIA's own benchmark does it. */
 static void test_a_create_info_with_the_wrong_type(application *a)
 {
@@ -175,6 +205,7 @@ static void *run_application(void *unused)
     create_resources(&a);
     test_a_bad_shader_fails_only_its_own_pipeline(&a);
     test_a_shader_object_with_another_value(&a);
+    test_a_pipeline_library(&a);
     if (breaks_rules)
         test_a_create_info_with_the_wrong_type(&a);
     vkDestroyBuffer(a.device, a.buffer, NULL);
@@ -196,10 +227,11 @@ static VkShaderModuleCreateInfo read_module(const char *path, uint32_t *code)
 
 int main(int count, char **arguments)
 {
-    assert(count >= 3);
-    breaks_rules = count > 3;
+    assert(count >= 4);
+    breaks_rules = count > 4;
     good = read_module(arguments[1], words[0]);
     bad = read_module(arguments[2], words[1]);
+    vertex = read_module(arguments[3], words[2]);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         assert(pthread_create(&threads[i], NULL, run_application, NULL) == 0);

@@ -25,6 +25,10 @@ void main() {
     %s
 }"""
 TRANSPOSED_ROWS = "coopVecMatMulNV(v, v, 1, p.data, 0, 1, length, length, 0, true, 16);"
+VERTEX = (
+    SOURCE[: SOURCE.index("layout")]
+    + "void main() { coopvecNV<float, 5> v = coopvecNV<float, 5>(gl_VertexIndex); gl_Position = vec4((v * v)[4]); }"
+)
 THREADS = 3
 
 
@@ -36,7 +40,8 @@ def environment(*below, **settings):
 def client(tmp_path):
     for name, statement in (("good.spv", ""), ("bad.spv", TRANSPOSED_ROWS)):
         (tmp_path / name).write_bytes(compile_glsl(SOURCE % statement))
-    return BUILD / "test" / "layer-client", tmp_path / "good.spv", tmp_path / "bad.spv"
+    (tmp_path / "vertex.spv").write_bytes(compile_glsl(VERTEX, "vert"))
+    return BUILD / "test" / "layer-client", *(tmp_path / f"{name}.spv" for name in ("good", "bad", "vertex"))
 
 
 def test_pipelines_of_every_form_on_several_instances(client, tmp_path):
@@ -49,11 +54,11 @@ def test_pipelines_of_every_form_on_several_instances(client, tmp_path):
     log = (tmp_path / "log").read_text()
     assert [log.count(each) for each in ("sums are in f16", "is lowered", "lowered before")] == [
         THREADS,
-        2 * THREADS,
+        3 * THREADS,
         THREADS,
     ]
     lowered = [path.read_bytes() for path in dumps.glob("*.out.spv")]
-    assert len(lowered) == 2
+    assert len(lowered) == 3
     for module in lowered:
         validate(module)
         assert "OpSpecConstant" not in disassemble(module)

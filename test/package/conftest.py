@@ -59,7 +59,7 @@ def user(installed):
     return {
         **os.environ,
         "PATH": ":".join([*tools, os.environ["PATH"]]),
-        "CMAKE_PREFIX_PATH": f"{installed}:{Path(SETTINGS['vulkan-include']).parent}",
+        "CMAKE_PREFIX_PATH": f"{installed}:{Path(SETTINGS['vulkan-loader']).parents[1]}",
     }
 
 

@@ -8,8 +8,26 @@ from modules import LEGAL, SPARE_CAPABILITY, shader
 
 from harness import ROOT, assemble, disassemble, legalize, refusal, spv_legalize
 
-PASSES = ["repairs", "address-space", "lifetime", "image", "vector-element", "coopvec", "capabilities"]
-IN_ORDER = ["repairs", "lifetime", "address-space", "image", "coopvec", "vector-element", "capabilities"]
+PASSES = [
+    "repairs",
+    "address-space",
+    "lifetime",
+    "image",
+    "vector-element",
+    "coopvec",
+    "long-vectors",
+    "capabilities",
+]
+IN_ORDER = [
+    "repairs",
+    "lifetime",
+    "address-space",
+    "image",
+    "coopvec",
+    "long-vectors",
+    "vector-element",
+    "capabilities",
+]
 
 
 def on_stdin(module, *flags):
