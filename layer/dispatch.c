@@ -45,6 +45,7 @@ static VkResult create_instance_below(layer_instance *self, const VkInstanceCrea
 {
     VkLayerInstanceCreateInfo *link = find_link(given->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
     self->next_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    self->next_physical_proc_addr = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
     /* The layer's own questions about a device need Vulkan 1.1. */
@@ -223,6 +224,15 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInst
     return self ? self->next_proc_addr(instance, name) : own;
 }
 
+/* A loader that is older than the extension asks for its command here. */
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetPhysicalDeviceProcAddr(VkInstance instance,
+                                                                                const char *name)
+{
+    PFN_vkVoidFunction own = is_of_the_extension(name) ? FIND_COMMAND(instance_commands, name) : NULL;
+    const layer_instance *self = instance && !own ? instance_of(instance) : NULL;
+    return self && self->next_physical_proc_addr ? self->next_physical_proc_addr(instance, name) : own;
+}
+
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
@@ -231,6 +241,6 @@ vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = layer_GetInstanceProcAddr;
     pVersionStruct->pfnGetDeviceProcAddr = layer_GetDeviceProcAddr;
-    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = layer_GetPhysicalDeviceProcAddr;
     return VK_SUCCESS;
 }

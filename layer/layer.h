@@ -78,6 +78,7 @@ typedef enum { COOPERATIVE_VECTOR = 1, LONG_VECTOR = 2, REPLICATED_COMPOSITES = 
 typedef struct {
     VkInstance handle;
     PFN_vkGetInstanceProcAddr next_proc_addr;
+    PFN_GetPhysicalDeviceProcAddr next_physical_proc_addr; /* May be NULL. */
     struct {
         INSTANCE_COMMANDS(COMMAND_POINTER, COMMAND_POINTER)
     } next;

@@ -89,10 +89,12 @@ static ir_id position_in_image(ir_builder *b, ir_id coordinate, uint32_t dimensi
 void derivatives_make_explicit(ir_module *m, ir_inst *sample, ir_id sampled_image_type)
 {
     const sampling *kind = find_sampling(sample);
+    if (!kind)
+        return;
     uint32_t dimensions = dimensions_of(m, sampled_image_type);
     ir_id coordinate_type = ir_type_of(m, ir_word(sample, IR_COORDINATE));
     uint32_t given = ir_component_count(m, coordinate_type);
-    if (!kind || given < dimensions + kind->is_projective)
+    if (given < dimensions + kind->is_projective)
         return;
     ir_builder b = ir_before(m, sample);
     uint32_t mask_at = kind->has_reference ? 3 : 2, mask = ir_word(sample, mask_at), rest = mask_at + 1;

@@ -147,7 +147,7 @@ def test_every_storage_class_keeps_its_bytes(env, flags):
     uniform.view(np.uint32)[9] = 1
     pairs, far = Buffer(np.arange(24, dtype=np.float32)), Buffer(np.arange(8, dtype=np.float32))
     push = [Address(far, 0), 0, 0, 10.0, 20.0, 30.0, 40.0, 50.0]
-    results = run(lower(source, *flags, env=env), {0: pairs, 1: uniform}, 1, push)
+    results = run(lower(source, *flags, env=env), {0: pairs, 1: Buffer(uniform, uniform=True)}, 1, push)
     expected = np.arange(24, dtype=np.float32)
     expected[:6] = uniform[28:34]
     expected[8:14] = *(2 * uniform[20:25] + uniform[4:9]), uniform[5] + uniform[16] + 30
