@@ -1,20 +1,41 @@
-"""What the Vulkan layer adds to creating a shader module and its pipeline, on AMD's compiler."""
+"""What the Vulkan layer adds to creating a shader module and its pipeline, on lavapipe and on AMD's compiler."""
 
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from measuring import duration, table, verdict
+from mlp import creation_seconds
 from mlp_networks import Network
 from radv import Compiler
 
 from harness import compile_glsl
+from harness.connection import Connection, use_device
 from harness.layer import layer_environment
 
-FAMILY = "navi21"
-ROUNDS = 41
-NETWORKS = "f16-32-32-32-4", "f16-64-64-64-16", "f16-128-128-128", "s8-64-64-16"
+NETWORKS = "f16-32-32-32-4", "s8-64-64-16"
 GENERATOR = slice(8, 12)
+
+Timer = Callable[[bytes], float]
+Driver = Callable[[dict[str, str]], Timer]
+
+
+def radv(environment: dict[str, str]) -> Timer:
+    compiler = Compiler("navi21", environment=environment)
+    return lambda module: compiler.compile(module).seconds
+
+
+def lavapipe(environment: dict[str, str]) -> Timer:
+    """With one dispatch, in which it compiles."""
+    connection = Connection(environment)
+
+    def seconds(module: bytes) -> float:
+        with use_device(connection):
+            return creation_seconds(module, {binding: np.zeros(1 << 14, np.uint8) for binding in range(4)})
+
+    return seconds
 
 
 def distinct(module: bytes, number: int) -> bytes:
@@ -24,33 +45,33 @@ def distinct(module: bytes, number: int) -> bytes:
     return bytes(changed)
 
 
-def compare(
-    layered: Compiler, plain: Compiler, through_layer: bytes, to_driver: bytes
-) -> tuple[float, float]:
-    """The driver's own time, and the median percentage that the layer adds."""
-    rounds = [
-        (layered.compile(distinct(through_layer, number)).seconds, plain.compile(to_driver).seconds)
-        for number in range(ROUNDS)
-    ]
-    added = statistics.median(100 * (ours / theirs - 1) for ours, theirs in rounds)
-    return statistics.median(theirs for _, theirs in rounds), added
-
-
-def lowered_by_layer(module: bytes) -> bytes:
+def lowered_by_layer(driver: Driver, module: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        Compiler(FAMILY, environment=layer_environment(dump_folder=folder)).compile(module)
+        driver(layer_environment(dump_folder=folder))(module)
         return next(Path(folder).glob("*.out.spv")).read_bytes()
 
 
+def compare(driver: Driver, network: str, rounds: int) -> list[str]:
+    module = compile_glsl(Network(network).source("coopvec"))
+    lowered = lowered_by_layer(driver, module)
+    layered, plain = driver(layer_environment()), driver({})
+    times = [
+        (layered(distinct(module, number)), plain(lowered), layered(lowered)) for number in range(rounds)
+    ]
+    lowering, passing = (
+        statistics.median(100 * (each[side] / each[1] - 1) for each in times) for side in (0, 2)
+    )
+    own = duration(statistics.median(each[1] for each in times))
+    return [driver.__name__, network, own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]
+
+
 def measure() -> None:
-    layered, plain = Compiler(FAMILY, environment=layer_environment()), Compiler(FAMILY)
-    rows = []
-    for name in NETWORKS:
-        module = compile_glsl(Network(name).source("coopvec"))
-        lowered = lowered_by_layer(module)
-        seconds, when_lowering = compare(layered, plain, module, lowered)
-        _, when_passing = compare(layered, plain, lowered, lowered)
-        rows.append(
-            [name, duration(seconds), verdict(when_lowering, at_most=10), verdict(when_passing, at_most=1)]
-        )
-    table(["network", "the driver", "% more where it lowers", "% more where it need not"], rows)
+    rows = [
+        compare(driver, network, rounds)
+        for driver, rounds in ((lavapipe, 15), (radv, 101))
+        for network in NETWORKS
+    ]
+    table(
+        ["driver", "network", "its own time", "% more where the layer lowers", "% more where it need not"],
+        rows,
+    )
