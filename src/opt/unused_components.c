@@ -1,7 +1,8 @@
 /* Where one component of a vector of floats is all that is used, cuts off what only the others are made from.
  *
- *   Before:  %color = OpCompositeConstruct %lighting %alpha      After:  %color = OpCompositeConstruct %null
- * %alpha %a = OpCompositeExtract (FClamp %color ...) 3
+ *   Before:  %color = OpCompositeConstruct %lighting %alpha
+ *            %a = OpCompositeExtract (FClamp %color ...) 3
+ *   After:   %color = OpCompositeConstruct %null %alpha
  *
  * A depth pass that shares its code with the lit pass would otherwise keep the lighting, and its bindings.
  * Integers are left, since a division by zero is undefined in any component. */
