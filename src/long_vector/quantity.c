@@ -62,7 +62,7 @@ quantity quantity_divide(lowering *c, quantity q, uint32_t divisor)
     ir_id whole = quantity_emit(c, q);
     if (!is_power_of_two(divisor))
         return (quantity){lv_with(c, SpvOpUDiv, whole, divisor), 1, 0};
-    return (quantity){lv_with(c, SpvOpShiftRightLogical, whole, (uint32_t)__builtin_ctz(divisor)), 1, 0};
+    return (quantity){lv_with(c, SpvOpShiftRightLogical, whole, lv_log2(divisor)), 1, 0};
 }
 
 quantity quantity_remainder(lowering *c, quantity q, uint32_t divisor)

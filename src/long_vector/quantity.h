@@ -37,6 +37,15 @@ static inline uint32_t quantity_alignment(quantity q)
     return bits & -bits;
 }
 
+/* Of a power of two. */
+static inline uint32_t lv_log2(uint32_t value)
+{
+    uint32_t exponent = 0;
+    while (value >>= 1)
+        exponent++;
+    return exponent;
+}
+
 ir_id quantity_emit(lowering *c, quantity q);
 quantity quantity_add(lowering *c, quantity a, quantity b);
 quantity quantity_multiply(lowering *c, quantity a, quantity b);

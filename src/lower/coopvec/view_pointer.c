@@ -123,7 +123,7 @@ static ir_id with_far_part(lowering *c, const view *v, ir_id index, uint32_t siz
     if (!v->far)
         return index;
     ir_id wide = ir_type_int(c->m, 64, false);
-    ir_id shift = ir_const_u32(c->m, (uint32_t)__builtin_ctz(size));
+    ir_id shift = ir_const_u32(c->m, lv_log2(size));
     ir_id far = lv_binary(c, SpvOpShiftRightLogical, wide, v->far, shift);
     return lv_binary(c, SpvOpIAdd, wide, far, lv_unary(c, SpvOpUConvert, wide, index));
 }
