@@ -3,48 +3,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-option(SPV_LEGALIZE_BUNDLE "Install a private copy of SPIRV-Tools, and of the C++ runtime beside it" ON)
-
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spv-legalize)
-set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/spv-legalize)
-set(licence_dir ${CMAKE_INSTALL_DOCDIR}/licenses)
-if(SPV_LEGALIZE_VALIDATOR)
-    get_target_property(spirv_tools ${SPV_LEGALIZE_SPIRV_TOOLS} LOCATION)
-    cmake_path(GET spirv_tools FILENAME spirv_tools_name)
-    cmake_path(GET spirv_tools PARENT_PATH spirv_tools_dir)
-endif()
 
-function(spv_legalize_bundle name)
-    file(REAL_PATH ${spirv_tools_dir}/${name} real)
-    install(FILES ${real} DESTINATION ${bundle_dir} RENAME ${name})
-    # conda-forge's C++ runtime is nine tenths debug information.
-    install(CODE "execute_process(COMMAND \"${CMAKE_STRIP}\" --strip-debug
-                  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${bundle_dir}/${name}\")")
-endfunction()
-
-if(SPV_LEGALIZE_BUNDLE AND SPV_LEGALIZE_VALIDATOR)
-    spv_legalize_bundle(${spirv_tools_name})
-    install(FILES LICENSE DESTINATION ${licence_dir} RENAME SPIRV-Tools.txt) # Apache-2.0, as we are.
-    install(FILES cmake/NOTICE.txt DESTINATION ${licence_dir})
-
-    # A SPIRV-Tools that came with a C++ runtime of its own may need a newer one than the system has.
-    set(exception ${spirv_tools_dir}/../share/licenses/gcc-libs/RUNTIME.LIBRARY.EXCEPTION)
-    if(EXISTS ${spirv_tools_dir}/libstdc++.so.6 AND EXISTS ${exception})
-        spv_legalize_bundle(libstdc++.so.6)
-        spv_legalize_bundle(libgcc_s.so.1)
-        install(FILES ${exception} DESTINATION ${licence_dir} RENAME GCC-exception-3.1.txt)
-        install(FILES /usr/share/common-licenses/GPL-3 DESTINATION ${licence_dir} RENAME GPL-3.0.txt OPTIONAL)
-    endif()
-
-    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_property(TARGET spv-legalize spv-coopvec-matrix APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/spv-legalize)
-    set_property(TARGET spv-legalize-shared APPEND PROPERTY INSTALL_RPATH $ORIGIN/spv-legalize)
-    set(spirv_tools_for_cmake $<INSTALL_PREFIX>/${bundle_dir}/${spirv_tools_name})
-    set(spirv_tools_for_pkg_config \${libdir}/spv-legalize)
-else()
-    set(spirv_tools_for_cmake ${spirv_tools})
-    set(spirv_tools_for_pkg_config ${spirv_tools_dir})
-endif()
+include(cmake/InstallSpirvTools.cmake)
 target_link_libraries(spv-legalize-static
     INTERFACE "$<INSTALL_INTERFACE:${spirv_tools_for_cmake};${SPV_LEGALIZE_SYSTEM_LIBRARIES}>")
 
@@ -66,7 +27,8 @@ install(FILES cmake/spv-legalize-config.cmake cmake/SpvLegalize.cmake
               ${PROJECT_BINARY_DIR}/spv-legalize-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN SPV_LEGALIZE_SYSTEM_LIBRARIES " -l" system_libraries)
+list(TRANSFORM SPV_LEGALIZE_SYSTEM_LIBRARIES PREPEND -l OUTPUT_VARIABLE system_libraries)
+list(JOIN system_libraries " " system_libraries)
 if(SPV_LEGALIZE_VALIDATOR)
     set(spirv_tools_flags "-L${spirv_tools_for_pkg_config} -lSPIRV-Tools")
 endif()
@@ -74,7 +36,11 @@ configure_file(cmake/spv-legalize.pc.in spv-legalize.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/spv-legalize.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
-    set(CPACK_GENERATOR TGZ)
+    if(WIN32)
+        set(CPACK_GENERATOR ZIP)
+    else()
+        set(CPACK_GENERATOR TGZ)
+    endif()
     set(CPACK_PACKAGE_FILE_NAME spv-legalize-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
     set(CPACK_STRIP_FILES ON)
     include(CPack)

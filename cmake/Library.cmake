@@ -1,10 +1,11 @@
-# The library. Its files are first linked into one object, whose hidden symbols are then made local.
-# So the static library too exports only the API, and our map_get cannot clash with an engine's.
+# The library. Each name that its files share gets the prefix spvl_internal_, so that our map_get cannot clash
+# with an engine's. The shared library exports only the API.
 #
-#   spv-legalize::library    static
+#   spv-legalize::library             static
 #   spv-legalize::shared
-#   spv-legalize-internal    with every symbol and header, for tests
+#   spv-legalize-internal             static, with the internal headers, for tests
 #   spv-legalize-without-validator    static, and needs only libc and libm
+#   spv-legalize-for-tool             the static one, or a copy with link-time optimization
 
 set(generator ${PROJECT_SOURCE_DIR}/cmake/generate_grammar.py)
 file(GLOB grammars ${SPV_LEGALIZE_GRAMMAR_DIR}/*.grammar.json)
@@ -20,77 +21,85 @@ add_custom_command(OUTPUT opcode_tables.c
     DEPENDS ${generator} ${opcodes} ${grammars}
     VERBATIM)
 
-function(spv_legalize_add_objects name)
-    add_library(${name} OBJECT ${ARGN})
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
-    target_include_directories(${name} PRIVATE include src)
-    target_compile_definitions(${name} PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(${name} PRIVATE SPIRV-Headers::SPIRV-Headers)
-endfunction()
-
-# The two libraries differ in one file.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
-list(FILTER sources EXCLUDE REGEX "/driver/spirv_tools(_absent)?\\.c$")
-spv_legalize_add_objects(spv-legalize-objects ${sources}
-                         ${PROJECT_BINARY_DIR}/grammar_tables.c ${PROJECT_BINARY_DIR}/opcode_tables.c)
-spv_legalize_add_objects(spv-legalize-no-tools src/driver/spirv_tools_absent.c)
-set(tools spv-legalize-no-tools)
+# The libraries with and without the validator differ in one file.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src/*.c)
+list(FILTER sources EXCLUDE REGEX "^src/(platform/|driver/spirv_tools(_absent)?\\.c$)")
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+set(tables ${PROJECT_BINARY_DIR}/grammar_tables.c ${PROJECT_BINARY_DIR}/opcode_tables.c)
+list(APPEND sources ${platform_dir}/runtime.c ${tables})
+set(no_spirv_tools ${PROJECT_SOURCE_DIR}/src/driver/spirv_tools_absent.c)
+set(spirv_tools ${no_spirv_tools})
 if(SPV_LEGALIZE_VALIDATOR)
-    set(tools spv-legalize-tools)
-    spv_legalize_add_objects(${tools} src/driver/spirv_tools.c)
-    target_link_libraries(${tools} PRIVATE ${SPV_LEGALIZE_SPIRV_TOOLS})
+    set(spirv_tools ${PROJECT_SOURCE_DIR}/src/driver/spirv_tools.c)
 endif()
 
-separate_arguments(merge_flags UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
-if(CMAKE_C_COMPILER_TARGET)
-    list(APPEND merge_flags ${CMAKE_C_COMPILE_OPTIONS_TARGET}${CMAKE_C_COMPILER_TARGET})
-endif()
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-    # Link-time optimization ends in the merge: users get machine code, which any linker takes.
-    list(APPEND merge_flags -flinker-output=nolto-rel)
-    if(SPV_LEGALIZE_LTO)
-        target_compile_options(spv-legalize-objects PRIVATE $<$<CONFIG:Release>:-flto=auto>)
-    endif()
-else()
-    list(APPEND merge_flags -fno-sanitize=all) # Or Clang would add the sanitizers' runtime.
-endif()
+set(generator ${PROJECT_SOURCE_DIR}/cmake/generate_prefixes.py)
+set(prefixes ${PROJECT_BINARY_DIR}/prefixes.h)
+string(JOIN "\n" listing ${sources} ${spirv_tools})
+file(CONFIGURE OUTPUT library_sources.txt CONTENT "@listing@" @ONLY)
+add_custom_command(OUTPUT ${prefixes}
+    COMMAND Python3::Interpreter ${generator} ${prefixes} library_sources.txt
+    DEPENDS ${generator} ${sources} ${spirv_tools}
+    VERBATIM)
+add_custom_target(spv-legalize-generated DEPENDS ${prefixes} ${tables})
 
-set(merged ${PROJECT_BINARY_DIR}/merged-$<CONFIG>)
-set(merge ${CMAKE_C_COMPILER} ${merge_flags} -r -nostdlib -o)
-add_custom_command(OUTPUT ${merged}/internal.o ${merged}/spv-legalize.o ${merged}/without-validator.o
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${merged}
-    COMMAND ${merge} ${merged}/common.o $<TARGET_OBJECTS:spv-legalize-objects>
-    COMMAND ${merge} ${merged}/internal.o ${merged}/common.o $<TARGET_OBJECTS:${tools}>
-    COMMAND ${merge} ${merged}/without-validator.o ${merged}/common.o $<TARGET_OBJECTS:spv-legalize-no-tools>
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}/internal.o ${merged}/spv-legalize.o
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}/without-validator.o
-    DEPENDS spv-legalize-objects $<TARGET_OBJECTS:spv-legalize-objects> ${tools} $<TARGET_OBJECTS:${tools}>
-            spv-legalize-no-tools $<TARGET_OBJECTS:spv-legalize-no-tools>
-    COMMENT "Merging the library's objects"
-    COMMAND_EXPAND_LISTS VERBATIM)
-add_custom_target(spv-legalize-merge DEPENDS ${merged}/spv-legalize.o)
-
-set(dependencies ${SPV_LEGALIZE_SPIRV_TOOLS} ${SPV_LEGALIZE_SYSTEM_LIBRARIES})
-function(spv_legalize_add_library name kind object)
-    add_library(${name} ${kind} ${ARGN} ${merged}/${object})
-    add_dependencies(${name} spv-legalize-merge)
-    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
-    target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    target_link_libraries(${name} PRIVATE "$<BUILD_INTERFACE:${dependencies}>")
+# Makes a target of the library's own code. `ARGN` goes to add_library.
+function(spv_legalize_add_library name)
+    add_library(${name} ${ARGN})
+    add_dependencies(${name} spv-legalize-generated)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+    target_compile_definitions(${name} PRIVATE SPV_LEGALIZE_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>)
+    spv_legalize_include_first(${name} PRIVATE ${prefixes})
 endfunction()
 
-spv_legalize_add_library(spv-legalize-static STATIC spv-legalize.o)
+spv_legalize_add_library(spv-legalize-objects OBJECT ${sources})
+set(objects $<TARGET_OBJECTS:spv-legalize-objects>)
+set(dependencies ${SPV_LEGALIZE_SPIRV_TOOLS} ${SPV_LEGALIZE_SYSTEM_LIBRARIES})
+
+spv_legalize_add_library(spv-legalize-static STATIC ${objects} ${spirv_tools})
+target_link_libraries(spv-legalize-static PRIVATE "$<BUILD_INTERFACE:${dependencies}>")
 set_target_properties(spv-legalize-static PROPERTIES OUTPUT_NAME spv-legalize EXPORT_NAME library)
 add_library(spv-legalize::library ALIAS spv-legalize-static)
 
-spv_legalize_add_library(spv-legalize-shared SHARED spv-legalize.o)
+spv_legalize_add_library(spv-legalize-shared SHARED ${objects} ${spirv_tools})
+target_link_libraries(spv-legalize-shared PRIVATE "$<BUILD_INTERFACE:${dependencies}>")
 set_target_properties(spv-legalize-shared PROPERTIES OUTPUT_NAME spv-legalize EXPORT_NAME shared
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(WIN32)
+    # Or its import library would have the static library's name, and its debug files those of the tool.
+    set_target_properties(spv-legalize-shared PROPERTIES OUTPUT_NAME libspv-legalize PREFIX "" IMPORT_PREFIX "")
+endif()
 add_library(spv-legalize::shared ALIAS spv-legalize-shared)
 
-spv_legalize_add_library(spv-legalize-internal STATIC internal.o EXCLUDE_FROM_ALL)
-target_include_directories(spv-legalize-internal INTERFACE src)
-target_link_libraries(spv-legalize-internal INTERFACE SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS})
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(api "")
+foreach(header IN LISTS headers)
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nSPVL_API [^(]+" declarations "${text}")
+    list(TRANSFORM declarations REPLACE "^.*[ *\n]" "")
+    list(APPEND api ${declarations})
+endforeach()
+spv_legalize_export_only(spv-legalize-shared ${api})
 
-set(dependencies m)
-spv_legalize_add_library(spv-legalize-without-validator STATIC without-validator.o EXCLUDE_FROM_ALL)
+spv_legalize_add_library(spv-legalize-without-validator STATIC EXCLUDE_FROM_ALL ${objects} ${no_spirv_tools})
+target_link_libraries(spv-legalize-without-validator PRIVATE ${SPV_LEGALIZE_MATH_LIBRARY})
+
+add_library(spv-legalize-internal INTERFACE)
+target_include_directories(spv-legalize-internal INTERFACE src)
+target_link_libraries(spv-legalize-internal
+    INTERFACE spv-legalize-static SPIRV-Headers::SPIRV-Headers ${SPV_LEGALIZE_SPIRV_TOOLS})
+spv_legalize_include_first(spv-legalize-internal INTERFACE ${prefixes})
+
+# The installed libraries hold plain machine code, which any linker takes. So the tool has a copy of its own.
+if(SPV_LEGALIZE_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+    spv_legalize_add_library(spv-legalize-for-tool OBJECT ${sources} ${spirv_tools})
+    target_link_libraries(spv-legalize-for-tool PRIVATE ${dependencies})
+    target_compile_options(spv-legalize-for-tool PRIVATE -flto=auto)
+    target_link_options(spv-legalize-for-tool INTERFACE -flto=auto)
+    set_target_properties(spv-legalize-for-tool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+else()
+    add_library(spv-legalize-for-tool ALIAS spv-legalize-static)
+endif()

@@ -2,6 +2,7 @@
  * use this where libFuzzer is not at hand. */
 #include "common/files.h"
 #include "mutate.h"
+#include "platform/output.h"
 
 #include <limits.h>
 #include <stdio.h>

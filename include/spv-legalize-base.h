@@ -2,8 +2,9 @@
 #ifndef SPV_LEGALIZE_BASE_H
 #define SPV_LEGALIZE_BASE_H
 
+/* On Windows the same declarations serve the DLL and the static library. */
 #ifndef SPVL_API
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(_WIN32)
 #define SPVL_API __attribute__((visibility("default")))
 #else
 #define SPVL_API

@@ -48,9 +48,9 @@ static VkResult create_converter(layer_device *d)
 /* At its first use, when the application has shown that it enabled device addresses. */
 static VkResult require_converter(layer_device *device)
 {
-    pthread_mutex_lock(&device->lock);
+    mutex_lock(&device->lock);
     VkResult result = device->converter ? VK_SUCCESS : create_converter(device);
-    pthread_mutex_unlock(&device->lock);
+    mutex_unlock(&device->lock);
     return result;
 }
 

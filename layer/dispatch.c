@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static handle_map instances = {.lock = PTHREAD_MUTEX_INITIALIZER};
-static handle_map devices = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static handle_map instances = {.lock = MUTEX_INITIALIZER};
+static handle_map devices = {.lock = MUTEX_INITIALIZER};
 
 /* The loader starts each dispatchable object with a pointer that its children share. */
 static uint64_t dispatch_key(const void *dispatchable)
@@ -105,9 +105,9 @@ static void free_device(layer_device *self)
 {
     for (size_t i = 0; i < COUNT_OF(self->options); i++)
         spvl_options_destroy(self->options[i]);
-    pthread_mutex_destroy(&self->lock);
-    pthread_mutex_destroy(&self->modules.lock);
-    pthread_mutex_destroy(&self->command_buffers.lock);
+    mutex_destroy(&self->lock);
+    mutex_destroy(&self->modules.lock);
+    mutex_destroy(&self->command_buffers.lock);
     free(self);
 }
 
@@ -117,9 +117,9 @@ VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo 
     layer_device *self = calloc(1, sizeof *self);
     if (!self)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_mutex_init(&self->modules.lock, NULL);
-    pthread_mutex_init(&self->command_buffers.lock, NULL);
+    mutex_init(&self->lock);
+    mutex_init(&self->modules.lock);
+    mutex_init(&self->command_buffers.lock);
     self->instance = instance_of(physical);
     VkLayerDeviceCreateInfo *link = find_link(given->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
     self->next_proc_addr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
@@ -233,7 +233,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetPhysicalDeviceProcAddr(
     return self && self->next_physical_proc_addr ? self->next_physical_proc_addr(instance, name) : own;
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)

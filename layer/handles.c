@@ -43,7 +43,7 @@ static bool make_room(handle_map *map)
 bool handles_add(handle_map *map, uint64_t key, void *object)
 {
     handle_entry *entry = malloc(sizeof *entry);
-    pthread_mutex_lock(&map->lock);
+    mutex_lock(&map->lock);
     bool has_room = entry && make_room(map);
     if (has_room) {
         *entry = (handle_entry){NULL, key, object};
@@ -52,7 +52,7 @@ bool handles_add(handle_map *map, uint64_t key, void *object)
     } else {
         free(entry);
     }
-    pthread_mutex_unlock(&map->lock);
+    mutex_unlock(&map->lock);
     return has_room;
 }
 
@@ -69,10 +69,10 @@ static handle_entry **link_to(const handle_map *map, uint64_t key)
 
 void *handles_find(handle_map *map, uint64_t key)
 {
-    pthread_mutex_lock(&map->lock);
+    mutex_lock(&map->lock);
     handle_entry **link = link_to(map, key);
     void *object = link ? (*link)->object : NULL;
-    pthread_mutex_unlock(&map->lock);
+    mutex_unlock(&map->lock);
     return object;
 }
 
@@ -95,19 +95,19 @@ static void free_if_empty(handle_map *map)
 
 void *handles_remove(handle_map *map, uint64_t key)
 {
-    pthread_mutex_lock(&map->lock);
+    mutex_lock(&map->lock);
     handle_entry **link = link_to(map, key);
     void *object = link ? (*link)->object : NULL;
     if (link)
         unlink_entry(map, link);
     free_if_empty(map);
-    pthread_mutex_unlock(&map->lock);
+    mutex_unlock(&map->lock);
     return object;
 }
 
 void handles_sweep(handle_map *map, bool (*release)(void *object, const void *context), const void *context)
 {
-    pthread_mutex_lock(&map->lock);
+    mutex_lock(&map->lock);
     for (size_t i = 0; i < map->bucket_count; i++) {
         for (handle_entry **link = &map->buckets[i]; *link;) {
             if (release((*link)->object, context))
@@ -117,5 +117,5 @@ void handles_sweep(handle_map *map, bool (*release)(void *object, const void *co
         }
     }
     free_if_empty(map);
-    pthread_mutex_unlock(&map->lock);
+    mutex_unlock(&map->lock);
 }

@@ -1,13 +1,14 @@
 /* A table from Vulkan's handles to the layer's objects, for any number of threads. */
 #pragma once
 
-#include <pthread.h>
+#include "platform/threads.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    pthread_mutex_t lock;
+    mutex lock;
     struct handle_entry **buckets;
     size_t bucket_count, count;
 } handle_map;

@@ -102,7 +102,7 @@ typedef struct {
     handle_map modules;         /* Those that need lowering: see modules.c. */
     handle_map command_buffers; /* See command_buffers.h. */
 
-    pthread_mutex_t lock; /* Of what follows. */
+    mutex lock; /* Of what follows. */
     struct lowered_shader *lowered;
     size_t lowered_bytes;
     VkPipelineLayout converter_layout;

@@ -1,7 +1,9 @@
 /* Lowers a shader with its specialization values, and remembers the latest results. */
 #include "lowering.h"
 
-#include <errno.h>
+#include "platform/files.h"
+#include "platform/output.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +54,7 @@ static bool has_key(const lowered_shader *shader, const shader_key *key)
 static shader_code recall(layer_device *device, copies *c, const shader_key *key)
 {
     shader_code code = {0};
-    pthread_mutex_lock(&device->lock);
+    mutex_lock(&device->lock);
     lowered_shader **link = &device->lowered;
     while (*link && !has_key(*link, key))
         link = &(*link)->older;
@@ -64,7 +66,7 @@ static shader_code recall(layer_device *device, copies *c, const shader_key *key
         code =
             (shader_code){copy_of(c, found->bytes + found->key_size, found->code_size, 1), found->code_size};
     }
-    pthread_mutex_unlock(&device->lock);
+    mutex_unlock(&device->lock);
     return code;
 }
 
@@ -92,13 +94,13 @@ static void remember(layer_device *device, const shader_key *key, shader_code co
         memcpy(at, key->parts[i].bytes, key->parts[i].size);
     memcpy(at, code.words, code.size);
 
-    pthread_mutex_lock(&device->lock);
+    mutex_lock(&device->lock);
     shader->older = device->lowered;
     device->lowered = shader;
     device->lowered_bytes += key->size + code.size;
     if (device->lowered_bytes > MOST_REMEMBERED_BYTES)
         keep_latest(device, MOST_REMEMBERED_BYTES);
-    pthread_mutex_unlock(&device->lock);
+    mutex_unlock(&device->lock);
 }
 
 void forget_lowered_shaders(layer_device *device)
@@ -108,14 +110,13 @@ void forget_lowered_shaders(layer_device *device)
 
 static void dump(const layer_settings *settings, uint64_t hash, const char *kind, shader_code code)
 {
-    if (!settings->dump_folder)
+    if (!*settings->dump_folder)
         return;
     char path[4096];
     snprintf(path, sizeof path, "%s/%016" PRIx64 ".%s.spv", settings->dump_folder, hash, kind);
-    FILE *file = fopen(path, "wb");
-    bool is_written = file && fwrite(code.words, 1, code.size, file) == code.size;
-    if ((file && fclose(file) != 0) || !is_written)
-        log_error(settings, "cannot write %s: %s", path, strerror(errno));
+    int error = write_file(path, code.words, code.size);
+    if (error)
+        log_error(settings, "cannot write %s: %s", path, error_text(error));
 }
 
 static void report(const layer_settings *settings, uint64_t hash, const spvl_result *result)

@@ -2,9 +2,10 @@
 
 #include "copies.h"
 #include "layer.h"
+#include "platform/files.h"
+#include "platform/process.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,9 @@ static const char *text_of(const VkLayerSettingEXT *setting)
                                                              : "a number";
 }
 
-/* The environment has the last word, as it has for Khronos's layers. NULL if neither sets it. */
-static const char *value_of(const VkInstanceCreateInfo *info, const char *name, const char *variable)
+/* NULL if the application does not set it. */
+static const char *applications_value(const VkInstanceCreateInfo *info, const char *name)
 {
-    const char *value = getenv(variable);
-    if (value && *value)
-        return value;
     const VkStructureType type = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT;
     for (const VkLayerSettingsCreateInfoEXT *list = chain_find(info->pNext, type); list;
          list = chain_find(list->pNext, type)) {
@@ -67,36 +65,70 @@ static const char *value_of(const VkInstanceCreateInfo *info, const char *name, 
     return NULL;
 }
 
+/* The environment has the last word, as it has for Khronos's layers. From malloc, and empty if neither sets
+ * it. NULL if memory has run out. */
+static char *value_of(const VkInstanceCreateInfo *info, const char *name, const char *variable)
+{
+    char *value = environment_value(variable);
+    if (value && *value)
+        return value;
+    free(value);
+    const char *given = applications_value(info, name);
+    size_t length = given ? strlen(given) : 0;
+    value = calloc(length + 1, 1);
+    return value && given ? memcpy(value, given, length) : value;
+}
+
 /* 0 for no value, and -1 for none of the choices. */
 static int choice_of(const char *value, const char *const *choices, int count)
 {
     for (int i = 0; i < count; i++)
-        if (!value || strcmp(value, choices[i]) == 0)
+        if (!*value || strcmp(value, choices[i]) == 0)
             return i;
     return -1;
 }
 
-VkResult settings_read(const VkInstanceCreateInfo *info, layer_settings *settings)
+static bool open_log(layer_settings *settings, const char *path)
 {
-    const char *sums = value_of(info, "sums", "VK_SPVL_COOPERATIVE_VECTOR_SUMS");
-    const char *force = value_of(info, "force", "VK_SPVL_COOPERATIVE_VECTOR_FORCE");
-    const char *log = value_of(info, "log", "VK_SPVL_COOPERATIVE_VECTOR_LOG");
-    const char *folder = value_of(info, "dump_folder", "VK_SPVL_COOPERATIVE_VECTOR_DUMP_FOLDER");
+    if (strcmp(path, "stderr") == 0) {
+        settings->log = stderr;
+        return true;
+    }
+    int error = open_stream(path, "a", &settings->log);
+    if (error)
+        log_error(settings, "cannot open the log %s: %s", path, error_text(error));
+    return !error;
+}
+
+static bool take_values(layer_settings *settings, const char *sums, const char *force, const char *log)
+{
     int sums_choice = choice_of(sums, (const char *const[]){"auto", "f32", "f16"}, 3);
     int force_choice = choice_of(force, (const char *const[]){"false", "true", "0", "1"}, 4);
-
-    *settings = (layer_settings){.sums = sums_choice, .force = force_choice % 2};
+    settings->sums = sums_choice;
+    settings->force = force_choice % 2;
     if (sums_choice < 0)
         log_error(settings, "the setting 'sums' is '%s', but must be auto, f32 or f16", sums);
     else if (force_choice < 0)
         log_error(settings, "the setting 'force' is '%s', but must be true, false, 1 or 0", force);
-    else if (log && *log && !(settings->log = strcmp(log, "stderr") == 0 ? stderr : fopen(log, "a")))
-        log_error(settings, "cannot open the log %s: %s", log, strerror(errno));
-    else if (folder && *folder && !(settings->dump_folder = strdup(folder)))
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
     else
-        return VK_SUCCESS;
-    return VK_ERROR_INITIALIZATION_FAILED;
+        return !*log || open_log(settings, log);
+    return false;
+}
+
+VkResult settings_read(const VkInstanceCreateInfo *info, layer_settings *settings)
+{
+    char *sums = value_of(info, "sums", "VK_SPVL_COOPERATIVE_VECTOR_SUMS");
+    char *force = value_of(info, "force", "VK_SPVL_COOPERATIVE_VECTOR_FORCE");
+    char *log = value_of(info, "log", "VK_SPVL_COOPERATIVE_VECTOR_LOG");
+    *settings = (layer_settings){.dump_folder =
+                                     value_of(info, "dump_folder", "VK_SPVL_COOPERATIVE_VECTOR_DUMP_FOLDER")};
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (sums && force && log && settings->dump_folder)
+        result = take_values(settings, sums, force, log) ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED;
+    free(sums);
+    free(force);
+    free(log);
+    return result;
 }
 
 void settings_free(layer_settings *settings)

@@ -1,6 +1,8 @@
 /* The layer's settings, from VK_EXT_layer_settings and the environment, and its log. */
 #pragma once
 
+#include "platform/compiler.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <vulkan/vulkan_core.h>
@@ -9,7 +11,7 @@ typedef struct {
     enum { SUMS_AUTO, SUMS_F32, SUMS_F16 } sums;
     bool force;
     FILE *log;         /* May be NULL. */
-    char *dump_folder; /* May be NULL. */
+    char *dump_folder; /* Empty for none. */
 } layer_settings;
 
 /* A wrong value is reported, and is VK_ERROR_INITIALIZATION_FAILED. Call settings_free in any case. */
@@ -17,5 +19,5 @@ VkResult settings_read(const VkInstanceCreateInfo *info, layer_settings *setting
 void settings_free(layer_settings *settings);
 
 /* One line. A note goes only to the log, and an error to standard error too. */
-__attribute__((format(printf, 2, 3))) void log_note(const layer_settings *settings, const char *format, ...);
-__attribute__((format(printf, 2, 3))) void log_error(const layer_settings *settings, const char *format, ...);
+PRINTF_LIKE(2, 3) void log_note(const layer_settings *settings, const char *format, ...);
+PRINTF_LIKE(2, 3) void log_error(const layer_settings *settings, const char *format, ...);

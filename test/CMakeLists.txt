@@ -1,3 +1,5 @@
+add_compile_definitions(_XOPEN_SOURCE=700)
+
 function(add_internal_program name source)
     add_executable(${name} ${source})
     target_compile_options(${name} PRIVATE -UNDEBUG)
@@ -64,7 +66,8 @@ get_target_property(tool_sources spv-legalize SOURCES)
 list(TRANSFORM tool_sources PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^tools/")
 add_executable(spv-legalize-without-validator-tool ${tool_sources})
 target_include_directories(spv-legalize-without-validator-tool PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(spv-legalize-without-validator-tool PRIVATE spv-legalize-without-validator Threads::Threads)
+target_link_libraries(spv-legalize-without-validator-tool PRIVATE spv-legalize-without-validator)
+spv_legalize_make_program(spv-legalize-without-validator-tool)
 
 add_internal_program(operand-kinds corpus/operand_kinds.c)
 add_executable(specializer harness/specializer.c)

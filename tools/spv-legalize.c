@@ -1,9 +1,9 @@
 /* The tool's entry point. */
 #include "common/escape.h"
-#include "common/files.h"
 #include "legalize/arguments.h"
 #include "legalize/batch.h"
 #include "legalize/file.h"
+#include "platform/process.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,14 +13,14 @@ static exit_status run(command *c, int argc, char **argv)
     parse_state state = parse_arguments(c, argv + 1, argc - 1);
     if (state != PARSE_ON)
         return state == PARSE_DONE ? EXIT_DONE : EXIT_USAGE;
-    if (c->output)
-        return legalize_file(c, c->inputs[0], c->output, stdout, stderr);
-    return run_batch(c);
+    if (!c->output)
+        return run_batch(c);
+    file_outcome outcome = legalize_file(c, c->inputs[0], c->output);
+    return report_outcome(c, &outcome);
 }
 
-int main(int argc, char **argv)
+int program_main(int argc, char **argv)
 {
-    guard_writes();
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* Whole lines, among those of a parallel build. */
     command c = {.options = spvl_options_create()};
 

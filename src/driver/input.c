@@ -2,6 +2,7 @@
 
 #include "driver/spirv_tools.h"
 #include "ir/spirv.h"
+#include "support/bits.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static bool binary_words(arena *a, diag *d, const void *bytes, size_t size, bool
     }
     uint32_t *words = arena_copy(a, bytes, size, 1);
     for (uint32_t i = 0; swapped && i < module->count; i++)
-        words[i] = __builtin_bswap32(words[i]);
+        words[i] = swap_bytes(words[i]);
     module->words = words;
     return true;
 }
@@ -134,7 +135,7 @@ bool input_words(arena *a, diag *d, const char *target, const void *bytes, size_
     uint32_t magic = 0;
     if (size >= sizeof magic)
         memcpy(&magic, bytes, sizeof magic);
-    if (magic == SpvMagicNumber || magic == __builtin_bswap32(SpvMagicNumber))
+    if (magic == SpvMagicNumber || magic == swap_bytes(SpvMagicNumber))
         return binary_words(a, d, bytes, size, magic != SpvMagicNumber, module);
     text t = {bytes, (const char *)bytes + size};
     return is_not_another_format(d, t) && text_words(a, d, target, t, module);

@@ -3,6 +3,8 @@
  * between hosts' libraries are rounded away. */
 #include "ir/evaluate.h"
 
+#include "support/bits.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -64,9 +66,9 @@ static bool divide(const evaluation *e, uint64_t *result)
 static bool integer_to_float(const evaluation *e, uint64_t *result)
 {
     bool is_negative = e->op == SpvOpConvertSToF && as_signed(e->a, e->width) < 0;
-    uint64_t size = is_negative ? -(uint64_t)as_signed(e->a, e->width) : e->a;
+    uint64_t size = is_negative ? 0 - (uint64_t)as_signed(e->a, e->width) : e->a;
     /* Devices may round either way, so only what fits the significand is folded. */
-    if (size && size >> __builtin_ctzll(size) >> (e->result_width == 32 ? 24 : 53))
+    if (size && size / lowest_set_bit(size) >> (e->result_width == 32 ? 24 : 53))
         return false;
     return encode(is_negative ? -(double)size : (double)size, e->result_width, result);
 }
@@ -77,7 +79,7 @@ static bool evaluate_integer_function(const evaluation *e, uint64_t *result)
     int64_t sa = as_signed(a, e->width), sb = as_signed(b, e->width), sc = as_signed(c, e->width);
     switch (e->op) {
     case GLSL(SAbs):
-        return give(result, sa < 0 ? -a : a);
+        return give(result, sa < 0 ? 0 - a : a);
     case GLSL(SSign):
         return give(result, (uint64_t)((sa > 0) - (sa < 0)));
     case GLSL(UMin):
@@ -140,7 +142,7 @@ bool evaluate_integer(const evaluation *e, uint64_t *result)
     case SpvOpIMul:
         return give(result, a * b);
     case SpvOpSNegate:
-        return give(result, -a);
+        return give(result, 0 - a);
     case SpvOpUDiv:
     case SpvOpSDiv:
     case SpvOpUMod:
@@ -165,7 +167,7 @@ bool evaluate_integer(const evaluation *e, uint64_t *result)
     case SpvOpLogicalNot:
         return give(result, ~a);
     case SpvOpBitCount:
-        return give(result, (uint64_t)__builtin_popcountll(a));
+        return give(result, count_set_bits(a));
     case SpvOpSelect:
         return give(result, a ? b : e->c);
     case SpvOpUConvert:

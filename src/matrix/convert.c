@@ -1,6 +1,7 @@
 /* The host converter of include/spv-legalize-matrix.h. */
 #include "matrix/layout.h"
 #include "matrix/number.h"
+#include "platform/compiler.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -17,8 +18,7 @@ typedef struct {
     size_t least_size; /* Without the padding that a stride leaves after the last line. */
 } placement;
 
-__attribute__((format(printf, 3, 4))) static void explain(spvl_matrix_error *error, const char *subject,
-                                                          const char *format, ...)
+PRINTF_LIKE(3, 4) static void explain(spvl_matrix_error *error, const char *subject, const char *format, ...)
 {
     if (!error)
         return;

@@ -4,24 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* AddressSanitizer sees an overrun only if the gaps between allocations are poisoned. */
-#if defined(__SANITIZE_ADDRESS__)
-#define ARENA_POISONS 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define ARENA_POISONS 1
-#endif
-#endif
-
-#ifdef ARENA_POISONS
-#include <sanitizer/asan_interface.h>
-enum { GAP = 8 };
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
-enum { GAP = 0 };
-#endif
-
+/* AddressSanitizer sees an overrun only if there are poisoned gaps between allocations. */
+enum { GAP = HAS_ADDRESS_SANITIZER ? 8 : 0 };
 enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10 };
 
 struct arena_chunk {
@@ -79,8 +63,8 @@ static void add_chunk(arena *a, size_t needed)
 
 void *arena_alloc(arena *a, size_t count, size_t size)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    size_t bytes = count * size;
+    if ((size && count > SIZE_MAX / size) || bytes > SIZE_MAX / 2)
         pool_unwind(a->pool, POOL_MEMORY_LIMIT);
     size_t padded = (bytes + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (padded >= a->left)

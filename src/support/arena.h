@@ -1,6 +1,7 @@
 /* Bump allocation of zeroed memory that is released in one step. */
 #pragma once
 
+#include "platform/compiler.h"
 #include "support/pool.h"
 
 #include <stdarg.h>
@@ -23,8 +24,8 @@ void arena_reset(arena *a);
 
 void *arena_alloc(arena *a, size_t count, size_t size);
 void *arena_copy(arena *a, const void *items, size_t count, size_t size);
-char *arena_printf(arena *a, const char *format, ...) __attribute__((format(printf, 2, 3)));
-char *arena_vprintf(arena *a, const char *format, va_list args) __attribute__((format(printf, 2, 0)));
+PRINTF_LIKE(2, 3) char *arena_printf(arena *a, const char *format, ...);
+PRINTF_LIKE(2, 0) char *arena_vprintf(arena *a, const char *format, va_list args);
 
 #define ARENA_NEW(a, type) ((type *)arena_alloc((a), 1, sizeof(type)))
 #define ARENA_ARRAY(a, type, count) ((type *)arena_alloc((a), (count), sizeof(type)))

@@ -1,5 +1,4 @@
 /* The time, for reports. */
 #pragma once
 
-/* On a clock that only goes forward. */
-double seconds_now(void);
+#include "platform/runtime.h"

@@ -36,7 +36,7 @@ typedef struct {
 } diag;
 
 /* These return false, for `return diag_error(...)` in a function that returns whether it succeeded. */
-bool diag_error(diag *d, diag_kind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
-bool diag_hint(diag *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
+PRINTF_LIKE(3, 4) bool diag_error(diag *d, diag_kind kind, const char *format, ...);
+PRINTF_LIKE(2, 3) bool diag_hint(diag *d, const char *format, ...);
 /* Forgets the error, for another attempt. */
 void diag_clear(diag *d);

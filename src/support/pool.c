@@ -1,16 +1,14 @@
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise. */
-
 #include "support/pool.h"
 
-#include <stdalign.h>
-#include <stdbool.h>
+#include "platform/runtime.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
+/* Its size is a multiple of malloc's alignment, which the memory after it therefore keeps. */
 struct pool_block {
-    alignas(max_align_t) pool_block *prev;
+    pool_block *prev;
     pool_block *next;
     size_t size;
     void *allocation; /* What the system gave. */
@@ -62,7 +60,7 @@ void pool_defer(pool *p, void (*release)(void *), void *foreign)
  * placed on them. The room that aligning it wastes is never touched. */
 static pool_block *allocate_block(size_t size)
 {
-    size_t slack = size >= POOL_HUGE_PAGE ? POOL_HUGE_PAGE : 0;
+    size_t slack = size >= POOL_HUGE_PAGE && has_huge_pages() ? POOL_HUGE_PAGE : 0;
     /* Where calloc reuses memory, it would clear the slack too. One huge page is touched whole in any case.
      */
     bool is_one_page = size == POOL_HUGE_PAGE;
@@ -71,12 +69,10 @@ static pool_block *allocate_block(size_t size)
     if (!allocation)
         return NULL;
     char *start = allocation + sizeof(pool_block);
-#ifdef MADV_HUGEPAGE
     if (slack) {
-        start += -(uintptr_t)start % POOL_HUGE_PAGE;
-        madvise(start, size - size % POOL_HUGE_PAGE, MADV_HUGEPAGE);
+        start += (0 - (uintptr_t)start) % POOL_HUGE_PAGE;
+        ask_for_huge_pages(start, size - size % POOL_HUGE_PAGE);
     }
-#endif
     if (is_one_page)
         memset(start, 0, size);
     pool_block *block = (pool_block *)start - 1;

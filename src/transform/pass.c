@@ -1,6 +1,6 @@
 #include "transform/pass.h"
 
-#include "support/clock.h"
+#include "platform/runtime.h"
 
 bool pass_execute(pass_context *c, pass_run *run, ir_function *function)
 {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +20,11 @@ def program(name: str) -> str:
 
     For opencl-python, a Python with pyopencl and PoCL, it may be empty."""
     return SETTINGS[name]
+
+
+def api_functions() -> set[str]:
+    headers = "".join(path.read_text() for path in (ROOT / "include").glob("*.h"))
+    return set(re.findall(r"\b(spvl_\w+)\(", re.sub(r"(?s)/\*.*?\*/", "", headers)))
 
 
 def vulkan_environment() -> dict[str, str]:

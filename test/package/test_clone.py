@@ -28,7 +28,8 @@ def test_readme_commands_then_the_archive(git_url, dependencies, tmp_path):
     checkout = clone(git_url, tmp_path / "a clone")
     # Where this checkout installed its own dependencies, the clone must manage to as well.
     env = os.environ if Path(SETTINGS["SPIRV-Tools_DIR"]).is_relative_to(ROOT / ".deps") else dependencies
-    (tmp_path / "quick.cmake").write_text('set(CMAKE_C_FLAGS_RELEASE -O0 CACHE STRING "Quicker to compile")')
+    quick = 'set(CMAKE_C_FLAGS_RELEASE -O0 CACHE STRING "")\nset(SPV_LEGALIZE_LTO OFF CACHE BOOL "")'
+    (tmp_path / "quick.cmake").write_text(quick)
     env = {**env, "CMAKE_TOOLCHAIN_FILE": str(tmp_path / "quick.cmake")}
     commands = readme_commands()
     assert any(command.startswith("scripts/test") for command in commands)

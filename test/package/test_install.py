@@ -8,7 +8,7 @@ import pytest
 from projects import APP, SAMPLE, build, configure, legalized_by, write_project
 
 from harness import device, legalize, output_of
-from harness.config import vulkan_environment
+from harness.config import api_functions, vulkan_environment
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +36,18 @@ def test_is_installed(installed, pattern):
     assert one(installed, pattern).stat().st_size > 0
 
 
-@pytest.mark.parametrize(("library", "table"), [("a", "--extern-only"), ("so", "--dynamic")])
-def test_libraries_export_exactly_the_api(installed, library, table):
-    headers = "".join(path.read_text() for path in (installed / "include").glob("*.h"))
-    declared = set(re.findall(r"\b(spvl_\w+)\(", re.sub(r"(?s)/\*.*?\*/", "", headers)))
-    symbols = output_of("nm", "--defined-only", table, one(installed, f"**/libspv-legalize.{library}"))
-    assert set(re.findall(r"(?m)^\w+ \w (\S+)$", symbols.decode())) == declared
+def exports(installed, table, library):
+    symbols = output_of("nm", "--defined-only", table, one(installed, f"**/{library}"))
+    return set(re.findall(r"(?m)^\w+ \w (\S+)$", symbols.decode()))
+
+
+def test_the_shared_library_exports_exactly_the_api_under_its_released_name(installed):
+    assert exports(installed, "--dynamic", "libspv-legalize.so.0") == api_functions()
+
+
+def test_the_static_librarys_other_names_have_a_prefix(installed):
+    names = exports(installed, "--extern-only", "libspv-legalize.a")
+    assert {name for name in names if not name.startswith("spvl_internal_")} == api_functions()
 
 
 def test_the_library_has_no_writable_globals_and_never_prints_or_exits(installed):

@@ -9,6 +9,7 @@ from harness import ROOT
 
 LAYERS = [
     ["include"],
+    ["platform"],
     ["support"],
     ["ir"],
     ["target"],
@@ -33,7 +34,7 @@ def pass_of(path):
 def allowed(source, header):
     ours, theirs = layer(source), layer(header)
     if "tools" in (ours, theirs):
-        return ours == "tools" and theirs in ("tools", "include")
+        return ours == "tools" and theirs in ("tools", "platform", "include")
     if ours == theirs and ours in ("lower", "repair"):
         return pass_of(source) == pass_of(header)
     return ours == theirs or RANK[theirs] < RANK[ours]

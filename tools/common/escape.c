@@ -1,6 +1,5 @@
 #include "common/escape.h"
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -68,7 +67,7 @@ void print_json_string(FILE *out, const char *text)
 
 void vprint_error(FILE *out, const char *subject, const char *format, va_list args)
 {
-    char message[2 * PATH_MAX];
+    char message[8192];
     vsnprintf(message, sizeof message, format, args);
     print_escaped(out, subject);
     fputs(": error: ", out);

@@ -1,6 +1,8 @@
 /* Printing text that came from a module, a file name or an argument, so that it stays text. */
 #pragma once
 
+#include "platform/compiler.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -12,7 +14,5 @@ void print_escaped_lines(FILE *out, const char *text);
 void print_json_string(FILE *out, const char *text);
 
 /* The line `SUBJECT: error: MESSAGE`, all of it escaped. The subject is a file, or the program's name. */
-void print_error(FILE *out, const char *subject, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void vprint_error(FILE *out, const char *subject, const char *format, va_list args)
-    __attribute__((format(printf, 3, 0)));
+PRINTF_LIKE(3, 4) void print_error(FILE *out, const char *subject, const char *format, ...);
+PRINTF_LIKE(3, 0) void vprint_error(FILE *out, const char *subject, const char *format, va_list args);

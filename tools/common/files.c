@@ -1,55 +1,29 @@
 #include "common/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static int read_all(int fd, size_t limit, file_data *data)
+static int read_stream(FILE *stream, uint64_t expected, size_t most, file_data *data)
 {
-    struct stat info;
-    if (fstat(fd, &info) != 0)
-        return errno;
-    size_t expected = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
-    if (expected > limit)
-        return EFBIG;
-    for (size_t capacity = 0;;) {
-        if (data->size == capacity) {
-            /* One byte to spare, so that the read that finds the end needs no larger buffer. */
-            capacity = capacity ? 2 * capacity : expected ? expected + 1 : 65536;
-            char *larger = realloc(data->bytes, capacity + 1);
-            if (!larger)
-                return ENOMEM;
-            data->bytes = larger;
-        }
-        ssize_t got = read(fd, data->bytes + data->size, capacity - data->size);
-        if (got < 0)
-            return errno;
-        data->size += (size_t)got;
+    /* One byte to spare, so that the read that finds the end needs no larger buffer. */
+    for (uint64_t wanted = expected ? expected + 1 : 65536;; wanted *= 2) {
+        size_t capacity = wanted < most ? (size_t)wanted : most;
+        char *larger = realloc(data->bytes, capacity + 1);
+        if (!larger)
+            return ENOMEM;
+        data->bytes = larger;
+        data->size += fread(data->bytes + data->size, 1, capacity - data->size, stream);
         data->bytes[data->size] = 0;
-        if (data->size > limit)
-            return EFBIG;
-        if (got == 0)
+        if (ferror(stream))
+            return errno ? errno : EIO;
+        if (data->size < capacity || data->size == most)
             return 0;
     }
 }
 
-int read_file(const char *path, size_t limit, file_data *data)
+static int discard_if_failed(int error, file_data *data)
 {
-    *data = (file_data){0};
-    bool is_stdin = strcmp(path, "-") == 0;
-    int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY);
-    if (fd < 0)
-        return errno;
-    int error = read_all(fd, limit, data);
-    if (!is_stdin)
-        close(fd);
     if (error) {
         free(data->bytes);
         *data = (file_data){0};
@@ -57,171 +31,40 @@ int read_file(const char *path, size_t limit, file_data *data)
     return error;
 }
 
-/* A signal that ends the program is put off while any thread has a temporary file. */
-static atomic_int temporaries, pending_signal;
-
-static void end_if_idle(void)
+static int read_path(const char *path, size_t most, uint64_t limit, file_data *data)
 {
-    int number = pending_signal;
-    if (number && temporaries == 0) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-static void on_signal(int number)
-{
-    pending_signal = number;
-    end_if_idle();
-}
-
-void guard_writes(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    const int endings[] = {SIGHUP, SIGINT, SIGTERM};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        struct sigaction old, action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-        if (sigaction(endings[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(endings[i], &action, NULL);
-    }
-}
-
-static int write_all(int fd, const char *bytes, size_t size)
-{
-    while (size) {
-        ssize_t done = write(fd, bytes, size);
-        if (done < 0)
-            return errno;
-        bytes += done;
-        size -= (size_t)done;
-    }
-    return 0;
-}
-
-static int write_and_close(int fd, const void *bytes, size_t size)
-{
-    int error = write_all(fd, bytes, size);
-    return close(fd) != 0 && !error ? errno : error;
-}
-
-static size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
-}
-
-/* Not mkstemp: its file is private, and the umask that would widen it cannot be read safely among threads. */
-static int create_beside(const char *path, char name[PATH_MAX])
-{
-    static atomic_uint serial;
-    for (;;) {
-        if (snprintf(name, PATH_MAX, "%.*s.spvl-%ld-%u.tmp", (int)folder_length(path), path, (long)getpid(),
-                     serial++) >= PATH_MAX) {
-            errno = ENAMETOOLONG;
-            return -1;
-        }
-        int fd = open(name, O_WRONLY | O_CREAT | O_EXCL, 0666);
-        if (fd >= 0 || errno != EEXIST)
-            return fd;
-    }
-}
-
-static int write_and_rename(const char *path, const struct stat *old, const void *bytes, size_t size)
-{
-    char temporary[PATH_MAX];
-    int fd = create_beside(path, temporary);
-    if (fd < 0)
-        return errno;
-    if (old)
-        fchmod(fd, old->st_mode & 0777); /* A file system without permissions refuses, which loses nothing. */
-    int error = write_and_close(fd, bytes, size);
-    if (!error && rename(temporary, path) != 0)
-        error = errno;
-    if (error)
-        unlink(temporary);
-    return error;
-}
-
-/* `old` is NULL where there is no file yet. */
-static int replace(const char *path, const struct stat *old, const void *bytes, size_t size)
-{
-    if (old && access(path, W_OK) != 0)
-        return errno;
-    temporaries++;
-    int error = pending_signal ? EINTR : write_and_rename(path, old, bytes, size);
-    temporaries--;
-    end_if_idle();
-    return error;
-}
-
-/* Not realpath, which fails on a link to a file that is still to be made. */
-static int follow_links(const char *path, char target[PATH_MAX])
-{
-    snprintf(target, PATH_MAX, "%s", path);
-    for (int hops = 0; hops < 64; hops++) {
-        char link[PATH_MAX];
-        ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0)
-            return 0;
-        size_t start = link[0] == '/' ? 0 : folder_length(target);
-        if (start + (size_t)length >= PATH_MAX)
-            return ENAMETOOLONG;
-        memcpy(target + start, link, (size_t)length);
-        target[start + (size_t)length] = 0;
-    }
-    return ELOOP;
-}
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static int write_directly(const char *path, const void *bytes, size_t size)
-{
-    int fd = open(path, O_WRONLY | O_TRUNC | O_NOCTTY);
-    return fd < 0 ? errno : write_and_close(fd, bytes, size);
-}
-
-static int write_through_link(const char *path, const void *bytes, size_t size)
-{
-    struct stat old, other;
-    bool exists = stat(path, &old) == 0;
-    if (!exists && errno != ENOENT)
-        return errno;
-    if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&old, &other)) /* As /dev/stdout is. */
-        return write_all(STDOUT_FILENO, bytes, size);
-    char target[PATH_MAX];
-    int error = follow_links(path, target);
+    *data = (file_data){0};
+    FILE *stream = stdin;
+    int error = strcmp(path, "-") == 0 ? 0 : open_stream(path, "rb", &stream);
     if (error)
         return error;
-    /* /dev/fd/N can lead to a file that has no name. */
-    if (exists && !(S_ISREG(old.st_mode) && stat(target, &other) == 0 && is_same_file(&old, &other)))
-        return write_directly(path, bytes, size);
-    return replace(target, exists ? &old : NULL, bytes, size);
+    uint64_t size = stream_size(stream);
+    error = size > limit ? EFBIG : read_stream(stream, size, most, data);
+    if (stream != stdin)
+        fclose(stream);
+    return discard_if_failed(data->size > limit ? EFBIG : error, data);
 }
 
-int write_file(const char *path, const void *bytes, size_t size)
+int read_file(const char *path, size_t limit, file_data *data)
 {
-    if (strcmp(path, "-") == 0)
-        return write_all(STDOUT_FILENO, bytes, size);
-    struct stat old;
-    if (lstat(path, &old) != 0)
-        return errno == ENOENT ? replace(path, NULL, bytes, size) : errno;
-    if (S_ISLNK(old.st_mode))
-        return write_through_link(path, bytes, size);
-    return S_ISREG(old.st_mode) ? replace(path, &old, bytes, size) : write_directly(path, bytes, size);
+    return read_path(path, limit < SIZE_MAX ? limit + 1 : limit, limit, data);
 }
 
-bool is_terminal_output(const char *path)
+int read_text_file(const char *path, size_t limit, file_data *data)
 {
-    if (strcmp(path, "/dev/tty") == 0)
-        return true;
-    return (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) && isatty(STDOUT_FILENO);
+    int error = read_file(path, limit, data);
+    if (!error)
+        error = convert_system_text(&data->bytes, &data->size);
+    if (!error && strlen(data->bytes) != data->size)
+        error = EILSEQ;
+    if (!error && strncmp(data->bytes, "\xEF\xBB\xBF", 3) == 0) {
+        data->size -= 3;
+        memmove(data->bytes, data->bytes + 3, data->size + 1);
+    }
+    return discard_if_failed(error, data);
 }
 
-bool is_terminal_input(void)
+int read_start_of_file(const char *path, size_t most, file_data *data)
 {
-    return isatty(STDIN_FILENO);
+    return read_path(path, most, UINT64_MAX, data);
 }

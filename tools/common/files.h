@@ -1,8 +1,9 @@
-/* Reading a file whole, and writing one so that no fault leaves half of it. `-` is standard input or
- * output. */
+/* Reading a file into memory. `-` is standard input. Each function returns 0, or an error for error_text and
+ * no data. */
 #pragma once
 
-#include <stdbool.h>
+#include "platform/files.h"
+
 #include <stddef.h>
 
 typedef struct {
@@ -10,18 +11,10 @@ typedef struct {
     size_t size;
 } file_data;
 
-/* Returns 0 or an errno value. A file or pipe of more than `limit` bytes gives EFBIG, and is not read on. */
+/* A file or pipe of more than `limit` bytes gives EFBIG, and is not read on. */
 int read_file(const char *path, size_t limit, file_data *data);
-
-/* Call once at the start. A closed pipe and a file size limit become errors of write_file, and a signal that
- * asks the program to end waits until no temporary file is left. */
-void guard_writes(void);
-
-/* Writes a temporary file beside `path` and renames it, keeping the old file's permissions. A symbolic link
- * is followed, and a device or pipe is written directly. Returns 0 or an errno value. Safe from several
- * threads. */
-int write_file(const char *path, const void *bytes, size_t size);
-
-/* Whether writing to `path` would show the bytes on a terminal. */
-bool is_terminal_output(const char *path);
-bool is_terminal_input(void);
+/* The same, without a byte order mark. A file that has zero bytes in it, and so is not UTF-8, gives EILSEQ.
+ */
+int read_text_file(const char *path, size_t limit, file_data *data);
+/* Stops after `most` bytes. */
+int read_start_of_file(const char *path, size_t most, file_data *data);

@@ -6,7 +6,9 @@
 #include "common/files.h"
 #include "legalize/abbreviations.h"
 #include "legalize/help.h"
+#include "platform/process.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,7 @@ typedef struct {
     const char *file; /* Of -Oconfig, if that is where they come from. */
 } parser;
 
-__attribute__((format(printf, 1, 2))) static parse_state wrong_usage(const char *format, ...)
+PRINTF_LIKE(1, 2) static parse_state wrong_usage(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -52,8 +54,9 @@ static parse_state set_path(const char **path, const char *flag, const char *val
 static parse_state set_jobs(command *c, const char *value)
 {
     char *end;
-    c->jobs = strtol(value, &end, 10);
-    return c->jobs > 0 && !*end ? PARSE_ON : wrong_usage("-j takes a positive number, not '%s'", value);
+    long jobs = strtol(value, &end, 10);
+    c->jobs = (size_t)jobs;
+    return jobs > 0 && !*end ? PARSE_ON : wrong_usage("-j takes a positive number, not '%s'", value);
 }
 
 static parse_state set_report(command *c, const char *value)
@@ -193,19 +196,19 @@ static parse_state take_config_file(parser *p, const char *path)
     if (p->file)
         return wrong_usage("%s cannot name another file with -Oconfig", p->file);
     file_data data;
-    int error = read_file(path, LARGEST_FILE, &data);
+    int error = read_text_file(path, LARGEST_FILE, &data);
+    if (error == EILSEQ)
+        return wrong_usage("%s is not UTF-8 text; it may be UTF-16", path);
     if (error)
-        return wrong_usage("cannot read %s: %s", path, strerror(error));
+        return wrong_usage("cannot read %s: %s", path, error_text(error));
     const char *output = p->command->output, *out_dir = p->command->out_dir;
     parser inner = {
         .command = p->command, .arguments = (char **)calloc(data.size + 1, sizeof(char *)), .file = path};
     parse_state state;
-    if (!inner.arguments || strlen(data.bytes) != data.size) {
-        state = wrong_usage(
-            inner.arguments ? "%s is not UTF-8 text; it may be UTF-16" : "out of memory for %s", path);
+    if (!inner.arguments) {
+        state = wrong_usage("out of memory for %s", path);
     } else {
-        inner.count =
-            split_words(data.bytes + (strncmp(data.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0), inner.arguments);
+        inner.count = split_words(data.bytes, inner.arguments);
         state = take_arguments(&inner);
     }
     if (state == PARSE_ON && (output != p->command->output || out_dir != p->command->out_dir))
@@ -238,7 +241,7 @@ parse_state parse_arguments(command *c, char **arguments, int count)
     parse_state state = take_arguments(&(parser){.command = c, .arguments = arguments, .count = count});
     if (state != PARSE_ON)
         return state;
-    if (!c->input_count && !c->out_dir && (c->output || c->check) && !is_terminal_input()) {
+    if (!c->input_count && !c->out_dir && (c->output || c->check) && !is_terminal(stdin)) {
         c->inputs = &standard_input;
         c->input_count = 1;
     }

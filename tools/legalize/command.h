@@ -14,7 +14,7 @@ typedef struct {
     int input_count;
     const char *output;  /* Of a single file. */
     const char *out_dir; /* Of a batch. With --check neither is needed. */
-    long jobs;           /* 0: one for each core. */
+    size_t jobs;         /* 0: one for each core. */
     bool check;
     report_format report;
 } command;

@@ -2,6 +2,7 @@
 
 #include "common/escape.h"
 #include "legalize/command.h"
+#include "platform/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,18 +18,24 @@ void *checked(void *memory)
 
 char *concat(const char *a, const char *b, const char *c)
 {
-    char *text = checked(malloc(strlen(a) + strlen(b) + strlen(c) + 1));
-    stpcpy(stpcpy(stpcpy(text, a), b), c);
+    size_t size = strlen(a) + strlen(b) + strlen(c) + 1;
+    char *text = checked(malloc(size));
+    snprintf(text, size, "%s%s%s", a, b, c);
     return text;
 }
 
-bool ends_with(const char *text, const char *suffix)
+char *duplicate(const char *text)
 {
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+    return concat(text, "", "");
+}
+
+bool has_extension(const char *name, const char *extension)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && compare_paths(dot, extension) == 0;
 }
 
 char *join(const char *folder, const char *name)
 {
-    return concat(folder, !*folder || ends_with(folder, "/") ? "" : "/", name);
+    return concat(folder, *last_name(folder) ? "/" : "", name);
 }

@@ -7,5 +7,6 @@
 /* Returns `memory`, unless it is NULL. */
 void *checked(void *memory);
 char *concat(const char *a, const char *b, const char *c);
+char *duplicate(const char *text);
 char *join(const char *folder, const char *name);
-bool ends_with(const char *text, const char *suffix);
+bool has_extension(const char *name, const char *extension);

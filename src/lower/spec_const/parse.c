@@ -2,10 +2,10 @@
 #include "lower/spec_const/parse.h"
 
 #include "matrix/number.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -91,13 +91,5 @@ const char *spec_parse(ir_module *m, const ir_inst *type, const char *text, uint
         return parse_bool(text, bits);
     if (type->op == SpvOpTypeInt)
         return parse_integer(m, type, text, bits);
-    /* The program that calls the library may have chosen a locale with a decimal comma. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        pool_unwind(m->pool, POOL_OUT_OF_MEMORY);
-    locale_t callers = uselocale(plain);
-    const char *expected = parse_float(type, text, bits);
-    uselocale(callers);
-    freelocale(plain);
-    return expected;
+    return parse_float(type, with_local_decimal_point(&m->arena, text), bits);
 }

@@ -112,3 +112,42 @@ def test_a_refusal_says_what_was_expected_and_writes_nothing(tmp_path, size, des
     assert done.returncode == status
     assert message in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["in.bin"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "description"),
+    [
+        ((3, 4), np.float16, (3, 4, "row-major:f16", "row-major:f32")),
+        ((300, 400), np.float64, (300, 400, "row-major:f16", "row-major:f32")),
+        ((1, 1), np.uint8, (1, 1, "row-major:u8", "row-major:u8")),
+        ((8, 8), np.float16, (8, 8, "row-major:f32", "row-major:f16")),
+    ],
+    ids=["as-described", "far-too-long", "shorter-than-the-magic", "the-right-size-by-chance"],
+)
+def test_a_numpy_file_is_named(tmp_path, shape, dtype, description):
+    np.save(tmp_path / "in.npy", np.ones(shape, dtype))
+    done = spv_coopvec_matrix(*flags(*description), "in.npy", "-o", "out.bin", cwd=tmp_path)
+    assert done.returncode == 1 and "NumPy .npy file" in done.stderr and "tofile" in done.stderr
+    assert not (tmp_path / "out.bin").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "in --rows=1 --columns=2 --from=row-major:u8 --to=row-major:u8 --output=-",
+        "--r 1 --col=2 --f row-major:u8 --t row-major:u8 -o- -- in",
+    ],
+)
+def test_flags_are_written_as_for_getopt_long(tmp_path, arguments):
+    (tmp_path / "in").write_bytes(b"\r\n")
+    assert output_of(SPV_COOPVEC_MATRIX, *arguments.split(), cwd=tmp_path) == b"\r\n"
+
+
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [("--rows", "needs a value"), ("-o", "needs a value")]
+    + [(word, "unknown option") for word in ("--size=1", "--rowse", "--=1", "-r")],
+)
+def test_a_wrong_flag(word, said):
+    done = spv_coopvec_matrix(word)
+    assert done.returncode == 2 and said in done.stderr and word in done.stderr
