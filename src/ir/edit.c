@@ -24,16 +24,20 @@ static bool is_annotation_edge(const ir_inst *inst, uint32_t edge)
     return edge == 1 && ir_op_has(inst->op, IR_OP_ANNOTATION);
 }
 
-static inline void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
+static inline void push_use(ir_use **head, ir_use *use, ir_inst *user)
 {
-    ir_id id = edge_id(inst, edge);
-    assert(id < m->bound);
-    ir_use **head = is_annotation_edge(inst, edge) ? &m->values[id].annotations : &m->values[id].uses;
-    ir_use *use = &inst->edges[edge];
-    *use = (ir_use){.next = *head, .user = inst};
-    if (*head)
-        (*head)->prev = use;
+    ir_use *next = *head;
+    *use = (ir_use){.next = next, .user = user};
+    if (next)
+        next->prev = use;
     *head = use;
+}
+
+static void link_edge(ir_module *m, ir_inst *inst, uint32_t edge)
+{
+    assert(edge_id(inst, edge) < m->bound);
+    ir_value *value = &m->values[edge_id(inst, edge)];
+    push_use(is_annotation_edge(inst, edge) ? &value->annotations : &value->uses, &inst->edges[edge], inst);
 }
 
 static void unlink_edge(ir_module *m, ir_inst *inst, uint32_t edge)
@@ -70,21 +74,29 @@ static void set_operands(ir_module *m, ir_inst *inst, const uint32_t *ops, const
         id_end--;
     m->opcodes[inst->op / 64 % COUNT_OF(m->opcodes)] |= (uint64_t)1 << inst->op % 64;
 
+    uint32_t edge_count = id_end || inst->type ? id_end + 1 : 0;
+    ir_use *edges = arena_alloc(&m->arena, 1, edge_count * sizeof *edges + count * sizeof *ops);
+    uint32_t *own = (uint32_t *)(edges + edge_count);
     inst->count = (uint16_t)count;
-    inst->edge_count = (uint16_t)(id_end || inst->type ? id_end + 1 : 0);
-    inst->edges = arena_alloc(&m->arena, 1, inst->edge_count * sizeof(ir_use) + count * sizeof *ops);
-    inst->ops = (uint32_t *)(inst->edges + inst->edge_count);
-    for (uint32_t i = 0; i < count; i++)
-        inst->ops[i] = ops[i];
+    inst->edge_count = (uint16_t)edge_count;
+    inst->edges = edges;
+    inst->ops = own;
+
+    ir_value *values = m->values;
+    if (inst->type)
+        push_use(&values[inst->type].uses, &edges[0], inst);
+    bool is_annotation = ir_op_has(inst->op, IR_OP_ANNOTATION);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t word = own[i] = ops[i];
+        if (!grammar_kind_is_id(kinds[i]))
+            continue;
+        assert(word < m->bound);
+        push_use(is_annotation && !i ? &values[word].annotations : &values[word].uses, &edges[i + 1], inst);
+    }
     if (inst->op == SpvOpDecorate || inst->op == SpvOpMemberDecorate) {
         SpvDecoration decoration = ir_decoration_in(inst);
         m->decorations[decoration / 64 % COUNT_OF(m->decorations)] |= (uint64_t)1 << decoration % 64;
     }
-    if (inst->type)
-        link_edge(m, inst, 0);
-    for (uint32_t i = 0; i < id_end; i++)
-        if (grammar_kind_is_id(kinds[i]))
-            link_edge(m, inst, i + 1);
 }
 
 /* Drops what a change to the instruction, which is in its list, outdates. */

@@ -79,7 +79,8 @@ static bool read_ext_inst(parser *p)
     if (import->op != SpvOpExtInstImport)
         return fail(p, "does not name an OpExtInstImport that stands before it");
     /* Non-semantic instructions take ids alone, so that tools can read those that they do not know. */
-    if (starts_with(ir_string(import, 0), "NonSemantic."))
+    const char *name = ir_string(import, 0);
+    if (name[0] == 'N' && starts_with(name, "NonSemantic."))
         return take_rest(p, GRAMMAR_KIND_ID);
     if (!import->ext_set)
         return fail_past_grammar(p, "belongs to an instruction set that this build's SPIR-V grammar lacks");
@@ -148,12 +149,29 @@ static bool read_operands(parser *p, const grammar_entry *entry)
     return true;
 }
 
+/* The short way for most instructions: one id for each operand of the grammar. Writes their kinds. */
+static bool has_only_ids(const grammar_entry *entry, uint32_t count, uint16_t *kinds)
+{
+    if (count != entry->operand_count)
+        return false;
+    const grammar_operand *operands = grammar_operands(entry);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!grammar_kind_is_id(operands[i].kind))
+            return false;
+        kinds[i] = operands[i].kind;
+    }
+    return true;
+}
+
 const char *ir_classify_operands(ir_module *m, uint32_t op, const uint32_t *words, uint32_t count,
                                  uint16_t *kinds)
 {
+    const grammar_entry *entry = grammar_opcode(op);
+    if (has_only_ids(entry, count, kinds))
+        return NULL;
     parser p = {.m = m, .op = op, .words = words, .count = count};
     p.kinds = kinds;
-    if (read_operands(&p, grammar_opcode(op)) && p.at < count)
+    if (read_operands(&p, entry) && p.at < count)
         return "has too many operands";
     return p.fault;
 }

@@ -25,6 +25,8 @@ typedef struct {
     VEC(type_facts) types;  /* The first stands for all that is no type. */
     uint32_t *type_numbers; /* By id. */
     bitset defined;         /* So far. */
+    bitset in_scope;        /* Of those, all but labels and what other functions define. */
+    u32_vec locals;         /* Of those, what this function defines. */
     bitset announced;       /* By an OpTypeForwardPointer. */
     uint32_t value_parts;   /* Of the large values so far. */
 } verifier;

@@ -45,9 +45,7 @@ static bool verify_far_use(verifier *v, const ir_inst *user, ir_id id)
 /* Most uses name a global, or something earlier in their own function. */
 static inline bool verify_use(verifier *v, const ir_inst *user, ir_id id)
 {
-    const ir_inst *def = ir_def(v->m, id);
-    bool is_near = def->list && (def->list->function == user->list->function || !def->list->function);
-    return (is_near && bitset_has(v->defined, id) && def->op != SpvOpLabel) || verify_far_use(v, user, id);
+    return bitset_has(v->in_scope, id) || verify_far_use(v, user, id);
 }
 
 static bool verify_ids(verifier *v, const ir_inst *inst)
@@ -79,6 +77,16 @@ static bool verify_operation(verifier *v, const ir_inst *inst)
     return verify_signature(v, &o) && verify_relations(v, &o);
 }
 
+static void define(verifier *v, const ir_inst *inst)
+{
+    bitset_add(v->defined, inst->id);
+    if (!inst->id || inst->op == SpvOpLabel)
+        return;
+    bitset_add(v->in_scope, inst->id);
+    if (inst->list->function)
+        VEC_PUSH(&v->arena, &v->locals, inst->id);
+}
+
 static bool verify_list(verifier *v, const ir_list *list)
 {
     bool holds_types = list == &v->m->sections[IR_GLOBALS];
@@ -88,7 +96,7 @@ static bool verify_list(verifier *v, const ir_list *list)
         bool is_type = holds_types && (ir_is_type(inst) || inst->op == SpvOpTypeForwardPointer);
         if (!(is_type ? verify_type(v, inst) : verify_operation(v, inst)))
             return false;
-        bitset_add(v->defined, inst->id);
+        define(v, inst);
     }
     return true;
 }
@@ -179,7 +187,7 @@ static bool verify_declarations(verifier *v, const ir_list *list)
             return MALFORMED(v, inst, "the instruction stands before the types");
         if (!verify_declaration(v, inst))
             return false;
-        bitset_add(v->defined, inst->id);
+        define(v, inst);
     }
     return true;
 }
@@ -217,6 +225,8 @@ static bool verify_module(verifier *v)
                 return false;
         if (!verify_list(v, &function->tail))
             return false;
+        while (v->locals.count)
+            bitset_remove(v->in_scope, VEC_POP(&v->locals));
     }
     return verify_list(v, &m->sections[IR_TRAILER]);
 }
@@ -226,6 +236,7 @@ bool ir_verify(ir_module *m)
     verifier v = {.m = m, .is_kernel = ir_is_kernel(m), .arena = arena_make(m->pool)};
     VEC_PUSH(&v.arena, &v.types, (type_facts){0});
     v.defined = bitset_make(&v.arena, m->bound);
+    v.in_scope = bitset_make(&v.arena, m->bound);
     v.announced = bitset_make(&v.arena, m->bound);
     v.type_numbers = pool_alloc(m->pool, (size_t)m->bound + 1, sizeof *v.type_numbers);
     bool ok = verify_module(&v);

@@ -60,10 +60,13 @@ static bool read_header(reader *r)
     return true;
 }
 
-static bool check_id(reader *r, ir_id id)
+static bool is_in_bounds(const reader *r, ir_id id)
 {
-    if (id && id < r->m->bound)
-        return true;
+    return id && id < r->m->bound;
+}
+
+static bool fail_on_id(reader *r, ir_id id)
+{
     return fail(r, arena_printf(&r->m->arena, "has the id %u, but ids run from 1 to below the bound of %u",
                                 id, r->m->bound));
 }
@@ -74,7 +77,7 @@ static bool take_id(reader *r, parsed *inst, ir_id *id)
         return fail(r, "has too few operands");
     inst->count--;
     *id = *inst->ops++;
-    return check_id(r, *id);
+    return is_in_bounds(r, *id) || fail_on_id(r, *id);
 }
 
 /* Slang writes a lifetime marker with a result type, a result id, the pointer and the id of a zero. */
@@ -115,8 +118,8 @@ static bool parse(reader *r, parsed *inst)
     if (fault)
         return fail(r, fault);
     for (uint32_t i = 0; i < inst->count; i++)
-        if (grammar_kind_is_id(r->kinds[i]) && !check_id(r, inst->ops[i]))
-            return false;
+        if (!is_in_bounds(r, inst->ops[i]) && grammar_kind_is_id(r->kinds[i]))
+            return fail_on_id(r, inst->ops[i]);
     return true;
 }
 
