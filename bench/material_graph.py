@@ -1,4 +1,4 @@
-"""Legalizing DXC's output for a shader of 96 functions. The peer is slow, and runs once."""
+"""Legalizing and optimizing DXC's output for a shader of 96 functions. The peer is slow, and runs once."""
 
 import tempfile
 from pathlib import Path
@@ -28,6 +28,21 @@ def call_tree(depth: int) -> bytes:
     return assemble(text, ENV)
 
 
+def compare_optimizing() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        our_path, peer_path = Path(folder, "ours.spv"), Path(folder, "peer.spv")
+        (ours,) = compare_commands([SPV_LEGALIZE, f"--target-env={ENV}", "-O", INPUT, "-o", our_path])
+        flags = ["--skip-validation", "--legalize-hlsl", "-O"]
+        peer = usage([program("spirv-opt"), *flags, INPUT, "-o", peer_path])
+        sizes = our_path.stat().st_size, peer_path.stat().st_size
+    times = {"time": (ours.seconds, peer.seconds), "CPU time": (ours.cpu_seconds, peer.cpu_seconds)}
+    table(
+        ["", "spv-legalize -O, validating", f"spirv-opt {' '.join(flags)}", "theirs over ours"],
+        [[name, duration(a), duration(b), verdict(b / a, at_least=100)] for name, (a, b) in times.items()]
+        + [["output", *map(size, sizes), f"{sizes[1] / sizes[0]:.1f}"]],
+    )
+
+
 def measure() -> None:
     with tempfile.TemporaryDirectory() as folder:
         our_path, peer_path = Path(folder, "ours.spv"), Path(folder, "peer.spv")
@@ -46,6 +61,8 @@ def measure() -> None:
         ["", "spv-legalize, validating", f"spirv-opt {' '.join(flags)}", "theirs over ours"],
         [[name, show(a), show(b), verdict(b / a, at_least=goal)] for name, show, a, b, goal in rows],
     )
+
+    compare_optimizing()
 
     tree = call_tree(24)
     growth = len(legalize(tree, env=ENV)) / len(tree)
