@@ -35,3 +35,7 @@ static inline const ir_block *innermost_loop(const nesting *nest, const ir_block
 {
     return ir_is_loop_header(block) ? block : nest[block->index].loop;
 }
+
+/* The headers of the loops that a block is in, from the innermost outward. */
+#define EACH_LOOP_AROUND(header, nest, block)                                                                \
+    for (const ir_block *header = innermost_loop(nest, block); header; header = (nest)[header->index].loop)

@@ -1,5 +1,7 @@
 #include "analysis/origin.h"
 
+#include "analysis/type_facts.h"
+
 static bool derives_pointer(const ir_inst *inst)
 {
     return ir_is_access_chain(inst) || inst->op == SpvOpCopyObject;
@@ -37,4 +39,10 @@ bool indexes_descriptors(const ir_module *m, const ir_inst *inst)
     return ir_is_access_chain(inst) && inst->count > IR_CHAIN_INDEX &&
            ir_is_array(m, ir_pointee_of(m, ir_base(inst))) &&
            ir_find_decoration(m, ir_base(inst), SpvDecorationBinding);
+}
+
+bool is_in_uniform_block(ir_module *m, ir_id pointer)
+{
+    return ir_storage_at(m, pointer) == SpvStorageClassUniform &&
+           !type_has(m, ir_pointee(m, origin_root(m, pointer)->type), TYPE_IS_BUFFER);
 }

@@ -14,3 +14,5 @@ ir_inst *origin_root(const ir_module *m, ir_id pointer);
 pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer);
 /* Whether it is an access chain that picks one of an array of descriptors. */
 bool indexes_descriptors(const ir_module *m, const ir_inst *inst);
+/* Whether it points into a uniform block, which no shader can write. */
+bool is_in_uniform_block(ir_module *m, ir_id pointer);

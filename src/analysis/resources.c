@@ -14,3 +14,16 @@ resource_vec resources_of(const ir_module *m, arena *a)
     }
     return found;
 }
+
+bool is_read_only_buffer(const ir_module *m, const ir_inst *variable)
+{
+    ir_id block = ir_without_arrays(m, ir_pointee(m, variable->type));
+    if (ir_op_of(m, block) != SpvOpTypeStruct)
+        return false;
+    if (ir_find_decoration(m, variable->id, SpvDecorationNonWritable))
+        return true;
+    for (uint32_t i = 0; i < ir_member_count(m, block); i++)
+        if (!ir_find_member_decoration(m, block, i, SpvDecorationNonWritable))
+            return false;
+    return true;
+}

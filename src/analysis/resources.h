@@ -13,3 +13,5 @@ typedef VEC(resource) resource_vec;
 
 /* Those with a Binding, in the module's order. */
 resource_vec resources_of(const ir_module *m, arena *a);
+/* Whether a variable of a block, or else each of its members, is NonWritable. */
+bool is_read_only_buffer(const ir_module *m, const ir_inst *variable);

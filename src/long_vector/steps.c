@@ -14,6 +14,14 @@ lowering lv_begin(const pass_context *context, vector_dialect dialect)
     return c;
 }
 
+void lv_remove_extension(lowering *c, const char *name, const char *glsl_name)
+{
+    ir_remove_extension(c->m, name);
+    IR_EACH_SAFE(inst, &c->m->sections[IR_SOURCES])
+        if (inst->op == SpvOpSourceExtension && strcmp(ir_string(inst, 0), glsl_name) == 0)
+            ir_remove(c->m, inst);
+}
+
 void lv_end(lowering *c)
 {
     arena_release(&c->scratch);

@@ -25,6 +25,8 @@ bool lv_prepare(lowering *c);
 ir_inst_vec lv_collect(lowering *c, bool (*is_own)(const ir_inst *inst));
 /* Calls `lower` with each as `c->inst`, and then replaces the types. */
 bool lv_lower_all(lowering *c, ir_inst_vec insts, bool (*lower)(lowering *c));
+/* Removes the OpExtension, and the OpSourceExtension that names the same in GLSL. */
+void lv_remove_extension(lowering *c, const char *name, const char *glsl_name);
 void lv_end(lowering *c);
 
 /* Makes it `c->inst`, with the cursor before it. */

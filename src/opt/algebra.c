@@ -166,10 +166,31 @@ static ir_id cancel(pass_context *c, ir_inst *inst)
                                                                       : 0;
 }
 
+/* 0 / x and 0 << x. Where x is out of range, the result is undefined. */
+static bool is_zero_from_the_left(pass_context *c, const ir_inst *inst)
+{
+    uint64_t left;
+    switch (inst->op) {
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+    case SpvOpUMod:
+    case SpvOpSMod:
+    case SpvOpSRem:
+    case SpvOpShiftLeftLogical:
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftRightArithmetic:
+        return opt_read_splat(c, ir_left(inst), &left) && !left;
+    default:
+        return false;
+    }
+}
+
 static ir_id simplify_binary(pass_context *c, ir_inst *inst)
 {
     if (ir_left(inst) == ir_right(inst))
         return with_equal_operands(c, inst);
+    if (is_zero_from_the_left(c, inst))
+        return opt_make_splat(c, inst->type, 0);
     int side = constant_side(c, inst);
     if (side < 0)
         return cancel(c, inst);

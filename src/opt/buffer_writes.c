@@ -43,9 +43,9 @@ static bitset find_writing_loops(pass_context *c, const cfg *graph, const nestin
         bool writes = false;
         IR_EACH(inst, &block->insts)
             writes = writes || may_write_buffer(c, inst, 0);
-        const ir_block *loop = innermost_loop(nest, block);
-        while (writes && loop && bitset_add(loops, loop->index))
-            loop = nest[loop->index].loop;
+        EACH_LOOP_AROUND(loop, nest, block)
+            if (!writes || !bitset_add(loops, loop->index))
+                break;
     }
     return loops;
 }

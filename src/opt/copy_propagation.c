@@ -205,8 +205,11 @@ static u32_vec loops_with_stores(propagator *p, const ir_inst_vec *accesses)
     u32_vec headers = {0};
     map seen = {0};
     VEC_EACH(i, accesses) {
-        const ir_block *loop = accesses->items[i]->op == SpvOpStore ? loop_of(p, accesses->items[i]) : NULL;
-        for (; loop && !map_get(&seen, loop->id); loop = p->nest[loop->index].loop) {
+        if (accesses->items[i]->op != SpvOpStore)
+            continue;
+        EACH_LOOP_AROUND(loop, p->nest, ir_block_of(accesses->items[i])) {
+            if (map_get(&seen, loop->id))
+                break;
             map_put(&p->c->scratch, &seen, loop->id, 1);
             VEC_PUSH(&p->c->scratch, &headers, loop->index);
         }

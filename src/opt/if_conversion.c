@@ -1,4 +1,5 @@
-/* Turns a selection whose arms hold a few harmless instructions into OpSelect, unless it says DontFlatten. */
+/* Turns a selection whose arms hold a few harmless instructions into OpSelect, unless it says DontFlatten.
+ * Where the selection must stay, a phi of two values from before it still becomes one. */
 #include "analysis/nesting.h"
 #include "opt/constants.h"
 
@@ -25,13 +26,16 @@ static ir_block *end_of_arm(pass_context *c, const cfg *graph, const nesting *ne
     return ir_block_at(c->m, ir_branch_target(last));
 }
 
-static bool can_select(pass_context *c, const ir_block *join)
+static bool can_select(pass_context *c, const ir_inst *phi)
 {
-    IR_EACH_PHI(phi, c->m, join) {
-        uint32_t count = opt_number_type(c, phi->type).count;
-        if (!count || decorations_of(c->m, phi->id) & DECOR_OTHER)
+    return opt_number_type(c, phi->type).count && !(decorations_of(c->m, phi->id) & DECOR_OTHER);
+}
+
+static bool can_select_all(pass_context *c, const ir_block *join)
+{
+    IR_EACH_PHI(phi, c->m, join)
+        if (!can_select(c, phi))
             return false;
-    }
     return true;
 }
 
@@ -52,20 +56,24 @@ static void select_instead(ir_builder *b, ir_inst *phi, ir_id condition, ir_id t
     ir_move(m, phi, &b->block->insts, b->before);
 }
 
+static bool may_flatten(const ir_inst *merge)
+{
+    return merge->op == SpvOpSelectionMerge &&
+           !(ir_selection_control(merge) & SpvSelectionControlDontFlattenMask);
+}
+
 static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_block *header)
 {
     ir_module *m = c->m;
     ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
     if (branch->op != SpvOpBranchConditional || ir_if_true(branch) == ir_if_false(branch))
         return;
-    if (merge
-            ? merge->op == SpvOpLoopMerge || ir_selection_control(merge) & SpvSelectionControlDontFlattenMask
-            : c->is_structured)
+    if (merge ? !may_flatten(merge) : c->is_structured)
         return;
     ir_block *arms[] = {ir_block_at(m, ir_if_true(branch)), ir_block_at(m, ir_if_false(branch))};
     ir_block *join = end_of_arm(c, graph, nest, arms[0]);
     if (join != end_of_arm(c, graph, nest, arms[1]) || (merge && ir_merge_label(merge) != join->id) ||
-        cfg_node_of(graph, join)->pred_count != 2 || !can_select(c, join))
+        cfg_node_of(graph, join)->pred_count != 2 || !can_select_all(c, join))
         return;
 
     ir_builder b = ir_before(m, branch);
@@ -80,11 +88,54 @@ static void flatten(pass_context *c, const cfg *graph, const nesting *nest, ir_b
     ir_rewrite(m, branch, SpvOpBranch, 0, &join->id, 1);
 }
 
+/* The one of the join's two predecessors that is reached only by the header's edge to `arm`, or NULL. */
+static const ir_block *exit_of_arm(const cfg *graph, const ir_block *header, const ir_block *arm,
+                                   const cfg_node *join)
+{
+    if (arm == join->block)
+        return header;
+    for (uint32_t i = 0; i < join->pred_count && cfg_node_of(graph, arm)->pred_count == 1; i++)
+        if (cfg_dominates(graph, arm, join->preds[i]))
+            return join->preds[i];
+    return NULL;
+}
+
+static bool is_known_at(const ir_module *m, const cfg *graph, ir_id value, const ir_block *block)
+{
+    const ir_block *home = ir_block_of(ir_def(m, value));
+    return !home || cfg_dominates(graph, home, block);
+}
+
+static void select_earlier_values(pass_context *c, const cfg *graph, const ir_block *header)
+{
+    ir_module *m = c->m;
+    const ir_inst *branch = ir_terminator(header), *merge = ir_merge_of(header);
+    if (!merge || !may_flatten(merge) || branch->op != SpvOpBranchConditional)
+        return;
+    ir_block *join = ir_block_at(m, ir_merge_label(merge));
+    const cfg_node *node = cfg_node_of(graph, join);
+    if (node->pred_count != 2)
+        return;
+    const ir_block *if_true = exit_of_arm(graph, header, ir_block_at(m, ir_if_true(branch)), node);
+    const ir_block *if_false = exit_of_arm(graph, header, ir_block_at(m, ir_if_false(branch)), node);
+    if (!if_true || !if_false || if_true == if_false)
+        return;
+    ir_inst_vec phis = {0};
+    IR_EACH_PHI(phi, m, join)
+        if (can_select(c, phi) && is_known_at(m, graph, ir_incoming(phi, if_true), header) &&
+            is_known_at(m, graph, ir_incoming(phi, if_false), header))
+            VEC_PUSH(&c->scratch, &phis, phi);
+    ir_builder b = ir_before(m, ir_body_of(m, join));
+    VEC_EACH(i, &phis)
+        select_instead(&b, phis.items[i], ir_condition(branch), if_true->id);
+}
+
 static void convert_selections(pass_context *c, ir_function *function)
 {
-
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
+    for (uint32_t i = 0; i < graph->reachable_count; i++)
+        select_earlier_values(c, graph, graph->nodes[i].block);
     for (uint32_t i = 0; i < graph->reachable_count; i++)
         if (graph->nodes[i].block->function)
             flatten(c, graph, nest, graph->nodes[i].block);

@@ -71,6 +71,12 @@ bool may_be_unrolled_counter(const ir_inst *inst)
     return loop && ir_loop_control(loop) & SpvLoopControlUnrollMask;
 }
 
+static bool divides_integers(const ir_inst *inst)
+{
+    return inst->op == SpvOpUDiv || inst->op == SpvOpSDiv || inst->op == SpvOpUMod || inst->op == SpvOpSMod ||
+           inst->op == SpvOpSRem;
+}
+
 static void visit(gain_finder *g, const ir_inst *inst)
 {
     ir_module *m = g->c->m;
@@ -88,6 +94,9 @@ static void visit(gain_finder *g, const ir_inst *inst)
         bool is_known = true;
         IR_EACH_ID_OPERAND(i, inst)
             is_known &= add_sources(g, inst->ops[i], &parameters);
+        if (divides_integers(
+                inst)) /* A driver makes use of a constant divisor, but not of a zero dividend. */
+            note_deciding(g, ir_left(inst));
         bool one_may_do = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
         if (is_known || (one_may_do && parameters))
             set_sources(g, inst->id, parameters);

@@ -7,8 +7,8 @@ typedef struct {
     /* A parameter or the result keeps memory or an array alive, which the caller might promote or read in
      * place. */
     bool frees_memory;
-    /* Sets of parameters, as bits. Constants for all of one set decide a branch, or an index of a local or of
-     * descriptors. */
+    /* Sets of parameters, as bits. Constants for all of one set decide a branch, a dividend, or an index of a
+     * local or of descriptors. */
     VEC(uint64_t) deciding;
     bool picks_descriptor; /* One of them decides such an index. */
 } inline_gain;

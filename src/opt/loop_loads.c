@@ -1,6 +1,5 @@
 #include "opt/loop_loads.h"
 
-#include "analysis/nesting.h"
 #include "analysis/origin.h"
 
 typedef struct {
@@ -20,8 +19,7 @@ static uint64_t store_key(const ir_module *m, const ir_block *loop, ir_id pointe
 
 static void note_store(loop_stores *s, const ir_inst *store)
 {
-    for (const ir_block *loop = innermost_loop(s->nest, ir_block_of(store)); loop;
-         loop = s->nest[loop->index].loop) {
+    EACH_LOOP_AROUND(loop, s->nest, ir_block_of(store)) {
         uint64_t key = store_key(s->c->m, loop, ir_pointer(store));
         if (map_get(&s->stores, key))
             return;
@@ -38,10 +36,12 @@ static bool is_used_in_storing_loop(const loop_stores *s, const ir_inst *load, i
         const ir_inst *user = use->user;
         if (!ir_block_of(user) || user->op == SpvOpPhi || ir_is_debug(s->c->m, user))
             continue;
-        for (const ir_block *loop = innermost_loop(s->nest, ir_block_of(user)); loop && loop != own;
-             loop = s->nest[loop->index].loop)
+        EACH_LOOP_AROUND(loop, s->nest, ir_block_of(user)) {
+            if (loop == own)
+                break;
             if (map_get(&s->stores, store_key(s->c->m, loop, ir_pointer(load))))
                 return true;
+        }
         if (user->op == SpvOpCompositeExtract && depth < MOST_DEPTH &&
             is_used_in_storing_loop(s, load, user->id, depth + 1))
             return true;
@@ -49,16 +49,10 @@ static bool is_used_in_storing_loop(const loop_stores *s, const ir_inst *load, i
     return false;
 }
 
-static bool is_in_uniform_block(ir_module *m, ir_id pointer)
-{
-    return ir_storage_at(m, pointer) == SpvStorageClassUniform &&
-           !type_has(m, ir_pointee(m, origin_root(m, pointer)->type), TYPE_IS_BUFFER);
-}
-
-void copy_loads_into_loops(pass_context *c, ir_function *function)
+void copy_loads_into_loops(pass_context *c, ir_function *function, const nesting *nest)
 {
     ir_module *m = c->m;
-    loop_stores s = {.c = c, .nest = nesting_of(m, &c->scratch, cfg_of(m, function))};
+    loop_stores s = {.c = c, .nest = nest};
     IR_EACH_IN_FUNCTION(inst, function)
         if (inst->op == SpvOpStore || ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
             note_store(&s, inst);

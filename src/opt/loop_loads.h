@@ -3,7 +3,8 @@
  * temporary for a copy. */
 #pragma once
 
+#include "analysis/nesting.h"
 #include "opt/context.h"
 
 /* Gives such a load an OpCopyObject, which its users then take. */
-void copy_loads_into_loops(pass_context *c, ir_function *function);
+void copy_loads_into_loops(pass_context *c, ir_function *function, const nesting *nest);

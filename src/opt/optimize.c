@@ -86,6 +86,15 @@ static void optimize_body(pass_context *c, ir_function *function)
     function->is_pure = count_calls(c->m, function, 1) && function_is_pure(c->m, function);
 }
 
+/* A driver inlines the calls that we leave. It makes flags of early returns, and better code of breaks. */
+static bool is_inlined_by_driver(const pass_context *c, const call_node *node)
+{
+    ir_id type = node->function->def->type;
+    bool fits_in_local = is_plain_type(c->m, type) && !ir_is_pointer(c->m, type);
+    return c->optimizer->inliner->inlines_by_gain && is_shader(c) && !node->is_external &&
+           (fits_in_local || ir_op_of(c->m, type) == SpvOpTypeVoid);
+}
+
 static void visit_function(pass_context *c, const call_node *node)
 {
     ir_function *function = node->function;
@@ -96,6 +105,8 @@ static void visit_function(pass_context *c, const call_node *node)
     uint64_t edits = c->m->edits;
     bool is_settled = opt_knows(c, id, FUNCTION_IS_SETTLED) || !has_phase(c, PHASE_BODY);
     in->awaits_constants = false;
+    if (!is_settled && is_inlined_by_driver(c, node) && prune_blocks(c, function))
+        opt_unify_returns(c, function, false);
     if (run_function_phase(c, PHASE_CALLS, function) || !is_settled)
         optimize_body(c, function);
     for (uint32_t i = 0;

@@ -1,22 +1,10 @@
 #include "opt/places.h"
 
 #include "analysis/effects.h"
+#include "analysis/resources.h"
 #include "opt/constants.h"
 
 enum { MOST_DEPTH = 32 };
-
-static bool is_non_writable(ir_module *m, const ir_inst *variable)
-{
-    ir_id block = ir_without_arrays(m, ir_pointee(m, variable->type));
-    if (ir_op_of(m, block) != SpvOpTypeStruct)
-        return false;
-    if (ir_find_decoration(m, variable->id, SpvDecorationNonWritable))
-        return true;
-    for (uint32_t i = 0; i < ir_member_count(m, block); i++)
-        if (!ir_find_member_decoration(m, block, i, SpvDecorationNonWritable))
-            return false;
-    return true;
-}
 
 static bool is_storage_buffer(ir_module *m, const ir_inst *variable)
 {
@@ -29,7 +17,7 @@ static bool is_read_only_variable(pass_context *c, const ir_inst *variable)
     if (variable->op != SpvOpVariable)
         return false;
     if (is_storage_buffer(c->m, variable))
-        return is_non_writable(c->m, variable);
+        return is_read_only_buffer(c->m, variable);
     SpvStorageClass storage = ir_storage_class(variable);
     return storage == SpvStorageClassUniform || storage == SpvStorageClassPushConstant ||
            storage == SpvStorageClassShaderRecordBufferKHR ||

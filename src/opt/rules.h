@@ -1,7 +1,8 @@
 /* Rewrites of one instruction, which simplify.c applies until none is left.
  *
  * Each returns 0 if it does not apply, the instruction's own id if it changed the instruction in place, or
- * else an equal value. None adds an instruction to the function. The caller checks the value's type. */
+ * else an equal value. None leaves the function with more live instructions. The caller checks the value's
+ * type. */
 #pragma once
 
 #include "analysis/nesting.h"
@@ -12,6 +13,7 @@ ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst);
 ir_id opt_simplify_composite(pass_context *c, ir_inst *inst);
 ir_id opt_simplify_chain(pass_context *c, ir_inst *inst);
 ir_id opt_cut_unused_components(pass_context *c, ir_inst *extract);
+ir_id opt_group_uniform_factors(pass_context *c, ir_inst *inst);
 
 /* The constant that `op` gives for two constants, or 0. */
 ir_id opt_fold_pair(pass_context *c, SpvOp op, ir_id type, ir_id a, ir_id b);

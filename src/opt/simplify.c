@@ -72,8 +72,9 @@ static ir_id apply_rule(pass_context *c, ir_inst *inst)
     if (ir_op_has(inst->op, IR_OP_COMPOSITE) || inst->op == SpvOpVectorExtractDynamic ||
         inst->op == SpvOpVectorInsertDynamic || inst->op == SpvOpCopyLogical)
         return opt_simplify_composite(c, inst);
-    ir_id constant = opt_fold(c, inst);
-    return constant ? constant : opt_simplify_algebra(c, inst);
+    ir_id result = opt_fold(c, inst);
+    result = result ? result : opt_simplify_algebra(c, inst);
+    return result || inst->op != SpvOpIMul ? result : opt_group_uniform_factors(c, inst);
 }
 
 /* These say whether the instruction is gone. */

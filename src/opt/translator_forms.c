@@ -123,12 +123,10 @@ static bool is_used_only_in_continues(const ir_module *m, const nesting *nest, c
 
 /* SPIRV-Cross declares a variable where it is first stored, even in the last clause of a `for`. Inlining a
  * call there brings such variables. */
-static void store_ahead_of_continues(pass_context *c, ir_function *function)
+static void store_ahead_of_continues(pass_context *c, ir_function *function, const nesting *nest)
 {
     ir_module *m = c->m;
-    const nesting *nest = NULL;
     IR_EACH_LOCAL(variable, m, function) {
-        nest = nest ? nest : nesting_of(m, &c->scratch, cfg_of(m, function));
         ir_id type = ir_pointee(m, variable->type);
         if (ir_initializer(variable) || !is_plain_type(m, type) || ir_is_pointer(m, type) ||
             !is_used_only_in_continues(m, nest, variable))
@@ -156,8 +154,9 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
     if (c->is_structured && ir_may_hold(c->m, SpvOpSwitch))
         add_false_breaks(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {
-        copy_loads_into_loops(c, function);
-        store_ahead_of_continues(c, function);
+        const nesting *nest = nesting_of(c->m, &c->scratch, cfg_of(c->m, function));
+        copy_loads_into_loops(c, function, nest);
+        store_ahead_of_continues(c, function, nest);
     }
     order_loop_phis(c->m, function);
     separate_lifetime_stops(c->m, function);

@@ -108,11 +108,7 @@ static void remove_declarations(lowering *c)
     ir_module *m = c->m;
     ir_remove_capability(m, SpvCapabilityCooperativeVectorNV);
     ir_remove_capability(m, SpvCapabilityCooperativeVectorTrainingNV);
-    ir_remove_extension(m, extension);
-    IR_EACH_SAFE(inst, &m->sections[IR_SOURCES]) {
-        if (inst->op == SpvOpSourceExtension && strcmp(ir_string(inst, 0), "GL_NV_cooperative_vector") == 0)
-            ir_remove(m, inst);
-    }
+    lv_remove_extension(c, extension, "GL_NV_cooperative_vector");
 }
 
 static void lower_module(pass_context *context, lowering *c)

@@ -1,6 +1,8 @@
 /* Makes pointers of other types to the bytes of a view. */
 #include "lower/coopvec/view.h"
 
+#include "analysis/resources.h"
+
 static uint32_t size_of(const ir_module *m, ir_id type)
 {
     return ir_width(m, type) / 8 * ir_component_count(m, type);
@@ -56,16 +58,6 @@ static ir_id block_type_of(const ir_module *m, ir_id variable)
     return ir_without_arrays(m, ir_pointee_of(m, variable));
 }
 
-static bool is_read_only(const ir_module *m, ir_id variable)
-{
-    ir_id block = block_type_of(m, variable);
-    uint32_t members = 0;
-    IR_EACH_ANNOTATION(use, m, block)
-        members += use->user->op == SpvOpMemberDecorate &&
-                   ir_member_decoration(use->user) == SpvDecorationNonWritable;
-    return members == ir_member_count(m, block) || ir_find_decoration(m, variable, SpvDecorationNonWritable);
-}
-
 static void mark_aliased(ir_module *m, ir_id variable)
 {
     ir_undecorate(m, variable, SpvDecorationRestrict);
@@ -85,7 +77,7 @@ static ir_id add_variable(lowering *c, const view *v, ir_id block)
     for (uint32_t i = 0; i < COUNT_OF(view_qualifiers); i++)
         if (v->qualifiers >> i & 1)
             ir_decorate(m, variable, view_qualifiers[i], NULL, 0);
-    if (!is_read_only(m, v->base)) {
+    if (!is_read_only_buffer(m, ir_def(m, v->base))) {
         mark_aliased(m, v->base);
         mark_aliased(m, variable);
     }

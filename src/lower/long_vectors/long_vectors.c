@@ -96,10 +96,7 @@ static void lower_module(pass_context *context, lowering *c)
     if (!lv_prepare(c) || !lv_lower_all(c, lv_collect(c, NULL), lv_lower_operation))
         return;
     ir_remove_capability(m, CAPABILITY_LONG_VECTOR);
-    ir_remove_extension(m, "SPV_EXT_long_vector");
-    IR_EACH_SAFE(inst, &m->sections[IR_SOURCES])
-        if (inst->op == SpvOpSourceExtension && strcmp(ir_string(inst, 0), "GL_EXT_long_vector") == 0)
-            ir_remove(m, inst);
+    lv_remove_extension(c, "SPV_EXT_long_vector", "GL_EXT_long_vector");
     /* A vector has one type in a buffer and in a local, but an array may have a stride only in the first. */
     if (has_strides) {
         id_table_clear(&m->type_facts);
