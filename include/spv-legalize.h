@@ -141,6 +141,76 @@ SPVL_API const spvl_pass_report *spvl_result_pass_member(const spvl_result *resu
 SPVL_API const spvl_feature_change *spvl_result_feature_change(const spvl_result *result, size_t index);
 SPVL_API const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index);
 
+/* ---- What the application must supply to the output. */
+
+typedef enum spvl_binding_kind {
+    SPVL_BINDING_OTHER = 0,
+    SPVL_BINDING_UNIFORM_BUFFER = 1,
+    SPVL_BINDING_STORAGE_BUFFER = 2,
+    SPVL_BINDING_SAMPLER = 3,
+    SPVL_BINDING_SAMPLED_IMAGE = 4,
+    SPVL_BINDING_STORAGE_IMAGE = 5,
+    SPVL_BINDING_COMBINED_IMAGE_SAMPLER = 6,
+    SPVL_BINDING_UNIFORM_TEXEL_BUFFER = 7,
+    SPVL_BINDING_STORAGE_TEXEL_BUFFER = 8,
+    SPVL_BINDING_INPUT_ATTACHMENT = 9,
+    SPVL_BINDING_ACCELERATION_STRUCTURE = 10,
+} spvl_binding_kind;
+
+typedef enum spvl_access {
+    SPVL_ACCESS_READ_ONLY = 0,
+    SPVL_ACCESS_WRITE_ONLY = 1,
+    SPVL_ACCESS_READ_WRITE = 2,
+} spvl_access;
+
+/* The first three are WebGPU's GPUShaderStage flags. */
+enum { SPVL_STAGE_VERTEX = 1, SPVL_STAGE_FRAGMENT = 2, SPVL_STAGE_COMPUTE = 4, SPVL_STAGE_OTHER = 8 };
+
+/* A resource of the output. Each string is NULL where it does not apply. */
+typedef struct spvl_binding {
+    const char *name;
+    uint32_t set, binding;
+    spvl_binding_kind kind;
+    uint32_t count; /* Of descriptors; 0 where the array's length is not known yet. */
+    spvl_access access;
+    uint32_t stages;   /* The SPVL_STAGE flags of the entry points that use it. */
+    uint64_t min_size; /* Under the webgpu profile, a buffer's minBindingSize; otherwise 0. */
+
+    const char *format;        /* As GLSL spells it: "rgba8". */
+    const char *webgpu_format; /* As WebGPU does: "rgba8unorm". */
+    const char *dimension;     /* "1d", "1d-array", "2d", "2d-array", "3d", "cube" or "cube-array". */
+    const char *sample_type;   /* "float", "unfilterable-float" (never sampled), "depth", "sint" or "uint". */
+    bool multisampled;
+    bool compares; /* The image or sampler is used with a depth reference. */
+
+    /* Where it was in the input. The buffer for push constants and host values had no binding. */
+    bool has_input_binding;
+    uint32_t input_set, input_binding;
+    uint32_t input_element; /* Its index, if it is from an array that was taken apart. */
+    bool has_push_constants;
+    bool was_input_attachment;
+    uint32_t input_attachment_index;
+} spvl_binding;
+
+/* A built-in that the output reads from a uniform buffer, as a 32-bit integer. */
+typedef struct spvl_host_value {
+    const char *name; /* "BaseVertex", "BaseInstance", "ViewIndex" or "DrawIndex". */
+    uint32_t set, binding, offset;
+} spvl_host_value;
+
+/* A specialization constant that the target cannot override, and that now has its default value. */
+typedef struct spvl_frozen_constant {
+    uint32_t id;
+    const char *name;  /* May be NULL. */
+    const char *value; /* As the option "spec-const" takes it. */
+    const char *reason;
+} spvl_frozen_constant;
+
+/* These count from 0, and return NULL past the last and after a failure. */
+SPVL_API const spvl_binding *spvl_result_binding(const spvl_result *result, size_t index);
+SPVL_API const spvl_host_value *spvl_result_host_value(const spvl_result *result, size_t index);
+SPVL_API const spvl_frozen_constant *spvl_result_frozen_constant(const spvl_result *result, size_t index);
+
 /* ---- Specializing: many variants of one module, each at a cost that follows its own size. */
 
 typedef struct spvl_module spvl_module;

@@ -114,8 +114,10 @@ bool job_take_input(job *j, const void *bytes, size_t size)
 {
     if (!bytes && size)
         return diag_error(&j->diag, DIAG_ARGUMENT, "the input is a null pointer");
+    /* A profile takes every version of SPIR-V. */
+    const char *assembly_target = j->options.profile ? NULL : j->options.target;
     return check_size(j, size) &&
-           input_words(&j->result->arena, &j->diag, j->options.target, bytes, size, &j->input);
+           input_words(&j->result->arena, &j->diag, assembly_target, bytes, size, &j->input);
 }
 
 bool job_transform(job *j)

@@ -98,11 +98,15 @@ static uint32_t api_version(const char *target, const char *api)
 
 static bool set_target(setting *s)
 {
+    const pass *profile = pass_named(s->text);
+    s->values.profile = profile && profile->validated_as ? profile : NULL;
+    if (s->values.profile)
+        s->text = profile->validated_as;
     if (!spirv_tools_knows_target(s->text))
         return refuse_value(
             s, s->text,
             "vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, spv1.0 to spv1.6, opencl1.2 to opencl2.2 "
-            "(each also with 'embedded' after it) or opengl4.0 to opengl4.5");
+            "(each also with 'embedded' after it), opengl4.0 to opengl4.5 or webgpu");
     s->values.target = arena_printf(s->arena, "%s", s->text);
     s->values.passes.vulkan = api_version(s->text, "vulkan");
     s->values.passes.opencl = api_version(s->text, "opencl");
@@ -172,7 +176,7 @@ static bool set_capabilities(setting *s)
 #define LIMIT(name, value, field, summary) {{name, value, summary}, set_limit, AT(field)}
 
 static const option option_table[] = {
-    {{"target-env", "ENV", "vulkan1.3, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
+    {{"target-env", "ENV", "vulkan1.3, webgpu, opencl2.0, spv1.6... (default: the module's version)"}, set_target, 0},
     {{"passes", "A,B", "run only these passes; 'none' only reads and writes"}, set_passes, AT(selected)},
     {{"skip", "A,B", "run all passes but these"}, add_passes, AT(skipped)},
     {{"enable", "A,B", "also run these passes, which are off by default"}, add_passes, AT(selected)},
@@ -353,7 +357,11 @@ const char *spvl_options_error(const spvl_options *options)
 
 option_values options_values(const spvl_options *options)
 {
-    return options ? options->values : options_default();
+    option_values values = options ? options->values : options_default();
+    values.passes.is_webgpu = values.profile;
+    VEC_EACH(i, &values.selected)
+        values.passes.is_webgpu |= values.selected.items[i]->validated_as != NULL;
+    return values;
 }
 
 size_t spvl_options_max_input_size(const spvl_options *options)

@@ -10,8 +10,9 @@
 typedef struct {
     pass_settings passes;
     validator_settings validator;
-    const char *target; /* NULL: the module's own version. */
-    bool has_selection; /* No pass runs by default. */
+    const char *target;  /* As SPIRV-Tools names it. NULL: the module's own version. */
+    const pass *profile; /* The one that --target-env names, or NULL. */
+    bool has_selection;  /* No pass runs by default. */
     pass_vec selected, skipped, printed;
     id_numbering numbering;
     bool prints_all, copies_unknown, assembly, validate_after_all;

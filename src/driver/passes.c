@@ -1,21 +1,24 @@
 #include "driver/passes.h"
 
+#define GROUP(symbol, name, summary, ...) PROFILE(symbol, name, NULL, summary, __VA_ARGS__)
+
 #define PASS(symbol) extern const pass pass_##symbol;
-#define GROUP(symbol, name, summary, ...)                                                                    \
+#define PROFILE(symbol, name, target, summary, ...)                                                          \
     static const pass group_##symbol = {{name, NULL, summary},                                               \
+                                        .validated_as = (target),                                            \
                                         .members = (const pass *const[]){__VA_ARGS__, NULL}};
 #include "driver/passes.def"
 #undef PASS
-#undef GROUP
+#undef PROFILE
 
 const pass *const all_passes[] = {
 #define PASS(symbol)
-#define GROUP(symbol, ...) &group_##symbol,
+#define PROFILE(symbol, ...) &group_##symbol,
 #include "driver/passes.def"
 #undef PASS
-#undef GROUP
+#undef PROFILE
 #define PASS(symbol) &pass_##symbol,
-#define GROUP(...)
+#define PROFILE(...)
 #include "driver/passes.def"
     NULL};
 

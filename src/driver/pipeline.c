@@ -1,6 +1,7 @@
 #include "driver/pipeline.h"
 
 #include "analysis/verify_flow.h"
+#include "driver/bindings.h"
 #include "driver/plan.h"
 #include "driver/validation.h"
 #include "ir/verify.h"
@@ -272,8 +273,15 @@ word_span pipeline_run(job *j, ir_module *m)
         return failed;
 
     /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
-    if (p.plan.count && !p.has_changed && options->numbering == IDS_AS_THEY_ARE)
-        return j->input;
-    size_t count = written_size(m);
-    return check_growth(j, count) ? words_of(m, &j->result->arena, count, options->numbering) : failed;
+    word_span output = j->input;
+    if (!p.plan.count || p.has_changed || options->numbering != IDS_AS_THEY_ARE) {
+        size_t count = written_size(m);
+        if (!check_growth(j, count))
+            return failed;
+        output = words_of(m, &j->result->arena, count, options->numbering);
+    }
+    if (!p.plan.count)
+        ir_flatten_decoration_groups(m);
+    result_set_bindings(j->result, m, &options->passes);
+    return output;
 }

@@ -14,10 +14,14 @@ static const pass *named_in(const pass_vec *list, const pass *p)
 static const pass *requester_of(const option_values *o, const pass *p)
 {
     const pass *found = named_in(&o->selected, p);
-    VEC_EACH(i, &o->passes.given)
-        if (o->passes.given.items[i].owner == p &&
-            o->passes.given.items[i].option->role == OPTION_RUNS_IN_PLACE)
-            found = p;
+    VEC_EACH(i, &o->passes.given) {
+        const given_option *given = &o->passes.given.items[i];
+        bool is_owner = given->owner == p || (given->owner->members && pass_is_in(p, given->owner));
+        if (is_owner && given->option->role == OPTION_RUNS_IN_PLACE)
+            found = given->owner;
+    }
+    if (!found && o->profile && !o->has_selection && pass_is_in(p, o->profile))
+        found = o->profile;
     return found;
 }
 

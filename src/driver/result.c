@@ -25,7 +25,7 @@ void spvl_result_destroy(spvl_result *result)
     free(result);
 }
 
-static const char *keep(spvl_result *result, const char *text)
+const char *result_keep(spvl_result *result, const char *text)
 {
     return text ? arena_printf(&result->arena, "%s", text) : NULL;
 }
@@ -33,10 +33,10 @@ static const char *keep(spvl_result *result, const char *text)
 static void add_remark(spvl_result *result, spvl_severity severity, diag_remark remark)
 {
     spvl_diagnostic diagnostic = {.severity = severity, .source_line = remark.line};
-    diagnostic.message = keep(result, remark.text);
-    diagnostic.instruction = keep(result, remark.instruction);
-    diagnostic.function = keep(result, remark.function);
-    diagnostic.source_file = keep(result, remark.file);
+    diagnostic.message = result_keep(result, remark.text);
+    diagnostic.instruction = result_keep(result, remark.instruction);
+    diagnostic.function = result_keep(result, remark.function);
+    diagnostic.source_file = result_keep(result, remark.file);
     VEC_PUSH(&result->arena, &result->diagnostics, diagnostic);
 }
 
@@ -100,7 +100,7 @@ static spvl_feature_change describe(spvl_result *result, word_span declaration, 
 {
     if ((declaration.words[0] & SpvOpCodeMask) == SpvOpExtension)
         return (spvl_feature_change){SPVL_FEATURE_EXTENSION,
-                                     keep(result, (const char *)&declaration.words[1]), added};
+                                     result_keep(result, (const char *)&declaration.words[1]), added};
     return (spvl_feature_change){SPVL_FEATURE_CAPABILITY,
                                  grammar_value_name("Capability", declaration.words[1]), added};
 }
@@ -178,4 +178,22 @@ const spvl_feature_change *spvl_result_feature_change(const spvl_result *result,
 const spvl_snapshot *spvl_result_snapshot(const spvl_result *result, size_t index)
 {
     return ITEM(result, snapshots, index);
+}
+
+/* These three describe the output, so they are empty after a failure. */
+#define OUTPUT_ITEM(result, list, index) (spvl_result_words(result) ? ITEM(result, list, index) : NULL)
+
+const spvl_binding *spvl_result_binding(const spvl_result *result, size_t index)
+{
+    return OUTPUT_ITEM(result, bindings, index);
+}
+
+const spvl_host_value *spvl_result_host_value(const spvl_result *result, size_t index)
+{
+    return OUTPUT_ITEM(result, host_values, index);
+}
+
+const spvl_frozen_constant *spvl_result_frozen_constant(const spvl_result *result, size_t index)
+{
+    return OUTPUT_ITEM(result, frozen_constants, index);
 }

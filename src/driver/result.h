@@ -21,6 +21,9 @@ struct spvl_result {
     VEC(report_row) passes;
     VEC(spvl_feature_change) feature_changes;
     VEC(spvl_snapshot) snapshots;
+    VEC(spvl_binding) bindings;
+    VEC(spvl_host_value) host_values;
+    VEC(spvl_frozen_constant) frozen_constants;
 };
 
 /* NULL if memory ran out. */
@@ -28,6 +31,8 @@ spvl_result *result_create(void);
 /* Drops all that it holds. */
 void result_set_out_of_memory(spvl_result *result);
 
+/* A copy that lives as long as the result. NULL stays NULL. */
+const char *result_keep(spvl_result *result, const char *text);
 /* Copies the error, its notes and its hint. */
 void result_add_diagnostics(spvl_result *result, const diag *d);
 /* Sums up what the passes did. It replaces the report of an earlier attempt. */

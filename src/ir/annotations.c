@@ -70,6 +70,23 @@ ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t memb
     return NULL;
 }
 
+bool ir_decoration_literal(const ir_module *m, ir_id id, SpvDecoration decoration, uint32_t *value)
+{
+    const ir_inst *found = ir_find_decoration(m, id, decoration);
+    if (found)
+        *value = ir_word(found, IR_DECORATION_VALUE);
+    return found;
+}
+
+bool ir_member_decoration_literal(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration,
+                                  uint32_t *value)
+{
+    const ir_inst *found = ir_find_member_decoration(m, type, member, decoration);
+    if (found)
+        *value = ir_word(found, IR_MEMBER_DECORATION + 1);
+    return found;
+}
+
 bool ir_has_decorations(const ir_module *m, ir_id id)
 {
     IR_EACH_ANNOTATION(annotation, m, id)

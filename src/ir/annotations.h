@@ -7,7 +7,11 @@
  * member. */
 ir_inst *ir_find_decoration(const ir_module *m, ir_id id, SpvDecoration decoration);
 ir_inst *ir_find_member_decoration(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration);
-/* Lets that find a decoration that was made or changed. The edits call this. */
+/* Whether there is such a decoration. If so, `value` receives its first literal. */
+bool ir_decoration_literal(const ir_module *m, ir_id id, SpvDecoration decoration, uint32_t *value);
+bool ir_member_decoration_literal(const ir_module *m, ir_id type, uint32_t member, SpvDecoration decoration,
+                                  uint32_t *value);
+/* Lets ir_find_member_decoration find a decoration that was made or changed. The edits call this. */
 void ir_index_member_decoration(ir_module *m, const ir_inst *annotation);
 bool ir_has_decorations(const ir_module *m, ir_id id);
 /* Imported or exported. */

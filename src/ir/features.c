@@ -101,6 +101,16 @@ bool ir_has_execution_mode(const ir_module *m, SpvExecutionMode mode)
     return false;
 }
 
+ir_id ir_workgroup_size(const ir_module *m)
+{
+    IR_EACH(annotation, &m->sections[IR_DECORATIONS])
+        if (annotation->op == SpvOpDecorate && ir_decoration_kind(annotation) == SpvDecorationBuiltIn &&
+            ir_decoration_value(annotation) == SpvBuiltInWorkgroupSize &&
+            ir_is_constant(ir_def(m, ir_annotated(annotation))))
+            return ir_annotated(annotation);
+    return 0;
+}
+
 /* The reader insists that there is one. */
 static const ir_inst *memory_model(const ir_module *m)
 {

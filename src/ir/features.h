@@ -22,6 +22,9 @@ ir_id ir_import(ir_module *m, const char *name);
 /* For any entry point. */
 bool ir_has_execution_mode(const ir_module *m, SpvExecutionMode mode);
 
+/* The constant that is decorated as the WorkgroupSize built-in, or 0. */
+ir_id ir_workgroup_size(const ir_module *m);
+
 SpvAddressingModel ir_addressing_model(const ir_module *m);
 SpvMemoryModel ir_memory_model(const ir_module *m);
 /* By the memory model, since shaders with lifetime markers declare the Kernel capability. */

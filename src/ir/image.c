@@ -12,6 +12,7 @@ ir_image ir_image_of(const ir_module *m, ir_id type)
         .dim = dim,
         .arrayed = ir_image_arrayed(def),
         .multisampled = ir_image_multisampled(def),
+        .is_depth = ir_image_depth(def) == 1,
         .may_be_storage =
             ir_image_sampled(def) != 1 && dim != SpvDimSubpassData && dim != SpvDimTileImageDataEXT,
         .format = (SpvImageFormat)ir_image_format(def),

@@ -8,6 +8,7 @@ typedef struct {
     ir_id sampled_type;
     SpvDim dim;
     bool arrayed, multisampled;
+    bool is_depth;       /* Known to be. */
     bool may_be_storage; /* Not known to be sampled, nor an attachment. */
     SpvImageFormat format;
 } ir_image;

@@ -102,6 +102,7 @@ typedef struct {
     uint64_t rewrites; /* For the report: a pass adds one for each construct that it rewrites. */
 
     id_table type_facts, scalar_counts; /* See analysis/type_facts.h. */
+    struct host_changes *host_changes;  /* See analysis/host_changes.h. */
 
     /* The rest is private to src/ir. */
     ir_inst *spare_insts;

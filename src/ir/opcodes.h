@@ -55,6 +55,10 @@ typedef enum {
     IR_OP_FORWARDS = 1 << 22,
     /* On 32-bit floats, it may be done in 16 bits. */
     IR_OP_RELAXABLE = 1 << 23,
+    /* Samples or gathers. */
+    IR_OP_TAKES_SAMPLER = 1 << 24,
+    /* Samples or gathers with a depth reference. */
+    IR_OP_COMPARES_DEPTH = 1 << 25,
 } ir_op_property;
 
 extern const uint32_t ir_core_properties[], ir_core_property_count;

@@ -1,5 +1,6 @@
 #include "pointer/descriptor_arrays.h"
 
+#include "analysis/host_changes.h"
 #include "transform/descriptors.h"
 
 enum { MOST_ELEMENTS = 4096 };
@@ -53,10 +54,16 @@ void expand_descriptor_indices(pass_context *c, ir_inst *variable)
 
 static ir_id element_variable(pass_context *c, const ir_inst *array, u32_vec *elements, uint32_t i)
 {
-    if (!elements->items[i])
-        elements->items[i] =
-            add_descriptor_like(c->m, array, ir_member_type(c->m, ir_pointee(c->m, array->type), 0),
-                                arena_printf(&c->scratch, "[%u]", i));
+    if (elements->items[i])
+        return elements->items[i];
+    elements->items[i] =
+        add_descriptor_like(c->m, array, ir_member_type(c->m, ir_pointee(c->m, array->type), 0),
+                            arena_printf(&c->scratch, "[%u]", i));
+    resource_origin origin = origin_of_resource(c->m, array->id);
+    origin.element = i;
+    origin.array_length = elements->count;
+    origin.attachment_index += origin.is_input_attachment ? i : 0;
+    set_resource_origin(c->m, elements->items[i], origin);
     return elements->items[i];
 }
 

@@ -12,7 +12,10 @@ static bool lists(u32_vec capabilities, SpvCapability capability)
 
 bool target_avoids(const pass_settings *settings, SpvCapability capability)
 {
-    return lists(settings->avoided, capability);
+    bool is_lowered_for_webgpu = capability == SpvCapabilityVariablePointers ||
+                                 capability == SpvCapabilityVariablePointersStorageBuffer ||
+                                 capability == CAPABILITY_LONG_VECTOR;
+    return lists(settings->avoided, capability) || (settings->is_webgpu && is_lowered_for_webgpu);
 }
 
 bool target_allows(const pass_settings *settings, SpvCapability capability)

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     /* The target's version as 10 * major + minor, or 0 where --target-env names no such API. */
     uint32_t vulkan, opencl, opengl;
+    bool is_webgpu; /* The webgpu profile runs, as the target or by its name. */
     bool skip_validation;
     bool allow_run_time_offsets;    /* --allow-offset-texture-operand */
     bool allow_wide_bit_operations; /* --allow-vulkan-32-bit-bitwise */
@@ -38,6 +39,9 @@ typedef struct {
     spec_value_vec spec_values;
     VEC(given_option) given; /* In the order given. */
 } pass_settings;
+
+/* The newest that Tint reads. */
+#define WEBGPU_SPIRV_VERSION SPIRV_VERSION(1, 3)
 
 /* By its OpSource, or by --legalize-hlsl. Only HLSL's front ends count on legalization to delete and move
  * code. */

@@ -1,9 +1,11 @@
 #include "transform/descriptors.h"
 
+#include "analysis/host_changes.h"
 #include "analysis/origin.h"
 
 void set_binding(ir_module *m, ir_id variable, uint32_t binding)
 {
+    set_resource_origin(m, variable, origin_of_resource(m, variable));
     ir_set_operand(m, ir_find_decoration(m, variable, SpvDecorationBinding), IR_DECORATION_VALUE, binding);
 }
 
@@ -11,6 +13,7 @@ ir_id add_descriptor_like(ir_module *m, const ir_inst *like, ir_id pointee, cons
 {
     ir_id variable = ir_add_global(m, ir_storage_class(like), pointee);
     ir_copy_decorations(m, like->id, variable);
+    set_resource_origin(m, variable, origin_of_resource(m, like->id));
     if (ir_name(m, like->id))
         ir_set_name(m, variable, arena_printf(&m->arena, "%.1000s%s", ir_name(m, like->id), suffix));
     ir_inst_vec users = ir_users(m, &m->arena, like->id);

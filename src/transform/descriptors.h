@@ -3,6 +3,7 @@
 
 #include "ir/ir.h"
 
+/* This and add_descriptor_like keep track of where the resource was in the input. */
 void set_binding(ir_module *m, ir_id variable, uint32_t binding);
 /* A variable of the same class and decorations as `like`, listed wherever that is. Its name is that one's,
  * with the suffix. */

@@ -61,6 +61,7 @@ struct pass {
     } forbids;
 
     const pass *const *members; /* Of a group or a profile. */
+    const char *validated_as;   /* Makes a group a profile, which --target-env can name. */
     bool has_steps;             /* It runs the steps that follow it in the table. */
     unsigned phases;            /* Of a step. */
     bool needs_branches;        /* The step has no work in a function of one block. */

@@ -59,9 +59,10 @@ static ir_block *layout_edge(const ir_module *m, const cfg_node *node, uint32_t 
     return i - named < node->succ_count ? node->succs[node->succ_count - 1 - (i - named)] : NULL;
 }
 
-/* Puts the blocks in reverse postorder, by moving each behind the entry block as the search leaves it. */
-static void lay_out(pass_context *c, const cfg *graph, ir_function *function)
+/* Each block moves behind the entry block as the search leaves it. */
+void lay_out_blocks(pass_context *c, ir_function *function)
 {
+    const cfg *graph = cfg_of(c->m, function);
     uint32_t *next_edge = ARENA_ARRAY(&c->scratch, uint32_t, graph->count);
     ir_block_vec path = {0};
     VEC_PUSH(&c->scratch, &path, function->first);
@@ -99,6 +100,6 @@ bool prune_blocks(pass_context *c, ir_function *function)
     }
     graph = cfg_of(c->m, function);
     if (!cfg_is_in_order(graph, &c->scratch, function))
-        lay_out(c, graph, function);
+        lay_out_blocks(c, function);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "legalize/print.h"
 
 #include "common/escape.h"
+#include "legalize/print_bindings.h"
 
 #include <inttypes.h>
 
@@ -96,6 +97,7 @@ void print_text_report(FILE *out, const char *file, const spvl_result *result)
             print_text_pass(out, 4, pass);
     }
     print_feature_changes(out, result, "added", "dropped");
+    print_text_bindings(out, result);
 }
 
 static void print_json_features(FILE *out, const char *key, const spvl_result *result, spvl_feature_kind kind,
@@ -146,5 +148,6 @@ void print_json_report(FILE *out, const char *file, const spvl_result *result)
     print_json_features(out, "capabilities_dropped", result, SPVL_FEATURE_CAPABILITY, false);
     print_json_features(out, "extensions_added", result, SPVL_FEATURE_EXTENSION, true);
     print_json_features(out, "extensions_dropped", result, SPVL_FEATURE_EXTENSION, false);
+    print_json_bindings(out, result);
     fputs("}\n", out);
 }

@@ -1,4 +1,5 @@
 /* Moves the resources of one descriptor set to another. Their binding numbers stay. */
+#include "analysis/host_changes.h"
 #include "transform/pass.h"
 
 static bool parse_sets(const char *value, uint32_t *from, uint32_t *to)
@@ -20,6 +21,8 @@ static void switch_set(pass_context *c)
     IR_EACH(annotation, &c->m->sections[IR_DECORATIONS])
         if (annotation->op == SpvOpDecorate && ir_decoration_in(annotation) == SpvDecorationDescriptorSet &&
             ir_decoration_value(annotation) == from) {
+            set_resource_origin(c->m, ir_annotated(annotation),
+                                origin_of_resource(c->m, ir_annotated(annotation)));
             ir_set_operand(c->m, annotation, IR_DECORATION_VALUE, to);
             c->m->rewrites++;
         }
