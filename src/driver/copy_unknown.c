@@ -47,7 +47,7 @@ static bool options_promise_a_change(const option_values *o)
         if (o->selected.items[i]->selection == PASS_ON_REQUEST && !o->selected.items[i]->phases &&
             !o->selected.items[i]->has_steps)
             return true;
-    return o->passes.avoided.count || o->passes.is_hlsl || o->assembly;
+    return o->passes.avoided.count || o->passes.is_hlsl || o->passes.is_webgpu || o->assembly;
 }
 
 bool copy_unknown(job *j)

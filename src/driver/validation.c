@@ -1,15 +1,16 @@
 #include "driver/validation.h"
 
-static const char *target_of(job *j)
+/* Without --target-env, each module is held to its own version of SPIR-V. */
+static const char *target_of(job *j, word_span module)
 {
     if (j->options.target)
         return j->options.target;
-    return arena_printf(&j->result->arena, "spv1.%u", j->input.words[1] >> 8 & 0xFF);
+    return arena_printf(&j->result->arena, "spv1.%u", module.words[1] >> 8 & 0xFF);
 }
 
 static validator_fault validate(job *j, const validator_settings *settings, word_span module, bool with_names)
 {
-    return spirv_tools_validate(&j->result->arena, target_of(j), settings, module, with_names);
+    return spirv_tools_validate(&j->result->arena, target_of(j, module), settings, module, with_names);
 }
 
 bool is_valid_for_target(job *j, word_span module)
@@ -48,7 +49,7 @@ void report_invalid(job *j, ir_module *m, word_span module)
     validator_fault fault = validate(j, &j->options.validator, module, true);
     const char *sentence = sentence_of(j, fault);
     ir_error(m, DIAG_ILLEGAL, fault.instruction ? nth_instruction(m, fault.instruction) : NULL,
-             "the output is not valid for %s: %s", target_of(j), sentence);
+             "the output is not valid for %s: %s", target_of(j, module), sentence);
 }
 
 /* Passes renumber and clone, so two messages are alike if they differ in numbers alone. */

@@ -13,7 +13,10 @@ typedef enum {
     DIAG_INTERNAL,  /* The fault is ours. */
 } diag_kind;
 
-#define PLEASE_REPORT "this is a bug in spv-legalize: please report it, with the input and the options"
+/* The end of every message that asks for a bug report. */
+#define PLEASE_REPORT                                                                                        \
+    "this is a bug in spv-legalize " SPV_LEGALIZE_VERSION                                                    \
+    ": please report it, with the input module, the options and this message"
 
 /* Something said about one instruction. Every part but `text` may be NULL or 0. */
 typedef struct {

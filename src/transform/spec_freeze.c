@@ -72,4 +72,5 @@ void spec_freeze_default(ir_module *m, ir_inst *constant)
                                                        : SpvOpConstantFalse;
     ir_rewrite(m, constant, op, constant->type, constant->ops, constant->count);
     m->rewrites++;
+    check_length(m, constant);
 }

@@ -11,7 +11,7 @@ static void make_a_type_without_its_operands(void *context)
     ir_module *m = ir_module_create(context, &d, 100);
     ir_insert(m, &m->sections[IR_GLOBALS], NULL, SpvOpTypeInt, 0, ir_new_id(m), WORDS(32));
     assert(d.failed && d.kind == DIAG_INTERNAL);
-    assert(strstr(d.hint, "bug in spv-legalize"));
+    assert(strstr(d.hint, "bug in spv-legalize") && strstr(d.hint, "with the input module"));
 }
 
 int main(void)

@@ -205,3 +205,14 @@ def test_a_frozen_value_may_be_at_fault():
     declarations = "%length = OpSpecConstant %uint 2\n%array = OpTypeArray %uint %length"
     said = refusal(shader(declarations, notes="OpDecorate %length SpecId 0"), "--spec-const=0=0")
     assert "--spec-const" in said and "the input is valid" not in said
+
+
+def test_a_frozen_default_may_be_at_fault():
+    declarations = "%length = OpSpecConstant %uint 0\n%array = OpTypeArray %uint %length"
+    said = refusal(shader(declarations, notes="OpDecorate %length SpecId 0"), "--freeze-spec-const")
+    assert "less than 1" in said and "report" not in said
+
+
+def test_the_default_target_is_the_version_that_is_written():
+    output = legalize(assemble(shader(), "spv1.0"), "--spirv-version=1.6", env=None)
+    assert "; Version: 1.6" in disassemble(output)

@@ -151,3 +151,11 @@ def test_a_module_that_is_newer_than_the_grammar(new):
     assert "warning: the module is copied unchanged" in done.stderr
     for flags, data in ((["--freeze-spec-const"], module), (["--avoid=Int8"], module), ([], module[:-4])):
         assert spv_legalize("--copy-unknown", *flags, "--check", input=data).returncode == 1
+
+
+@pytest.mark.parametrize("flag", ["--target-env=webgpu", "--enable=webgpu"])
+def test_a_newer_module_is_not_copied_where_a_profile_is_to_change_it(flag):
+    module = assemble(disassemble(MODULE).replace("OpCapability Shader", "OpCapability !99999"))
+    done = spv_legalize("--copy-unknown", flag, "-o", "-", input=module)
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert "the options ask for a change" in done.stderr
