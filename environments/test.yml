@@ -3,6 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - cffi
   - glslang=16.6
   - libvulkan-headers=1.4.341
   - libvulkan-loader=1.4.341
@@ -16,4 +17,3 @@ dependencies:
   - python=3.12
   - spirv-tools=2026.2
   - vulkan-validation-layers=1.4.341
-  - wgpu-py

@@ -179,14 +179,15 @@ typedef struct spvl_binding {
     const char *format;        /* As GLSL spells it: "rgba8". */
     const char *webgpu_format; /* As WebGPU does: "rgba8unorm". */
     const char *dimension;     /* "1d", "1d-array", "2d", "2d-array", "3d", "cube" or "cube-array". */
-    const char *sample_type;   /* "float", "unfilterable-float" (never sampled), "depth", "sint" or "uint". */
+    const char *sample_type;   /* "float", "unfilterable-float", "depth", "sint" or "uint". */
+    const char *sampler_type;  /* "filtering", "non-filtering" or "comparison". */
     bool multisampled;
     bool compares; /* The image or sampler is used with a depth reference. */
 
     /* Where it was in the input. The buffer for push constants and host values had no binding. */
     bool has_input_binding;
     uint32_t input_set, input_binding;
-    uint32_t input_element; /* Its index, if it is from an array that was taken apart. */
+    uint32_t input_element; /* Its index in an array or struct of descriptors that was taken apart. */
     bool has_push_constants;
     bool was_input_attachment;
     uint32_t input_attachment_index;

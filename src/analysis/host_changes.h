@@ -9,6 +9,7 @@ typedef struct {
     uint32_t set, binding;
     uint32_t element, array_length; /* Of an array that was taken apart; otherwise both are 0. */
     bool has_push_constants;
+    bool is_depth_copy; /* It takes the plain uses of an image or sampler that is also compared with. */
     bool is_input_attachment;
     uint32_t attachment_index;
 } resource_origin;

@@ -12,6 +12,7 @@ typedef struct {
     ir_module *m;
     arena scratch;
     uint32_t all_stages;
+    map unfiltered; /* The instructions that use a texture which WebGPU cannot filter. */
 } lister;
 
 static uint32_t stage_bit(const ir_inst *entry_point)
@@ -102,25 +103,55 @@ static const char *dimension_of(const ir_image *image)
     }
 }
 
-static const char *sample_type_of(const ir_module *m, const ir_image *image, const image_uses *uses)
+static const char *sample_type_of(ir_module *m, const resource *r, const ir_image *image,
+                                  const image_uses *uses)
 {
     const ir_inst *scalar = ir_def(m, image->sampled_type);
     if (scalar->op == SpvOpTypeInt)
         return ir_signedness(scalar) ? "sint" : "uint";
     if (uses->compares || image->is_depth)
         return "depth";
-    return uses->samples ? "float" : "unfilterable-float";
+    return uses->samples && !origin_of_resource(m, r->variable->id).is_depth_copy ? "float"
+                                                                                  : "unfilterable-float";
+}
+
+static void find_unfiltered(lister *l, resource_vec resources)
+{
+    VEC_EACH(i, &resources) {
+        const resource *r = &resources.items[i];
+        ir_image image = ir_image_of(l->m, r->element);
+        if (!image.type)
+            continue;
+        image_uses uses = image_uses_of(l->m, &l->scratch, r->variable->id);
+        if (strcmp(sample_type_of(l->m, r, &image, &uses), "float") != 0)
+            VEC_EACH(k, &uses.uses)
+                map_put(&l->m->arena, &l->unfiltered, uses.uses.items[k]->id, 1);
+        arena_reset(&l->scratch);
+    }
+}
+
+static const char *sampler_type_of(const lister *l, const image_uses *uses)
+{
+    if (uses->compares)
+        return "comparison";
+    VEC_EACH(i, &uses->uses)
+        if (ir_op_has(uses->uses.items[i]->op, IR_OP_TAKES_SAMPLER) &&
+            map_get(&l->unfiltered, uses->uses.items[i]->id))
+            return "non-filtering";
+    return "filtering";
 }
 
 static void describe_handle(lister *l, spvl_binding *b, const resource *r, const ir_image *image)
 {
     image_uses uses = image_uses_of(l->m, &l->scratch, r->variable->id);
     b->compares = uses.compares;
+    if (b->kind == SPVL_BINDING_SAMPLER)
+        b->sampler_type = sampler_type_of(l, &uses);
     if (!image->type)
         return;
     b->dimension = dimension_of(image);
     b->multisampled = image->multisampled;
-    b->sample_type = sample_type_of(l->m, image, &uses);
+    b->sample_type = sample_type_of(l->m, r, image, &uses);
     const texel_format *format = texel_format_of(image->format);
     b->format = format ? format->glsl_name : NULL;
     b->webgpu_format = format ? format->webgpu_name : NULL;
@@ -181,12 +212,13 @@ static void copy_host_changes(spvl_result *result, const host_changes *changes)
 
 void result_set_bindings(spvl_result *result, ir_module *m, const pass_settings *settings)
 {
-    lister l = {result, m, arena_make(m->pool), 0};
+    lister l = {.result = result, .m = m, .scratch = arena_make(m->pool)};
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         l.all_stages |= stage_bit(entry_point);
     result->bindings.count = result->host_values.count = result->frozen_constants.count = 0;
     wgsl_layouts layouts = {.m = m, .arena = &m->arena};
     resource_vec resources = resources_of(m, &m->arena);
+    find_unfiltered(&l, resources);
     VEC_EACH(i, &resources) {
         spvl_binding b = describe(&l, &resources.items[i]);
         if (settings->is_webgpu && ir_op_of(m, resources.items[i].element) == SpvOpTypeStruct)

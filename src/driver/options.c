@@ -361,6 +361,8 @@ option_values options_values(const spvl_options *options)
     values.passes.is_webgpu = values.profile;
     VEC_EACH(i, &values.selected)
         values.passes.is_webgpu |= values.selected.items[i]->validated_as != NULL;
+    /* WebGPU refuses a value for a constant that is not there. */
+    values.passes.preserved.spec_constants |= values.passes.is_webgpu;
     return values;
 }
 

@@ -60,7 +60,7 @@ static ir_id element_variable(pass_context *c, const ir_inst *array, u32_vec *el
         add_descriptor_like(c->m, array, ir_member_type(c->m, ir_pointee(c->m, array->type), 0),
                             arena_printf(&c->scratch, "[%u]", i));
     resource_origin origin = origin_of_resource(c->m, array->id);
-    origin.element = i;
+    origin.element += i;
     origin.array_length = elements->count;
     origin.attachment_index += origin.is_input_attachment ? i : 0;
     set_resource_origin(c->m, elements->items[i], origin);

@@ -13,17 +13,11 @@ path_set set_of(path_table *t, path_id id)
     return interner_add(t->arena, &t->sets, &id, 1);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    path_id x = *(const path_id *)a, y = *(const path_id *)b;
-    return (x > y) - (x < y);
-}
-
 path_set set_from(path_table *t, u32_vec *ids)
 {
     if (!ids->count)
         return 0;
-    qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
+    u32_vec_sort(ids);
     uint32_t count = 1;
     VEC_EACH(i, ids)
         if (ids->items[i] != ids->items[count - 1])

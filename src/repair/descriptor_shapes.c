@@ -4,6 +4,7 @@
  *   struct { Texture2D t; Sampler s; } g;    g.t at g's binding, and g.s at the next
  *
  * An array in a struct takes a binding number for each element, which is what DXC reserves. */
+#include "analysis/host_changes.h"
 #include "transform/pass.h"
 
 #include "analysis/origin.h"
@@ -168,6 +169,9 @@ static void add_variables(ir_module *m, arena *a, const ir_inst *whole, part_vec
         }
         p->variable = ir_add_global(m, SpvStorageClassUniformConstant, p->type);
         ir_copy_decorations(m, whole->id, p->variable);
+        resource_origin origin = origin_of_resource(m, p->variable);
+        origin.element = binding - origin.binding;
+        set_resource_origin(m, p->variable, origin);
         set_binding(m, p->variable, binding);
         binding += bindings_of(m, p->type);
         if (p->is_relaxed)

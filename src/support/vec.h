@@ -31,6 +31,7 @@ void *vec_grow(arena *a, void *items, uint32_t count, uint32_t *capacity, size_t
 #define VEC_EACH(i, v) for (uint32_t i = 0; i < (v)->count; i++)
 
 void u32_vec_append(arena *a, u32_vec *v, const uint32_t *words, uint32_t count);
+void u32_vec_sort(u32_vec *v);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

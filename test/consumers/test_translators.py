@@ -1,17 +1,19 @@
 """Translators must take what the image and vector-element passes write. docs/consumers.md has their limits."""
 
-import importlib.util
+import functools
 import re
 import shutil
 
-import naga
 import pytest
 
-from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of
+from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of, webgpu
 from harness.case import Case
 from lower.image.test_image_kinds import KINDS, shader
 
-needs_naga = pytest.mark.skipif(not importlib.util.find_spec("wgpu"), reason="wgpu is not installed")
+naga_complaint = functools.partial(
+    webgpu.naga_complaint,
+    features=["shader-int64", "texture-binding-array", "storage-resource-binding-array"],
+)
 
 # What naga lacks: a pattern in our output, its complaint, and ordinary GLSL that draws the same complaint.
 IMAGE = "layout(binding = 0, r32ui) uniform u"
@@ -48,7 +50,7 @@ NAGA_LACKS = {
     ),
     "multisampled storage images": (
         r"OpTypeImage \S+ 2D 0 . 1 2",
-        r"Inappropriate sample|unsupported capability ImageMSArray",
+        r"on a non-multisampled image|unsupported capability ImageMSArray",
         (f"{IMAGE}image2DMS i;", "imageStore(i, ivec2(0), 0, imageLoad(i, ivec2(0), 1));"),
     ),
     "arrays of storage images": (
@@ -89,10 +91,9 @@ def test_spirv_cross_makes_msl(outputs):
         )
 
 
-@needs_naga
 def test_naga_takes_all_but_what_it_lacks(outputs):
     for module in outputs:
-        if complaint := naga.complaint(module):
+        if complaint := naga_complaint(module):
             text = disassemble(module)
             lacks = (
                 re.search(form, text) and re.search(said, complaint) for form, said, _ in NAGA_LACKS.values()
@@ -100,17 +101,15 @@ def test_naga_takes_all_but_what_it_lacks(outputs):
             assert any(lacks), complaint
 
 
-@needs_naga
 @pytest.mark.parametrize("feature", NAGA_LACKS)
 def test_naga_lacks_it_in_any_module(feature):
     _, said, (declaration, statement) = NAGA_LACKS[feature]
     module = compile_glsl(f"#version 460\n{declaration}\nvoid main() {{ {statement} }}", env="vulkan1.1")
-    assert re.search(said, naga.complaint(module) or "it was accepted")
+    assert re.search(said, naga_complaint(module) or "it was accepted")
 
 
-@needs_naga
 @pytest.mark.parametrize("name", ["component-store-through-texel-pointer", "scalar-read"])
 def test_naga_needed_the_lowering(name):
     case = Case(ROOT / "test" / "spv" / "lower" / "image" / f"{name}.spvasm")
-    assert naga.complaint(case.module())
-    assert not naga.complaint(legalize(case.module(), env=case.env))
+    assert naga_complaint(case.module())
+    assert not naga_complaint(legalize(case.module(), env=case.env))

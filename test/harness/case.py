@@ -12,7 +12,7 @@ from .llvm_host import HAS_LLVM, run_on_host
 from .resources import FORMATS, Buffer, Image
 from .tools import DEFAULT_ENV, assemble, disassemble, is_valid, legalize, output_of, refusal, validate
 from .translator import check_translation
-from .vulkan import run
+from .vulkan import Results, run
 
 TYPES = {f"{kind}{bits}": np.dtype(f"{kind}{bits // 8}") for kind in "ui" for bits in (8, 16, 32, 64)}
 TYPES |= {f"f{bits}": np.dtype(f"f{bits // 8}") for bits in (16, 32, 64)}
@@ -66,6 +66,10 @@ class Case:
             raise ValueError(f"unknown expectation: {unknown}")
         self.variants = self.variants or [Variant()]
         self.env = self._last("env", DEFAULT_ENV)
+        self.entry = self._last("entry", "main")
+        self.groups = tuple(int(count) for count in self._last("groups", "1").split(","))
+        pairs = (word.split("=") for line in self.said["spec"] for word in line.split())
+        self.spec = {int(number): float(value) if "." in value else int(value, 0) for number, value in pairs}
 
     def _last(self, name: str, default: str) -> str:
         return (self.said[name] or [default])[-1]
@@ -160,19 +164,23 @@ class Case:
             got = run_on_host(module)[: len(expected)]
             assert got == expected, f"{what} left {got}, not {expected}:\n{disassemble(module)}"
         if self.outputs:
-            entry = self._last("entry", "main")
-            self._check_values(module, what, entry)
-            check_translation(reference, module, self.env, lambda each: self._check_values(each, what), entry)
+            self._check_values(module, what, self.entry)
+            check_translation(
+                reference, module, self.env, lambda each: self._check_values(each, what), self.entry
+            )
 
     def _check_values(self, module: bytes, what: str, entry: str = "main") -> None:
-        groups = tuple(int(count) for count in self._last("groups", "1").split(","))
-        pairs = (word.split("=") for line in self.said["spec"] for word in line.split())
-        spec = {int(number): float(value) if "." in value else int(value, 0) for number, value in pairs}
-        results = run(module, self.inputs, groups, self.push, spec=spec, entry=entry)
+        results = run(module, self.inputs, self.groups, self.push, spec=self.spec, entry=entry)
+        try:
+            self.compare(results, what)
+        except AssertionError as error:
+            raise AssertionError(f"{error}:\n{disassemble(module)}") from None
+
+    def compare(self, results: Results, what: str) -> None:
         for key, element, expected in self.outputs:
             got = (results[key] if element is None else results[key][element]).ravel().view(expected.dtype)
             if got.shape == expected.shape and expected.dtype.kind == "f":
                 same = np.allclose(got, expected, rtol=1e-6, atol=0, equal_nan=True)
             else:
                 same = np.array_equal(got, expected)
-            assert same, f"{what} left {got} at {key[0]}:{key[1]}, not {expected}:\n{disassemble(module)}"
+            assert same, f"{what} left {got} at {key[0]}:{key[1]}, not {expected}"

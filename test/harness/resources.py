@@ -30,6 +30,7 @@ FORMATS = {
     **_family("f", np.float32, 32, (100, 103, 109)),
     "r64ui": Format(110, np.uint64, 1),
     "r64i": Format(111, np.int64, 1),
+    "depth16": Format(124, np.uint16, 1),
 }
 """By their names in GLSL."""
 
@@ -66,6 +67,7 @@ class TexelBuffer:
 class Sampler:
     linear: bool = False
     repeat: bool = False
+    compares: bool = False  # Passes where the reference is less than the texel.
 
 
 @dataclass(eq=False)

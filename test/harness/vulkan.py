@@ -7,7 +7,7 @@ A key is a binding of set 0, or (set, binding). A value is an array (a storage b
 resources.py, or a list of them for a descriptor array. The arrays passed in are never changed."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,18 @@ def _constant_bytes(value: Any) -> bytes:
     if isinstance(value, np.generic):
         return value.tobytes()
     return (np.float32(value) if isinstance(value, float) else np.uint32(value & 0xFFFFFFFF)).tobytes()
+
+
+def packed(data: Any, address_of: Callable[[Address], int] | None = None) -> bytes:
+    """The bytes of a Buffer's data."""
+    if isinstance(data, list):
+        return b"".join(packed(part, address_of) for part in data)
+    if isinstance(data, Address):
+        assert address_of, "only a Vulkan device has addresses"
+        return np.uint64(address_of(data)).tobytes()
+    if isinstance(data, (bytes, bytearray)):
+        return bytes(data)
+    return data.tobytes() if isinstance(data, np.ndarray) else _constant_bytes(data)
 
 
 class Results:
@@ -88,14 +100,11 @@ class Session:
         return values
 
     def pack(self, data: Any) -> bytes:
-        if isinstance(data, list):
-            return b"".join(self.pack(part) for part in data)
-        if isinstance(data, Address):
-            self.handle(data.buffer)
-            return np.uint64(self._addresses[id(data.buffer)] + data.offset).tobytes()
-        if isinstance(data, (bytes, bytearray)):
-            return bytes(data)
-        return data.tobytes() if isinstance(data, np.ndarray) else _constant_bytes(data)
+        return packed(data, self._address_of)
+
+    def _address_of(self, address: Address) -> int:
+        self.handle(address.buffer)
+        return self._addresses[id(address.buffer)] + address.offset
 
     def handle(self, resource: Any, usage: int = 0) -> int:
         """Makes and fills the resource when it is first seen."""
@@ -104,7 +113,7 @@ class Session:
             self._resources[key] = resource
             if isinstance(resource, Sampler):
                 mode = 0 if resource.repeat else 2  # VkSamplerAddressMode: repeat, or clamp to the edge
-                (self._handles[key],) = self.create(Command.SAMPLER, resource.linear, mode)
+                (self._handles[key],) = self.create(Command.SAMPLER, resource.linear, mode, resource.compares)
             elif isinstance(resource, Image):
                 self._create_image(resource, usage)
             else:
@@ -236,7 +245,7 @@ def run(
     """Runs a shader once. `push` is packed like a Buffer's data; `options` are Pipeline's.
 
     With `target=Image(...)` it is a fragment shader, drawn over one triangle that fills the target and
-    has `vec2 uv` at location 0; `vertex=` gives another shader for the three vertices."""
+    has `vec2 uv` at location 0; `vertex=` gives another vertex shader, and `groups` its number of triangles."""
     with Session() as session:
         pipeline = session.pipeline(module, bindings, **options)
         pipeline.execute(groups, push)

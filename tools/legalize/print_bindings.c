@@ -146,6 +146,7 @@ static void print_json_binding(FILE *out, size_t index, const spvl_binding *b)
     print_text_member(out, "webgpu_format", b->webgpu_format);
     print_text_member(out, "dimension", b->dimension);
     print_text_member(out, "sample_type", b->sample_type);
+    print_text_member(out, "sampler_type", b->sampler_type);
     print_flag_member(out, "multisampled", b->multisampled);
     print_flag_member(out, "compares", b->compares);
     print_origin(out, b);

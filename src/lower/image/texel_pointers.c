@@ -26,7 +26,8 @@ static bool require_unformatted(const texel *t, const ir_inst *user, bool is_rea
         is_read ? SpvCapabilityStorageImageReadWithoutFormat : SpvCapabilityStorageImageWriteWithoutFormat;
     if (t->image.format != SpvImageFormatUnknown || ir_is_kernel(t->m))
         return true;
-    if (target_may_use(t->m, t->settings, capability)) {
+    /* The webgpu profile gives the image a format later, or asks for one. */
+    if (t->settings->is_webgpu || target_may_use(t->m, t->settings, capability)) {
         ir_add_capability(t->m, capability);
         return true;
     }

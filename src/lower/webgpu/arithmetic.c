@@ -18,6 +18,14 @@ static ir_id negated(ir_builder *b, ir_id condition)
     return IR_EMIT(b, SpvOpLogicalNot, ir_type_of(b->m, condition), condition);
 }
 
+/* WGSL's && and || take no vectors. */
+static ir_id logical(ir_builder *b, SpvOp op, ir_id x, ir_id y)
+{
+    if (ir_component_count(b->m, ir_type_of(b->m, x)) == 1)
+        return binary(b, op, x, y);
+    return op == SpvOpLogicalAnd ? choose(b, x, y, x) : choose(b, x, x, y);
+}
+
 static ir_id or_zero(ir_builder *b, ir_id condition, ir_id value)
 {
     return choose(b, condition, value, ir_const_bits(b->m, ir_type_of(b->m, value), 0));
@@ -106,7 +114,7 @@ static ir_id lower_unordered(ir_builder *b, const ir_inst *inst)
         return 0;
     ir_id is_less = binary(b, SpvOpFOrdLessThan, ir_left(inst), ir_right(inst));
     ir_id differs =
-        binary(b, SpvOpLogicalOr, is_less, binary(b, SpvOpFOrdGreaterThan, ir_left(inst), ir_right(inst)));
+        logical(b, SpvOpLogicalOr, is_less, binary(b, SpvOpFOrdGreaterThan, ir_left(inst), ir_right(inst)));
     return inst->op == SpvOpFOrdNotEqual ? differs : negated(b, differs);
 }
 
@@ -199,7 +207,7 @@ static ir_id lower_modulo(ir_builder *b, const ir_inst *inst)
     ir_id x = as_type(b, ir_left(inst), type), y = as_type(b, ir_right(inst), type);
     ir_id rest = binary(b, SpvOpISub, x, binary(b, SpvOpIMul, y, binary(b, SpvOpSDiv, x, y)));
     ir_id is_off = with_constant(b, SpvOpSLessThan, binary(b, SpvOpBitwiseXor, rest, y), 0);
-    is_off = binary(b, SpvOpLogicalAnd, is_off, with_constant(b, SpvOpINotEqual, rest, 0));
+    is_off = logical(b, SpvOpLogicalAnd, is_off, with_constant(b, SpvOpINotEqual, rest, 0));
     return as_type(b, binary(b, SpvOpIAdd, rest, or_zero(b, is_off, y)), inst->type);
 }
 
@@ -255,6 +263,8 @@ static ir_id lower_extended(ir_builder *b, const ir_inst *inst)
 static ir_id lower_core(ir_builder *b, const ir_inst *inst)
 {
     ir_module *m = b->m;
+    if ((inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr) && ir_component_count(m, inst->type) > 1)
+        return logical(b, (SpvOp)inst->op, ir_left(inst), ir_right(inst));
     uint32_t width = ir_is_id(inst, IR_SOURCE) ? ir_width(m, ir_type_of(m, ir_source(inst))) : 0;
     if (width != 16 && width != 32)
         return 0;
@@ -265,6 +275,10 @@ static ir_id lower_core(ir_builder *b, const ir_inst *inst)
         return classify(b, SpvOpIEqual, ir_source(inst));
     case SpvOpQuantizeToF16:
         return lower_quantize(b, ir_source(inst));
+    case SpvOpConvertFToS:
+    case SpvOpConvertFToU: /* Tint takes no half here. */
+        return width == 16 ? IR_EMIT(b, (SpvOp)inst->op, inst->type, with_float_width(b, ir_source(inst), 32))
+                           : 0;
     case SpvOpOuterProduct:
         return lower_outer_product(b, inst);
     case SpvOpBitcast:

@@ -64,15 +64,30 @@ static void check_location(pass_context *c, const ir_inst *entry_point, const ir
         no_form(m, variable, "dual-source blending on every device", "blend in two passes, " BEYOND_LIMITS);
 }
 
+/* naga reads every perspective input at the pixel's center, without a word. */
+static void check_sampling(pass_context *c, const ir_inst *variable)
+{
+    ir_module *m = c->m;
+    bool is_off_center = ir_find_decoration(m, variable->id, SpvDecorationCentroid) ||
+                         ir_find_decoration(m, variable->id, SpvDecorationSample);
+    if (is_off_center && ir_storage_class(variable) == SpvStorageClassInput && !ignores_limits(c) &&
+        !ir_find_decoration(m, variable->id, SpvDecorationNoPerspective))
+        no_form(
+            m, variable, "centroid or sample inputs that naga reads",
+            "remove the qualifier, or pass --ignore-webgpu-limits for Tint, or to let naga use the center");
+}
+
 void check_interfaces(pass_context *c)
 {
     ir_module *m = c->m;
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
         for (uint32_t i = ir_interface_start(entry_point); i < entry_point->count; i++) {
             const ir_inst *variable = ir_def(m, entry_point->ops[i]);
-            if (built_in_of(m, variable->id) != SpvBuiltInMax)
+            if (built_in_of(m, variable->id) != SpvBuiltInMax) {
                 check_built_in(c, variable, built_in_of(m, variable->id));
-            else
-                check_location(c, entry_point, variable);
+                continue;
+            }
+            check_location(c, entry_point, variable);
+            check_sampling(c, variable);
         }
 }

@@ -5,7 +5,10 @@
  *
  * These are a zero divisor, a shift or an index past the end, bounds in the wrong order, and a function of
  * constants that may overflow or be outside its domain. `marks` has the values that are made from constants
- * alone, overridable ones too. */
+ * alone.
+ *
+ * Where a module has an overridable constant, naga evaluates all such values anew for each pipeline, and its
+ * result may then be invalid. So there no instruction keeps only constant operands. */
 #include "lower/webgpu/webgpu.h"
 
 static bool is_constant_expression(const pass_context *c, ir_id id)
@@ -111,6 +114,9 @@ static bool takes_only_constants(const pass_context *c, const ir_inst *inst, uin
 static bool cannot_fail(const ir_module *m, const ir_inst *inst)
 {
     bool makes_float = ir_op_of(m, ir_scalar_type(m, inst->type)) != SpvOpTypeInt;
+    /* naga makes an invalid constant of a vector that is built from constant vectors. */
+    if (inst->op == SpvOpCompositeConstruct && inst->count < ir_component_count(m, inst->type))
+        return false;
     if (ir_op_has(inst->op, IR_OP_COMPOSITE | IR_OP_COMPARISON) ||
         ir_op_of(m, ir_scalar_type(m, inst->type)) == SpvOpTypeBool)
         return true;
@@ -122,7 +128,7 @@ static bool cannot_fail(const ir_module *m, const ir_inst *inst)
            inst->op != SpvOpSDiv && inst->op != SpvOpSRem;
 }
 
-static void hide_operands(pass_context *c, ir_inst *inst)
+static void hide_operands(pass_context *c, ir_inst *inst, bool has_overrides)
 {
     ir_module *m = c->m;
     bool is_glsl = inst->op == SpvOpExtInst && ir_ext_set_of(m, inst) == IR_SET_GLSL;
@@ -145,22 +151,25 @@ static void hide_operands(pass_context *c, ir_inst *inst)
     if ((!is_glsl && !ir_op_has(op, IR_OP_PURE)) || inst->count <= first ||
         !takes_only_constants(c, inst, first))
         return;
-    if (cannot_fail(m, inst))
+    if (!has_overrides && cannot_fail(m, inst))
         pass_set_mark(c, inst->id, 1);
     else
         hide(c, inst, first);
 }
 
-static void hide_in_function(pass_context *c, ir_function *function)
+static void hide_constants(pass_context *c)
 {
-    IR_EACH_IN_FUNCTION(inst, function)
+    bool has_overrides = false;
+    IR_EACH(global, &c->m->sections[IR_GLOBALS])
+        has_overrides |= ir_is_spec_scalar(global);
+    IR_EACH_IN_CODE(inst, c->m)
         if (inst->type && inst->op != SpvOpLoad)
-            hide_operands(c, inst);
+            hide_operands(c, inst, has_overrides);
 }
 
 const pass pass_constant_expressions = {
     {"constant-expressions", NULL, "hides the constant operands that WGSL would evaluate and refuse"},
     .selection = PASS_ON_REQUEST,
     .applies = is_shader,
-    .run_on_function = hide_in_function,
+    .run = hide_constants,
 };

@@ -1,12 +1,6 @@
-/* Two passes that delete what changes no result on WebGPU, and that a translator refuses.
- *
- *   drop-hints        decorations and execution modes that only advise a compiler or a tool
- *   drop-debug-info   debug information, which comes last so that diagnostics can still quote source lines
- *
- * Leaves: names, and OpLine inside functions. */
-#include "lower/webgpu/image_operands.h"
+/* Deletes the decorations and execution modes that only advise a compiler or a tool, and so change no result
+ * on WebGPU. A translator refuses those that it does not know. */
 #include "lower/webgpu/webgpu.h"
-#include "transform/dead_code.h"
 
 static bool is_hint(const ir_module *m, const ir_inst *annotation)
 {
@@ -110,52 +104,4 @@ const pass pass_drop_hints = {
     .selection = PASS_ON_REQUEST,
     .applies = is_shader,
     .run = drop_hints,
-};
-
-/* ---- drop-debug-info */
-
-static bool is_refused(const ir_module *m, const ir_inst *inst)
-{
-    if (inst->op == SpvOpName) /* naga looks for the types of coordinates among those without a name. */
-        return ir_op_of(m, ir_annotated(inst)) == SpvOpTypeVector;
-    bool is_in_block = ir_block_of(inst) && inst->list == &ir_block_of(inst)->insts;
-    return inst->op == SpvOpNop || inst->op == SpvOpSourceContinued || ir_is_debug_info(m, inst) ||
-           ((inst->op == SpvOpLine || inst->op == SpvOpNoLine) && !is_in_block);
-}
-
-/* naga builds integer coordinates in a vector type that must already exist. */
-static void declare_coordinate_types(ir_module *m)
-{
-    IR_EACH_IN_CODE(inst, m)
-        if (ir_op_has(inst->op, IR_OP_TEXEL_ACCESS) && image_of_operation(m, inst).dim != SpvDim1D)
-            ir_type_vector(m, ir_scalar_type(m, ir_type_of(m, ir_coordinate(inst))),
-                           image_of_operation(m, inst).dim == SpvDim3D ? 3 : 2);
-}
-
-static void drop_debug_info(pass_context *c)
-{
-    ir_module *m = c->m;
-
-    IR_EACH_LIST(list, m)
-        IR_EACH_SAFE(inst, list)
-            if (is_refused(m, inst))
-                ir_remove(m, inst);
-    IR_EACH_SAFE(import, &m->sections[IR_IMPORTS])
-        if (!ir_first_use(m, import->id) && strcmp(ir_string(import, 0), "GLSL.std.450") != 0)
-            ir_remove(m, import);
-    bool has_others = false;
-    IR_EACH(import, &m->sections[IR_IMPORTS])
-        has_others |= starts_with(ir_string(import, 0), "NonSemantic.");
-    if (!has_others)
-        ir_remove_extension(m, "SPV_KHR_non_semantic_info");
-    sweep_dead_code(m);
-    if (ir_may_hold(m, SpvOpTypeImage))
-        declare_coordinate_types(m);
-}
-
-const pass pass_drop_debug_info = {
-    {"drop-debug-info", NULL, "deletes the debug information that WebGPU's translators refuse"},
-    .selection = PASS_ON_REQUEST,
-    .applies = is_shader,
-    .run = drop_debug_info,
 };

@@ -7,6 +7,8 @@
  *   a gather with a run-time or far offset   the coordinate moves by that many texels
  *   a comparison with zero gradients         level 0
  *   the layer of a sample                    rounded, where naga would truncate it
+ *   an unsigned offset                       the same bits, signed
+ *   a texel's coordinate                     the position is a vector of its own, whose type naga needs
  *   the size of an array of images           its unused count of layers is 0, since naga has none
  *
  * Leaves: the rest, for webgpu-check to refuse. */
@@ -93,6 +95,25 @@ static ir_id offset_of(const ir_inst *inst)
     return image_operand(inst, ir_image_operands(inst) & OFFSETS, 0);
 }
 
+/* naga takes the position out of a longer coordinate in a vector type that the module must already have. */
+static void separate_position(ir_module *m, ir_inst *inst, const ir_image *image)
+{
+    const ir_inst *old = ir_def(m, ir_coordinate(inst));
+    uint32_t count = image->dim == SpvDim3D ? 3 : 2;
+    bool is_separate =
+        old->op == SpvOpCompositeConstruct && ir_component_count(m, ir_type_of(m, old->ops[0])) == count;
+    if ((image->dim != SpvDim2D && image->dim != SpvDim3D && image->dim != SpvDimCube) || is_separate ||
+        ir_component_count(m, old->type) <= count)
+        return;
+    ir_builder b = ir_before(m, inst);
+    ir_id coordinate = first_components(&b, old->id, count);
+    if (image->arrayed || image->dim == SpvDimCube) {
+        ir_id layer = ir_extract(&b, old->id, &count, 1);
+        coordinate = ir_construct(&b, ir_type_vector(m, ir_type_of(m, layer), 3), WORDS(coordinate, layer));
+    }
+    ir_set_operand(m, inst, IR_COORDINATE, coordinate);
+}
+
 static void lower_texel_access(ir_module *m, ir_inst *inst, const ir_image *image)
 {
     ir_id offset = offset_of(inst);
@@ -103,6 +124,7 @@ static void lower_texel_access(ir_module *m, ir_inst *inst, const ir_image *imag
         set_coordinate(&b, inst, binary(&b, SpvOpIAdd, position, offset));
         drop_image_operands(m, inst, OFFSETS);
     }
+    separate_position(m, inst, image);
     if (inst->op == SpvOpImageFetch && !image->multisampled && image->dim != SpvDimBuffer &&
         !image_operand(inst, SpvImageOperandsLodMask, 0))
         add_image_operand(m, inst, SpvImageOperandsLodMask, ir_const_u32(m, 0));
@@ -125,15 +147,38 @@ static void move_gather(ir_module *m, ir_inst *gather, const ir_image *image)
     drop_image_operands(m, gather, OFFSETS);
 }
 
-static void lower_gather_offset(ir_module *m, ir_inst *gather, const ir_image *image)
+static ir_id signed_constant(ir_module *m, ir_id constant)
 {
-    ir_id offset = offset_of(gather);
-    if (offset && !is_near_offset(m, offset)) {
-        move_gather(m, gather, image);
-    } else if (image_operand(gather, SpvImageOperandsOffsetMask, 0)) {
-        drop_image_operands(m, gather, OFFSETS);
-        add_image_operand(m, gather, SpvImageOperandsConstOffsetMask, offset);
+    const ir_inst *def = ir_def(m, constant);
+    ir_id type = shaped_like(m, def->type, ir_type_int(m, 32, true)), components[4];
+    uint32_t bits = 0;
+    if (def->op != SpvOpConstantComposite) {
+        ir_const_u32_value(m, constant, &bits);
+        return ir_const_bits(m, type, bits);
     }
+    uint32_t count = def->count < COUNT_OF(components) ? def->count : COUNT_OF(components);
+    for (uint32_t i = 0; i < count; i++)
+        components[i] = signed_constant(m, def->ops[i]);
+    return ir_intern(m, SpvOpConstantComposite, type, components, count);
+}
+
+/* WGSL takes a signed constant near zero. */
+static void lower_sample_offset(ir_module *m, ir_inst *inst, const ir_image *image)
+{
+    ir_id offset = offset_of(inst);
+    if (!offset)
+        return;
+    if (!is_near_offset(m, offset)) {
+        if (ir_op_has(inst->op, IR_OP_GATHER))
+            move_gather(m, inst, image);
+        return;
+    }
+    bool is_signed = ir_signedness(ir_def(m, ir_scalar_type(m, ir_type_of(m, offset))));
+    if (is_signed && image_operand(inst, SpvImageOperandsConstOffsetMask, 0))
+        return;
+    offset = signed_constant(m, offset);
+    drop_image_operands(m, inst, OFFSETS);
+    add_image_operand(m, inst, SpvImageOperandsConstOffsetMask, offset);
 }
 
 /* Each offset names the texel that a plain gather returns last. */
@@ -147,7 +192,7 @@ static void split_gather(ir_module *m, ir_inst *gather, const ir_image *image)
         ir_inst *one = ir_def(m, ir_emit(&b, (SpvOp)gather->op, gather->type, gather->ops, gather->count));
         if (i < offsets->count)
             add_image_operand(m, one, SpvImageOperandsConstOffsetMask, offsets->ops[i]);
-        lower_gather_offset(m, one, image);
+        lower_sample_offset(m, one, image);
         texels[i] = ir_extract(&b, one->id, WORDS(3));
     }
     ir_rewrite(m, gather, SpvOpCompositeConstruct, gather->type, texels, COUNT_OF(texels));
@@ -184,8 +229,8 @@ static void lower_sample(ir_module *m, ir_inst *inst, const ir_image *image)
         drop_image_operands(m, inst, OFFSETS);
     if (image_operand(inst, SpvImageOperandsConstOffsetsMask, 0))
         split_gather(m, inst, image);
-    else if (ir_op_has(inst->op, IR_OP_GATHER))
-        lower_gather_offset(m, inst, image);
+    else
+        lower_sample_offset(m, inst, image);
 }
 
 /* naga gives such a query only a width and a height, whatever its type says. */

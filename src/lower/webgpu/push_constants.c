@@ -1,63 +1,11 @@
-/* Two passes that fill one uniform buffer, at 0:999 unless --push-constant-binding moves it.
- *
- *   push-constants   The block keeps its offsets, and becomes that buffer.
- *   host-values      BaseVertex, BaseInstance, ViewIndex and DrawIndex are read from it, at bytes 256 to 271.
- *
- * The offsets are fixed, so that stages which declare different parts of the push constants agree. */
-#include "analysis/host_changes.h"
+/* Turns the block of push constants into the uniform buffer of host_buffer.h. It keeps its offsets, so that
+ * stages which declare different parts of it agree. */
 #include "analysis/wgsl_layout.h"
 #include "lower/webgpu/collisions.h"
+#include "lower/webgpu/host_buffer.h"
 #include "lower/webgpu/raw_memory.h"
 #include "lower/webgpu/webgpu.h"
-#include "transform/dead_code.h"
 #include "transform/retype.h"
-
-enum { DEFAULT_BINDING = 999, HOST_VALUES_OFFSET = 256 };
-
-static const SpvBuiltIn host_values[] = {SpvBuiltInBaseVertex, SpvBuiltInBaseInstance, SpvBuiltInViewIndex,
-                                         SpvBuiltInDrawIndex};
-
-static const char *check_binding(const char *value)
-{
-    uint32_t set, binding;
-    return parse_binding(value, 0, &set, &binding) ? NULL : "a set and a binding, such as 3:0";
-}
-
-static const char *check_offset(const char *value)
-{
-    uint32_t offset;
-    return parse_u32(value, 0, &offset) && offset % 16 == 0 && offset < 65536
-               ? NULL
-               : "a multiple of 16 below 65536";
-}
-
-static const pass_option binding_flag = {
-    {"push-constant-binding", "SET:BINDING", "the uniform buffer for push constants and host values (0:999)"},
-    check_binding,
-    OPTION_CONFIGURES};
-static const pass_option offset_flag = {
-    {"host-values-offset", "BYTES", "where BaseVertex and the like start in that buffer (256)"},
-    check_offset,
-    OPTION_CONFIGURES};
-
-static host_value buffer_place(const pass_context *c)
-{
-    host_value place = {.binding = DEFAULT_BINDING};
-    const given_option *given = pass_given(c, &binding_flag);
-    if (given)
-        parse_binding(given->value, 0, &place.set, &place.binding);
-    return place;
-}
-
-static void bind(pass_context *c, ir_id variable, bool has_push_constants)
-{
-    host_value place = buffer_place(c);
-    set_resource_origin(c->m, variable, (resource_origin){.has_push_constants = has_push_constants});
-    ir_decorate(c->m, variable, SpvDecorationDescriptorSet, &place.set, 1);
-    ir_decorate(c->m, variable, SpvDecorationBinding, &place.binding, 1);
-}
-
-/* ---- push-constants */
 
 static void make_uniform(pass_context *c)
 {
@@ -70,7 +18,7 @@ static void make_uniform(pass_context *c)
     VEC_EACH(i, &blocks) {
         ir_inst *block = blocks.items[i];
         set_storage_class(c, block, SpvStorageClassUniform);
-        bind(c, block->id, true);
+        bind_as_host_buffer(c, block->id, true);
         m->rewrites++;
         /* Push constants are packed more tightly than a uniform buffer may be. */
         if (!wgsl_layout_of(&layouts, ir_pointee(m, block->type)).suits_uniform)
@@ -83,87 +31,7 @@ static void make_uniform(pass_context *c)
 const pass pass_push_constants = {
     {"push-constants", NULL, "turns push constants into a uniform buffer"},
     .selection = PASS_ON_REQUEST,
-    PASS_OPTIONS(&binding_flag),
+    PASS_OPTIONS(&push_constant_binding_flag),
     .applies = is_shader,
     .run = make_uniform,
-};
-
-/* ---- host-values */
-
-/* The block of push constants, whether or not it is a uniform buffer by now. */
-static bool holds_push_constants(ir_module *m, const ir_inst *global)
-{
-    return global->op == SpvOpVariable && (ir_storage_class(global) == SpvStorageClassPushConstant ||
-                                           origin_of_resource(m, global->id).has_push_constants);
-}
-
-static ir_id add_buffer(pass_context *c, uint32_t offset)
-{
-    ir_module *m = c->m;
-    IR_EACH(global, &m->sections[IR_GLOBALS])
-        if (holds_push_constants(m, global) && extent_of(c, global) > offset) {
-            ir_error(m, DIAG_ILLEGAL, global,
-                     "the push constants reach past byte %u, where the host's values go", offset);
-            diag_hint(m->diag, "move those with --host-values-offset");
-            return 0;
-        }
-    ir_id values = ir_type_vector(m, ir_type_u32(m), COUNT_OF(host_values));
-    const ir_decoration layout[] = {{IR_NO_MEMBER, SpvDecorationBlock, false, 0},
-                                    {0, SpvDecorationOffset, true, offset}};
-    ir_id block = ir_intern_decorated(m, SpvOpTypeStruct, &values, 1, layout, COUNT_OF(layout));
-    ir_id buffer = ir_add_global(m, SpvStorageClassUniform, block);
-    ir_set_name(m, buffer, "host_values");
-    bind(c, buffer, false);
-    return buffer;
-}
-
-static void read_from_buffer(pass_context *c, ir_inst *input, ir_id buffer, uint32_t index)
-{
-    ir_module *m = c->m;
-    pointer_uses derived = accesses_of(c, input);
-    VEC_EACH(i, &derived.uses) {
-        ir_inst *load = derived.uses.items[i].user;
-        if (load->op != SpvOpLoad)
-            continue;
-        ir_builder b = ir_before(m, load);
-        ir_id member = ir_const_u32(m, 0), values = ir_load(&b, ir_access_chain(&b, buffer, &member, 1));
-        ir_replace(m, load, as_type(&b, ir_extract(&b, values, &index, 1), load->type));
-    }
-    remove_unused_pointers(m, &derived);
-    ir_discard(m, input);
-    m->rewrites++;
-}
-
-static void supply_host_values(pass_context *c)
-{
-    ir_module *m = c->m;
-    uint32_t offset = number_given(c, &offset_flag, HOST_VALUES_OFFSET);
-    ir_inst_vec inputs[COUNT_OF(host_values)] = {0};
-    IR_EACH(global, &m->sections[IR_GLOBALS]) {
-        SpvBuiltIn built_in = global->op == SpvOpVariable ? built_in_of(m, global->id) : SpvBuiltInMax;
-        for (uint32_t k = 0; k < COUNT_OF(host_values); k++)
-            if (built_in == host_values[k])
-                VEC_PUSH(&c->arena, &inputs[k], global);
-    }
-    ir_id buffer = 0;
-    for (uint32_t k = 0; k < COUNT_OF(host_values); k++) {
-        if (!inputs[k].count || (!buffer && !(buffer = add_buffer(c, offset))))
-            continue;
-        VEC_EACH(i, &inputs[k])
-            read_from_buffer(c, inputs[k].items[i], buffer, k);
-        host_value value = buffer_place(c);
-        value.built_in = host_values[k];
-        value.offset = offset + 4 * k;
-        VEC_PUSH(&m->arena, &host_changes_of(m)->values, value);
-    }
-    if (buffer)
-        check_collisions(c);
-}
-
-const pass pass_host_values = {
-    {"host-values", NULL, "reads BaseVertex, BaseInstance, ViewIndex and DrawIndex from a uniform buffer"},
-    .selection = PASS_ON_REQUEST,
-    PASS_OPTIONS(&offset_flag),
-    .applies = is_shader,
-    .run = supply_host_values,
 };

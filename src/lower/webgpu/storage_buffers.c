@@ -1,7 +1,7 @@
-/* States the access of each storage buffer as WGSL has it: read-only, or read and write.
+/* States the access of each storage buffer as WGSL has it: read-only where nothing writes it, and else read
+ * and write.
  *
- *   Before:  writeonly buffer A;  buffer B;      After:  buffer A;  readonly buffer B;      (B is never
- * written)
+ *   Before:  writeonly buffer A;  buffer B;      After:  buffer A;  readonly buffer B;
  *
  * Guarantees: each is in the StorageBuffer class. NonWritable stands on variables, and NonReadable nowhere.
  */

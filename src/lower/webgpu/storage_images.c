@@ -90,7 +90,8 @@ static void view_faces_as_layers(pass_context *c, const resource *r, const image
         ir_builder b = ir_before(m, query);
         ir_id size = IR_EMIT(&b, SpvOpImageQuerySize, ir_type_vector(m, ir_scalar_type(m, query->type), 3),
                              ir_accessed_image(query));
-        ir_rewrite(m, query, SpvOpVectorShuffle, query->type, WORDS(size, size, 0, 1));
+        ir_id width = ir_extract(&b, size, WORDS(0)), height = ir_extract(&b, size, WORDS(1));
+        ir_rewrite(m, query, SpvOpCompositeConstruct, query->type, WORDS(width, height));
     }
     ir_id cube = ir_without_arrays(m, ir_pointee(m, r->variable->type));
     ir_id flat = image_type_with(m, cube, IR_IMAGE_DIM, SpvDim2D);

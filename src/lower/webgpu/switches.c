@@ -70,6 +70,27 @@ static ir_block *intercept(switch_shaper *s, ir_block *target)
 
 /* ---- Leaving a loop from inside a switch */
 
+/* Makes the block's branch to `after_loop` go to `merge`, and set the flag. A conditional branch goes there
+ * directly, since without a merge instruction it is valid only as a break. */
+static void redirect_exit(ir_module *m, ir_block *exit, ir_id after_loop, ir_id merge, ir_id leaves)
+{
+    ir_inst *branch = ir_terminator(exit);
+    ir_builder b = ir_before(m, branch);
+    ir_id is_taken = ir_const_bool(m, true), target = merge;
+    if (branch->op == SpvOpSwitch) {
+        b = ir_at_end(m, ir_add_block(m, exit->function, exit));
+        IR_EMIT(&b, SpvOpBranch, 0, merge);
+        target = b.block->id;
+        b = ir_before(m, ir_terminator(b.block));
+    } else if (branch->op == SpvOpBranchConditional && ir_if_true(branch) != ir_if_false(branch)) {
+        is_taken = ir_condition(branch);
+        if (ir_if_false(branch) == after_loop)
+            is_taken = IR_EMIT(&b, SpvOpLogicalNot, ir_type_bool(m), is_taken);
+    }
+    ir_store(&b, leaves, is_taken);
+    ir_replace_operand(m, branch, after_loop, target);
+}
+
 /* Returns the new merge block, which now leaves the loop. */
 static ir_block *leave_switch_first(switch_shaper *s, ir_block *header, ir_block_vec exits,
                                     ir_block *after_loop)
@@ -82,12 +103,8 @@ static ir_block *leave_switch_first(switch_shaper *s, ir_block *header, ir_block
     ir_id leaves = ir_add_local(m, s->function, ir_type_bool(m));
     ir_builder b = ir_before(m, ir_terminator(header));
     ir_store(&b, leaves, ir_const_bool(m, false));
-    VEC_EACH(i, &exits) {
-        b = ir_at_end(m, ir_add_block(m, s->function, exits.items[i]));
-        ir_store(&b, leaves, ir_const_bool(m, true));
-        IR_EMIT(&b, SpvOpBranch, 0, merge->id);
-        ir_replace_operand(m, ir_terminator(exits.items[i]), after_loop->id, b.block->id);
-    }
+    VEC_EACH(i, &exits)
+        redirect_exit(m, exits.items[i], after_loop->id, merge->id, leaves);
     b = ir_at_end(m, merge);
     IR_EMIT(&b, SpvOpBranchConditional, 0, ir_load(&b, leaves), after_loop->id, old_merge->id);
     m->rewrites++;
@@ -242,7 +259,7 @@ static void end_cases(pass_context *c, ir_function *function)
         if (ir_op_of(m, type) == SpvOpTypeVoid)
             ir_rewrite(m, last, SpvOpReturn, 0, NULL, 0);
         else
-            ir_rewrite(m, last, SpvOpReturnValue, 0, WORDS(ir_undef(m, type)));
+            ir_rewrite(m, last, SpvOpReturnValue, 0, WORDS(ir_const_null(m, type)));
     }
 }
 

@@ -239,7 +239,7 @@ void compile_pipeline(gpu *g)
     free((void *)constants.pData);
 }
 
-static void draw_triangle(gpu *g, const object *target)
+static void draw_triangles(gpu *g, const object *target, uint32_t count)
 {
     VkRenderingAttachmentInfo color = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                        .imageView = target->image_view,
@@ -250,12 +250,12 @@ static void draw_triangle(gpu *g, const object *target)
                             .colorAttachmentCount = 1,
                             .pColorAttachments = &color};
     vkCmdBeginRendering(g->commands, &info);
-    vkCmdDraw(g->commands, 3, 1, 0, 0);
+    vkCmdDraw(g->commands, 3 * count, 1, 0, 0);
     vkCmdEndRendering(g->commands);
 }
 
-/* object, render target or 0, push constants, three workgroup counts, conversions to record once all is bound
- * -> nanoseconds */
+/* object, render target or 0, push constants, three workgroup counts or a number of triangles, conversions
+ * to record once all is bound -> nanoseconds */
 void execute_pipeline(gpu *g)
 {
     const object *o = get_object();
@@ -276,7 +276,7 @@ void execute_pipeline(gpu *g)
         vkCmdPushConstants(g->commands, o->layout, VK_SHADER_STAGE_ALL, 0, (uint32_t)push.size, push.bytes);
     record_conversions(g);
     if (target)
-        draw_triangle(g, target);
+        draw_triangles(g, target, groups[0]);
     else
         vkCmdDispatch(g->commands, groups[0], groups[1], groups[2]);
     put_number(submit_commands(g));

@@ -94,6 +94,11 @@ static void set_image_type(VkImageCreateInfo *info, VkImageViewType view)
         info->flags = VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
 }
 
+static VkImageAspectFlags aspect_of(const object *image)
+{
+    return image->format == VK_FORMAT_D16_UNORM ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
 /* view type, format, usage, width, height, depth, layers, levels, samples -> object
  * The image stays in the general layout. */
 void create_image(gpu *g)
@@ -118,8 +123,7 @@ void create_image(gpu *g)
     CHECK(vkBindImageMemory(g->device, o->image, o->memory, 0));
 
     view.image = o->image;
-    view.subresourceRange =
-        (VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, info.mipLevels, 0, o->layers};
+    view.subresourceRange = (VkImageSubresourceRange){aspect_of(o), 0, info.mipLevels, 0, o->layers};
     CHECK(vkCreateImageView(g->device, &view, NULL, &o->image_view));
     VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -132,13 +136,15 @@ void create_image(gpu *g)
     put_object(o);
 }
 
-/* filter, address mode -> object */
+/* filter, address mode, whether it compares -> object */
 void create_sampler(gpu *g)
 {
     object *o = allocate(1, sizeof *o);
     VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .maxLod = VK_LOD_CLAMP_NONE};
     info.magFilter = info.minFilter = get_u32();
     info.addressModeU = info.addressModeV = info.addressModeW = get_u32();
+    info.compareEnable = get_u32();
+    info.compareOp = VK_COMPARE_OP_LESS;
     CHECK(vkCreateSampler(g->device, &info, NULL, &o->sampler));
     put_object(o);
 }
@@ -152,7 +158,7 @@ static void copy_level(gpu *g, const object *image, uint32_t level, const object
 {
     VkExtent3D e = image->extent;
     VkBufferImageCopy region = {
-        .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, image->layers},
+        .imageSubresource = {aspect_of(image), level, 0, image->layers},
         .imageExtent = {at_level(e.width, level), at_level(e.height, level), at_level(e.depth, level)}};
     begin_commands(g);
     if (to_image)
