@@ -1,13 +1,6 @@
-#include "ir/grammar_tables.h"
+#include "ir/grammar.h"
 
 #include <string.h>
-
-const grammar_entry *grammar_opcode(uint32_t op)
-{
-    if (op >= grammar_opcode_count || !grammar_opcode_table[op])
-        return NULL;
-    return &grammar_entry_table[grammar_opcode_table[op] - 1];
-}
 
 const grammar_kind *grammar_find_kind(const char *name)
 {
@@ -61,16 +54,6 @@ const grammar_entry *grammar_find_name(const grammar_kind *kind, const char *nam
     return NULL;
 }
 
-const grammar_kind *grammar_kind_at(uint32_t index)
-{
-    return &grammar_kind_table[index];
-}
-
-bool grammar_kind_is_id(uint32_t index)
-{
-    return index - GRAMMAR_KIND_ID < grammar_id_kind_count;
-}
-
 uint32_t grammar_kind_index(const grammar_kind *kind)
 {
     return (uint32_t)(kind - grammar_kind_table);
@@ -89,11 +72,6 @@ const char *grammar_name(const grammar_entry *entry)
 const char *grammar_kind_name(const grammar_kind *kind)
 {
     return &grammar_text[kind->name];
-}
-
-const grammar_operand *grammar_operands(const grammar_entry *entry)
-{
-    return &grammar_operand_table[entry->operands];
 }
 
 uint32_t grammar_capability(const grammar_entry *entry, uint32_t i)

@@ -4,6 +4,7 @@
 #include "ir/spirv.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* How the words of an operand are read. */
@@ -73,20 +74,54 @@ typedef struct {
 /* The indices of two kinds. */
 enum { GRAMMAR_KIND_LITERAL, GRAMMAR_KIND_ID };
 
+/* The tables that cmake/generate_grammar.py defines. Read them through the functions below. */
+typedef struct {
+    uint32_t name, entry;
+} grammar_alias;
+
+extern const char grammar_text[];
+extern const grammar_operand grammar_operand_table[];
+extern const uint32_t grammar_number_table[]; /* Capabilities, and offsets of extensions' names. */
+extern const grammar_entry grammar_entry_table[];
+extern const grammar_alias grammar_alias_table[];
+extern const grammar_kind grammar_kind_table[];
+extern const uint16_t grammar_opcode_table[]; /* An entry's index + 1. */
+extern const uint32_t grammar_alias_count, grammar_kind_count, grammar_opcode_count;
+extern const uint32_t grammar_id_kind_count; /* They start at GRAMMAR_KIND_ID. */
+
+/* NULL where the grammar lacks it. */
+static inline const grammar_entry *grammar_opcode(uint32_t op)
+{
+    if (op >= grammar_opcode_count || !grammar_opcode_table[op])
+        return NULL;
+    return &grammar_entry_table[grammar_opcode_table[op] - 1];
+}
+
+static inline const grammar_kind *grammar_kind_at(uint32_t index)
+{
+    return &grammar_kind_table[index];
+}
+
+static inline bool grammar_kind_is_id(uint32_t index)
+{
+    return index - GRAMMAR_KIND_ID < grammar_id_kind_count;
+}
+
+static inline const grammar_operand *grammar_operands(const grammar_entry *entry)
+{
+    return &grammar_operand_table[entry->operands];
+}
+
 /* NULL where the grammar has no such thing. */
-const grammar_entry *grammar_opcode(uint32_t op);
 const grammar_kind *grammar_find_kind(const char *name); /* "Capability", "StorageClass"... Linear. */
 const grammar_kind *grammar_find_ext_set(const char *import_name);
 const grammar_entry *grammar_find_value(const grammar_kind *kind, uint32_t value);
 const grammar_entry *grammar_find_name(const grammar_kind *kind, const char *name); /* Aliases too. Linear. */
 
-const grammar_kind *grammar_kind_at(uint32_t index);
-bool grammar_kind_is_id(uint32_t index);
 uint32_t grammar_kind_index(const grammar_kind *kind);
 const grammar_entry *grammar_entry_at(const grammar_kind *kind, uint32_t i);
 const char *grammar_name(const grammar_entry *entry);
 const char *grammar_kind_name(const grammar_kind *kind);
-const grammar_operand *grammar_operands(const grammar_entry *entry);
 uint32_t grammar_capability(const grammar_entry *entry, uint32_t i);
 const char *grammar_extension(const grammar_entry *entry, uint32_t i);
 
