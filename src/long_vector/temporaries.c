@@ -3,7 +3,10 @@
  *
  *   Before:  OpStore %temporary %result       After:  OpStore %v %result
  *            %copy = OpLoad %temporary
- *            OpStore %v %copy */
+ *            OpStore %v %copy
+ *
+ * Where they live in registers, each trip through a variable builds the array and takes it apart again. So
+ * there, any local that lives within one block is passed over. */
 #include "long_vector/control.h"
 #include "long_vector/steps.h"
 
@@ -29,7 +32,53 @@ static bool skip_temporary(ir_module *m, ir_inst *load)
     return true;
 }
 
+/* Whether all its uses are in the block, and load or store it whole. */
+static bool lives_in_block(ir_module *m, const ir_inst *variable, const ir_block *block)
+{
+    ir_id type = ir_pointee(m, variable->type);
+    if (!ir_is_local_variable(variable) || !lv_is_vector_type(m, type) ||
+        span_style_of(m, type) != SPAN_STRAIGHT || ir_has_decorations(m, variable->id))
+        return false;
+    IR_EACH_USE(use, m, variable->id) {
+        const ir_inst *user = use->user;
+        bool is_plain = user->op == SpvOpLoad
+                            ? user->type == type && !ir_load_mask(user) && !ir_has_decorations(m, user->id)
+                            : user->op == SpvOpStore && ir_type_of(m, ir_stored_value(user)) == type &&
+                                  !ir_store_mask(user);
+        if (!is_plain || ir_block_of(user) != block)
+            return false;
+    }
+    return true;
+}
+
+/* One that is loaded first may hold a value from an earlier trip of a loop, and stays. */
+static void forward_stores(lowering *c)
+{
+    const ir_id stays = UINT32_MAX;
+    map held = {0}; /* By variable: the value that was stored last. */
+    IR_EACH_FUNCTION(function, c->m)
+        IR_EACH_BLOCK(block, function)
+            IR_EACH_SAFE(inst, &block->insts) {
+                if (inst->op != SpvOpLoad && inst->op != SpvOpStore)
+                    continue;
+                ir_id pointer = ir_pointer(inst), value = map_get(&held, pointer);
+                if (value == stays)
+                    continue;
+                if (!value &&
+                    (inst->op == SpvOpLoad || !lives_in_block(c->m, ir_def(c->m, pointer), block))) {
+                    map_put(&c->scratch, &held, pointer, stays);
+                } else if (inst->op == SpvOpLoad) {
+                    ir_replace(c->m, inst, value);
+                } else {
+                    map_put(&c->scratch, &held, pointer, ir_stored_value(inst));
+                    ir_remove(c->m, inst);
+                }
+            }
+}
+
 void lv_skip_temporaries(lowering *c)
 {
     ir_rewrite_insts(c->m, skip_temporary);
+    if (c->dialect == VECTORS_COOPERATIVE)
+        forward_stores(c);
 }

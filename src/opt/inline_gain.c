@@ -94,8 +94,8 @@ static void visit(gain_finder *g, const ir_inst *inst)
         bool is_known = true;
         IR_EACH_ID_OPERAND(i, inst)
             is_known &= add_sources(g, inst->ops[i], &parameters);
-        if (divides_integers(
-                inst)) /* A driver makes use of a constant divisor, but not of a zero dividend. */
+        /* A driver makes use of a constant divisor, but not of a zero dividend. */
+        if (divides_integers(inst))
             note_deciding(g, ir_left(inst));
         bool one_may_do = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
         if (is_known || (one_may_do && parameters))

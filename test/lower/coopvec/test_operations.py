@@ -1,5 +1,7 @@
 """Element-wise operations, conversions, and vectors as values, at short, long and specialized lengths."""
 
+import re
+
 import numpy as np
 import pytest
 from matrices import DTYPES, ROW, lay_out, round_up
@@ -158,6 +160,47 @@ def test_an_indexed_array_of_f16_vectors_is_kept_as_words():
         coopVecStoreNV(layers[gl_NumWorkGroups.x] - layers[0] * layers[2], data, 0);
     }}"""
     lowered = lower(compile_glsl(source))
-    assert "%_ptr_Function__arr_CoopVec_0" in disassemble(lowered)
+    text = disassemble(lowered)
+    words = re.search(r"%(\w+) = OpTypeArray %uint %uint_4", text)[1]
+    assert f"%layers = OpVariable %_ptr_Function__arr_{words}_" in text
     data = np.arange(24, dtype=np.float16).reshape(3, 8)
     np.testing.assert_array_equal(run(lowered, {0: data})[0][0], data[1] - data[0] * data[2])
+
+
+def test_arrays_of_f16_vectors_that_outgrow_the_registers_are_flat():
+    source = f"""{HEADER}
+    layout(binding = 0) buffer Data {{ float16_t data[]; }};
+    coopvecNV<float16_t, 30> squares[5];
+    void main() {{
+        coopvecNV<float16_t, 30> layers[5];
+        for (int i = 0; i < 4 + gl_NumWorkGroups.x; i++) {{
+            coopvecNV<float16_t, 30> v;
+            coopVecLoadNV(v, data, 64 * i);
+            layers[i] = v;
+            squares[4 - i] = v * v;
+        }}
+        coopVecStoreNV(layers[gl_NumWorkGroups.x] - layers[4] + squares[gl_NumWorkGroups.x], data, 0);
+    }}"""
+    lowered = lower(compile_glsl(source))
+    for storage in ("Function", "Private"):
+        assert f"OpVariable %_ptr_{storage}__arr_uint_uint_75" in disassemble(lowered)
+    data = (np.arange(160) % 37).astype(np.float16).reshape(5, 32)
+    np.testing.assert_array_equal(run(lowered, {0: data})[0][0, :30], (data[1] - data[4] + data[3] ** 2)[:30])
+
+
+def test_a_local_within_one_block_goes_unless_a_loop_carries_it():
+    source = f"""{HEADER}
+    layout(binding = 0) buffer Data {{ float data[]; }};
+    void main() {{
+        coopvecNV<float, 4> passing, carried;
+        for (uint i = 0; i < 2 + gl_NumWorkGroups.x; i++) {{
+            coopVecLoadNV(passing, data, 16 * i);
+            coopVecStoreNV(carried, data, 16 * i);
+            passing = passing * passing;
+            carried = passing + passing;
+        }}
+    }}"""
+    lowered = lower(compile_glsl(source))
+    assert "%passing = OpVariable" not in disassemble(lowered)
+    data = np.arange(12, dtype=np.float32).reshape(3, 4)
+    np.testing.assert_array_equal(run(lowered, {0: data})[0][1:], 2 * data[:2] ** 2)
