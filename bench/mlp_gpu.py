@@ -17,6 +17,7 @@ FAMILIES = "navi21", "navi31"
 HALVES = ("--coopvec-sums=f16",)
 CONTROLS = ("--allow=RoundingModeRTE,DenormPreserve",)
 DOT = ("--allow=DotProduct",)
+INT64 = ("--allow=Int64",)
 
 F16 = [
     Network("f16-24-24-24"),
@@ -85,7 +86,8 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
 def targets_on(compiler: Compiler) -> dict[str, str]:
     halves, wide, default = (compile_each(compiler, F16, flags) for flags in (HALVES, CONTROLS, ()))
     int8 = compile_each(compiler, INT8, DOT)
-    e4m3_wide, e4m3_halves = (compile_each(compiler, E4M3, flags) for flags in (CONTROLS, HALVES))
+    e4m3_wide, e4m3_halves = (compile_each(compiler, E4M3, flags + INT64) for flags in (CONTROLS, HALVES))
+    narrow_wide, narrow_halves = (compile_each(compiler, E4M3, flags) for flags in (CONTROLS, HALVES))
     compile_each(compiler, WIDE, CONTROLS)
 
     def vector(results: list[Result]) -> list[float]:
@@ -97,7 +99,7 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
     registers = max(
         each[3].statistics["VGPRs"] / each[2].statistics["VGPRs"] for each in (halves, wide, default)
     )
-    everything = halves + wide + default + int8 + e4m3_wide + e4m3_halves
+    everything = halves + wide + default + int8 + e4m3_wide + e4m3_halves + narrow_wide + narrow_halves
     spilling = sum(bool(each.spills or each.statistics["Scratch size"]) for each in everything)
     return {
         "f16 sums, geometric mean": verdict(statistics.geometric_mean(vector(halves)), at_most=0.65),
@@ -107,8 +109,9 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
         ),
         "f32 sums without, geometric mean": f"{statistics.geometric_mean(vector(default)):.2f}",
         "int8, worst": verdict(max(vector(int8)), at_most=0.35),
-        "E4M3 with f32 sums, vector and scalar, worst": verdict(both(e4m3_wide), at_most=3.6),
-        "E4M3 with f16 sums, vector and scalar, worst": verdict(both(e4m3_halves), at_most=3),
+        "E4M3 with Int64 and f32 sums, vector and scalar, worst": verdict(both(e4m3_wide), at_most=3.6),
+        "E4M3 with Int64 and f16 sums, vector and scalar, worst": verdict(both(e4m3_halves), at_most=3),
+        "the same two without Int64": f"{both(narrow_wide):.2f}, {both(narrow_halves):.2f}",
         "registers by pointer over by buffer": verdict(registers, at_most=1.1),
         "shaders with scratch or spills": str(spilling),
     }

@@ -24,6 +24,7 @@ const feature features[FEATURE_COUNT] = {
     [INT8] = {"Int8", "VK_KHR_shader_float16_int8", VK_API_VERSION_1_2,
               PLACE(SHADER_FLOAT16_INT8_FEATURES, ShaderFloat16Int8Features, shaderInt8), IN_1_2(shaderInt8)},
     [INT16] = {"Int16", .own = PLACE(FEATURES_2, Features2, features.shaderInt16)},
+    [INT64] = {"Int64", .own = PLACE(FEATURES_2, Features2, features.shaderInt64)},
     [STORAGE_16_BIT] = {"StorageBuffer16BitAccess",
                         .own = PLACE(16BIT_STORAGE_FEATURES, 16BitStorageFeatures, storageBuffer16BitAccess),
                         IN_1_1(storageBuffer16BitAccess)},

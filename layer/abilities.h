@@ -11,6 +11,7 @@ typedef enum {
     FLOAT16,
     INT8,
     INT16,
+    INT64,
     STORAGE_16_BIT,
     STORAGE_8_BIT,
     DOT_PRODUCT,

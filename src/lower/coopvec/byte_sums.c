@@ -24,7 +24,7 @@ static ir_id four_inputs(lowering *c, const kernel *k, quantity first)
     return elements_get(c, &k->p->x, quantity_divide(c, first, 4));
 }
 
-static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, const weights *rows)
+static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows)
 {
     for (uint32_t i = 0; i < count; i += 4) {
         ir_id inputs = four_inputs(c, k, quantity_plus(first, i));
@@ -52,7 +52,7 @@ static void transpose(lowering *c, ir_id *square)
     exchange_fields(c, &square[2], &square[3], 8, 0xff00ff);
 }
 
-static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, const weights *columns)
+static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, weights *columns)
 {
     for (uint32_t i = 0; i < count; i += 4) {
         ir_id inputs = four_inputs(c, k, quantity_plus(first, i));

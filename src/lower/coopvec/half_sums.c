@@ -80,10 +80,9 @@ static ir_id input_pair(lowering *c, const kernel *k, quantity first, uint32_t c
     return k->pairs ? k->pairs[first.constant / 2 + pair] : gather_inputs(c, k, first, count, pair);
 }
 
-static ir_id weight_bits(lowering *c, const kernel *k, const weights *w, uint32_t pair)
+static ir_id weight_bits(lowering *c, const kernel *k, weights *w, uint32_t pair)
 {
-    return number_is_fp8(k->format) ? cv_widen_fp8(c, k->format, w->words[pair / 2], pair % 2)
-                                    : w->words[pair];
+    return number_is_fp8(k->format) ? kernel_fp8_pairs(c, k, w, pair / 2)[pair % 2] : w->words[pair];
 }
 
 static void multiply_add(lowering *c, kernel *k, uint32_t sum, ir_id bits, ir_id inputs)
@@ -92,7 +91,7 @@ static void multiply_add(lowering *c, kernel *k, uint32_t sum, ir_id bits, ir_id
     kernel_add(c, k, sum, kernel_operation(c, SpvOpFMul, SpvOpNop, pair, inputs));
 }
 
-static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, const weights *rows)
+static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows)
 {
     for (uint32_t pair = 0; pair < count_pairs(k, count); pair++) {
         ir_id inputs = input_pair(c, k, first, count, pair);
@@ -110,7 +109,7 @@ static ir_id shuffle(lowering *c, ir_id a, ir_id b, uint32_t first, uint32_t sec
     return IR_EMIT(&c->b, SpvOpVectorShuffle, ir_type_of(c->m, a), a, b, first, second);
 }
 
-static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, const weights *columns)
+static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, weights *columns)
 {
     for (uint32_t i = 0; i < count; i++) {
         ir_id inputs = input_pair(c, k, first, count, pair_holding(k, i));

@@ -11,6 +11,8 @@ enum { ROW_GROUP = 4 }; /* Outputs in a group, by rows. By columns a group is th
 
 typedef struct {
     ir_id words[MAX_BLOCK_OUTPUTS];
+    uint32_t count;
+    ir_id pairs[MAX_BLOCK_OUTPUTS / 2]; /* What kernel_fp8_pairs has made of them so far. */
 } weights;
 
 typedef struct {
@@ -33,8 +35,8 @@ typedef struct arithmetic {
     void (*prepare)(lowering *c, kernel *k);
     void (*begin)(lowering *c, kernel *k);
     /* Both add up to 16 inputs from `first` on: given the chunk of each row, or the weights of each input. */
-    void (*add_rows)(lowering *c, kernel *k, quantity first, uint32_t count, const weights *rows);
-    void (*add_columns)(lowering *c, kernel *k, quantity first, uint32_t count, const weights *columns);
+    void (*add_rows)(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows);
+    void (*add_columns)(lowering *c, kernel *k, quantity first, uint32_t count, weights *columns);
     /* Gives the words of the result that the group makes. They include the bias. */
     void (*finish)(lowering *c, const kernel *k, ir_id *words);
 } arithmetic;
@@ -46,3 +48,6 @@ extern const arithmetic bytes_arithmetic;  /* byte_sums.c: dot products of four 
 /* Arithmetic on sums, with the multiply's NoContraction. */
 ir_id kernel_operation(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b);
 void kernel_add(lowering *c, kernel *k, uint32_t sum, ir_id term);
+/* The two pairs of f16 that cv_widen_fp8 makes of a word. They are made at their first use, so that few are
+ * live at once. */
+const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t word);

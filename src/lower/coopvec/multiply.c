@@ -274,8 +274,8 @@ static void convert_input(lowering *c, multiply *mul)
 static void multiply_by_matrix(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
-
     p->y.sum_type = mul->sum_type;
+    p->y.is_result_used = ir_first_use(c->m, c->inst->id);
     p->y.result = elements_of_result(c, has_result_in_memory(c, mul));
     outputs_prepare_bias(c, &p->y, mul->bias_formats);
     while (cases_next(c, &mul->matrix_formats))

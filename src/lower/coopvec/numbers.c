@@ -25,25 +25,55 @@ static ir_id unpack_halves(lowering *c, ir_id word)
     return LV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
 }
 
+/* These two take an integer of 32 or 64 bits. */
+
+static ir_id shifted(lowering *c, SpvOp op, ir_id x, uint32_t bits)
+{
+    return lv_binary(c, op, ir_type_of(c->m, x), x, ir_const_u32(c->m, bits));
+}
+
+static ir_id in_each_half(lowering *c, SpvOp op, ir_id x, uint16_t half)
+{
+    ir_id type = ir_type_of(c->m, x);
+    uint64_t all = half * UINT64_C(0x0001000100010001) & ir_all_ones(ir_width(c->m, type));
+    return lv_binary(c, op, type, x, ir_const_bits(c->m, type, all));
+}
+
 /* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
  * subnormals included, and that bit is set for NaN alone. So the byte is placed one bit lower, and adding its
  * sign to itself moves that up. NaN is the only magnitude that carries when it is raised by one, which turns
  * that addition around. */
-ir_id cv_widen_fp8(lowering *c, const number_format *format, ir_id word, bool is_odd)
+static ir_id widen_fp8(lowering *c, const number_format *format, ir_id bytes, bool is_odd)
 {
     if (format->code == SPVL_MATRIX_E5M2)
-        return lv_with(c, SpvOpBitwiseAnd, is_odd ? word : lv_with(c, SpvOpShiftLeftLogical, word, 8),
-                       0xff00ff00);
-    ir_id bytes = lv_with(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, word, is_odd ? 1 : 7);
-    bytes = lv_with(c, SpvOpBitwiseAnd, bytes, 0x7f807f80);
-    ir_id signs = lv_with(c, SpvOpBitwiseAnd, lv_with(c, SpvOpIAdd, bytes, 0x00800080), 0x40004000);
-    return lv_binary(c, SpvOpIAdd, c->u32, bytes, signs);
+        return in_each_half(c, SpvOpBitwiseAnd, is_odd ? bytes : shifted(c, SpvOpShiftLeftLogical, bytes, 8),
+                            0xff00);
+    ir_id halves = shifted(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, bytes, is_odd ? 1 : 7);
+    halves = in_each_half(c, SpvOpBitwiseAnd, halves, 0x7f80);
+    ir_id signs = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, halves, 0x0080), 0x4000);
+    return lv_binary(c, SpvOpIAdd, ir_type_of(c->m, bytes), halves, signs);
 }
 
-static ir_id decode_fp8(lowering *c, const number_format *format, ir_id word)
+/* A GPU's scalar unit shifts and masks 64 bits in one instruction. */
+void cv_widen_fp8(lowering *c, const number_format *format, const ir_id *words, uint32_t count, ir_id *pairs)
 {
-    ir_id even = unpack_halves(c, cv_widen_fp8(c, format, word, false));
-    ir_id odd = unpack_halves(c, cv_widen_fp8(c, format, word, true));
+    count = count > 1 && target_may_use(c->m, c->settings, SpvCapabilityInt64) ? 2 : 1;
+    if (count == 2)
+        ir_add_capability(c->m, SpvCapabilityInt64);
+    ir_id bytes;
+    lv_unpack(c, ir_type_int(c->m, 32 * count, false), words, 1, &bytes);
+    for (uint32_t is_odd = 0; is_odd < 2; is_odd++) {
+        ir_id halves = widen_fp8(c, format, bytes, is_odd), parts[2];
+        lv_pack(c, &halves, 1, parts);
+        for (uint32_t i = 0; i < count; i++)
+            pairs[2 * i + is_odd] = parts[i];
+    }
+}
+
+ir_id cv_decode_pairs(lowering *c, const ir_id *pairs)
+{
+    ir_id even = unpack_halves(c, pairs[0]);
+    ir_id odd = unpack_halves(c, pairs[1]);
     return IR_EMIT(&c->b, SpvOpVectorShuffle, ir_type_vector(c->m, c->f32, 4), even, odd, 0, 2, 1, 3);
 }
 
@@ -58,8 +88,11 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
                 ir_id sum_type)
 {
     words += (size_t)group * format->size;
-    if (number_is_fp8(format))
-        return decode_fp8(c, format, words[0]);
+    if (number_is_fp8(format)) {
+        ir_id pairs[4] = {0};
+        cv_widen_fp8(c, format, words, 1, pairs);
+        return cv_decode_pairs(c, pairs);
+    }
     if (format->code == SPVL_MATRIX_F16) {
         ir_id type = ir_type_vector(c->m, c->f32, 4);
         ir_id low = unpack_halves(c, words[0]);

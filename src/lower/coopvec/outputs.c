@@ -102,6 +102,8 @@ void outputs_add_block(lowering *c, const outputs *out, span *rows, const ir_id 
     uint32_t size = ir_width(c->m, out->result.type) / 8;
     if (out->destination.base)
         store_block(c, &out->destination, quantity_times(rows->at, size), rows->count * size, words);
+    if (!out->is_result_used)
+        return;
     if (rows->at.id && out->result.values) {
         collect(c, &out->result, rows, words, rows->count * size / 4);
         return;

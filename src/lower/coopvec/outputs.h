@@ -11,6 +11,7 @@ enum { MAX_BLOCK_OUTPUTS = 16 }; /* A block is what one turn of the outer loop m
 typedef struct {
     ir_id sum_type; /* f32 or u32, in which a bias is read. */
     elements result;
+    bool is_result_used; /* By more than a fused store. */
     view bias;
     const number_format *bias_format; /* NULL where there is no bias, or it is staged. */
     elements staged_bias;             /* Where its format is specialized. */

@@ -4,6 +4,7 @@
  * an indexed local, and a turn makes more outputs from each read of it. Loads of weights come in batches
  * ahead of their arithmetic, so that their latencies overlap and a GPU's compiler can join them. */
 #include "lower/coopvec/kernel.h"
+#include "lower/coopvec/numbers.h"
 
 enum {
     BATCH_LOADS = 16,
@@ -30,7 +31,8 @@ static uint32_t block_for(const kernel *k)
         return ROW_GROUP;
     if (p->columns.constant > MAX_STRAIGHT_LENGTH)
         return p->column_style == SPAN_STRAIGHT ? ROW_GROUP / 2 : MAX_BLOCK_OUTPUTS;
-    if (!k->by_columns)
+    /* Integers that are unpacked one by one cost more than their loads, and more sums only take registers. */
+    if (!k->by_columns || (p->arithmetic == &wide_arithmetic && !k->format->is_float))
         return ROW_GROUP;
     bool is_cheap = p->arithmetic == &halves_arithmetic && k->format->size == 2;
     return is_cheap && p->rows.constant % MAX_BLOCK_OUTPUTS == 0 ? MAX_BLOCK_OUTPUTS : 2 * ROW_GROUP;
@@ -51,16 +53,31 @@ void kernel_add(lowering *c, kernel *k, uint32_t sum, ir_id term)
     k->sums[sum] = k->sums[sum] ? kernel_operation(c, SpvOpFAdd, SpvOpIAdd, k->sums[sum], term) : term;
 }
 
+const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t word)
+{
+    ir_id *pairs = &w->pairs[2 * (size_t)word];
+    if (!*pairs)
+        cv_widen_fp8(c, k->format, &w->words[word], w->count - word, pairs);
+    return pairs;
+}
+
+/* Appends up to a chunk. */
+static void read_weights(lowering *c, const kernel *k, quantity at, uint32_t size, weights *w)
+{
+    view_read(c, &k->p->w.memory, at, size, &w->words[w->count]);
+    w->count += (size + 3) / 4;
+}
+
 static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t count)
 {
     uint32_t size = k->format->size;
     uint32_t step = CHUNK_BYTES / size;
-    weights chunks[BATCH_LOADS / ROW_GROUP][ROW_GROUP];
+    weights chunks[BATCH_LOADS / ROW_GROUP][ROW_GROUP] = {0};
     for (uint32_t i = 0; i < count; i += step) {
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
-            view_read(c, &k->p->w.memory, quantity_add(c, k->starts[row], offset),
-                      lv_min(count - i, step) * size, chunks[i / step][row].words);
+            read_weights(c, k, quantity_add(c, k->starts[row], offset), lv_min(count - i, step) * size,
+                         &chunks[i / step][row]);
     }
     for (uint32_t i = 0; i < count; i += step)
         k->p->arithmetic->add_rows(c, k, quantity_plus(first, i), lv_min(count - i, step), chunks[i / step]);
@@ -68,14 +85,14 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
 
 static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_t count)
 {
-    weights columns[BATCH_LOADS];
+    weights columns[BATCH_LOADS] = {0};
     uint32_t size = k->outputs * k->format->size;
     for (uint32_t done = 0; done < size; done += CHUNK_BYTES) {
         quantity start =
             quantity_add(c, k->starts[0], matrix_byte_offset(c, &k->steps, quantity_fixed(done)));
         for (uint32_t i = 0; i < count; i++) {
             quantity at = quantity_add(c, start, matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
-            view_read(c, &k->p->w.memory, at, lv_min(size - done, CHUNK_BYTES), columns[i].words + done / 4);
+            read_weights(c, k, at, lv_min(size - done, CHUNK_BYTES), &columns[i]);
         }
     }
     k->p->arithmetic->add_columns(c, k, first, count, columns);

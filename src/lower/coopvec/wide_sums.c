@@ -27,7 +27,13 @@ static ir_id dot(lowering *c, ir_id four_weights, const ir_id *inputs, ir_id inp
     return sum;
 }
 
-static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, const weights *rows)
+static ir_id decode(lowering *c, const kernel *k, weights *w, uint32_t group, uint32_t count)
+{
+    return number_is_fp8(k->format) ? cv_decode_pairs(c, kernel_fp8_pairs(c, k, w, group))
+                                    : cv_decode(c, k->format, w->words, group, count, k->p->x.type);
+}
+
+static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows)
 {
     const product *p = k->p;
     for (uint32_t group = 0; 4 * group < count; group++) {
@@ -37,13 +43,13 @@ static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, con
             inputs[i] = input_at(c, p, quantity_plus(first, 4 * group + i));
         ir_id together = left == 4 && p->x.type == c->f32 ? lv_gather(c, inputs, 4) : 0;
         for (uint32_t row = 0; row < k->outputs; row++) {
-            ir_id decoded = cv_decode(c, k->format, rows[row].words, group, left, p->x.type);
+            ir_id decoded = decode(c, k, &rows[row], group, left);
             kernel_add(c, k, row, dot(c, decoded, inputs, together, left));
         }
     }
 }
 
-static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, const weights *columns)
+static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, weights *columns)
 {
     const product *p = k->p;
     for (uint32_t i = 0; i < count; i++) {
@@ -51,8 +57,7 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
         if (p->x.type == c->u32)
             input = lv_gather(c, (const ir_id[]){input, input, input, input}, 4);
         for (uint32_t group = 0; 4 * group < k->outputs; group++) {
-            ir_id decoded = cv_decode(c, k->format, columns[i].words, group,
-                                      lv_min(k->outputs - 4 * group, 4), p->x.type);
+            ir_id decoded = decode(c, k, &columns[i], group, lv_min(k->outputs - 4 * group, 4));
             kernel_add(c, k, group, kernel_operation(c, SpvOpVectorTimesScalar, SpvOpIMul, decoded, input));
         }
     }

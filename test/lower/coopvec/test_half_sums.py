@@ -51,7 +51,13 @@ def test_random_exact_sums(seed):
     specialized = "".join(letter for letter in "MKLTBO" if rng.random() < 0.3 * (seed % 2))
     orientation = pick(rng, *orientations_for(types))
     layer = exact_layer(rng, types, rows, columns, *orientation, bool(rng.integers(2)), specialized)
-    check_layers([layer], HALVES, *pick(rng, [], ["-O"], ["--coopvec-align=4"]), seed=seed, any_memory=True)
+    check_layers(
+        [layer],
+        HALVES,
+        *pick(rng, [], ["-O"], ["--allow=Int64"], ["--coopvec-align=4"]),
+        seed=seed,
+        any_memory=True,
+    )
 
 
 @pytest.mark.parametrize("orientation", [0, 1])

@@ -298,6 +298,24 @@ def test_every_fp8_weight(result, flags):
     check_layers(layers, *flags, invocations=1)
 
 
+@pytest.mark.parametrize(("result", "flags"), [("f32", []), ("f16", ["--coopvec-sums=f16"])])
+def test_fp8_weights_widened_in_64_bits(result, flags):
+    """Every weight, and a NaN in each place. Rows and columns end in a word that is widened alone."""
+    layers = []
+    for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
+        codes = np.zeros((256, 12), np.uint8)
+        codes[np.arange(256), np.arange(256) % 11] = np.arange(256)
+        codes = np.r_[codes, 0xFF * np.eye(12, dtype=np.uint8)]
+        inputs = np.float16([[1, -1, 0.5] * 4])
+        types = ("f16", name, name, result, result)
+        layers.append(
+            Layer(
+                types, 268, 12, INFERENCING, transpose, False, inputs=inputs, weights=codes.view(DTYPES[name])
+            )
+        )
+    assert "OpBitwiseAnd %ulong" in disassemble(check_layers(layers, "--allow=Int64", *flags, invocations=1))
+
+
 @pytest.mark.parametrize("seed", range(SEEDS or 3))
 def test_random_layers(seed):
     rng = np.random.default_rng(seed)
@@ -307,7 +325,7 @@ def test_random_layers(seed):
     layer = Layer(
         types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized
     )
-    flags = pick(rng, [], ["-O"], ["--allow=DotProduct"], ["--coopvec-align=4"])
+    flags = pick(rng, [], ["-O"], ["--allow=DotProduct,Int64"], ["--coopvec-align=4"])
     check_layers(
         [layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
     )
