@@ -15,7 +15,13 @@ from harness import compile_glsl
 from harness.connection import Connection, use_device
 from harness.layer import layer_environment
 
-NETWORKS = "f16-32-32-32-4", "s8-64-64-16"
+NETWORKS = [
+    Network("s8-32-32"),
+    Network("s8-64-64-16"),
+    Network("f16-32-32-32-4"),
+    Network("f16-32-32-32-4", specialized=True),
+    Network("f16-64-64-64-16"),
+]
 GENERATOR = slice(8, 12)
 
 Timer = Callable[[bytes], float]
@@ -51,8 +57,8 @@ def lowered_by_layer(driver: Driver, module: bytes) -> bytes:
         return next(Path(folder).glob("*.out.spv")).read_bytes()
 
 
-def compare(driver: Driver, network: str, rounds: int) -> list[str]:
-    module = compile_glsl(Network(network).source("coopvec"))
+def compare(driver: Driver, network: Network, rounds: int) -> list[str]:
+    module = compile_glsl(network.source("coopvec"))
     lowered = lowered_by_layer(driver, module)
     layered, plain = driver(layer_environment()), driver({})
     times = [
@@ -62,7 +68,7 @@ def compare(driver: Driver, network: str, rounds: int) -> list[str]:
         statistics.median(100 * (each[side] / each[1] - 1) for each in times) for side in (0, 2)
     )
     own = duration(statistics.median(each[1] for each in times))
-    return [driver.__name__, network, own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]
+    return [driver.__name__, network.title(), own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]
 
 
 def measure() -> None:

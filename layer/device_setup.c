@@ -108,7 +108,8 @@ static void choose_options(setup *s)
 {
     const layer_settings *settings = &s->device->instance->settings;
     set_option(s, 0, "skip-validation", NULL);
-    set_option(s, 0, "skip", "vector-element");
+    /* A driver needs none of these, and they would double the layer's time. */
+    set_option(s, 0, "skip", "vector-element,simplify,dce,merge-blocks,capabilities");
     if (s->a.offered & LONG_VECTOR)
         set_option(s, 0, "avoid", "LongVectorEXT");
     if (s->a.offered & REPLICATED_COMPOSITES)
