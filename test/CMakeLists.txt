@@ -62,6 +62,12 @@ target_link_libraries(layer-client PRIVATE Vulkan::Vulkan Threads::Threads)
 target_compile_options(layer-client PRIVATE -UNDEBUG -fno-sanitize=all)
 target_link_options(layer-client PRIVATE -fno-sanitize=all)
 
+if(TARGET spv-legalize-layer)
+    add_executable(layer-mock-client layer/mock_client.c layer/mock_driver.c)
+    target_link_libraries(layer-mock-client PRIVATE Vulkan::Headers SPIRV-Headers::SPIRV-Headers ${CMAKE_DL_LIBS})
+    target_compile_options(layer-mock-client PRIVATE -UNDEBUG -Wno-unused-parameter)
+endif()
+
 get_target_property(tool_sources spv-legalize SOURCES)
 list(TRANSFORM tool_sources PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^tools/")
 add_executable(spv-legalize-without-validator-tool ${tool_sources})

@@ -5,6 +5,7 @@
  * address in its push constants. */
 #include <assert.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <vulkan/vulkan.h>
@@ -14,16 +15,18 @@
 #define DEVICE_COMMAND(a, name) ((PFN_##name)vkGetDeviceProcAddr((a)->device, #name))
 
 enum { THREADS = 3, MOST_WORDS = 4096 };
+enum { SOURCE = 16, TARGET = 32, CONDITION = 48 }; /* Among the floats of the buffer. */
 
 static uint32_t words[3][MOST_WORDS];
 static VkShaderModuleCreateInfo good, bad, vertex;
-static int breaks_rules;
+static bool breaks_rules;
 static const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(VkDeviceAddress)};
 
 typedef struct {
     VkInstance instance;
     VkDevice device;
     VkPipelineLayout layout;
+    VkCommandPool pool;
     VkBuffer buffer;
     VkDeviceMemory memory;
     VkDeviceAddress address;
@@ -47,8 +50,12 @@ static void open_device(application *a)
     VkPhysicalDevice physical;
     assert(vkEnumeratePhysicalDevices(a->instance, &(uint32_t){1}, &physical) >= 0);
 
-    const char *extensions[] = {"VK_NV_cooperative_vector", "VK_KHR_maintenance5", "VK_EXT_shader_object",
-                                "VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"};
+    const char *extensions[] = {"VK_NV_cooperative_vector",
+                                "VK_KHR_maintenance5",
+                                "VK_EXT_shader_object",
+                                "VK_KHR_pipeline_library",
+                                "VK_EXT_graphics_pipeline_library",
+                                "VK_EXT_conditional_rendering"};
     VkPhysicalDeviceVulkan12Features core = {TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
                                              .bufferDeviceAddress = VK_TRUE};
     VkPhysicalDeviceCooperativeVectorFeaturesNV vectors = {
@@ -59,7 +66,9 @@ static void open_device(application *a)
                                                        &inlined, VK_TRUE};
     VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
         TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), &objects, VK_TRUE};
-    VkPhysicalDeviceVulkan13Features later = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &libraries,
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
+        TYPE(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT), &libraries, VK_TRUE};
+    VkPhysicalDeviceVulkan13Features later = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &conditions,
                                               .dynamicRendering = VK_TRUE, .maintenance4 = VK_TRUE};
     VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
@@ -79,7 +88,8 @@ static void create_resources(application *a)
                                          .pPushConstantRanges = &range};
     CHECK(vkCreatePipelineLayout(a->device, &layout, NULL, &a->layout));
     VkBufferCreateInfo buffer = {TYPE(BUFFER_CREATE_INFO), .size = 256,
-                                 .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+                                 .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                          VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT};
     CHECK(vkCreateBuffer(a->device, &buffer, NULL, &a->buffer));
     VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
@@ -91,23 +101,25 @@ static void create_resources(application *a)
         a->device, &(VkBufferDeviceAddressInfo){TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = a->buffer});
 }
 
-static void check_dispatch(application *a, VkPipeline pipeline, VkShaderEXT shader)
+static VkCommandBuffer begin_commands(application *a)
 {
-    VkCommandPool pool;
     CHECK(vkCreateCommandPool(a->device, &(VkCommandPoolCreateInfo){TYPE(COMMAND_POOL_CREATE_INFO)}, NULL,
-                              &pool));
+                              &a->pool));
     VkCommandBuffer commands;
-    VkCommandBufferAllocateInfo one = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = pool,
+    VkCommandBufferAllocateInfo one = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = a->pool,
                                        .commandBufferCount = 1};
     CHECK(vkAllocateCommandBuffers(a->device, &one, &commands));
     CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
-    if (pipeline)
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    else
-        DEVICE_COMMAND(a, vkCmdBindShadersEXT)
-    (commands, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT}, &shader);
     vkCmdPushConstants(commands, a->layout, range.stageFlags, 0, range.size, &a->address);
+    return commands;
+}
+
+/* Ends them with a dispatch, and returns what that stores, or 0. */
+static float dispatch(application *a, VkCommandBuffer commands, bool ends_condition)
+{
     vkCmdDispatch(commands, 1, 1, 1);
+    if (ends_condition)
+        DEVICE_COMMAND(a, vkCmdEndConditionalRenderingEXT)(commands);
     CHECK(vkEndCommandBuffer(commands));
     VkQueue queue;
     vkGetDeviceQueue(a->device, 0, 0, &queue);
@@ -116,9 +128,36 @@ static void check_dispatch(application *a, VkPipeline pipeline, VkShaderEXT shad
         queue, 1, &(VkSubmitInfo){TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands},
         VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(queue));
-    assert(*a->result == 2 * a->value);
-    vkDestroyCommandPool(a->device, pool, NULL);
+    vkDestroyCommandPool(a->device, a->pool, NULL);
+    return *a->result;
+}
+
+static void check_pipeline(application *a, VkPipeline pipeline)
+{
+    VkCommandBuffer commands = begin_commands(a);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    assert(dispatch(a, commands, false) == 2 * a->value);
     vkDestroyPipeline(a->device, pipeline, NULL);
+}
+
+/* Copies the float at SOURCE to TARGET, as a matrix. */
+static void record_conversion(application *a, VkCommandBuffer commands)
+{
+    a->result[SOURCE] = 7;
+    a->result[TARGET] = 0;
+    VkConvertCooperativeVectorMatrixInfoNV info = {
+        TYPE(CONVERT_COOPERATIVE_VECTOR_MATRIX_INFO_NV),
+        .srcSize = sizeof(float),
+        .srcData.deviceAddress = a->address + SOURCE * sizeof(float),
+        .pDstSize = &(size_t){sizeof(float)},
+        .dstData.deviceAddress = a->address + TARGET * sizeof(float),
+        .srcComponentType = VK_COMPONENT_TYPE_FLOAT32_KHR,
+        .dstComponentType = VK_COMPONENT_TYPE_FLOAT32_KHR,
+        .numRows = 1,
+        .numColumns = 1,
+        .srcStride = 16,
+        .dstStride = 16};
+    DEVICE_COMMAND(a, vkCmdConvertCooperativeVectorMatrixNV)(commands, 1, &info);
 }
 
 static VkComputePipelineCreateInfo pipeline_of(const application *a, const VkShaderModuleCreateInfo *inlined,
@@ -141,11 +180,11 @@ static void test_a_bad_shader_fails_only_its_own_pipeline(application *a)
            VK_ERROR_UNKNOWN);
     vkDestroyShaderModule(a->device, module, NULL);
     assert(pipelines[0] && !pipelines[1] && pipelines[2]);
-    check_dispatch(a, pipelines[0], VK_NULL_HANDLE);
-    check_dispatch(a, pipelines[2], VK_NULL_HANDLE);
+    check_pipeline(a, pipelines[0]);
+    check_pipeline(a, pipelines[2]);
 }
 
-static void test_a_shader_object_with_another_value(application *a)
+static void test_a_shader_object_with_another_value_outlasts_a_conversion(application *a)
 {
     a->value++;
     VkShaderCreateInfoEXT info = {TYPE(SHADER_CREATE_INFO_EXT),
@@ -159,8 +198,27 @@ static void test_a_shader_object_with_another_value(application *a)
                                   .pSpecializationInfo = &a->values};
     VkShaderEXT shader;
     CHECK(DEVICE_COMMAND(a, vkCreateShadersEXT)(a->device, 1, &info, NULL, &shader));
-    check_dispatch(a, VK_NULL_HANDLE, shader);
+    VkCommandBuffer commands = begin_commands(a);
+    DEVICE_COMMAND(a, vkCmdBindShadersEXT)(commands, 1, &info.stage, &shader);
+    record_conversion(a, commands);
+    assert(dispatch(a, commands, false) == 2 * a->value);
     DEVICE_COMMAND(a, vkDestroyShaderEXT)(a->device, shader, NULL);
+}
+
+static void test_a_false_condition_skips_a_dispatch_but_no_conversion(application *a)
+{
+    VkComputePipelineCreateInfo info = pipeline_of(a, &good, VK_NULL_HANDLE);
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(a->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    a->result[CONDITION] = 0;
+    VkConditionalRenderingBeginInfoEXT condition = {TYPE(CONDITIONAL_RENDERING_BEGIN_INFO_EXT),
+                                                    .buffer = a->buffer, .offset = CONDITION * sizeof(float)};
+    VkCommandBuffer commands = begin_commands(a);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    DEVICE_COMMAND(a, vkCmdBeginConditionalRenderingEXT)(commands, &condition);
+    record_conversion(a, commands);
+    assert(dispatch(a, commands, true) == 0 && a->result[TARGET] == a->result[SOURCE]);
+    vkDestroyPipeline(a->device, pipeline, NULL);
 }
 
 /* The validation layers below would refuse the stand-in, and the driver the original. */
@@ -194,7 +252,7 @@ static void test_a_create_info_with_the_wrong_type(application *a)
     info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
     VkPipeline pipeline;
     CHECK(vkCreateComputePipelines(a->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    check_dispatch(a, pipeline, VK_NULL_HANDLE);
+    check_pipeline(a, pipeline);
 }
 
 static void *run_application(void *unused)
@@ -204,7 +262,8 @@ static void *run_application(void *unused)
     open_device(&a);
     create_resources(&a);
     test_a_bad_shader_fails_only_its_own_pipeline(&a);
-    test_a_shader_object_with_another_value(&a);
+    test_a_shader_object_with_another_value_outlasts_a_conversion(&a);
+    test_a_false_condition_skips_a_dispatch_but_no_conversion(&a);
     test_a_pipeline_library(&a);
     if (breaks_rules)
         test_a_create_info_with_the_wrong_type(&a);

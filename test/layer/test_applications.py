@@ -55,7 +55,7 @@ def test_pipelines_of_every_form_on_several_instances(client, tmp_path):
     assert [log.count(each) for each in ("sums are in f16", "is lowered", "lowered before")] == [
         THREADS,
         3 * THREADS,
-        THREADS,
+        2 * THREADS,
     ]
     lowered = [path.read_bytes() for path in dumps.glob("*.out.spv")]
     assert len(lowered) == 3
@@ -79,6 +79,11 @@ def test_the_layer_leaks_nothing(client):
 
 def test_a_create_info_with_the_wrong_structure_type(client):
     output_of(*client, "break-rules", env=environment())
+
+
+def test_identifiers_keys_and_rare_pipelines_on_a_mock_driver(client):
+    (library,) = (BUILD / "layer").glob("*.so")
+    output_of(BUILD / "test" / "layer-mock-client", library, client[1])
 
 
 def test_a_wrong_setting_is_named(client):
