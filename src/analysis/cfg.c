@@ -158,8 +158,8 @@ static void find_dominators(sketch *s, cfg *graph)
     }
 }
 
-/* A dominator precedes its subtree in reverse postorder, so sizes add up backward and spans are dealt
- * forward. */
+/* A dominator precedes its subtree in reverse postorder, so a backward sweep sums the sizes of subtrees, and
+ * a forward one gives each its range of numbers. */
 static void number_dominator_tree(sketch *s, cfg *graph)
 {
     uint32_t *size = ARENA_ARRAY(&s->arena, uint32_t, graph->reachable_count);
@@ -238,8 +238,7 @@ ir_block_vec *cfg_frontiers(const cfg *graph, arena *a)
 
 static int by_index(const void *a, const void *b)
 {
-    uint32_t x = (*(ir_block *const *)a)->index, y = (*(ir_block *const *)b)->index;
-    return (x > y) - (x < y);
+    return compare_u32((*(ir_block *const *)a)->index, (*(ir_block *const *)b)->index);
 }
 
 void cfg_sort_blocks(ir_block_vec *blocks)

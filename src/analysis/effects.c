@@ -81,7 +81,7 @@ static effect_kind access_effect(ir_module *m, const ir_inst *access)
     const uint32_t hints = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask;
     const uint32_t observable = SpvMemoryAccessVolatileMask | SpvMemoryAccessMakePointerVisibleMask;
     bool is_load = access->op == SpvOpLoad;
-    uint32_t mask = ir_word(access, is_load ? 1 : 2);
+    uint32_t mask = ir_access_mask(access);
     unsigned qualifiers = qualifiers_of(m, ir_pointer(access));
     if (!(mask & ~hints) && !qualifiers)
         return is_load ? EFFECT_LOAD : EFFECT_STORE;

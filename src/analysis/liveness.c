@@ -7,7 +7,8 @@
 #include "analysis/cfg.h"
 #include "analysis/pointer_uses.h"
 
-/* What is known of a block holds for the variable whose number it has, so nothing is cleared in between. */
+/* Each field holds the number of the last variable for which it was true, so nothing is cleared between
+ * variables. */
 typedef struct {
     uint32_t accessed, needed_in, needed_out, touched_in, stopped;
 } block_marks;
@@ -26,10 +27,8 @@ typedef struct {
 static bool is_plain_access(const pointer_use *use)
 {
     const ir_inst *inst = use->user;
-    if (is_load_or_store(use) || inst->op == SpvOpCopyMemory || inst->op == SpvOpCopyMemorySized) {
-        uint32_t mask_at = inst->op == SpvOpLoad ? 1 : inst->op == SpvOpCopyMemorySized ? 3 : 2;
-        return !(ir_word(inst, mask_at) & SpvMemoryAccessVolatileMask);
-    }
+    if (is_load_or_store(use) || inst->op == SpvOpCopyMemory || inst->op == SpvOpCopyMemorySized)
+        return !(ir_access_mask(inst) & SpvMemoryAccessVolatileMask);
     return ir_class(inst) == GRAMMAR_CLASS_ATOMIC && use->operand == 0;
 }
 

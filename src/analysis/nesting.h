@@ -13,8 +13,8 @@ typedef struct {
     uint32_t depth;
     bool is_placed; /* Reachable, or named by the merge instruction of a reachable block. */
     bool in_continue;
-    /* In a loop or switch within a continue construct. Every path there must lead to the back edge, even
-     * from a merge block that is unreachable, so no edge may be taken away. */
+    /* It is in a loop or switch within a continue construct, where no edge may be removed: SPIR-V wants every
+     * path there to lead to the back edge, even one from an unreachable merge block. */
     bool is_fragile;
 } nesting;
 

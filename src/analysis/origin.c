@@ -34,6 +34,14 @@ pointer_origin origin_of(const ir_module *m, arena *a, ir_id pointer)
     return origin;
 }
 
+const ir_inst *origin_before_copies(const ir_module *m, ir_id value)
+{
+    const ir_inst *def = ir_def(m, value);
+    while (def->op == SpvOpCopyObject)
+        def = ir_def(m, ir_source(def));
+    return def;
+}
+
 bool indexes_descriptors(const ir_module *m, const ir_inst *inst)
 {
     return ir_is_access_chain(inst) && inst->count > IR_CHAIN_INDEX &&

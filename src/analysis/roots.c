@@ -32,7 +32,7 @@ static bool is_root_variable(ir_module *m, const ir_inst *variable, preserved_se
                (ir_is_in_entry_point(m, variable->id) && turns_on_sample_shading(m, variable));
     case SpvStorageClassOutput: /* The next stage may declare it. */
         return ir_is_in_entry_point(m, variable->id);
-    case SpvStorageClassWorkgroup: /* Its initializer may be read through another. */
+    case SpvStorageClassWorkgroup: /* Its initializer may be read through a variable that overlays it. */
         return workgroup_variables_alias(m) && variable->count > 1;
     case SpvStorageClassUniformConstant:
     case SpvStorageClassUniform:
@@ -67,8 +67,11 @@ bitset live_functions(const ir_module *m, arena *a)
 {
     bitset live = bitset_make(a, m->bound);
     u32_vec worklist = {0};
-    map last_edge = {0}; /* From a function to the length that `edges` had after its last. */
-    u32_vec edges = {0}; /* Pairs of a function that it names, and where the previous edge ends. */
+    /* A linked list of callees for each caller. `edges` holds pairs of a callee and a link to the caller's
+     * previous pair. A link is the index just past a pair, or 0, and `last_edge` has each caller's first
+     * link. */
+    map last_edge = {0};
+    u32_vec edges = {0};
     IR_EACH_FUNCTION(function, m) {
         ir_id id = function->def->id;
         bool is_live = is_exported(m, id);

@@ -81,14 +81,13 @@ static void compact_input(void *context)
 {
     job *j = context;
     ir_module *m = job_new_module(j, &j->ir_pool);
-    uint32_t *words = ARENA_ARRAY(&j->result->arena, uint32_t, j->input.count);
     if (!read_module(m, j->input.words, j->input.count))
         return;
-    write_module(m, IDS_COMPACT, words);
-    j->input = (word_span){words, (uint32_t)written_size(m)};
+    j->input = written_words(m, &j->result->arena, written_size(m), IDS_COMPACT);
     j->is_input_compacted = true;
 }
 
+/* Runs the passes and validates. If the ids run out, it starts again with the input's ids compacted. */
 static bool attempt(void *context)
 {
     job *j = context;

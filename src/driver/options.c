@@ -126,7 +126,8 @@ static bool for_each_item(setting *s, bool (*add)(setting *s, const char *item))
     }
 }
 
-/* The lists share their items with the options as they were, which do not see those past their count. */
+/* The copy's lists share their memory with the original's. A push is safe even so, since the original keeps
+ * its own count. */
 static bool add_pass(setting *s, const char *name)
 {
     pass_vec *list = field_of(s);

@@ -39,7 +39,8 @@ bool pass_is_in(const pass *p, const pass *whole)
 }
 
 const pass *pass_home(const pass *p)
-{ /* Groups come first, so most searches end early. */
+{
+    /* Groups come first in the table, so only a step needs to look past them. */
     for (const pass *const *whole = all_passes; *whole && (p->phases || (*whole)->members); whole++)
         if (*whole != p && pass_is_in(p, *whole))
             return *whole;

@@ -3,16 +3,17 @@
 #include "analysis/verify_flow.h"
 #include "driver/bindings.h"
 #include "driver/plan.h"
+#include "driver/snapshots.h"
 #include "driver/validation.h"
 #include "ir/verify.h"
+#include "platform/runtime.h"
 #include "reader/reader.h"
-#include "support/clock.h"
 #include "transform/dead_code.h"
 #include "transform/interface.h"
 #include "writer/writer.h"
 
 typedef struct {
-    pass_context context; /* First, so that `watch` can find the rest. */
+    pass_context context; /* First, so that watch_step can find the rest. */
     job *job;
     pass_plan plan;
     bool has_changed;
@@ -22,13 +23,6 @@ typedef struct {
 static bool verify(ir_module *m)
 {
     return ir_verify(m) && verify_flow(m);
-}
-
-static word_span words_of(ir_module *m, arena *a, size_t count, id_numbering numbering)
-{
-    uint32_t *words = ARENA_ARRAY(a, uint32_t, count);
-    write_module(m, numbering, words);
-    return (word_span){words, (uint32_t)count};
 }
 
 /* ---- Checking */
@@ -66,13 +60,13 @@ static bool verify_forms(pipeline *p)
     return true;
 }
 
-/* A module may be invalid until a later pass has repaired it, so the validator only has a say once the module
- * has been valid. */
+/* A module may be invalid until a later pass has repaired it, so an invalid module is an error only if it was
+ * valid before the pass. */
 static bool validate_after(pipeline *p, const pass *last)
 {
     ir_module *m = p->context.m;
     if (verify(m) && verify_forms(p)) {
-        word_span words = words_of(m, &p->context.arena, written_size(m), IDS_AS_THEY_ARE);
+        word_span words = written_words(m, &p->context.arena, written_size(m), IDS_AS_THEY_ARE);
         bool is_valid = is_valid_for_target(p->job, words);
         if (p->was_valid && !is_valid)
             report_invalid(p->job, m, words);
@@ -107,63 +101,12 @@ static bool check_growth(job *j, size_t words)
     return diag_hint(&j->diag, "raise it with --max-growth");
 }
 
-/* ---- --print-after */
-
-static void take_snapshot(pipeline *p, const pass *after)
-{
-    spvl_result *result = p->job->result;
-    ir_module *m = p->context.m;
-    arena a = arena_make(m->pool);
-    const char *assembly =
-        spirv_tools_disassemble(&result->arena, m->diag, words_of(m, &a, written_size(m), IDS_AS_THEY_ARE));
-    if (assembly)
-        VEC_PUSH(&result->arena, &result->snapshots, (spvl_snapshot){after->info.name, assembly});
-    arena_release(&a);
-}
+/* ---- Running */
 
 static void watch_step(pass_context *c, const pass_run *step)
 {
-    take_snapshot((pipeline *)c, step->pass);
+    take_snapshot(((pipeline *)c)->job, c->m, step->pass);
 }
-
-static bool is_printed(const pipeline *p, const pass *target)
-{
-    VEC_EACH(i, &p->job->options.printed)
-        if (p->job->options.printed.items[i] == target)
-            return true;
-    return false;
-}
-
-static bool is_due(const pass_run *run, const pass *target)
-{
-    return pass_is_in(run->pass, target) && (run->pass == target || run->pass->occasion != PASS_IF_MALFORMED);
-}
-
-/* A group is shown where a stretch of its members ends: after the first, and after any other that changed
- * something. */
-static void print_after(pipeline *p, uint32_t index)
-{
-    const pass_run *runs = p->plan.items;
-    VEC_EACH(i, &runs[index].steps)
-        if (runs[index].steps.items[i].is_watched && !runs[index].steps.items[i].changed)
-            take_snapshot(p, runs[index].steps.items[i].pass);
-    EACH_PASS(target) {
-        bool is_asked = is_printed(p, target) || (p->job->options.prints_all && target == runs[index].row);
-        if (!is_asked || !is_due(&runs[index], target) ||
-            (target->members && index + 1 < p->plan.count && is_due(&runs[index + 1], target)))
-            continue;
-        bool changed = false, is_first = true;
-        uint32_t start = index + 1;
-        while (start && is_due(&runs[start - 1], target))
-            changed |= runs[--start].changed;
-        while (start)
-            is_first &= !is_due(&runs[--start], target);
-        if (changed || is_first)
-            take_snapshot(p, target);
-    }
-}
-
-/* ---- Running */
 
 static bool execute(pipeline *p, pass_run *run)
 {
@@ -172,7 +115,7 @@ static bool execute(pipeline *p, pass_run *run)
     c->is_structured = ir_has_capability(c->m, SpvCapabilityShader);
     c->has_debug_info = ir_has_debug_info(c->m);
     VEC_EACH(i, &run->steps)
-        run->steps.items[i].is_watched = is_printed(p, run->steps.items[i].pass);
+        run->steps.items[i].is_watched = is_printed(&p->job->options, run->steps.items[i].pass);
     id_table_clear(&c->m->type_facts);
     id_table_clear(&c->m->scalar_counts);
     p->has_changed |= pass_execute(c, run, NULL);
@@ -181,8 +124,7 @@ static bool execute(pipeline *p, pass_run *run)
     return !ir_failed(c->m);
 }
 
-/* Looking for the faults that the verifier refuses takes a walk over every function, so it waits for a
- * refusal. */
+/* The repairs of malformed input each walk every function, so they run only if the verifier refuses it. */
 static bool verify_input(pipeline *p)
 {
     ir_module *m = p->context.m;
@@ -191,7 +133,7 @@ static bool verify_input(pipeline *p)
     diag_clear(m->diag);
     VEC_EACH(i, &p->plan)
         if (p->plan.items[i].pass->occasion == PASS_IF_MALFORMED && execute(p, &p->plan.items[i]))
-            print_after(p, i);
+            take_due_snapshots(p->job, m, &p->plan, i);
     return !ir_failed(m) && verify(m);
 }
 
@@ -212,7 +154,7 @@ static bool run_pass(pipeline *p, uint32_t index)
     if (run->changed && options->validate_after_all && !validate_after(p, run->pass))
         return false;
     if (options->prints_all || options->printed.count)
-        print_after(p, index);
+        take_due_snapshots(p->job, m, &p->plan, index);
     return !ir_failed(m);
 }
 
@@ -272,13 +214,14 @@ word_span pipeline_run(job *j, ir_module *m)
         !verify_nesting(m, options->validator.max_control_flow_nesting_depth))
         return failed;
 
-    /* What no pass changed keeps even its decoration groups. With no pass at all, the writer is the point. */
+    /* A module that no pass changed is returned as it came, with its decoration groups. --passes=none does go
+     * through the writer, since it is there to test that. */
     word_span output = j->input;
     if (!p.plan.count || p.has_changed || options->numbering != IDS_AS_THEY_ARE) {
         size_t count = written_size(m);
         if (!check_growth(j, count))
             return failed;
-        output = words_of(m, &j->result->arena, count, options->numbering);
+        output = written_words(m, &j->result->arena, count, options->numbering);
     }
     if (!p.plan.count)
         ir_flatten_decoration_groups(m);

@@ -1,7 +1,7 @@
 #include "driver/plan.h"
 
-/* The entry of the list that is the pass, or else the first that has it; or NULL. Naming the pass that runs
- * the steps does not ask for those that are off by default. */
+/* Returns the pass if the list has it, or else the first listed group that it is in, or else NULL. A step
+ * counts only by its own name, so that `optimize` does not turn on the steps that are off by default. */
 static const pass *named_in(const pass_vec *list, const pass *p)
 {
     const pass *found = NULL;
@@ -11,6 +11,7 @@ static const pass *named_in(const pass_vec *list, const pass *p)
     return found;
 }
 
+/* The pass, group or profile whose name or flag asks for `p`, or NULL. */
 static const pass *requester_of(const option_values *o, const pass *p)
 {
     const pass *found = named_in(&o->selected, p);
@@ -92,6 +93,7 @@ pass_plan plan_passes(arena *a, const option_values *o, bool is_retry)
         if (plan_wants(o, p) || (p->selection == PASS_WITH_ANY && !is_skipped(o, p)))
             VEC_PUSH(a, &plan, (pass_run){.pass = p, .row = !is_default ? requester : home ? home : p});
     }
+    /* A plan of nothing but PASS_WITH_ANY passes is an empty one. */
     VEC_EACH(i, &plan)
         if (plan.items[i].row)
             return plan;

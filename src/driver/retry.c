@@ -25,7 +25,7 @@ static void set_kept(search *s, word_span resources, bool is_kept)
         map_put(s->state.arena, &s->state.kept, resources.words[i], is_kept);
 }
 
-/* Bisection. The resources cannot all stay: keeps those that can. */
+/* Given resources that cannot all stay, finds by bisection those that can. */
 static void keep_most(search *s, word_span resources)
 {
     uint32_t half = resources.count / 2;

@@ -1,5 +1,5 @@
-/* Those of spirv-opt's flags that are no pass's own option, and no option of ours. docs/migrating.md has them
- * all. */
+/* The flags of spirv-opt that only select our passes, do nothing, or are refused. Its other flags are options
+ * of a pass, or stand in options.c. docs/migrating.md lists them all. */
 #pragma once
 
 #include <spv-legalize.h>
@@ -7,7 +7,8 @@
 typedef struct {
     spvl_info info;
     const char *passes; /* The passes and steps that do its job, with commas. NULL: it does nothing. */
-    /* The bindings that it gives depend on which are used, and spirv-opt's --legalize-hlsl optimizes. */
+    /* After --legalize-hlsl, -O runs first. spirv-opt deletes unused resources there, which changes the
+     * bindings that this flag gives. */
     bool follows_optimizer;
 } spirv_opt_flag;
 

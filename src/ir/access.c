@@ -18,12 +18,12 @@ static ir_access read_access(const ir_inst *inst, uint32_t *at)
 
 ir_access ir_access_of(const ir_inst *inst)
 {
-    uint32_t at = inst->op == SpvOpLoad ? 1 : 2;
+    uint32_t at = ir_access_mask_index(inst);
     return read_access(inst, &at);
 }
 
 /* Returns the number of words, which is 0 for an empty mask. */
-static uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS])
+static uint32_t write_access(const ir_access *access, uint32_t words[IR_ACCESS_MAX_WORDS])
 {
     uint32_t count = 0;
     if (access->mask)
@@ -44,8 +44,8 @@ static uint32_t ir_access_words(const ir_access *access, uint32_t words[IR_ACCES
 void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access)
 {
     uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {ir_pointer(inst), ir_word(inst, IR_STORED_VALUE)};
-    uint32_t first = inst->op == SpvOpStore ? 2 : 1;
-    uint32_t count = first + ir_access_words(access, ops + first);
+    uint32_t first = ir_access_mask_index(inst);
+    uint32_t count = first + write_access(access, ops + first);
     if (count != inst->count || memcmp(ops, inst->ops, count * sizeof *ops) != 0)
         ir_rewrite(m, inst, (SpvOp)inst->op, inst->type, ops, count);
 }
@@ -65,13 +65,13 @@ ir_access ir_access_before_store(ir_access store)
 ir_id ir_load_with(ir_builder *b, ir_id type, ir_id pointer, const ir_access *access)
 {
     uint32_t ops[1 + IR_ACCESS_MAX_WORDS] = {pointer};
-    return ir_emit(b, SpvOpLoad, type, ops, 1 + ir_access_words(access, ops + 1));
+    return ir_emit(b, SpvOpLoad, type, ops, 1 + write_access(access, ops + 1));
 }
 
 void ir_store_with(ir_builder *b, ir_id pointer, ir_id value, const ir_access *access)
 {
     uint32_t ops[2 + IR_ACCESS_MAX_WORDS] = {pointer, value};
-    ir_emit(b, SpvOpStore, 0, ops, 2 + ir_access_words(access, ops + 2));
+    ir_emit(b, SpvOpStore, 0, ops, 2 + write_access(access, ops + 2));
 }
 
 bool ir_is_indirect_access(const ir_module *m, const ir_inst *inst)
@@ -88,16 +88,14 @@ static ir_access one_side(const ir_module *m, ir_access access, ir_id pointer, u
     SpvStorageClass storage = ir_storage_at(m, pointer);
     access.mask &= ~other_sides;
     if (ir_is_private_class(storage))
-        access.mask &=
-            ~(uint32_t)(SpvMemoryAccessNonPrivatePointerMask | SpvMemoryAccessMakePointerVisibleMask |
-                        SpvMemoryAccessMakePointerAvailableMask);
+        access.mask &= ~IR_ACCESS_MEMORY_MODEL_MASK;
     return access;
 }
 
 static void expand_copy(ir_module *m, ir_inst *copy)
 {
     ir_id target = ir_copy_target(copy), source = ir_copy_source(copy);
-    uint32_t at = 2;
+    uint32_t at = ir_access_mask_index(copy);
     ir_access store = read_access(copy, &at);
     ir_access load = at < copy->count ? read_access(copy, &at) : store;
     store = one_side(m, store, target, SpvMemoryAccessMakePointerVisibleMask);

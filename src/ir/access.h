@@ -12,11 +12,38 @@ typedef struct {
 
 enum { IR_ACCESS_MAX_WORDS = 6 };
 
+/* The memory operands of Vulkan's memory model, which only memory that invocations share may have. */
+#define IR_ACCESS_MEMORY_MODEL_MASK                                                                          \
+    ((uint32_t)(SpvMemoryAccessNonPrivatePointerMask | SpvMemoryAccessMakePointerVisibleMask |               \
+                SpvMemoryAccessMakePointerAvailableMask))
+
+/* Where in `ops` the memory operands of a load, a store or a copy start. Otherwise the count. */
+static inline uint32_t ir_access_mask_index(const ir_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpLoad:
+        return IR_LOAD_MASK;
+    case SpvOpStore:
+    case SpvOpCopyMemory:
+        return IR_STORE_MASK;
+    case SpvOpCopyMemorySized:
+        return IR_SIZED_COPY_MASK;
+    default:
+        return inst->count;
+    }
+}
+
+/* Their first mask, or 0 if there is none. */
+static inline uint32_t ir_access_mask(const ir_inst *inst)
+{
+    return ir_word(inst, ir_access_mask_index(inst));
+}
+
 /* Of an OpLoad or OpStore. */
 ir_access ir_access_of(const ir_inst *inst);
 void ir_set_access(ir_module *m, ir_inst *inst, const ir_access *access);
-/* For the load that widening a store adds: it must see what others have made available at the store's
- * scope. */
+/* The operands for a load that reads the old value before a widened store. That load must see what other
+ * invocations have made available at the store's scope. */
 ir_access ir_access_before_store(ir_access store);
 
 ir_id ir_load_with(ir_builder *b, ir_id type, ir_id pointer, const ir_access *access);

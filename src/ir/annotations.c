@@ -221,35 +221,6 @@ void ir_push_string(arena *a, u32_vec *words, const char *text)
     }
 }
 
-static void apply_group_to_member(ir_module *m, ir_id group, ir_id type, uint32_t member)
-{
-    IR_EACH_ANNOTATION(annotation, m, group) {
-        const ir_inst *user = annotation->user;
-        if (user->op == SpvOpDecorate || user->op == SpvOpDecorateString)
-            add_decoration(m, user->op == SpvOpDecorate ? SpvOpMemberDecorate : SpvOpMemberDecorateString,
-                           WORDS(type, member), user->ops + IR_DECORATION_KIND, user->count - 1U);
-    }
-}
-
-void ir_flatten_decoration_groups(ir_module *m)
-{
-    ir_inst_vec spent = {0};
-    IR_EACH(inst, &m->sections[IR_DECORATIONS]) {
-        if (inst->op == SpvOpGroupDecorate) {
-            for (uint32_t i = 1; i < inst->count; i++)
-                ir_copy_decorations(m, ir_annotated(inst), inst->ops[i]);
-        } else if (inst->op == SpvOpGroupMemberDecorate) {
-            for (uint32_t i = 1; i < inst->count; i += 2)
-                apply_group_to_member(m, ir_annotated(inst), inst->ops[i], inst->ops[i + 1]);
-        } else if (inst->op != SpvOpDecorationGroup) {
-            continue;
-        }
-        VEC_PUSH(&m->arena, &spent, inst);
-    }
-    VEC_EACH(i, &spent)
-        ir_remove(m, spent.items[i]);
-}
-
 void ir_supersede(ir_module *m, ir_inst *inst, ir_id value)
 {
     ir_copy_annotations(m, inst->id, value);

@@ -23,10 +23,7 @@ ir_builder ir_before_like(ir_module *m, ir_inst *inst, ir_id like);
 
 /* Gives the instruction a new id if its opcode has a result, and returns that or 0. `type` is 0 for none. */
 ir_id ir_emit(ir_builder *b, SpvOp op, ir_id type, const uint32_t *ops, uint32_t count);
-#define IR_EMIT(b, op, type, ...)                                                                            \
-    ir_emit((b), (op), (type), (const uint32_t[]){__VA_ARGS__}, IR_ARG_COUNT(__VA_ARGS__))
-#define IR_ARG_COUNT(...) ((uint32_t)(sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)))
-
+#define IR_EMIT(b, op, type, ...) ir_emit((b), (op), (type), WORDS(__VA_ARGS__))
 /* An instruction of GLSL.std.450, which is imported if need be. */
 ir_id ir_emit_glsl(ir_builder *b, enum GLSLstd450 op, ir_id type, const uint32_t *ops, uint32_t count);
 

@@ -51,7 +51,8 @@ static void unlink_edge(ir_module *m, ir_inst *inst, uint32_t edge)
         use->next->prev = use->prev;
     if (is_annotation || inst->op == SpvOpEntryPoint)
         return;
-    /* If only uses that keep nothing are left, the first is one of them. */
+    /* Uses in debug information and interface lists do not keep an id alive. Looking at the first use is
+     * enough: if it is any other, the id is still needed. */
     if (!*head || (*head)->user->op == SpvOpExtInst || (*head)->user->op == SpvOpEntryPoint)
         ir_mark_maybe_dead(m, id);
 }
@@ -157,7 +158,8 @@ static const uint16_t *classify(ir_module *m, SpvOp op, const uint32_t *ops, uin
     return kinds;
 }
 
-/* In runs, apart from their operands, so that a walk over opcodes touches little memory. */
+/* Instructions are allocated in runs, apart from their operands, so that a walk over opcodes touches little
+ * memory. */
 static ir_inst *new_inst(ir_module *m)
 {
     enum { RUN = 128 };
@@ -247,8 +249,10 @@ static void set_edge(ir_module *m, ir_inst *inst, uint32_t edge, uint32_t word)
     *(edge ? &inst->ops[edge - 1] : &inst->type) = word;
     if (is_id)
         link_edge(m, inst, edge);
-    bool is_value_of_terminator = edge == 1 && inst->op != SpvOpBranch && inst->list->block;
-    if (is_value_of_terminator)
+    /* Of the terminators, only OpBranch has a label as its first operand. So folding a condition keeps the
+     * CFG. */
+    bool keeps_analyses = edge == 1 && inst->op != SpvOpBranch && inst->list->block;
+    if (keeps_analyses)
         m->edits++;
     else
         note_edit(m, inst);

@@ -18,9 +18,10 @@ static const char *enumerant_text(ir_module *m, const grammar_kind *kind, uint32
 
 static const char *mask_text(ir_module *m, const grammar_kind *kind, uint32_t mask)
 {
-    const char *text = enumerant_text(m, kind, mask & (~mask + 1));
+    const char *text = enumerant_text(m, kind, (uint32_t)lowest_set_bit(mask));
     for (mask &= mask - 1; mask; mask &= mask - 1)
-        text = arena_printf(&m->arena, "%s|%s", text, enumerant_text(m, kind, mask & (~mask + 1)));
+        text =
+            arena_printf(&m->arena, "%s|%s", text, enumerant_text(m, kind, (uint32_t)lowest_set_bit(mask)));
     return text;
 }
 
@@ -43,7 +44,7 @@ static const char *operand_text(ir_module *m, const ir_inst *inst, uint32_t i, c
     }
 }
 
-static const char *ir_inst_text(ir_module *m, const ir_inst *inst)
+static const char *instruction_text(ir_module *m, const ir_inst *inst)
 {
     arena *a = &m->arena;
     const char *text = grammar_op_name(inst->op);
@@ -95,7 +96,7 @@ static diag_remark describe(ir_module *m, const ir_inst *inst, const char *text)
     diag_remark remark = {.text = text};
     if (!inst)
         return remark;
-    remark.instruction = arena_printf(a, "%s", ir_inst_text(m, inst));
+    remark.instruction = arena_printf(a, "%s", instruction_text(m, inst));
     const ir_function *function = ir_function_of(inst);
     if (function && function->def)
         remark.function = arena_printf(a, "%s", ir_id_text(m, function->def->id));

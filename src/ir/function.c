@@ -31,7 +31,8 @@ static void detach_block(ir_block *block)
     block->function = NULL;
 }
 
-/* In runs, so that a walk over a large function's blocks does not miss the cache at each. */
+/* Blocks are allocated in runs, so that a walk over a large function's blocks does not miss the cache at
+ * each. */
 static ir_block *new_block(ir_module *m)
 {
     enum { RUN = 128 };

@@ -10,4 +10,5 @@
 #include "ir/image.h"
 #include "ir/kinds.h"
 #include "ir/types.h"
+#include "support/bits.h"
 #include "support/bitset.h"

@@ -31,6 +31,11 @@ static inline bool ir_is_spec_scalar(const ir_inst *inst)
            inst->op == SpvOpSpecConstantFalse;
 }
 
+static inline bool ir_is_compare_exchange(const ir_inst *inst)
+{
+    return inst->op == SpvOpAtomicCompareExchange || inst->op == SpvOpAtomicCompareExchangeWeak;
+}
+
 static inline bool ir_is_return(const ir_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;

@@ -68,7 +68,7 @@ static bool read_parameters(parser *p, const grammar_kind *kind, uint32_t value)
 static bool read_mask_parameters(parser *p, const grammar_kind *kind, uint32_t mask)
 {
     for (; mask; mask &= mask - 1)
-        if (!read_parameters(p, kind, mask & (~mask + 1)))
+        if (!read_parameters(p, kind, (uint32_t)lowest_set_bit(mask)))
             return false;
     return true;
 }

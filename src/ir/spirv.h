@@ -15,8 +15,6 @@ enum { SPIRV_HEADER_WORDS = 5 };
 #define OP_TYPE_HIT_OBJECT_EXT ((SpvOp)5313)
 #define OP_GRAPH_ARM ((SpvOp)4183)
 #define OP_BUFFER_POINTER_EXT ((SpvOp)5119)
-#define OP_ABORT_KHR ((SpvOp)5121)
-#define OP_MEMBER_DECORATE_ID_EXT ((SpvOp)5127)
 #define CAPABILITY_INT4 ((SpvCapability)5112)
 #define CAPABILITY_INVOCATION_REORDER_EXT ((SpvCapability)5388)
 #define CAPABILITY_LONG_VECTOR ((SpvCapability)5425)

@@ -108,8 +108,8 @@ void ir_leave_loop_header(ir_module *m, ir_inst *inst)
         structure_branch(m, body, merge);
         return;
     }
-    /* The header was its own continue target. In a loop of one block, the back edge gets a block to be
-     * that. */
+    /* The header was its own continue target. If it also branched back to itself, that branch moves to a new
+     * block, which becomes the continue target. */
     const ir_inst *branch = ir_terminator(body);
     IR_EACH_ID_OPERAND(i, branch)
         if (branch->ops[i] == header->id) {

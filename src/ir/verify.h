@@ -19,8 +19,8 @@ enum {
     IR_MAX_TYPE_DEPTH = 255,
     /* The validator recurses through pointers too. */
     IR_MAX_POINTER_DEPTH = 1023,
-    /* Of a type written out as a tree, an array's element once: a struct of two structs of two structs... is
-     * short to declare, and takes the validator for ever. */
+    /* The nodes of a type written out as a tree, with an array's element counted once. A struct of two
+     * structs of two structs... is short to declare, and takes the validator exponential time. */
     IR_MAX_TYPE_PARTS = 1 << 18,
     /* The validator walks that tree anew for each value, so there is a limit on the sum over the large
      * ones. */

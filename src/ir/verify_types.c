@@ -101,12 +101,11 @@ static bool verify_array(verifier *v, const ir_inst *inst, type_facts *t)
 
 static bool verify_image(verifier *v, const ir_inst *inst)
 {
-    enum { DEPTH = 2, ARRAYED, MULTISAMPLED, SAMPLED };
     const type_facts *texel = facts_of(v, ir_image_sampled_type(inst));
     if (texel->op != SpvOpTypeVoid && texel->op != SpvOpTypeInt && texel->op != SpvOpTypeFloat)
         return MALFORMED(v, inst, "the sampled type is neither a number nor void");
-    const uint32_t *ops = inst->ops;
-    return (ops[DEPTH] <= 2 && ops[ARRAYED] <= 1 && ops[MULTISAMPLED] <= 1 && ops[SAMPLED] <= 2) ||
+    return (ir_image_depth(inst) <= 2 && ir_image_arrayed(inst) <= 1 && ir_image_multisampled(inst) <= 1 &&
+            ir_image_sampled(inst) <= 2) ||
            MALFORMED(v, inst, "one of Depth, Arrayed, MS and Sampled is out of range");
 }
 

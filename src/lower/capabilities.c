@@ -6,8 +6,8 @@
  *
  * Requires:   nothing.
  * Guarantees: the module has no capability that --avoid names, declared or implied.
- * Leaves:     capabilities whose every rule we do not know (see analysis/capabilities/required.h), and their
- * extensions. */
+ * Leaves:     capabilities for which we do not know every rule (see analysis/capabilities/known.c), and
+ *             their extensions. */
 #include "analysis/capabilities/required.h"
 #include "transform/dead_code.h"
 
@@ -42,10 +42,8 @@ static bool implies(const trimmer *t, uint32_t capability, uint32_t other)
 
 static void note_had(trimmer *t, uint32_t capability)
 {
-    VEC_EACH(i, &t->had)
-        if (t->had.items[i] == capability)
-            return;
-    VEC_PUSH(t->arena, &t->had, capability);
+    if (!u32_vec_contains(&t->had, capability))
+        VEC_PUSH(t->arena, &t->had, capability);
 }
 
 static void list_capabilities(trimmer *t)
@@ -163,8 +161,8 @@ static void add_missing_extensions(trimmer *t)
 
 static void trim_extensions(trimmer *t)
 {
-    /* Without its capabilities, this one is left to provide the StorageBuffer class, which asks less
-     * alone. */
+    /* If only the StorageBuffer class still needs this extension, one that asks less of the device takes its
+     * place. */
     if (ir_has_extension(t->m, "SPV_KHR_variable_pointers") &&
         !a_capability_needs(t, "SPV_KHR_variable_pointers") &&
         is_needed_extension(t, "SPV_KHR_variable_pointers"))

@@ -1,5 +1,5 @@
-/* The pipeline flattens decoration groups before any pass, but writes a module that nothing changed as it
- * came. */
+/* The pipeline flattens decoration groups before any pass, but returns the input if no pass changes anything.
+ * So this pass only has to count as a change. */
 #include "transform/pass.h"
 
 static void keep_flattened(pass_context *c)

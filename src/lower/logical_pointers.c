@@ -6,7 +6,7 @@
  * Requires:   nothing.
  * Guarantees: each pointer and handle is used as Vulkan allows.
  * Leaves:     legal forms, variable pointers among them where the module declares those, and the signatures
- * of linked functions. It inlines nothing. */
+ *             of linked functions. It inlines nothing. */
 #include "pointer/pointer.h"
 
 static void legalize_pointers(pass_context *c)

@@ -1,8 +1,8 @@
 /* Lets float arithmetic be done at RelaxedPrecision, and does it in 16 bits for a device that ignores the
  * decoration.
  *
- *   Before:  %r = OpFMul %float %a %b  (RelaxedPrecision)     After:  %h = OpFMul %half (OpFConvert %a)
- * (OpFConvert %b) %r = OpFConvert %float %h
+ *   Before:  %r = OpFMul %float %a %b      After:  %h = OpFMul %half (OpFConvert %a) (OpFConvert %b)
+ *            with RelaxedPrecision                 %r = OpFConvert %float %h
  *
  * Leaves: variables, phis, parameters and comparisons, which keep 32 bits. */
 #include "analysis/decorations.h"

@@ -1,8 +1,9 @@
 /* Moves a module from the GLSL450 memory model to Vulkan's, where each access says what decorations said
  * before.
  *
- *   Before:  OpDecorate %buffer Coherent      After:  OpStore %p %x MakePointerAvailable|NonPrivatePointer
- * %QueueFamily OpStore %p %x
+ *   Before:  OpDecorate %buffer Coherent
+ *            OpStore %p %x
+ *   After:   OpStore %p %x MakePointerAvailable|NonPrivatePointer %QueueFamily
  *
  * Workgroup memory was coherent without a decoration. Device scope becomes QueueFamily, which is what it
  * meant. */
@@ -58,9 +59,7 @@ static void upgrade_access(pass_context *c, ir_inst *inst)
 static void upgrade_texel_access(pass_context *c, ir_inst *inst)
 {
     ir_module *m = c->m;
-    const ir_inst *load = ir_def(m, ir_accessed_image(inst));
-    while (load->op == SpvOpCopyObject)
-        load = ir_def(m, ir_source(load));
+    const ir_inst *load = origin_before_copies(m, ir_accessed_image(inst));
     unsigned qualifiers = load->op == SpvOpLoad ? qualifiers_at(c, ir_pointer(load)) : 0;
     if (!qualifiers)
         return;
@@ -132,9 +131,8 @@ static void upgrade_instruction(pass_context *c, ir_inst *inst)
     } else if (inst->op == SpvOpMemoryBarrier) {
         upgrade_ordering(c->m, inst, 0, 1, 0);
     } else if (ir_class(inst) == GRAMMAR_CLASS_ATOMIC) {
-        bool has_two = inst->op == SpvOpAtomicCompareExchange || inst->op == SpvOpAtomicCompareExchangeWeak;
         bool is_volatile = qualifiers_at(c, ir_pointer(inst)) & DECOR_VOLATILE;
-        upgrade_ordering(c->m, inst, IR_POINTER + 1, 1 + has_two,
+        upgrade_ordering(c->m, inst, IR_POINTER + 1, 1 + ir_is_compare_exchange(inst),
                          is_volatile ? SpvMemorySemanticsVolatileMask : 0);
     }
 }

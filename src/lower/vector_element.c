@@ -10,7 +10,7 @@
  * Leaves:     other memory, unless --vector-element=all, since storing the whole vector would race with
  *             stores to the other components; atomic and volatile accesses; physical pointers that escape,
  *             or whose index may run past the vector; and 8- or 16-bit components that the module may only
- * load and store. */
+ *             load and store. */
 #include "analysis/bounds.h"
 #include "analysis/origin.h"
 #include "analysis/type_facts.h"
@@ -89,10 +89,7 @@ static ir_inst *find_on_path(const ir_module *m, const pointer_origin *origin, S
 
 static bool is_volatile(const ir_inst *inst)
 {
-    if (inst->op == SpvOpCopyMemory)
-        return ir_store_mask(inst) & SpvMemoryAccessVolatileMask;
-    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
-           ir_access_of(inst).mask & SpvMemoryAccessVolatileMask;
+    return ir_access_mask(inst) & SpvMemoryAccessVolatileMask;
 }
 
 /* ---- Rewriting */
@@ -126,8 +123,9 @@ static ir_id vector_pointer(ir_module *m, component *c)
     return c->vector;
 }
 
-/* The vector starts some components before the one whose alignment we were told. A kernel that states none
- * promises the type's own, which would now be the vector's. */
+/* Aligned is about the component's address, so it is lowered to what holds for the start of the vector. A
+ * kernel's access without Aligned promises its type's natural alignment, which for the vector would be too
+ * much, so it gets the component's. */
 static ir_access widen_access(const ir_module *m, const component *c, const ir_inst *inst)
 {
     ir_access access = ir_access_of(inst);
@@ -137,7 +135,7 @@ static ir_access widen_access(const ir_module *m, const component *c, const ir_i
         access.alignment = size;
     }
     uint32_t offset = literal_index(m, c, &index) ? index * size : size;
-    uint32_t step = offset & (0 - offset);
+    uint32_t step = (uint32_t)lowest_set_bit(offset);
     if (step && step < access.alignment)
         access.alignment = step;
     return access;

@@ -141,13 +141,12 @@ path_id path_load(path_table *t, path_id pointer, ir_id declared)
 
 path_id path_sampled(path_table *t, path_id image, path_id sampler, ir_id declared)
 {
-    enum { DEPTH = 2 };
     const ir_module *m = t->policy->m;
     const ir_inst *real = ir_def(m, path_at(t, image)->target),
                   *said = ir_def(m, ir_word(ir_def(m, declared), IR_ELEMENT_TYPE));
     bool is_kept = said != real && said->op == SpvOpTypeImage && said->count == real->count;
     for (uint32_t i = 0; is_kept && i < real->count; i++)
-        is_kept = i == DEPTH || said->ops[i] == real->ops[i];
+        is_kept = i == IR_IMAGE_DEPTH || said->ops[i] == real->ops[i];
     return path_make(
         t,
         (access_path){.op = PATH_SAMPLED, .parent = image, .other = sampler, .type = is_kept ? declared : 0});

@@ -9,7 +9,7 @@ typedef uint32_t path_id;
 /* A set of access paths; 0 is the empty one, which is what a pointer has until it is set. */
 typedef uint32_t path_set;
 
-/* Null. It is in sets only where the module compares pointers, since nothing else can tell it from unset. */
+/* Null is tracked only in a module that compares pointers. Elsewhere it acts like an unset pointer. */
 enum { PATH_NULL = 0 };
 
 typedef enum {

@@ -36,9 +36,7 @@ static void coerce_memory_operands(ir_module *m, ir_inst *inst, bool was_private
                      storage == SpvStorageClassPhysicalStorageBuffer ||
                      storage == SpvStorageClassTaskPayloadWorkgroupEXT;
     if (!is_shared)
-        access.mask &=
-            ~(uint32_t)(SpvMemoryAccessNonPrivatePointerMask | SpvMemoryAccessMakePointerAvailableMask |
-                        SpvMemoryAccessMakePointerVisibleMask);
+        access.mask &= ~IR_ACCESS_MEMORY_MODEL_MASK;
     if (storage == SpvStorageClassPhysicalStorageBuffer && !(access.mask & SpvMemoryAccessAlignedMask)) {
         access.mask |= SpvMemoryAccessAlignedMask;
         access.alignment = largest_scalar(m, ir_pointee_of(m, ir_pointer(inst)));

@@ -24,7 +24,7 @@ static uint32_t plain_operation(SpvOp atomic)
 static ir_id updated_value(ir_builder *b, const ir_inst *atomic, ir_id old)
 {
     SpvOp op = (SpvOp)atomic->op;
-    if (op == SpvOpAtomicCompareExchange || op == SpvOpAtomicCompareExchangeWeak) {
+    if (ir_is_compare_exchange(atomic)) {
         ir_id matches = IR_EMIT(b, SpvOpIEqual, ir_type_bool(b->m), old, ir_comparator(atomic));
         return IR_EMIT(b, SpvOpSelect, atomic->type, matches, ir_exchanged_value(atomic), old);
     }

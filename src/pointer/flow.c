@@ -163,8 +163,6 @@ static void analyze_root(flow *f, ir_function *function, uint32_t entry_context)
         mark_live(f, root);
 }
 
-/* Each entry point starts with its own Private variables, but other modules may call exported functions in
- * turn. */
 static bool has_exports(const flow *f)
 {
     const call_graph *calls = &f->survey->calls;
@@ -205,7 +203,7 @@ static void run_rounds(flow *f)
 
 /* Each entry point starts with its own Private variables, but a context for each would clone all that reads
  * them. So they share one at first, and only those that turn out to store different things are then told
- * apart. Other modules may call exported functions in turn, so with those all keep sharing. */
+ * apart. A module with exports keeps one context, since another module may call them in any order. */
 bool flow_analyze(flow *f)
 {
     run_rounds(f);

@@ -46,9 +46,9 @@ struct context {
     path_set *result;
     bool *root_escapes;
     bool can_return;
-    u32_vec private_stores; /* What it puts in which cell of a Private holder, as numbers of the flow's
-                               `stores`. */
-    VEC(context *) storing_callees; /* Those under which there are any. */
+    /* Its stores to Private holders, as numbers in the flow's `stores`; and the callees that lead to more. */
+    u32_vec private_stores;
+    VEC(context *) storing_callees;
     uint32_t visit;
 
     map fact_index;
@@ -69,6 +69,7 @@ struct context {
 
 typedef VEC(context *) context_vec;
 
+/* In a key: the argument is legal, and is passed unchanged. */
 #define AS_IT_IS UINT32_MAX
 
 /* What tells one context from another. */
@@ -134,11 +135,10 @@ void flow_store(flow *f, context *c, const ir_inst *inst, fact pointer, fact val
 /* Start a key in `f->key`, add its sets, and then find its context, which is made if it is new. */
 void flow_start_key(flow *f, ir_id function, uint32_t entry_context);
 context *flow_find_context(flow *f, ir_function *function, const u32_vec *roots);
-/* Fills `entry_contexts` so that entry points share one if they store the same in Private holders; after an
- * error, so that none do. Says whether there is more than one. */
+/* Fills `entry_contexts`, so that entry points which store the same in Private holders share a context. If
+ * the analysis has failed, each gets its own, since sharing may have caused the failure. Says whether there
+ * is more than one. */
 bool flow_group_entry_points(flow *f);
-/* The root's index, or their count. */
-uint32_t flow_find_root(const u32_vec *roots, path_id root);
 /* The context of a function that is passed nothing by access path. */
 context *flow_root_context(flow *f, ir_function *function, uint32_t entry_context);
 /* Returns the callee's context if that must be analysed first, or NULL once the call is done. */

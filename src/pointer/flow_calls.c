@@ -44,7 +44,7 @@ static void collect_root(call_site *site, path_id id)
     flow *f = site->f;
     path_id root = path_at(&f->paths, id)->root;
     const access_path *s = path_at(&f->paths, root);
-    if (!id || flow_find_root(&f->path_roots, root) < f->path_roots.count)
+    if (!id || u32_vec_contains(&f->path_roots, root))
         return;
     f->work += f->path_roots.count;
     if (s->is_local || policy_may_pass(f->policy, s->type))
@@ -81,7 +81,7 @@ static void choose_ways(call_site *site)
             continue;
         const access_path *s = path_at(&f->paths, set_members(&f->paths, arg->value.sets[0]).words[0]);
         if (!s->is_handle && s->storage != SpvStorageClassUniformConstant)
-            arg->goes_as_it_is = flow_find_root(&f->path_roots, s->root) == f->path_roots.count;
+            arg->goes_as_it_is = !u32_vec_contains(&f->path_roots, s->root);
     }
 }
 

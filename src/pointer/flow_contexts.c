@@ -1,14 +1,6 @@
 /* Contexts by their keys, and the names that access paths have on the two sides of a call. */
 #include "pointer/flow.h"
 
-uint32_t flow_find_root(const u32_vec *roots, path_id root)
-{
-    uint32_t i = 0;
-    while (i < roots->count && roots->items[i] != root)
-        i++;
-    return i;
-}
-
 static path_id passed_root(flow *f, const u32_vec *roots, uint32_t i)
 {
     const access_path *s = path_at(&f->paths, roots->items[i]);
@@ -23,7 +15,7 @@ static path_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, path_
     if (!s.is_local && !(site && s.has_uniform_index))
         return id;
     if (s.op == PATH_LOCAL || s.op == PATH_PASSED)
-        return passed_root(f, roots, flow_find_root(roots, id));
+        return passed_root(f, roots, u32_vec_find(roots, id));
     s.parent = rename_inward(f, roots, site, s.parent);
     s.other = rename_inward(f, roots, site, s.other);
     if (site && s.site) {
@@ -35,7 +27,7 @@ static path_id rename_inward(flow *f, const u32_vec *roots, uint32_t site, path_
 
 path_id flow_path_in_callee(flow *f, const binding *call, uint32_t i, path_set set, path_id id)
 {
-    /* Sites are otherwise ids, so these are counted down from the top. */
+    /* The site stands for argument `i`. It counts down from the top, so as not to collide with an id. */
     return rename_inward(f, &call->roots, set_needs_selector(&f->paths, set) ? 0 : UINT32_MAX - i, id);
 }
 

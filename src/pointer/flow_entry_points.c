@@ -1,15 +1,7 @@
 /* Which entry points may share the functions that read Private holders. */
 #include "pointer/flow.h"
 
-#include <stdlib.h>
-
-static int by_value(const void *a, const void *b)
-{
-    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
-}
-
-/* Sorted, and each once. */
+/* What the context and its callees store in Private holders: sorted, and each once. */
 static u32_vec stores_under(flow *f, context *root, uint32_t visit)
 {
     u32_vec stores = {0};
@@ -24,13 +16,7 @@ static u32_vec stores_under(flow *f, context *root, uint32_t visit)
         VEC_EACH(i, &c->storing_callees)
             VEC_PUSH(&f->round, &work, c->storing_callees.items[i]);
     }
-    if (stores.count)
-        qsort(stores.items, stores.count, sizeof *stores.items, by_value);
-    uint32_t kept = 0;
-    VEC_EACH(i, &stores)
-        if (!kept || stores.items[kept - 1] != stores.items[i])
-            stores.items[kept++] = stores.items[i];
-    stores.count = kept;
+    u32_vec_sort_unique(&stores);
     return stores;
 }
 

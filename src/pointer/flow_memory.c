@@ -125,7 +125,7 @@ static void load_descriptors(flow *f, context *c, const ir_inst *load, path_id p
 
 /* Whether the pointer's access paths are all of descriptors, so that a handle is loaded by loading it again.
  */
-static bool flow_points_to_descriptors(const flow *f, path_set set)
+static bool points_to_descriptors(const flow *f, path_set set)
 {
     word_span members = set_members(&f->paths, set);
     for (uint32_t i = 0; i < members.count; i++)
@@ -158,7 +158,7 @@ void flow_load(flow *f, context *c, const ir_inst *load)
         else
             load_descriptors(f, c, load, members.words[i], s->target ? s->target : load->type, own->sets);
     }
-    bool is_loaded_again = ir_is_handle(f->m, load->type) && flow_points_to_descriptors(f, pointer.sets[0]);
+    bool is_loaded_again = ir_is_handle(f->m, load->type) && points_to_descriptors(f, pointer.sets[0]);
     own->is_direct = is_loaded_again && pointer.is_direct;
     if (!is_loaded_again)
         flow_keep(f, load, *own, true);

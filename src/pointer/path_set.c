@@ -1,8 +1,6 @@
 /* Sets of access paths, interned as sorted lists. */
 #include "pointer/access_path.h"
 
-#include <stdlib.h>
-
 word_span set_members(const path_table *t, path_set set)
 {
     return set ? interner_get(&t->sets, set) : (word_span){0};
@@ -17,13 +15,8 @@ path_set set_from(path_table *t, u32_vec *ids)
 {
     if (!ids->count)
         return 0;
-    u32_vec_sort(ids);
-    uint32_t count = 1;
-    VEC_EACH(i, ids)
-        if (ids->items[i] != ids->items[count - 1])
-            ids->items[count++] = ids->items[i];
-    ids->count = count;
-    return interner_add(t->arena, &t->sets, ids->items, count);
+    u32_vec_sort_unique(ids);
+    return interner_add(t->arena, &t->sets, ids->items, ids->count);
 }
 
 path_set set_union(path_table *t, path_set a, path_set b)

@@ -2,20 +2,21 @@
  * describes the points-to analysis behind it.
  *
  * Requires:   nothing. It does nothing to a module with physical addressing.
- * Guarantees: every logical pointer has its root's storage class and pointee type. Each that was asked for
- * comes, by access chains and OpImageTexelPointer alone, from a variable or from a parameter that stands for
- * a whole one or belongs to an exported function. */
+ * Guarantees: every logical pointer has its root's storage class and pointee type. Each pointer that the
+ *             client asks for is made by access chains and OpImageTexelPointer alone. Its root is a variable,
+ *             a parameter that receives a whole variable, or a parameter of an exported function. */
 #pragma once
 
 #include "transform/pass.h"
 
 typedef enum {
     NEEDS_NOTHING,
-    NEEDS_LOCAL_RESULT,      /* The pointer that it makes must reach its uses through access chains and copies
-                                alone. */
-    NEEDS_GLOBAL_OPERANDS,   /* Each pointer that it takes must come straight from a global variable. */
-    NEEDS_NAMED_DESCRIPTORS, /* Throughout the module, no descriptor is passed or chosen: each use names its
-                                variable. */
+    /* The pointer that the instruction makes must reach its uses through access chains and copies alone. */
+    NEEDS_LOCAL_RESULT,
+    /* Each pointer that it takes must come straight from a global variable. */
+    NEEDS_GLOBAL_OPERANDS,
+    /* Throughout the module, no descriptor may be passed or chosen: each use must name its variable. */
+    NEEDS_NAMED_DESCRIPTORS,
 } pointer_need;
 
 /* What a client needs of one instruction's pointers. */

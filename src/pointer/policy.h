@@ -1,10 +1,10 @@
-/* Which pointers and handles the mechanism follows, and which forms of them the target lets stay. */
+/* Which pointers and handles the points-to analysis follows, and which forms of them the target lets stay. */
 #pragma once
 
 #include "ir/ir.h"
 
-/* A *leaf* is a pointer or handle that the mechanism follows, and a *carrier* is a type with leaves: one
- * itself, or a struct or array of them. A *holder* is a Function or Private object of a carrier type.
+/* A *leaf* is a pointer or handle that the points-to analysis follows, and a *carrier* is a type with leaves:
+ * one itself, or a struct or array of them. A *holder* is a Function or Private object of a carrier type.
  * Physical pointers, untyped ones, and variable pointers that may stay are plain values, and no leaves. */
 typedef struct {
     ir_module *m;

@@ -14,6 +14,7 @@ static bool takes_all_as_it_is(const context *c)
     return true;
 }
 
+/* The context with the highest claim keeps the original function, and so its signature where it can. */
 static int claim_on_function(const context *c)
 {
     return c->is_root ? 2 : takes_all_as_it_is(c);
@@ -94,8 +95,8 @@ static void rewrite_context(rewriter *r, context *c)
     rewrite_values(r);
     VEC_EACH(i, &r->replaced)
         ir_discard(r->m, r->replaced.items[i]);
-    /* Backward: a split then moves little, and an index is still there when the accesses that use it are
-     * made. */
+    /* Backward, for two reasons. Splitting a block then moves few instructions. And rewriting a load changes
+     * its id, which must wait until every later access that takes the loaded value as an index is made. */
     for (uint32_t i = r->accesses.count; i-- && !ir_failed(r->m);)
         rewrite_access(r, &r->accesses.items[i]);
     if (r->phis.count && !ir_failed(r->m))

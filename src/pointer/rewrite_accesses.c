@@ -106,8 +106,8 @@ static choice *possible_candidates(rewriter *r, const ir_inst *inst, access_oper
     return p;
 }
 
-/* An index that is uniform only among the invocations that chose it is not uniform in a use by all of
- * them. */
+/* A uniform index is uniform only among the invocations that chose its candidate. Where all invocations run
+ * every candidate, it must be marked NonUniform. */
 static void mark_for_use_by_all(rewriter *r, instance *at, const choice *p, bool is_marked)
 {
     for (uint32_t i = 0; i < p->count && !is_marked && !at->non_uniform; i++)

@@ -44,8 +44,8 @@ typedef struct {
     /* In a holder or an aggregate, a leaf is stored as a selector and `most_indices` dynamic indices. */
     uint32_t stored_length;
     map lowered_types, lowered_constants;
-    map private_roots; /* From a Private holder to its access path, which its new type would no longer give.
-                        */
+    /* From a Private holder to its access path, which depends on the holder's type in the input. */
+    map private_roots;
     u32_vec holders;
 
     /* For the context in hand. */
@@ -71,7 +71,7 @@ static inline const fact *fact_of(const rewriter *r, const ir_inst *inst)
 /* encoding.c */
 choice *choice_new(rewriter *r, uint32_t count);
 void choice_set(rewriter *r, ir_id id, choice *p);
-/* NULL where the value is not one that the mechanism follows. */
+/* NULL where the value is not one that the points-to analysis follows. */
 const choice *choice_find(rewriter *r, ir_id id);
 /* Also for a plain pointer that is used where a followed one is expected. */
 const choice *choice_of(rewriter *r, ir_id id);

@@ -9,11 +9,10 @@ typedef struct {
     /* Parameters that need their arguments' access paths, because something illegal is done with them here or
      * in a callee. The others can take a legal argument as it is. Holds other ids too. */
     bitset needs_path;
-    /* These two hold functions, and their callers: */
-    bitset illegal;       /* It has an illegal form. */
-    bitset holds_private; /* It names a Private holder. */
+    bitset illegal;       /* The functions that have an illegal form, and their callers. */
+    bitset holds_private; /* The functions that name a Private holder, and their callers. */
 
-    bitset live; /* Those that an entry point or an export reaches. */
+    bitset live; /* The functions that an entry point or an export reaches. */
     bool compares_pointers;
 } survey;
 

@@ -95,8 +95,8 @@ static ir_id bit_field(bit_work *w, const ir_inst *inst, ir_id x)
     return binary(w, SpvOpISub, binary(w, SpvOpBitwiseXor, field, sign), sign);
 }
 
-/* Each gives -1 where there is no such bit, which is the greatest unsigned number and the least of the signed
- * answers. */
+/* A search of a half with no such bit gives -1. That loses both an unsigned minimum and a signed maximum, so
+ * those pick the right half. */
 static ir_id find_bit(bit_work *w, const ir_inst *inst, ir_id x)
 {
     bool is_lowest = ir_ext_opcode(inst) == GLSLstd450FindILsb;

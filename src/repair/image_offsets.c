@@ -101,7 +101,7 @@ static bool add_to_coordinate(ir_module *m, const site *s)
     return true;
 }
 
-/* Each of the four offsets gives the texel that is last in a plain gather. */
+/* ConstOffsets takes, for each of its four offsets, the texel that a plain gather there returns last. */
 static void gather_four_times(ir_module *m, const site *s)
 {
     ir_builder b = ir_before(m, s->inst);

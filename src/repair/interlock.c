@@ -106,8 +106,9 @@ static bool needs_placing(placer *p)
     return is_wrong;
 }
 
-/* ---- Placing. A function's spine is the blocks outside every construct, but for their headers. Each block
- * belongs to the stage of the last spine block that dominates it. */
+/* ---- Placing. The *spine* of a function is its blocks at nesting depth 0, the headers of the outermost
+ * constructs included. Its blocks are numbered in order. The *stage* of any block is the number of the last
+ * spine block that dominates it. */
 
 typedef struct {
     ir_block_vec blocks;

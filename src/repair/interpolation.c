@@ -68,7 +68,8 @@ static bool trace_sites(interpolator *p)
 
 /* ---- Clones, where callers pass different inputs. */
 
-/* Goes back for as long as there is one way to go. The node must have a value, or this may go round. */
+/* Follows the node back to the first one with several sources. It must have a value, or this could loop for
+ * ever. */
 static const trace_node *first_fork(const trace_node *node)
 {
     while (node->kind == TRACE_GUARD || (node->kind != TRACE_COMPUTE && node->children.count == 1))
@@ -106,7 +107,7 @@ static void split(interpolator *p, const trace_node *node)
     }
 }
 
-/* Says whether it split any. Indices are left out: those are chosen by at run time. */
+/* Says whether it split any. It does not follow the index of a pick, since a pick is made at run time. */
 static bool split_functions(interpolator *p)
 {
     trace_nodes work = {0};

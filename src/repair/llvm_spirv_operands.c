@@ -6,6 +6,7 @@
  * - An alignment of 2^32, or none, is written as `Aligned 0`: that becomes 1.
  * - The constants that it makes for memset are missing from the entry point's interface: they are listed. */
 #include "transform/interface.h"
+#include "transform/spec_values.h"
 
 static bool remove_repeated_decoration(ir_module *m, ir_inst *annotation)
 {
@@ -15,18 +16,6 @@ static bool remove_repeated_decoration(ir_module *m, ir_inst *annotation)
         return false;
     ir_remove(m, annotation);
     return true;
-}
-
-static bool make_composite_specializable(ir_module *m, ir_inst *inst)
-{
-    for (uint32_t i = 0; inst->op == SpvOpConstantComposite && i < inst->count; i++) {
-        SpvOp op = ir_op_of(m, inst->ops[i]);
-        if (op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite) {
-            ir_rewrite(m, inst, SpvOpSpecConstantComposite, inst->type, inst->ops, inst->count);
-            return true;
-        }
-    }
-    return false;
 }
 
 static void splat_conditions(ir_module *m, ir_id boolean)
@@ -46,10 +35,7 @@ static void splat_conditions(ir_module *m, ir_id boolean)
 
 static bool repair_alignment(ir_module *m, ir_inst *inst)
 {
-    uint32_t mask_at = inst->op == SpvOpLoad              ? IR_LOAD_MASK
-                       : inst->op == SpvOpStore           ? IR_STORE_MASK
-                       : inst->op == SpvOpCopyMemorySized ? IR_SIZED_COPY_MASK
-                                                          : inst->count;
+    uint32_t mask_at = ir_access_mask_index(inst);
     if (!(ir_word(inst, mask_at) & SpvMemoryAccessAlignedMask) || inst->ops[mask_at + 1])
         return false;
     ir_set_operand(m, inst, mask_at + 1, 1);
@@ -62,7 +48,7 @@ static void repair_operands(pass_context *c)
     IR_EACH_SAFE(annotation, &m->sections[IR_DECORATIONS])
         m->rewrites += remove_repeated_decoration(m, annotation);
     IR_EACH(inst, &m->sections[IR_GLOBALS]) {
-        m->rewrites += make_composite_specializable(m, inst);
+        m->rewrites += spec_repair_composite(m, inst);
         if (inst->op == SpvOpTypeBool && m->version < SPIRV_VERSION(1, 4))
             splat_conditions(m, inst->id);
     }

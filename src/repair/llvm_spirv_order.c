@@ -7,7 +7,7 @@
  * - An OpLoopMerge stands before the comparison that its branch tests: it moves.
  * - A phi lists a predecessor once for each case of its switch that leads there: the cases meet first.
  * - Two loops name one merge block: the later one loses its OpLoopMerge, which was only a hint.
- *   - A DebugValue may stand before the value that it describes: it goes.
+ * - A DebugValue may stand before the value that it describes: it goes.
  *
  * Requires: only what the reader guarantees. */
 #include "analysis/cfg.h"

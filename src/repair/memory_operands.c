@@ -1,6 +1,6 @@
 /* Fits memory operands to their storage class. An access through a device address that lacks Aligned gets the
- * size of its largest scalar. Memory that no other invocation sees, a handle's too, loses those of the memory
- * model. */
+ * size of its largest scalar. An access to memory that no other invocation sees, and the load of a handle,
+ * lose the operands of the memory model. */
 #include "pointer/coerce.h"
 #include "transform/pass.h"
 

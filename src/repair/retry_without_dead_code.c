@@ -3,7 +3,7 @@
  *
  * Guarantees: what remains is called, and has an effect or feeds one.
  * Leaves:     control flow, inputs and outputs, what the --preserve flags name, and each unused resource with
- * which the module can still be made legal. driver/retry.c searches for those. */
+ *             which the module can still be made legal. driver/retry.c searches for those. */
 #include "analysis/roots.h"
 #include "transform/dead_code.h"
 #include "transform/interface.h"

@@ -1,21 +1,12 @@
-/* A constant composite with a specialization constant in it is one itself. */
+/* Turns an OpConstantComposite that has a specialization constant among its members into an
+ * OpSpecConstantComposite. */
 #include "transform/pass.h"
+#include "transform/spec_values.h"
 
 static void repair_composites(pass_context *c)
 {
-    ir_module *m = c->m;
-    IR_EACH(inst, &m->sections[IR_GLOBALS]) {
-        if (inst->op != SpvOpConstantComposite && inst->op != SpvOpConstantCompositeReplicateEXT)
-            continue;
-        bool is_specialized = false;
-        for (uint32_t i = 0; i < inst->count; i++)
-            is_specialized |= ir_op_has(ir_op_of(m, inst->ops[i]), IR_OP_SPEC_CONSTANT);
-        SpvOp op = inst->op == SpvOpConstantComposite ? SpvOpSpecConstantComposite
-                                                      : SpvOpSpecConstantCompositeReplicateEXT;
-        if (is_specialized)
-            ir_rewrite(m, inst, op, inst->type, inst->ops, inst->count);
-        m->rewrites += is_specialized;
-    }
+    IR_EACH(inst, &c->m->sections[IR_GLOBALS])
+        c->m->rewrites += spec_repair_composite(c->m, inst);
 }
 
 const pass pass_spec_composites = {

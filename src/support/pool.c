@@ -61,8 +61,8 @@ void pool_defer(pool *p, void (*release)(void *), void *foreign)
 static pool_block *allocate_block(size_t size)
 {
     size_t slack = size >= POOL_HUGE_PAGE && has_huge_pages() ? POOL_HUGE_PAGE : 0;
-    /* Where calloc reuses memory, it would clear the slack too. One huge page is touched whole in any case.
-     */
+    /* Where calloc reuses memory it would clear the slack too, so a block of one huge page is cleared by
+     * hand. */
     bool is_one_page = size == POOL_HUGE_PAGE;
     size_t total = sizeof(pool_block) + size + slack;
     char *allocation = is_one_page ? malloc(total) : calloc(1, total);

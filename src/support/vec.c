@@ -19,14 +19,33 @@ void u32_vec_append(arena *a, u32_vec *v, const uint32_t *words, uint32_t count)
         VEC_PUSH(a, v, words[i]);
 }
 
-static int compare_words(const void *a, const void *b)
+uint32_t u32_vec_find(const u32_vec *v, uint32_t word)
 {
-    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
+    uint32_t i = 0;
+    while (i < v->count && v->items[i] != word)
+        i++;
+    return i;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return compare_u32(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 void u32_vec_sort(u32_vec *v)
 {
     if (v->count)
-        qsort(v->items, v->count, sizeof *v->items, compare_words);
+        qsort(v->items, v->count, sizeof *v->items, by_value);
+}
+
+void u32_vec_sort_unique(u32_vec *v)
+{
+    if (v->count < 2)
+        return;
+    u32_vec_sort(v);
+    uint32_t kept = 1;
+    VEC_EACH(i, v)
+        if (v->items[i] != v->items[kept - 1])
+            v->items[kept++] = v->items[i];
+    v->count = kept;
 }

@@ -3,6 +3,7 @@
 
 #include "support/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define VEC(type)                                                                                            \
@@ -31,7 +32,23 @@ void *vec_grow(arena *a, void *items, uint32_t count, uint32_t *capacity, size_t
 #define VEC_EACH(i, v) for (uint32_t i = 0; i < (v)->count; i++)
 
 void u32_vec_append(arena *a, u32_vec *v, const uint32_t *words, uint32_t count);
+/* The index of the first such word, or else the count. */
+uint32_t u32_vec_find(const u32_vec *v, uint32_t word);
+
+static inline bool u32_vec_contains(const u32_vec *v, uint32_t word)
+{
+    return u32_vec_find(v, word) < v->count;
+}
+
 void u32_vec_sort(u32_vec *v);
+/* Sorts the words, and keeps one of each. */
+void u32_vec_sort_unique(u32_vec *v);
+
+/* Below, at or above 0, as qsort wants. */
+static inline int compare_u32(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

@@ -2,25 +2,17 @@
 
 #include <stdlib.h>
 
-static bool lists(u32_vec capabilities, SpvCapability capability)
-{
-    VEC_EACH(i, &capabilities)
-        if (capabilities.items[i] == (uint32_t)capability)
-            return true;
-    return false;
-}
-
 bool target_avoids(const pass_settings *settings, SpvCapability capability)
 {
     bool is_lowered_for_webgpu = capability == SpvCapabilityVariablePointers ||
                                  capability == SpvCapabilityVariablePointersStorageBuffer ||
                                  capability == CAPABILITY_LONG_VECTOR;
-    return lists(settings->avoided, capability) || (settings->is_webgpu && is_lowered_for_webgpu);
+    return u32_vec_contains(&settings->avoided, capability) || (settings->is_webgpu && is_lowered_for_webgpu);
 }
 
 bool target_allows(const pass_settings *settings, SpvCapability capability)
 {
-    return lists(settings->allowed, capability);
+    return u32_vec_contains(&settings->allowed, capability);
 }
 
 /* The target's Vulkan version, or else the oldest that takes the module's SPIR-V version. */
@@ -93,8 +85,7 @@ const ir_inst *spec_id_of(const ir_module *m, const ir_inst *inst)
 
 int compare_spec_values(const void *a, const void *b)
 {
-    uint32_t x = ((const spec_value *)a)->id, y = ((const spec_value *)b)->id;
-    return (x > y) - (x < y);
+    return compare_u32(((const spec_value *)a)->id, ((const spec_value *)b)->id);
 }
 
 const spec_value *spec_value_for(const ir_module *m, const spec_value_vec *values, const ir_inst *inst)

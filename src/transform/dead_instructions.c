@@ -68,8 +68,8 @@ static void keep_value(marker *k, ir_id id)
         VEC_PUSH(&k->c->scratch, &k->work, k->writes.items[mark - 1].inst);
 }
 
-/* A value in a loop's header is the same on every trip, unless something else that lives changes its
- * operands. */
+/* A pure instruction or a load in a loop's header does not keep the loop alive. If the loop changes its
+ * operands or its memory, the instruction that does so keeps the loop. */
 static bool needs_one_trip(marker *k, const ir_inst *inst)
 {
     if (!ir_is_loop_header(ir_block_of(inst)))

@@ -13,10 +13,11 @@
 #include "ir/ir.h"
 
 typedef struct {
-    uint32_t tag;    /* The selector's value. */
-    ir_id condition; /* In place of a selector. On return, also set where every copy runs: it is defined
-                        before `copy`. */
-    ir_inst *copy;   /* On return. */
+    uint32_t tag; /* The selector's value. */
+    /* Whether this case is chosen. The caller sets it if there is no selector. Where every copy runs,
+     * dispatch sets it too, to a value that is defined before `copy`. */
+    ir_id condition;
+    ir_inst *copy; /* On return. */
 } dispatch_case;
 
 /* `selector` is a 32-bit integer, or 0 where each case has a `condition`. There are at least two cases. */

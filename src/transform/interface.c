@@ -48,13 +48,9 @@ static void take_from_callees(arena *a, const call_graph *graph, used_globals *u
             &used[call_graph_node(graph, ir_callee(graph->nodes[index].calls.items[i])) - graph->nodes];
         if (!callee->has_callees_too || own->count > FEW || callee->variables.count > FEW)
             return;
-        VEC_EACH(k, &callee->variables) {
-            bool is_new = true;
-            VEC_EACH(j, own)
-                is_new &= own->items[j] != callee->variables.items[k];
-            if (is_new)
+        VEC_EACH(k, &callee->variables)
+            if (!u32_vec_contains(own, callee->variables.items[k]))
                 VEC_PUSH(a, own, callee->variables.items[k]);
-        }
     }
     used[index].has_callees_too = true;
 }

@@ -195,7 +195,7 @@ static void describe_value(promoter *p, const local *l, ir_inst *before)
     }
 }
 
-/* `before` is where to say so in debug information, or NULL. */
+/* Gives the local a new value. Any DebugValue for it goes before `before`; there is none if that is NULL. */
 static void assign(promoter *p, local *l, ir_id value, ir_inst *before)
 {
     VEC_PUSH(&p->c->scratch, &p->undos, (undo){l, l->value});

@@ -71,8 +71,9 @@ struct pass {
 /* One entry of the plan, and what came of it. */
 typedef struct pass_run {
     const pass *pass;
-    const pass
-        *row; /* Under which the report shows it: itself or a group. NULL: only if it changes something. */
+    /* The row of the report: the pass itself, or its group. If NULL, it is reported only if it changes
+     * something. */
+    const pass *row;
     const char *value; /* Of the OPTION_RUNS_IN_ORDER flag that asked for it. */
     VEC(struct pass_run) steps;
     bool is_watched;
@@ -85,9 +86,9 @@ typedef struct pass_run {
 /* What a PASS_ON_RETRY pass and the driver tell each other, over several attempts. */
 typedef struct {
     arena *arena;
-    bool keeps_all;
-    map kept;
-    u32_vec dropped; /* In the last attempt. */
+    bool keeps_all;  /* No unused resource may go in this attempt. */
+    map kept;        /* Otherwise, those that may not. */
+    u32_vec dropped; /* The resources that went in the last attempt. */
 } retry_state;
 
 struct pass_context {
@@ -103,8 +104,8 @@ struct pass_context {
     uint32_t clones;             /* So far: see transform/clone.h. */
     struct optimizer *optimizer; /* While the steps of -O run. */
     retry_state *retry;
-    void (*watch)(pass_context *c,
-                  const pass_run *step); /* Called when a watched step has changed something. */
+    /* Called when a watched step has changed something. */
+    void (*watch)(pass_context *c, const pass_run *step);
 };
 
 /* Runs a pass or a step, adds to its figures, and says whether it changed anything. `function` may be NULL.

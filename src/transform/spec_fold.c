@@ -88,13 +88,13 @@ static ir_id compute_component(ir_module *m, const ir_inst *inst, uint32_t compo
     bool is_bool = ir_op_of(m, from) == SpvOpTypeBool;
     if ((!is_bool && !ir_width(m, from)) || (ir_op_of(m, to) != SpvOpTypeBool && !ir_width(m, to)))
         return 0;
-    evaluation e = {ir_spec_opcode(inst),
-                    is_bool ? 1 : ir_width(m, from),
-                    ir_width(m, to),
-                    bits[0],
-                    bits[1],
-                    bits[2],
-                    true};
+    evaluation e = {.op = ir_spec_opcode(inst),
+                    .width = is_bool ? 1 : ir_width(m, from),
+                    .result_width = ir_width(m, to),
+                    .a = bits[0],
+                    .b = bits[1],
+                    .c = bits[2],
+                    .only_exact = true};
     return evaluate(&e, ir_op_of(m, from) == SpvOpTypeFloat, &result) ? spec_make_scalar(m, to, result) : 0;
 }
 
@@ -109,7 +109,6 @@ static ir_id compute(ir_module *m, const ir_inst *inst)
     return make_composite(m, inst->type, members, count);
 }
 
-/* ops[0] is the operation. */
 ir_id spec_fold_operation(ir_module *m, const ir_inst *inst)
 {
     uint64_t condition = 0;

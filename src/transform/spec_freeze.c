@@ -74,3 +74,17 @@ void spec_freeze_default(ir_module *m, ir_inst *constant)
     m->rewrites++;
     check_length(m, constant);
 }
+
+bool spec_repair_composite(ir_module *m, ir_inst *inst)
+{
+    if (inst->op != SpvOpConstantComposite && inst->op != SpvOpConstantCompositeReplicateEXT)
+        return false;
+    SpvOp op = inst->op == SpvOpConstantComposite ? SpvOpSpecConstantComposite
+                                                  : SpvOpSpecConstantCompositeReplicateEXT;
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (ir_op_has(ir_op_of(m, inst->ops[i]), IR_OP_SPEC_CONSTANT)) {
+            ir_rewrite(m, inst, op, inst->type, inst->ops, inst->count);
+            return true;
+        }
+    return false;
+}

@@ -55,3 +55,10 @@ void write_module(ir_module *m, id_numbering numbering, uint32_t *words)
                                                  m->schema};
     memcpy(words, header, sizeof header);
 }
+
+word_span written_words(ir_module *m, arena *a, size_t size, id_numbering numbering)
+{
+    uint32_t *words = ARENA_ARRAY(a, uint32_t, size);
+    write_module(m, numbering, words);
+    return (word_span){words, (uint32_t)size};
+}

@@ -11,3 +11,5 @@ typedef enum {
 } id_numbering;
 
 void write_module(ir_module *m, id_numbering numbering, uint32_t *words);
+/* The same into the arena. `size` is from written_size. */
+word_span written_words(ir_module *m, arena *a, size_t size, id_numbering numbering);

@@ -121,7 +121,7 @@ static void read_operand(requirement_finder *f, const grammar_kind *kind, uint32
     if (kind->form == GRAMMAR_VALUE_ENUM)
         require_entry(f, grammar_find_value(kind, word), strcmp(name, "GroupOperation") == 0);
     for (uint32_t mask = kind->form == GRAMMAR_BIT_ENUM ? word : 0; mask; mask &= mask - 1)
-        require_entry(f, grammar_find_value(kind, mask & (0 - mask)), false);
+        require_entry(f, grammar_find_value(kind, (uint32_t)lowest_set_bit(mask)), false);
 }
 
 /* The commonest instructions with enumerants repeat the same few, so each is taken apart once. */
@@ -158,8 +158,7 @@ static bool has_plain_memory_operands(const ir_inst *inst)
 {
     const uint32_t plain =
         SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask;
-    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
-           !(ir_word(inst, inst->op == SpvOpLoad ? 1 : 2) & ~plain);
+    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) && !(ir_access_mask(inst) & ~plain);
 }
 
 static bool any_alternative_serves(uint32_t op)

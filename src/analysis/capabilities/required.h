@@ -11,8 +11,8 @@ typedef struct {
 } required_capabilities;
 
 /* Where any of several capabilities would do, each that the module has is required, since the grammar does
- * not say which suits the case. Those that the settings avoid, and a kernel's in a shader, are the last
- * resort. */
+ * not say which suits the case. One that --avoid names, or Kernel or Addresses in a shader, is required only
+ * if the module has no other. */
 required_capabilities required_capabilities_of(ir_module *m, arena *a, const pass_settings *settings);
 
 /* The first instruction that needs the capability, or NULL. */

@@ -338,8 +338,8 @@ bool apply_instruction_rules(requirement_finder *f)
     if (is_logical_pointer(f, inst->type))
         pointer_result_rules(f, inst);
     f->has_rules = opcode_rules(f, inst);
-    /* The grammar offers these a choice, which the kind of pointer has made above, or the addressing
-     * model. */
+    /* The grammar lists several capabilities for these two. The rules for pointers above, or the addressing
+     * model, have already required the right one. */
     if (inst->op == SpvOpPtrAccessChain || inst->op == SpvOpPtrDiff)
         return is_logical_pointer(f, ir_type_of(f->m, ir_left(inst))) || inst->op == SpvOpPtrAccessChain;
     return group_arithmetic_rules(f, inst);

@@ -17,7 +17,7 @@ void trace_explain_value(tracer *t, trace_node *node, trace_question question);
 void trace_explain_memory(tracer *t, trace_node *node, trace_question question);
 /* As what `pointer`, which has the node's part at `path`, points at before `inst`. */
 void trace_explain_load(tracer *t, trace_node *node, ir_inst *inst, trace_part pointer);
-/* As the sum of its members, each of which is asked for in the same way. */
+/* As a composite of its members, for each of which the same question is asked. */
 void trace_explain_members(tracer *t, trace_node *node, trace_question question);
 /* As a PICK with its child 0. */
 void trace_begin_pick(tracer *t, trace_node *node, const ir_inst *inst, ir_id selector, uint32_t context);

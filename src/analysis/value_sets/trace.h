@@ -75,7 +75,8 @@ typedef struct {
 typedef struct {
     ir_module *m;
     arena *arena;
-    /* Whether inputs count as values, and what was never set as none. Otherwise that is zero. */
+    /* If set, Input variables count as values, and what is undefined has no value. If not, inputs are
+     * unknown, and what is undefined counts as zero. */
     bool seeks_inputs;
     interner values, paths;
     trace_nodes nodes;

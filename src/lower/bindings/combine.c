@@ -31,9 +31,7 @@ static const char *check_bindings(const char *value)
 
 static bool is_own_sampler(const ir_module *m, ir_id sampler, const ir_inst *own)
 {
-    const ir_inst *load = ir_def(m, sampler);
-    while (load->op == SpvOpCopyObject)
-        load = ir_def(m, ir_source(load));
+    const ir_inst *load = origin_before_copies(m, sampler);
     return load->op == SpvOpLoad && origin_root(m, ir_pointer(load)) == own;
 }
 

@@ -12,18 +12,13 @@ typedef struct {
     bool is_sampler;
 } ranked;
 
-static int compare(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_rank(const void *a, const void *b)
 {
     const ranked *x = a, *y = b;
-    int order = compare(x->resource.set, y->resource.set);
-    order = order ? order : compare(x->resource.binding, y->resource.binding);
-    order = order ? order : compare(x->is_sampler, y->is_sampler);
-    return order ? order : compare(x->resource.variable->id, y->resource.variable->id);
+    int order = compare_u32(x->resource.set, y->resource.set);
+    order = order ? order : compare_u32(x->resource.binding, y->resource.binding);
+    order = order ? order : compare_u32(x->is_sampler, y->is_sampler);
+    return order ? order : compare_u32(x->resource.variable->id, y->resource.variable->id);
 }
 
 typedef struct {

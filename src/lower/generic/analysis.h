@@ -108,7 +108,9 @@ typedef struct {
 } generic_state;
 
 bool generic_is_pointer(const ir_module *m, ir_id type);
-/* Debug information that describes one. */
+/* The pointer type with the same pointee in that storage class. */
+ir_id generic_in_class(ir_module *m, ir_id type, SpvStorageClass storage);
+/* Debug information that describes a Generic pointer. */
 bool generic_is_debug_pointer(const ir_module *m, const ir_inst *inst);
 /* A character or void, as which C lets any object be accessed. */
 bool generic_is_byte(const ir_module *m, ir_id type);

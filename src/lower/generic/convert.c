@@ -7,6 +7,12 @@ pointer_facts *generic_facts(const rewriter *r, ir_id id)
     return index ? &r->facts.items[index - 1] : NULL;
 }
 
+void generic_add_facts(rewriter *r, ir_id id, pointer_facts facts)
+{
+    VEC_PUSH(r->arena, &r->facts, facts);
+    map_put(r->arena, &r->index, id, r->facts.count);
+}
+
 bool generic_was_generic(const rewriter *r, ir_id id)
 {
     const pointer_facts *facts = generic_facts(r, id);
@@ -20,15 +26,10 @@ class_set generic_classes(const rewriter *r, ir_id pointer)
     return class_set_of(ir_storage_at(r->m, pointer));
 }
 
-static ir_id in_class(ir_module *m, ir_id type, SpvStorageClass storage)
-{
-    return ir_storage_of(m, type) == storage ? type : ir_type_pointer(m, storage, ir_pointee(m, type));
-}
-
 ir_id generic_type_for(const rewriter *r, class_set classes, ir_id type)
 {
     /* With no class at all it can only be null, and is converted to the null of whatever type it meets. */
-    return in_class(r->m, type, storage_of_class(classes ? classes : IN_GLOBAL));
+    return generic_in_class(r->m, type, storage_of_class(classes ? classes : IN_GLOBAL));
 }
 
 /* The same address as it was before it became Generic, where that is at hand. */
@@ -43,11 +44,9 @@ static ir_id before_cast(rewriter *r, ir_id pointer)
 
 ir_id generic_null(rewriter *r, ir_id type)
 {
-    ir_id null = ir_const_null(r->m, in_class(r->m, type, SpvStorageClassGeneric));
-    if (!generic_facts(r, null)) {
-        VEC_PUSH(r->arena, &r->facts, (pointer_facts){.value.is_generic = true});
-        map_put(r->arena, &r->index, null, r->facts.count);
-    }
+    ir_id null = ir_const_null(r->m, generic_in_class(r->m, type, SpvStorageClassGeneric));
+    if (!generic_facts(r, null))
+        generic_add_facts(r, null, (pointer_facts){.value.is_generic = true});
     return null;
 }
 
@@ -70,7 +69,7 @@ static ir_id change_class(ir_builder *b, ir_id pointer, ir_id type)
         return IR_EMIT(b, SpvOpConvertUToPtr, type, address);
     }
     if (from != to) {
-        own = ir_pointee(m, own) == ir_pointee(m, type) ? type : in_class(m, own, to);
+        own = ir_pointee(m, own) == ir_pointee(m, type) ? type : generic_in_class(m, own, to);
         pointer = IR_EMIT(b, to == SpvStorageClassGeneric ? SpvOpPtrCastToGeneric : SpvOpGenericCastToPtr,
                           own, pointer);
     }

@@ -1,9 +1,10 @@
 /* Turns the Generic pointers that remain into integers, for a target that lacks Generic.
  *
  * The integer is the address less that of the class's null. So 0 is null in every class, as in zeroed memory,
- * and local address 0 is not. No pointer of another class could carry it: LLVM would reason from that class's
- * rules.
- * Where all are global, they simply get that class. */
+ * and local address 0 is not. It cannot be kept in a pointer of another class, since LLVM would optimize it
+ * by that class's rules.
+ *
+ * Where all of the pointers are global, they become CrossWorkgroup pointers instead. */
 #include "lower/generic/rewriter.h"
 #include "transform/dead_code.h"
 
@@ -32,7 +33,7 @@ static ir_id emit(const operation *o, SpvOp op, ir_id type, const ir_id *ops, ui
     return ir_emit(&b, op, type, ops, count);
 }
 
-/* Adds or subtracts. The host shares global pointers, so their null is 0. */
+/* Adds or subtracts the address of the class's null. The host shares global pointers, so their null is 0. */
 static ir_id apply_null(const operation *o, SpvOp op, ir_id integer, ir_id pointer_type)
 {
     if (ir_storage_of(o->r->m, pointer_type) == SpvStorageClassCrossWorkgroup)
@@ -126,7 +127,7 @@ static ir_id encode(const operation *o)
     }
 }
 
-/* Those of pointers, such as Alignment, say nothing of an integer. */
+/* A pointer's decorations, such as Alignment, do not apply to the integer that replaces it. */
 static void drop_decorations(ir_module *m, ir_id id)
 {
     for (const ir_use *annotation = ir_first_annotation(m, id), *next; annotation; annotation = next) {

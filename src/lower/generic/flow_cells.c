@@ -28,7 +28,8 @@ uint32_t builder_cell(flow_builder *f, ir_id pointer)
     return value->cell;
 }
 
-/* Nodes go on being merged, so each mention gets a cell, and flow.c makes them one. */
+/* Nodes may still be merged, so each mention of one gets a cell of its own. finish_flow unites them
+ * afterwards. */
 uint32_t builder_slot(flow_builder *f, uint32_t node)
 {
     memory_mark_slot(&f->memory, node);
@@ -36,8 +37,8 @@ uint32_t builder_slot(flow_builder *f, uint32_t node)
     return f->flow->cell_count++;
 }
 
-/* Other functions see a global too, so one that can hold a pointer has escaped. Null and undef join nothing.
- */
+/* Other functions see a global too, so one that can hold a pointer has escaped. Null and undef point to
+ * nothing, and never escape. */
 static uint32_t node_of_global(flow_builder *f, const ir_inst *global)
 {
     uint32_t node = memory_new(&f->memory);

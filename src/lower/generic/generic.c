@@ -29,18 +29,18 @@ static const ir_inst *find_unsupported_type(const ir_module *m)
     return NULL;
 }
 
-static bool leave_alone(generic_state *g, const ir_inst *type)
+/* Such a module can be left as it is, unless its Generic pointers must go. */
+static void refuse_unless_generic_may_stay(generic_state *g, const ir_inst *type)
 {
     if (g->target_has_generic || !mentions_generic(g->m))
-        return true;
+        return;
     ir_error(g->m, DIAG_ILLEGAL, type,
              "the target has no Generic pointers, and they cannot be inferred in a module with this type");
     generic_hint(g, "compile without untyped pointers and vectors of pointers");
-    return false;
 }
 
-/* Clang exports every function that is not static. On a target without Generic nothing could call one that
- * takes such a pointer, so in a program, as against a library, it is there for the kernels alone. */
+/* Clang exports every function that is not static. On a target without Generic, no other module could call
+ * one that takes a Generic pointer. So in a module with entry points such a function counts as internal. */
 static void withdraw_exports(generic_state *g)
 {
     ir_module *m = g->m;
@@ -157,7 +157,7 @@ static void infer_storage_classes(pass_context *c)
     g.sizes = type_sizes_make(m, &g.arena);
     const ir_inst *unsupported = find_unsupported_type(m);
     if (unsupported) {
-        leave_alone(&g, unsupported);
+        refuse_unless_generic_may_stay(&g, unsupported);
         return;
     }
     generic_widen(m);

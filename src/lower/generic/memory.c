@@ -4,7 +4,7 @@
 #define TARGET UINT32_MAX
 
 /* Nodes past this many count as escaped, or a chain of calls could double the summary at each step. */
-enum { MAX_OUTLINE_NODES = 512 };
+enum { MAX_SUMMARY_NODES = 512 };
 
 struct memory_node {
     uint32_t same;   /* Towards the node that it was merged into. */
@@ -238,7 +238,7 @@ void memory_mark_slot(memory_graph *graph, uint32_t node)
 /* ---- Summaries */
 
 /* What a pointer in an escaped object points to has escaped too. */
-static void spread_losses(memory_graph *graph)
+static void propagate_escapes(memory_graph *graph)
 {
     uint32_t count = graph->nodes.count;
     u32_vec *targets = ARENA_ARRAY(graph->arena, u32_vec, count), escaped = {0};
@@ -277,7 +277,7 @@ static u32_vec reach(memory_graph *graph, const u32_vec *roots, map *numbers)
     return reached;
 }
 
-static void outline_node(memory_graph *graph, memory_summary *summary, const map *numbers, uint32_t node)
+static void summarize_node(memory_graph *graph, memory_summary *summary, const map *numbers, uint32_t node)
 {
     arena *a = &graph->g->arena;
     memory_node copy = graph->nodes.items[node];
@@ -286,7 +286,7 @@ static void outline_node(memory_graph *graph, memory_summary *summary, const map
     for (uint32_t i = copy.first_link; i; i = graph->links.items[i].next) {
         const memory_link *link = &graph->links.items[i];
         uint32_t to = map_get(numbers, find(graph, link->to));
-        if (to <= MAX_OUTLINE_NODES)
+        if (to <= MAX_SUMMARY_NODES)
             VEC_PUSH(a, &summary->links, (memory_link){summary->nodes.count, link->offset, to, 0});
     }
 }
@@ -298,15 +298,15 @@ memory_summary *memory_finish(memory_graph *graph, const u32_vec *roots, u32_vec
             memory_escape(graph, i);
     map numbers = {0};
     u32_vec reached = reach(graph, roots, &numbers);
-    for (uint32_t i = 0; reached.count > MAX_OUTLINE_NODES && i < reached.count; i++)
+    for (uint32_t i = 0; reached.count > MAX_SUMMARY_NODES && i < reached.count; i++)
         memory_escape(graph, reached.items[i]);
-    spread_losses(graph);
+    propagate_escapes(graph);
 
     memory_summary *summary = ARENA_NEW(&graph->g->arena, memory_summary);
     VEC_EACH(i, &reached) {
         uint32_t node = reached.items[i];
-        if (i < MAX_OUTLINE_NODES || i < roots->count)
-            outline_node(graph, summary, &numbers, node);
+        if (i < MAX_SUMMARY_NODES || i < roots->count)
+            summarize_node(graph, summary, &numbers, node);
         if (graph->nodes.items[node].is_slot && memory_resolve(graph, node))
             VEC_PUSH(graph->arena, slots, node);
         *shares_pool |= graph->nodes.items[node].is_slot && !memory_resolve(graph, node);

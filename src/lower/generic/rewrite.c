@@ -6,12 +6,6 @@
 
 /* ---- Instances */
 
-static void add_facts(rewriter *r, ir_id id, pointer_facts facts)
-{
-    VEC_PUSH(r->arena, &r->facts, facts);
-    map_put(r->arena, &r->index, id, r->facts.count);
-}
-
 static void note_constant(rewriter *r, const ir_inst *inst)
 {
     if (!generic_is_pointer(r->m, inst->type))
@@ -19,18 +13,20 @@ static void note_constant(rewriter *r, const ir_inst *inst)
     flow_value value = {.is_generic = true,
                         .has_slot = generic_is_pointer(r->m, ir_pointee(r->m, inst->type))};
     class_set classes = (class_set)map_get(&r->g->constants, inst->id);
-    add_facts(r, inst->id, (pointer_facts){.value = value, .classes = classes, .slot_classes = r->g->pool});
+    generic_add_facts(r, inst->id,
+                      (pointer_facts){.value = value, .classes = classes, .slot_classes = r->g->pool});
 }
 
 static void note_values(rewriter *r, const instance *in, const map *ids)
 {
     VEC_EACH(i, &in->flow->values) {
         flow_value value = in->flow->values.items[i];
-        pointer_facts facts = {
-            value, in, generic_classes_in(r->g, in, value.cell), generic_classes_in(r->g, in, value.slot),
-            0,     0};
+        pointer_facts facts = {.value = value,
+                               .in = in,
+                               .classes = generic_classes_in(r->g, in, value.cell),
+                               .slot_classes = generic_classes_in(r->g, in, value.slot)};
         if (!generic_facts(r, ir_renamed(ids, value.id)))
-            add_facts(r, ir_renamed(ids, value.id), facts);
+            generic_add_facts(r, ir_renamed(ids, value.id), facts);
     }
     IR_EACH_IN_FUNCTION(inst, in->function)
         if (inst->op == SpvOpUndef)

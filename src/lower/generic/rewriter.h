@@ -42,6 +42,7 @@ void generic_coerce_integer_comparison(rewriter *r, ir_inst *inst);
 
 /* NULL if it has none. The pointer lasts until facts are next added. */
 pointer_facts *generic_facts(const rewriter *r, ir_id id);
+void generic_add_facts(rewriter *r, ir_id id, pointer_facts facts);
 /* Whether the value was a Generic pointer in the input. */
 bool generic_was_generic(const rewriter *r, ir_id id);
 class_set generic_classes(const rewriter *r, ir_id pointer);

@@ -1,4 +1,5 @@
-/* A pointer of several classes, on a target without Generic, has a selector beside it. */
+/* On a target without Generic, a pointer that may have several classes is *mixed*. It gets a selector: an
+ * integer that travels beside it and says which class it has. */
 #include "lower/generic/rewriter.h"
 
 #include "analysis/cfg.h"

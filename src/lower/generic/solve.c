@@ -1,5 +1,6 @@
 /* Solves each flow for each set of classes that its callers bring, from the roots of the call graph down.
- * Sets only grow, so an instance that a caller has outgrown did no harm, and is not reached in the end. */
+ * Sets only grow. When the sets at a call grow, it moves on to another instance of its callee. The earlier
+ * one gave it only a subset of the classes, and is dropped in the end if nothing else calls it. */
 #include "lower/generic/analysis.h"
 #include "transform/clone.h"
 
@@ -113,7 +114,7 @@ static bool solve_root(solver *s, const class_flow *flow)
         add_classes(s, in, CELL_POOL, IN_UNKNOWN);
         g->needs_generic = true;
     }
-    /* Most instances are reached, and few are outgrown more than a few times. */
+    /* It is not yet known which instances will become clones, so the budget is charged for one in eight. */
     while (s->stack.count) {
         uint32_t reached = s->made.count / 8;
         if (reached > g->calls.count && !check_clones(g, reached - g->calls.count, VEC_LAST(&s->stack)))

@@ -26,6 +26,11 @@ bool generic_is_pointer(const ir_module *m, ir_id type)
     return ir_storage_of(m, type) == SpvStorageClassGeneric;
 }
 
+ir_id generic_in_class(ir_module *m, ir_id type, SpvStorageClass storage)
+{
+    return ir_storage_of(m, type) == storage ? type : ir_type_pointer(m, storage, ir_pointee(m, type));
+}
+
 bool generic_is_debug_pointer(const ir_module *m, const ir_inst *inst)
 {
     return ir_is_debug_op(m, inst, DEBUG_OP(TypePointer)) && !ir_is_id(inst, 3) &&

@@ -3,14 +3,8 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
-static void set_operand(rewriter *r, ir_inst *inst, uint32_t i, ir_id value)
-{
-    if (inst->ops[i] != value)
-        ir_set_operand(r->m, inst, i, value);
-}
-
 /* Makes an operand that may be a pointer have the type. */
-static void fit(rewriter *r, ir_inst *inst, uint32_t i, ir_id type)
+static void coerce_to(rewriter *r, ir_inst *inst, uint32_t i, ir_id type)
 {
     ir_module *m = r->m;
     ir_id value = inst->ops[i];
@@ -18,7 +12,7 @@ static void fit(rewriter *r, ir_inst *inst, uint32_t i, ir_id type)
         return;
     ir_builder b =
         ir_before(m, inst->op == SpvOpPhi ? ir_terminator(ir_block_at(m, inst->ops[i + 1])) : inst);
-    set_operand(r, inst, i, generic_convert(r, &b, value, type));
+    ir_set_operand(r->m, inst, i, generic_convert(r, &b, value, type));
 }
 
 /* For a place whose class was declared and not inferred. */
@@ -34,23 +28,18 @@ static void coerce_declared(rewriter *r, ir_inst *inst, uint32_t i, ir_id type)
         diag_hint(r->m->diag,
                   "declare that parameter, result or member with the pointer's own address space");
     }
-    fit(r, inst, i, type);
-}
-
-static ir_id in_same_class(const rewriter *r, ir_id pointer, ir_id other_type)
-{
-    ir_id type = ir_type_of(r->m, pointer);
-    SpvStorageClass storage = ir_storage_of(r->m, other_type);
-    return ir_storage_of(r->m, type) == storage ? type
-                                                : ir_type_pointer(r->m, storage, ir_pointee(r->m, type));
+    coerce_to(r, inst, i, type);
 }
 
 static void coerce_derivation(rewriter *r, ir_inst *inst)
 {
     if (inst->op == SpvOpPtrCastToGeneric || !generic_was_generic(r, inst->id))
         return;
-    ir_id old = ir_source(inst);
-    fit(r, inst, 0, inst->op == SpvOpCopyObject ? inst->type : in_same_class(r, old, inst->type));
+    ir_id base_type = ir_type_of(r->m, ir_source(inst));
+    coerce_to(r, inst, 0,
+              inst->op == SpvOpCopyObject
+                  ? inst->type
+                  : generic_in_class(r->m, base_type, ir_storage_of(r->m, inst->type)));
     bool is_concrete = !generic_is_pointer(r->m, inst->type);
     if (inst->op == SpvOpBitcast && is_concrete && inst->type == ir_type_of(r->m, ir_source(inst)))
         generic_supersede(r, inst, ir_source(inst));
@@ -75,7 +64,7 @@ static void coerce_accessed(rewriter *r, ir_inst *inst, uint32_t i)
         generic_refuse(r, inst, pointer);
     } else if (is_followed || ir_op_of(r->m, pointer) == SpvOpPtrCastToGeneric) {
         ir_builder b = ir_before(r->m, inst);
-        set_operand(r, inst, i, generic_concrete(r, &b, pointer));
+        ir_set_operand(r->m, inst, i, generic_concrete(r, &b, pointer));
     }
     if (is_followed && is_mixed_class(classes) &&
         (!r->to_dispatch.count || VEC_LAST(&r->to_dispatch) != inst))
@@ -89,7 +78,7 @@ static void coerce_load_or_store(rewriter *r, ir_inst *inst)
     const pointer_facts *facts = generic_facts(r, ir_pointer(inst));
     ir_id type = generic_stored_type(r, ir_pointer(inst));
     if (inst->op == SpvOpStore)
-        (facts && facts->value.has_slot ? fit : coerce_declared)(r, inst, 1, type);
+        (facts && facts->value.has_slot ? coerce_to : coerce_declared)(r, inst, 1, type);
     coerce_accessed(r, inst, 0);
     ir_id address = ir_pointer(inst);
     if (type == ir_pointee_of(m, address))
@@ -104,7 +93,7 @@ static void coerce_call(rewriter *r, ir_inst *call)
 {
     uint32_t i = 1;
     IR_EACH_PARAM(param, ir_function_at(r->m, ir_callee(call)))
-        (generic_was_generic(r, param->id) ? fit : coerce_declared)(r, call, i++, param->type);
+        (generic_was_generic(r, param->id) ? coerce_to : coerce_declared)(r, call, i++, param->type);
 }
 
 static void coerce_members(rewriter *r, ir_inst *inst)
@@ -112,10 +101,10 @@ static void coerce_members(rewriter *r, ir_inst *inst)
     ir_id type = inst->type;
     if (inst->op == SpvOpCompositeConstruct) {
         for (uint32_t i = 0; i < inst->count; i++)
-            fit(r, inst, i, ir_member_type(r->m, type, i));
+            coerce_to(r, inst, i, ir_member_type(r->m, type, i));
         return;
     }
-    fit(r, inst, 0, ir_type_at(r->m, type, inst->ops + IR_INSERT_INDEX, inst->count - 2U));
+    coerce_to(r, inst, 0, ir_type_at(r->m, type, inst->ops + IR_INSERT_INDEX, inst->count - 2U));
 }
 
 static void coerce_comparison(rewriter *r, ir_inst *inst)
@@ -126,8 +115,8 @@ static void coerce_comparison(rewriter *r, ir_inst *inst)
     class_set classes = generic_classes(r, left) | generic_classes(r, right);
     if (is_single_class(classes) || r->keeps_generic || inst->op == SpvOpPtrDiff) {
         ir_id type = generic_type_for(r, classes, ir_type_of(r->m, left));
-        fit(r, inst, 0, type);
-        fit(r, inst, 1, type);
+        coerce_to(r, inst, 0, type);
+        coerce_to(r, inst, 1, type);
         return;
     }
     generic_compare(r, inst, inst->op == SpvOpPtrEqual, left, right);
@@ -165,12 +154,12 @@ static void coerce_as_they_were(rewriter *r, ir_inst *inst, bool wants_address)
             continue;
         ir_builder b = ir_before(r->m, inst);
         if (r->keeps_generic) {
-            fit(r, inst, i, generic_type_for(r, IN_UNKNOWN, ir_type_of(r->m, pointer)));
+            coerce_to(r, inst, i, generic_type_for(r, IN_UNKNOWN, ir_type_of(r->m, pointer)));
         } else if (wants_address && is_mixed_class(generic_classes(r, pointer))) {
             if (ir_is_needed(r->m, inst->id))
                 VEC_PUSH(r->arena, &r->to_dispatch, inst);
         } else if (wants_address) {
-            set_operand(r, inst, i, generic_concrete(r, &b, pointer));
+            ir_set_operand(r->m, inst, i, generic_concrete(r, &b, pointer));
         } else {
             ir_error(r->m, DIAG_ILLEGAL, inst,
                      "the target has no Generic pointers, but this instruction needs one");
@@ -202,7 +191,7 @@ void generic_coerce_operands(rewriter *r, ir_inst *inst)
     case SpvOpPhi:
     case SpvOpSelect:
         IR_EACH_ID_OPERAND(i, inst)
-            fit(r, inst, i, inst->type);
+            coerce_to(r, inst, i, inst->type);
         break;
     case SpvOpLoad:
     case SpvOpStore:
@@ -212,7 +201,7 @@ void generic_coerce_operands(rewriter *r, ir_inst *inst)
         coerce_call(r, inst);
         break;
     case SpvOpReturnValue:
-        (map_get(&r->generic_results, ir_function_of(inst)->def->id) ? fit : coerce_declared)(
+        (map_get(&r->generic_results, ir_function_of(inst)->def->id) ? coerce_to : coerce_declared)(
             r, inst, 0, ir_function_of(inst)->def->type);
         break;
     case SpvOpCompositeConstruct:

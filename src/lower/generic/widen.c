@@ -25,86 +25,83 @@ static bool casts_to_other_class(const ir_module *m, const ir_inst *inst)
     return inst->op == SpvOpBitcast && class_set_of(ir_storage_of(m, inst->type)) == IN_UNKNOWN;
 }
 
-static ir_id as_generic(ir_module *m, ir_id type)
-{
-    return ir_type_pointer(m, SpvStorageClassGeneric, ir_pointee(m, type));
-}
-
 static bool keeps_signature(const ir_module *m, const ir_function *function)
 {
     return !function->first || ir_is_in_entry_point(m, function->def->id) ||
            ir_is_linked(m, function->def->id);
 }
 
-static void check(widener *l, ir_inst *inst, ir_id actual)
+static void check(widener *w, ir_inst *inst, ir_id actual)
 {
     bool is_in_signature = inst->op == SpvOpFunction || inst->op == SpvOpFunctionParameter;
-    if (!disagrees(l->m, inst->type, actual) ||
-        (is_in_signature && keeps_signature(l->m, ir_function_of(inst))))
+    if (!disagrees(w->m, inst->type, actual) ||
+        (is_in_signature && keeps_signature(w->m, ir_function_of(inst))))
         return;
-    ir_set_type(l->m, inst, as_generic(l->m, inst->type));
+    ir_set_type(w->m, inst, generic_in_class(w->m, inst->type, SpvStorageClassGeneric));
     if (is_in_signature)
-        ir_update_signature(l->m, &l->arena, ir_function_of(inst));
-    VEC_PUSH(&l->arena, &l->widened, inst);
+        ir_update_signature(w->m, &w->arena, ir_function_of(inst));
+    VEC_PUSH(&w->arena, &w->widened, inst);
 }
 
-static void check_call(widener *l, ir_inst *call)
+static void check_call(widener *w, ir_inst *call)
 {
-    ir_function *callee = ir_function_at(l->m, ir_callee(call));
+    ir_function *callee = ir_function_at(w->m, ir_callee(call));
     uint32_t i = 1;
     IR_EACH_PARAM(param, callee)
-        check(l, param, ir_type_of(l->m, call->ops[i++]));
-    check(l, call, callee->def->type);
+        check(w, param, ir_type_of(w->m, call->ops[i++]));
+    check(w, call, callee->def->type);
 }
 
-static void check_store(widener *l, const ir_inst *store)
+static void check_store(widener *w, const ir_inst *store)
 {
-    ir_module *m = l->m;
+    ir_module *m = w->m;
     ir_inst *variable = ir_def(m, ir_pointer(store));
     ir_id pointee = ir_pointee(m, variable->type);
     if (variable->op != SpvOpVariable || !ir_block_of(variable) || variable->count > 1 ||
         !disagrees(m, pointee, ir_type_of(m, ir_stored_value(store))))
         return;
-    pointer_uses derived = pointer_uses_of(m, &l->arena, variable, false);
+    pointer_uses derived = pointer_uses_of(m, &w->arena, variable, false);
     VEC_EACH(i, &derived.uses)
         if (derived.pointers.count > 1 || !is_load_or_store(&derived.uses.items[i]))
             return;
-    ir_set_type(m, variable, ir_type_pointer(m, SpvStorageClassFunction, as_generic(m, pointee)));
-    VEC_PUSH(&l->arena, &l->widened, variable);
+    ir_set_type(
+        m, variable,
+        ir_type_pointer(m, SpvStorageClassFunction, generic_in_class(m, pointee, SpvStorageClassGeneric)));
+    VEC_PUSH(&w->arena, &w->widened, variable);
 }
 
-static void check_inst(widener *l, ir_inst *inst)
+static void check_inst(widener *w, ir_inst *inst)
 {
-    const ir_module *m = l->m;
+    const ir_module *m = w->m;
     if (inst->op == SpvOpFunctionCall) {
-        check_call(l, inst);
+        check_call(w, inst);
     } else if (inst->op == SpvOpStore) {
-        check_store(l, inst);
+        check_store(w, inst);
     } else if (inst->op == SpvOpReturnValue) {
-        check(l, ir_function_of(inst)->def, ir_type_of(m, ir_returned_value(inst)));
+        check(w, ir_function_of(inst)->def, ir_type_of(m, ir_returned_value(inst)));
     } else if (!ir_is_pointer(m, inst->type)) {
         return;
     } else if (inst->op == SpvOpLoad) {
-        check(l, inst, ir_pointee_of(m, ir_pointer(inst)));
+        check(w, inst, ir_pointee_of(m, ir_pointer(inst)));
     } else if (inst->op == SpvOpPhi || inst->op == SpvOpSelect) {
         IR_EACH_ID_OPERAND(i, inst)
-            check(l, inst, ir_type_of(m, inst->ops[i]));
+            check(w, inst, ir_type_of(m, inst->ops[i]));
     } else if (generic_is_derivation(m, inst->op, ir_word(inst, IR_SOURCE)) &&
                !casts_to_other_class(m, inst)) {
-        check(l, inst, ir_type_of(m, ir_source(inst)));
+        check(w, inst, ir_type_of(m, ir_source(inst)));
     }
 }
 
 void generic_widen(ir_module *m)
 {
-    widener l = {.m = m, .arena = arena_make(m->pool)};
+    widener w = {.m = m, .arena = arena_make(m->pool)};
     IR_EACH_IN_CODE(inst, m)
-        check_inst(&l, inst);
-    while (l.widened.count) {
-        ir_inst_vec users = ir_users(m, &l.arena, VEC_POP(&l.widened)->id);
+        check_inst(&w, inst);
+    while (w.widened.count) {
+        ir_inst_vec users = ir_users(m, &w.arena, VEC_POP(&w.widened)->id);
         VEC_EACH(i, &users)
             if (ir_block_of(users.items[i]))
-                check_inst(&l, users.items[i]);
+                check_inst(&w, users.items[i]);
     }
-    arena_release(&l.arena);
+    arena_release(&w.arena);
 }

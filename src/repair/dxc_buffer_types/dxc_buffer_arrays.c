@@ -60,8 +60,9 @@ static void mark_assigned_arrays(pass_context *c, ir_block *block)
 
 typedef struct {
     pass_context *c;
-    ir_id loaded, element,
-        array; /* The old type of a variable's value, the pointer to one buffer, and the new type. */
+    ir_id loaded;  /* The old type of the variable's value: a pointer to an array of descriptors. */
+    ir_id element; /* A pointer to one buffer. */
+    ir_id array;   /* The new type: an array of those. */
 } array_retyping;
 
 static void index_variable(const array_retyping *r, ir_id variable, ir_inst *chain)

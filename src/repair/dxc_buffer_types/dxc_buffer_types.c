@@ -4,9 +4,9 @@
  *
  *   - A pointer to an array of counters is loaded as a pointer to one: the load gets the true type.
  *   - It is stored as a pointer to one: it gets the index of the buffer that is stored or returned beside it.
- *   - A pointer is put in a struct's member that is typed as the buffer, and taken out again: the struct
- * goes.
- *   - Buffers are assigned to the elements of a local array: see repair/dxc_buffer_arrays.c.
+ *   - A pointer is put in a struct's member that is typed as the buffer, and extracted again: the
+ *     extraction becomes a copy of the pointer.
+ *   - Buffers are assigned to the elements of a local array: see dxc_buffer_arrays.c.
  *
  * Requires: only what the reader guarantees. */
 #include "repair/dxc_buffer_types/dxc_buffer_arrays.h"

@@ -110,9 +110,9 @@ static bool access_real(ir_module *m, ir_inst *access, ir_id real)
     ir_builder b = ir_before(m, access);
     uint32_t *ops = arena_copy(&m->arena, access->ops, access->count, sizeof *ops);
     ops[IR_POINTER] = real;
-    bool is_exchange =
-        access->op == SpvOpAtomicCompareExchange || access->op == SpvOpAtomicCompareExchangeWeak;
-    uint32_t first = !is_atomic ? IR_STORED_VALUE : is_exchange ? IR_EXCHANGED_VALUE : IR_ATOMIC_VALUE;
+    uint32_t first = !is_atomic                       ? IR_STORED_VALUE
+                     : ir_is_compare_exchange(access) ? IR_EXCHANGED_VALUE
+                                                      : IR_ATOMIC_VALUE;
     for (uint32_t i = first; i < (is_atomic ? access->count : first + (access->op == SpvOpStore)); i++)
         if (!(ops[i] = reinterpret(&b, ops[i], type)))
             return false;

@@ -1,26 +1,9 @@
-/* Two flags that change what entry points declare. */
-#include "transform/interface.h"
+/* Sets or clears the execution mode MaximallyReconvergesKHR on every entry point, with its extension. */
+#include "transform/pass.h"
 
-static void list_only_used(pass_context *c)
-{
-    ir_module *m = c->m;
-    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        ir_rewrite(m, entry_point, SpvOpEntryPoint, 0, entry_point->ops, ir_interface_start(entry_point));
-    interface_update(m);
-}
+enum { CHOICE_ADD, CHOICE_REMOVE };
 
-static const pass_option unused_flag = {
-    {"remove-unused-interface-variables", NULL, "list in each entry point only what it uses"},
-    .role = OPTION_RUNS_IN_ORDER};
-
-const pass pass_remove_unused_interface_variables = {
-    {"remove-unused-interface-variables", NULL, "lists in each entry point only the variables that it uses"},
-    .selection = PASS_ON_REQUEST,
-    PASS_OPTIONS(&unused_flag),
-    .run = list_only_used,
-};
-
-static const pass_option reconvergence_flag = {
+static const pass_option flag = {
     {"modify-maximal-reconvergence", "add|remove", "set or clear MaximallyReconvergesKHR"},
     .role = OPTION_RUNS_IN_ORDER};
 
@@ -33,7 +16,7 @@ static void modify_reconvergence(pass_context *c)
         if (ir_execution_mode(mode) == SpvExecutionModeMaximallyReconvergesKHR)
             ir_remove(m, mode);
     ir_remove_extension(m, "SPV_KHR_maximal_reconvergence");
-    if (option_choice(&reconvergence_flag, c->run->value))
+    if (option_choice(&flag, c->run->value) == CHOICE_REMOVE)
         return;
     ir_add_extension(m, "SPV_KHR_maximal_reconvergence");
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS]) {
@@ -48,6 +31,6 @@ static void modify_reconvergence(pass_context *c)
 const pass pass_modify_maximal_reconvergence = {
     {"modify-maximal-reconvergence", NULL, "sets or clears MaximallyReconvergesKHR on each entry point"},
     .selection = PASS_ON_REQUEST,
-    PASS_OPTIONS(&reconvergence_flag),
+    PASS_OPTIONS(&flag),
     .run = modify_reconvergence,
 };

@@ -1,46 +1,12 @@
-/* Two rules for descriptors that the validator does not check. */
+/* Carries NonUniform from the index of a descriptor array to the pointer or handle that an access takes.
+ * Vulkan asks for the decoration on that very operand, and the validator does not check it.
+ *
+ *   Before:  %p = OpAccessChain %textures %i     only %i is NonUniform
+ *            %image = OpLoad %p
+ *   After:   %i, %p and %image are NonUniform */
 #include "analysis/decorations.h"
 #include "analysis/origin.h"
 #include "transform/pass.h"
-#include "transform/rematerialize.h"
-
-/* ---- An image or a sampler is loaded in the block that uses it. */
-
-static bool is_used_elsewhere(const ir_module *m, const ir_inst *inst)
-{
-    IR_EACH_USE(use, m, inst->id)
-        if (use->user->list != inst->list && !ir_is_debug(m, use->user))
-            return true;
-    return false;
-}
-
-static void load_in_place(pass_context *c)
-{
-    ir_module *m = c->m;
-    ir_function_vec functions = {0};
-    IR_EACH(type, &m->sections[IR_GLOBALS]) {
-        if (!ir_is_handle(m, type->id) || type->op == SpvOpTypeAccelerationStructureKHR)
-            continue;
-        IR_EACH_USE(use, m, type->id) {
-            const ir_inst *load = use->user;
-            if (load->op != SpvOpLoad || pass_mark(c, ir_function_of(load)->def->id) ||
-                !is_used_elsewhere(m, load))
-                continue;
-            pass_set_mark(c, ir_function_of(load)->def->id, 1);
-            VEC_PUSH(&c->arena, &functions, ir_function_of(load));
-        }
-    }
-    VEC_EACH(i, &functions)
-        rematerialize_uses(c, functions.items[i]);
-}
-
-const pass pass_handle_loads = {
-    {"handle-loads", NULL, "loads each image and sampler in the block that uses it"},
-    .applies = is_shader,
-    .run = load_in_place,
-};
-
-/* ---- NonUniform is on the very operand that an access takes. */
 
 static void mark(pass_context *c, u32_vec *work, ir_id id)
 {

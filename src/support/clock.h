@@ -1,4 +1,0 @@
-/* The time, for reports. */
-#pragma once
-
-#include "platform/runtime.h"
