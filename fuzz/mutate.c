@@ -235,13 +235,13 @@ static bool decorate(mutator *u, uint32_t at)
     return id != 0;
 }
 
-/* The generator word chooses the options: see driver/pipeline.c. */
+/* The generator word chooses the options: see pipeline.c. */
 static bool change_header(mutator *u)
 {
     if (one_in(u, 4))
         u->m->version = SPIRV_VERSION(1, below(u, 7));
     else
-        u->m->generator ^= 1U << below(u, 16);
+        u->m->generator ^= 1U << (24 + below(u, 24)) % 32;
     return true;
 }
 

@@ -1,5 +1,6 @@
-/* Modules through every pass, and through the optimizer too where OPTIMIZE is 1. The low bits of the header's
- * generator word choose the options, so that an input is a module that spv-legalize can read as it is. */
+/* Modules through every pass, and through the optimizer too where OPTIMIZE is 1. The low 16 and the high 8
+ * bits of the header's generator word choose the options, so that an input is a module that spv-legalize can
+ * read as it is. */
 #include "mutate.h"
 #include "target.h"
 
@@ -15,7 +16,7 @@ static spvl_options *options_for(uint32_t bits)
 {
     static const struct {
         const char *name, *value;
-    } flags[16] = {
+    } flags[32] = {
         {"target-env", "vulkan1.3"},
         {"target-env", "opencl2.2"},
         {"lifetime", "undef"},
@@ -32,14 +33,22 @@ static spvl_options *options_for(uint32_t bits)
         {OPTIMIZE ? "inline-entry-points-exhaustive" : "skip", OPTIMIZE ? NULL : "image,lifetime"},
         {"preserve-bindings", NULL},
         {"preserve-interface", NULL},
+        [24] = {"target-env", "webgpu"},
+        {"spirv-version", "1.0"},
+        {"spirv-version", "1.6"},
+        {"sampler-bindings", "interleave"},
+        {"storage-image-format", "r32f"},
+        {"drop-point-size", NULL},
+        {"coopvec-sums", "f16"},
+        {"avoid", "LongVectorEXT"},
     };
     spvl_options *options = spvl_options_create();
     set_option(options, "max-memory",
                "128"); /* The limit itself is tested elsewhere, and is slow to reach. */
     if (OPTIMIZE)
         set_option(options, "optimize", NULL);
-    for (int i = 0; i < 16; i++)
-        if (bits >> i & 1)
+    for (int i = 0; i < 32; i++)
+        if (bits >> i & 1 && flags[i].name)
             set_option(options, flags[i].name, flags[i].value);
     return options;
 }

@@ -52,6 +52,39 @@ static void test_a_result_reports_what_changed(void)
     spvl_result_destroy(result);
 }
 
+static void test_a_result_lists_what_the_host_supplies(void)
+{
+    static const char vertex[] =
+        "OpCapability Shader OpCapability DrawParameters\n"
+        "OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint Vertex %main \"main\" %base %push\n"
+        "OpDecorate %base BuiltIn BaseInstance OpDecorate %length SpecId 7\n"
+        "OpDecorate %Push Block OpMemberDecorate %Push 0 Offset 0\n"
+        "%void = OpTypeVoid %fn = OpTypeFunction %void %int = OpTypeInt 32 1\n"
+        "%length = OpSpecConstant %int 3 %Array = OpTypeArray %int %length\n"
+        "%Push = OpTypeStruct %int %to_Push = OpTypePointer PushConstant %Push\n"
+        "%to_input = OpTypePointer Input %int %to_Array = OpTypePointer Function %Array\n"
+        "%base = OpVariable %to_input Input %push = OpVariable %to_Push PushConstant\n"
+        "%main = OpFunction %void None %fn %entry = OpLabel\n"
+        "%local = OpVariable %to_Array Function\n"
+        "%x = OpLoad %int %base %y = OpLoad %Push %push\n"
+        "OpReturn OpFunctionEnd\n";
+    spvl_options *options = spvl_options_create();
+    assert(spvl_options_set(options, "target-env", "webgpu") == SPVL_OK);
+    assert(spvl_options_set(options, "push-constant-binding", "2:5") == SPVL_OK);
+    spvl_result *result = legalize(options, vertex, strlen(vertex), SPVL_OK);
+    spvl_options_destroy(options);
+    const spvl_binding *binding = spvl_result_binding(result, 0);
+    assert(binding->set == 2 && binding->binding == 5 && binding->kind == SPVL_BINDING_UNIFORM_BUFFER);
+    assert(binding->has_push_constants && !binding->has_input_binding && binding->min_size == 272);
+    assert(binding->stages == SPVL_STAGE_VERTEX && !spvl_result_binding(result, 1));
+    const spvl_host_value *value = spvl_result_host_value(result, 0);
+    assert(strcmp(value->name, "BaseInstance") == 0 && value->binding == 5 && value->offset == 260);
+    const spvl_frozen_constant *frozen = spvl_result_frozen_constant(result, 0);
+    assert(frozen->id == 7 && strcmp(frozen->value, "3") == 0 && !spvl_result_frozen_constant(result, 1));
+    spvl_result_destroy(result);
+}
+
 static void test_the_input_needs_no_alignment_and_is_not_kept(void)
 {
     spvl_result *first = legalize(NULL, shader, strlen(shader), SPVL_OK);
@@ -138,6 +171,7 @@ static void test_threads_share_options(void)
 int main(void)
 {
     test_a_result_reports_what_changed();
+    test_a_result_lists_what_the_host_supplies();
     test_the_input_needs_no_alignment_and_is_not_kept();
     test_a_refused_option_changes_nothing();
     test_each_failure_has_its_status();

@@ -13,7 +13,7 @@ _spv_legalize() {
     fi
     case $flag in
     --target-env)
-        choices=$(echo vulkan1.{0..4} vulkan1.1spv1.4 spv1.{0..6} opencl{1.2,2.0,2.1,2.2}{,embedded} opengl4.{0,1,2,3,5})
+        choices=$(echo webgpu vulkan1.{0..4} vulkan1.1spv1.4 spv1.{0..6} opencl{1.2,2.0,2.1,2.2}{,embedded} opengl4.{0,1,2,3,5})
         ;;
     --passes) choices="none $("$1" --list-passes | cut -d' ' -f1)" ;;
     --skip | --enable) choices=$("$1" --list-passes | cut -d' ' -f1) ;;

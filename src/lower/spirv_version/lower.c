@@ -203,6 +203,9 @@ static void lower_declarations(pass_context *c)
         ir_add_capability(m, SpvCapabilityShader);
         ir_add_capability(m, SpvCapabilityShaderViewportIndexLayerEXT);
     }
+    /* The older extension for these has no casts between pointers and vectors. */
+    if (is_before(m, 5) && ir_has_capability(m, SpvCapabilityPhysicalStorageBufferAddresses))
+        ir_add_extension(m, "SPV_KHR_physical_storage_buffer");
     interface_relist(c);
 }
 

@@ -46,8 +46,18 @@ static bool is_plain_atomic(const ir_module *m, const ir_inst *atomic, access_en
     return ir_signedness(type) ? !is_unsigned_extreme(atomic) : !is_signed_extreme(atomic);
 }
 
+static bool copies_shared_memory(const ir_module *m, const ir_inst *access)
+{
+    if (access->op != SpvOpStore)
+        return access->op == SpvOpCopyMemory;
+    const ir_inst *value = ir_def(m, ir_stored_value(access));
+    SpvStorageClass from = value->op == SpvOpLoad ? ir_storage_at(m, ir_pointer(value)) : SpvStorageClassMax;
+    return from == SpvStorageClassStorageBuffer || from == SpvStorageClassWorkgroup;
+}
+
 /* A translator makes a member atomic if some atomic touches it. That fails for a vector's component, and for
- * a load or store of an aggregate. Tint also takes every indexed integer of such a variable for an atomic. */
+ * a load or store of an aggregate. Tint also takes every indexed integer of such a variable for an atomic,
+ * and forgets to convert a load that is stored straight into one. */
 static bool has_awkward_atomics(pass_context *c, ir_inst *variable)
 {
     ir_module *m = c->m;
@@ -69,7 +79,8 @@ static bool has_awkward_atomics(pass_context *c, ir_inst *variable)
         ir_id type = ir_pointee_of(m, use->pointer);
         access_end end = end_of(c, use->pointer);
         bool is_indexed_integer = ir_op_of(m, type) == SpvOpTypeInt && end.parent != SpvOpTypeStruct;
-        if (is_aggregate(m, type) || (is_indexed_integer && !map_get(&atomic_members, end.member + 1)))
+        bool is_atomic = map_get(&atomic_members, end.member + 1);
+        if (is_aggregate(m, type) || (is_atomic ? copies_shared_memory(m, use->user) : is_indexed_integer))
             return true;
     }
     return false;

@@ -1,7 +1,9 @@
-/* Replaces two kinds of value that the translators refuse in some places or all.
+/* Replaces the kinds of value that the translators refuse in some places or all.
  *
  *   Before:  OpUndef %T                               After:  OpConstantNull %T
  *            OpCompositeConstructReplicateEXT %x              OpCompositeConstruct %x %x %x
+ *            OpConstantNull %half                             OpConstant %half 0
+ *            OpCompositeConstruct %v4 %v2 %v2                 OpVectorShuffle %v2 %v2 0 1 0 1
  *
  * Leaves: a replicated composite whose length is specialized, or too long for one instruction. */
 #include "analysis/type_facts.h"
@@ -9,10 +11,46 @@
 
 enum { MOST_COPIES = 65000 };
 
+/* Tint has no null half, alone or in a struct. */
+static ir_id zero_of(ir_module *m, ir_id type)
+{
+    const ir_inst *def = ir_def(m, type);
+    if (def->op == SpvOpTypeFloat && ir_bit_width(def) == 16)
+        return ir_const_bits(m, type, 0);
+    if (def->op != SpvOpTypeStruct || !ir_has_capability(m, SpvCapabilityFloat16) ||
+        count_scalars(m, type) > MOST_COPIES)
+        return ir_const_null(m, type);
+    ir_id *members = ARENA_ARRAY(&m->arena, ir_id, def->count);
+    for (uint32_t i = 0; i < def->count; i++)
+        members[i] = zero_of(m, def->ops[i]);
+    return ir_intern(m, SpvOpConstantComposite, type, members, def->count);
+}
+
+static bool replace_with_zero(ir_module *m, ir_inst *inst)
+{
+    if ((inst->op == SpvOpConstantNull && !ir_has_capability(m, SpvCapabilityFloat16)) ||
+        !is_plain_type(m, inst->type))
+        return false;
+    ir_id zero = zero_of(m, inst->type);
+    bool differs = inst->op != ir_op_of(m, zero);
+    if (differs)
+        ir_replace(m, inst, zero);
+    return differs;
+}
+
+/* Tint takes equal operands for one scalar that fills the vector. */
+static bool is_doubled_pair(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpCompositeConstruct && inst->count == 2 && inst->ops[0] == inst->ops[1] &&
+           ir_component_count(m, inst->type) == 4;
+}
+
 static bool spell_out(ir_module *m, ir_inst *inst)
 {
-    if (inst->op == SpvOpUndef && is_plain_type(m, inst->type)) {
-        ir_replace(m, inst, ir_const_null(m, inst->type));
+    if (inst->op == SpvOpUndef || inst->op == SpvOpConstantNull)
+        return replace_with_zero(m, inst);
+    if (is_doubled_pair(m, inst)) {
+        ir_rewrite(m, inst, SpvOpVectorShuffle, inst->type, WORDS(inst->ops[0], inst->ops[0], 0, 1, 0, 1));
         return true;
     }
     uint32_t count = ir_is_replicate(inst) ? ir_member_count(m, inst->type) : 0;
@@ -36,15 +74,9 @@ static void make_values_plain(pass_context *c)
     ir_rewrite_insts(m, spell_out);
 }
 
-static bool applies(const pass_context *c)
-{
-    return is_shader(c) &&
-           (ir_may_hold(c->m, SpvOpUndef) || ir_has_capability(c->m, SpvCapabilityReplicatedCompositesEXT));
-}
-
 const pass pass_plain_values = {
-    {"plain-values", NULL, "gives undefined values zero, and spells out replicated composites"},
+    {"plain-values", NULL, "spells out undefined, null and replicated values"},
     .selection = PASS_ON_REQUEST,
-    .applies = applies,
+    .applies = is_shader,
     .run = make_values_plain,
 };

@@ -30,8 +30,7 @@ static const char *check_choice(const char *value)
     return parse_choice(value).format ? NULL : "a format as GLSL spells it, such as rgba8 or 0:2=r32ui";
 }
 
-static const pass_option flag = {{"storage-image-format", "[SET:BINDING=]FORMAT",
-                                  "the format of one storage image, or of all that have none"},
+static const pass_option flag = {{"storage-image-format", "FORMAT", "for all storage images that have none, or as SET:BINDING=FORMAT for one"},
                                  check_choice,
                                  OPTION_RUNS_IN_PLACE};
 

@@ -11,7 +11,7 @@
  *             loop's merge block follows its continue construct. naga misreads each of those. */
 #include "analysis/nesting.h"
 #include "lower/webgpu/webgpu.h"
-#include "transform/edits.h"
+
 #include "transform/prune.h"
 #include "transform/rematerialize.h"
 
@@ -37,20 +37,6 @@ static switch_shaper shaper_for(pass_context *c, ir_function *function)
 static bool is_switch(const ir_block *block)
 {
     return block && ir_terminator(block)->op == SpvOpSwitch && ir_merge_of(block);
-}
-
-/* Passes the block's phis through locals, so that its predecessors may change. */
-static void demote_phis(ir_module *m, ir_block *block)
-{
-    for (ir_inst *phi; (phi = ir_next_in_run(m, block->insts.first, SpvOpPhi));) {
-        ir_id local = add_local(m, block->function, phi->type);
-        for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
-            ir_builder end = ir_before(m, ir_terminator(ir_block_at(m, phi->ops[i + 1])));
-            ir_store(&end, local, phi->ops[i]);
-        }
-        ir_builder top = ir_before(m, ir_body_of(m, block));
-        ir_supersede(m, phi, ir_load(&top, local));
-    }
 }
 
 /* A new block ahead of `target`, which takes all its edges but a back edge, and has no terminator yet. */

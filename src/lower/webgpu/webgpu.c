@@ -4,6 +4,7 @@
 #include "analysis/origin.h"
 #include "pointer/pointer.h"
 #include "transform/dead_code.h"
+#include "transform/edits.h"
 #include "transform/retype.h"
 
 static bool mentions_any(const ir_inst *inst, bitset ids)
@@ -109,6 +110,19 @@ ir_inst_vec returns_of(arena *a, const ir_function *function)
         if (ir_terminator(block)->op == SpvOpReturn)
             VEC_PUSH(a, &returns, ir_terminator(block));
     return returns;
+}
+
+void demote_phis(ir_module *m, ir_block *block)
+{
+    for (ir_inst *phi; (phi = ir_next_in_run(m, block->insts.first, SpvOpPhi));) {
+        ir_id local = add_local(m, block->function, phi->type);
+        for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
+            ir_builder end = ir_before(m, ir_terminator(ir_block_at(m, phi->ops[i + 1])));
+            ir_store(&end, local, phi->ops[i]);
+        }
+        ir_builder top = ir_before(m, ir_body_of(m, block));
+        ir_supersede(m, phi, ir_load(&top, local));
+    }
 }
 
 bool is_webgpu_stage(const ir_inst *entry_point)

@@ -24,6 +24,9 @@ static inline ir_function *function_of_entry_point(const ir_module *m, const ir_
 /* The OpReturns of a function. */
 ir_inst_vec returns_of(arena *a, const ir_function *function);
 
+/* Passes the block's phis through locals, so that its predecessors may change. */
+void demote_phis(ir_module *m, ir_block *block);
+
 /* For `applies`: other stages have other rules for their interfaces. */
 bool has_only_webgpu_stages(const pass_context *c);
 bool is_webgpu_stage(const ir_inst *entry_point);

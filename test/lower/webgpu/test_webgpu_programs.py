@@ -55,7 +55,7 @@ def cases():
             yield pytest.param(case, id=f"{path.parent.name}/{path.stem}")
 
 
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", list(cases()))
 def test_a_case_is_refused_by_name_or_gives_its_values(case):
     module = legalize(case.module(), *case.variants[0].flags, env=case.env)
     try:
