@@ -43,15 +43,15 @@ static matrix convert(matrix from, spvl_matrix_format format, size_t shortfall)
     matrix to = {from.rows, from.columns, format, NULL, 0};
     spvl_matrix_error error;
     spvl_status status = spvl_matrix_size(to.rows, to.columns, &format, &to.size, &error);
-    require((status == SPVL_OK) == !error.message[0], "the status and the message disagree");
+    insist((status == SPVL_OK) == !error.message[0], "the status and the message disagree");
     if (status != SPVL_OK || to.size > LARGEST)
         return to;
     size_t room = to.size > shortfall ? to.size - shortfall : 1, written = room;
     to.bytes = malloc(room);
     status = spvl_matrix_convert(to.rows, to.columns, &from.format, from.bytes, from.size, &format, to.bytes,
                                  &written, &error);
-    require((status == SPVL_OK) == !error.message[0], "the status and the message disagree");
-    require(status != SPVL_OK || (written == to.size && room == to.size), "the size is not the one promised");
+    insist((status == SPVL_OK) == !error.message[0], "the status and the message disagree");
+    insist(status != SPVL_OK || (written == to.size && room == to.size), "the size is not the one promised");
     if (status != SPVL_OK) {
         free(to.bytes);
         to.bytes = NULL;
@@ -64,8 +64,8 @@ static void check_round_trip(matrix original, spvl_matrix_layout layout)
 {
     matrix other = convert(original, (spvl_matrix_format){layout, original.format.type, 0}, 0);
     matrix back = other.bytes ? convert(other, original.format, 0) : other;
-    require(!back.bytes || memcmp(back.bytes, original.bytes, original.size) == 0,
-            "a round trip changed a matrix");
+    insist(!back.bytes || memcmp(back.bytes, original.bytes, original.size) == 0,
+           "a round trip changed a matrix");
     free(other.bytes);
     free(back.bytes);
 }

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (first) {
         set_option(options, "skip-validation", NULL);
         spvl_result *second = legalize(options, spvl_result_words(first), spvl_result_word_count(first) * 4);
-        require(second && !spvl_result_changed(second), "the writer's output does not read back as it is");
+        insist(second && !spvl_result_changed(second), "the writer's output does not read back as it is");
         spvl_result_destroy(second);
     }
     spvl_result_destroy(first);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void require(bool holds, const char *what)
+void insist(bool holds, const char *what)
 {
     if (holds)
         return;
@@ -16,7 +16,7 @@ void set_option(spvl_options *options, const char *name, const char *value)
     if (getenv("SPVL_FUZZ_FLAGS"))
         fprintf(stderr, "flag: --%s%s%s\n", name, value ? "=" : "", value ? value : "");
     spvl_status status = spvl_options_set(options, name, value);
-    require(status == SPVL_OK, spvl_options_error(options));
+    insist(status == SPVL_OK, spvl_options_error(options));
 }
 
 spvl_result *legalize(const spvl_options *options, const void *bytes, size_t size)
@@ -24,11 +24,11 @@ spvl_result *legalize(const spvl_options *options, const void *bytes, size_t siz
     spvl_result *result;
     spvl_status status = spvl_legalize(options, bytes, size, &result);
     const spvl_diagnostic *error = spvl_result_diagnostic(result, 0);
-    require((status == SPVL_OK) == !error, "the status and the diagnostics disagree");
-    require((status == SPVL_OK) == (spvl_result_words(result) != NULL), "the status and the output disagree");
+    insist((status == SPVL_OK) == !error, "the status and the diagnostics disagree");
+    insist((status == SPVL_OK) == (spvl_result_words(result) != NULL), "the status and the output disagree");
     if (status == SPVL_OK)
         return result;
-    require(status != SPVL_ERROR_INTERNAL, error->message);
+    insist(status != SPVL_ERROR_INTERNAL, error->message);
     spvl_result_destroy(result);
     return NULL;
 }

@@ -8,7 +8,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 /* Aborts with `what` unless it holds. */
-void require(bool holds, const char *what);
+void insist(bool holds, const char *what);
 /* Prints the flag too if SPVL_FUZZ_FLAGS is set, to repeat a finding with spv-legalize. */
 void set_option(spvl_options *options, const char *name, const char *value);
 /* The result, or NULL if the input was refused as it should be: with a message, and not by our fault. */

@@ -45,6 +45,7 @@ static bool is_standard(uint32_t capability)
 static bool is_spent(uint32_t capability)
 {
     switch (capability) {
+    case SpvCapabilityFloat16Buffer:
     case SpvCapabilityStoragePushConstant16:
     case SpvCapabilityStorageInputOutput16:
     case SpvCapabilityImageGatherExtended:
