@@ -1,6 +1,7 @@
 /* The table of options, which the command line shares, and the parsing of their values. */
 #include "driver/options.h"
 #include "driver/spirv_opt_flags.h"
+#include "platform/compiler.h"
 
 #include <stdlib.h>
 
@@ -40,7 +41,7 @@ static option_values options_default(void)
     };
 }
 
-__attribute__((format(printf, 2, 3))) static bool refuse(setting *s, const char *format, ...)
+PRINTF_LIKE(2, 3) static bool refuse(setting *s, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

@@ -20,7 +20,7 @@ void ir_reserve_ids(ir_module *m, uint32_t bound)
 }
 
 /* A string's first byte is the lowest of its word. */
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "strings are read in place");
+_Static_assert(IS_LITTLE_ENDIAN, "strings are read in place");
 
 const char *ir_string(const ir_inst *inst, uint32_t i)
 {

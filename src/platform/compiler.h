@@ -12,6 +12,19 @@
 #define PRINTF_LIKE(text, first_value)
 #endif
 
+/* For the entry point of a shared library. On Windows its list of exports is enough. */
+#if defined(__GNUC__) && !defined(_WIN32)
+#define EXPORTED __attribute__((visibility("default")))
+#else
+#define EXPORTED
+#endif
+
+#ifdef _MSC_VER
+#define IS_LITTLE_ENDIAN 1
+#else
+#define IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 #define HAS_ADDRESS_SANITIZER 1
 #elif defined(__has_feature)
