@@ -261,6 +261,10 @@ static bool compute_rounded(uint32_t op, double a, double b, double *result)
 static bool compute_nearly(uint32_t op, double a, double b, double *result)
 {
     const double degrees_per_radian = 57.29577951308232;
+    /* MinGW's library reduces a large angle with too few digits of pi, so the result would depend on the
+     * host. */
+    if ((op == GLSL(Sin) || op == GLSL(Cos) || op == GLSL(Tan)) && fabs(a) >= 16384)
+        return false;
     switch (op) {
     case GLSL(Radians):
         return give_float(result, a / degrees_per_radian);
