@@ -21,9 +21,13 @@ add_custom_target(spv-legalize-layer-headers DEPENDS prototypes.h)
 
 set(name VkLayer_SPVL_cooperative_vector)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(spv-legalize-layer MODULE ${sources} structure_sizes.c)
+set(kind MODULE)
+if(APPLE)
+    set(kind SHARED) # There a module is a bundle, which only Apple's linker makes.
+endif()
+add_library(spv-legalize-layer ${kind} ${sources} structure_sizes.c)
 add_dependencies(spv-legalize-layer spv-legalize-layer-headers)
-set_target_properties(spv-legalize-layer PROPERTIES OUTPUT_NAME ${name} C_VISIBILITY_PRESET default
+set_target_properties(spv-legalize-layer PROPERTIES OUTPUT_NAME ${name}
                       LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
 target_include_directories(spv-legalize-layer PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(spv-legalize-layer SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
@@ -40,7 +44,6 @@ if(WIN32)
     set(library_dir ${CMAKE_INSTALL_BINDIR})
     set(manifest_dir ${CMAKE_INSTALL_BINDIR})
 else()
-    set_target_properties(spv-legalize-layer PROPERTIES SUFFIX ${CMAKE_SHARED_LIBRARY_SUFFIX})
     set(file lib${name}${CMAKE_SHARED_LIBRARY_SUFFIX})
     set(library_path ./${file})
     file(RELATIVE_PATH installed_path ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/explicit_layer.d ${CMAKE_INSTALL_FULL_LIBDIR}/${file})

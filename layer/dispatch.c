@@ -2,6 +2,7 @@
 #include "command_buffers.h"
 #include "device_setup.h"
 #include "lowering.h"
+#include "platform/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -233,7 +234,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetPhysicalDeviceProcAddr(
     return self && self->next_physical_proc_addr ? self->next_physical_proc_addr(instance, name) : own;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
+EXPORTED VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)
