@@ -2,10 +2,16 @@ cmake_minimum_required(VERSION 3.22)
 project(spv-legalize VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A SPIR-V to SPIR-V legalizer and optimizer")
 
+# A warning from a compiler that the tests never run must not stop a user's build.
+set(is_strict OFF)
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_HOST_SYSTEM_NAME STREQUAL Linux)
+    set(is_strict ON)
+endif()
+
 option(SPV_LEGALIZE_VALIDATOR "Validate, assemble and disassemble with SPIRV-Tools" ON)
 option(SPV_LEGALIZE_LAYER "Build the Vulkan layer, where Vulkan's headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_LEGALIZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SPV_LEGALIZE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(SPV_LEGALIZE_WERROR "Treat compiler warnings as errors" ${is_strict})
 option(SPV_LEGALIZE_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPV_LEGALIZE_LTO "Optimize the tool across files in a Release build with GCC" ${PROJECT_IS_TOP_LEVEL})
 set(SPV_LEGALIZE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

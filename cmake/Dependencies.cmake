@@ -25,6 +25,10 @@ endfunction()
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
+if(WIN32 AND DEFINED ENV{VULKAN_SDK})
+    include(cmake/WindowsVulkanSdk.cmake)
+endif()
+
 # A parent project may have built either package itself.
 if(NOT TARGET SPIRV-Headers::SPIRV-Headers)
     find_package(SPIRV-Headers CONFIG REQUIRED HINTS ENV VULKAN_SDK)
