@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 deps=$root/.deps
 build=$root/build
-jobs=$(getconf _NPROCESSORS_ONLN)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 die() {
     printf 'spv-legalize: %s\n' "$@" >&2
@@ -67,11 +67,28 @@ install_environment() {
     recipe "$name" >"$deps/$name/recipe"
 }
 
+install_debian_packages() {
+    local states
+    states=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1 | sort -u) || true
+    [[ $states == installed ]] && return
+    [[ $EUID == 0 ]] || die "some packages are missing. Install them with: sudo apt-get install $*"
+    echo "spv-legalize: installing Debian's $*" >&2
+    quietly apt-get update
+    quietly env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+}
+
 find_toolchain() {
     have "${CC:-cc}" && have python3 && { have ninja || have make; } && have cmake &&
         printf '3.22\n%s\n' "$(cmake --version | sed -n 's/^cmake version //p')" | sort -CV && return
     install_environment toolchain "a C11 compiler, CMake 3.22, Python 3.9 and Ninja or Make"
     export PATH=$deps/toolchain/bin:$PATH
+}
+
+# CMake cannot reuse what it cached in the folder $1 if the source, now at $2, has moved.
+forget_if_moved() {
+    if [[ -f $1/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$2" "$1/CMakeCache.txt"; then
+        rm -rf "$1/CMakeCache.txt" "$1/CMakeFiles"
+    fi
 }
 
 # Configures the folder $1 with the other arguments, and with each environment that has been installed.
@@ -83,10 +100,7 @@ configure() {
     done
     is_installed filecheck && prefixes+=$deps/filecheck/libexec/llvm:
     is_installed opencl && set -- -DTEST_OPENCL_PYTHON="$deps/opencl/bin/python" "$@"
-    # CMake cannot reuse what it cached about a checkout that has moved.
-    if [[ -f $folder/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
-        rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
-    fi
+    forget_if_moved "$folder" "$root"
     have ninja && [[ ! -f $folder/CMakeCache.txt ]] && set -- -G Ninja "$@"
     CMAKE_PREFIX_PATH=$prefixes${CMAKE_PREFIX_PATH:-} cmake -S "$root" -B "$folder" \
         -U 'SPIRV-*_DIR' -U 'TEST_*' -U 'Vulkan_*' "$@"
