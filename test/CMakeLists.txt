@@ -86,6 +86,7 @@ function(add_folder_tests pattern)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
     list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
     list(REMOVE_DUPLICATES folders)
+    list(REMOVE_ITEM folders cross) # See cross/run.
     foreach(folder IN LISTS folders)
         add_test(NAME ${folder} COMMAND ${ARGN} test/${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
         set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77

@@ -11,8 +11,12 @@ SHARED = ROOT.parent / "shared"
 """Other people's test files, which stay out of the repository. Tests skip where it is missing."""
 
 SETTINGS: dict[str, str] = json.loads((BUILD / "test" / "settings.json").read_text())
-SPV_LEGALIZE = BUILD / "spv-legalize"
-SPV_COOPVEC_MATRIX = BUILD / "spv-coopvec-matrix"
+CROSS = os.environ.get("SPV_LEGALIZE_CROSS")
+"""Under test/cross/run, the system whose build is tested. The two tools are then that build's."""
+CROSS_BUILD = ROOT / f"build-{CROSS}"
+_TOOLS = CROSS_BUILD / "launchers" if CROSS else BUILD
+SPV_LEGALIZE = _TOOLS / "spv-legalize"
+SPV_COOPVEC_MATRIX = _TOOLS / "spv-coopvec-matrix"
 
 
 def program(name: str) -> str:

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from modules import LEGAL, SPARE_CAPABILITY, on_terminal, pass_tests
+from modules import LEGAL, SPARE_CAPABILITY, on_terminal, pass_tests, posix_only
 
 from harness import spv_legalize
 
@@ -33,7 +33,6 @@ def test_files_folders_and_lists(tmp_path):
         "x/d e.spv",
         "more/g.spv",
     )
-    (tmp_path / "in" / "loop").symlink_to(".")
     (tmp_path / "list").write_bytes(b"\xef\xbb\xbfx/d e.spv \t\r\n\r\n  \r\nmore/")
     done = spv_legalize("--out-dir", "new/out/", "in", "x/c.bin", "@list", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", "")
@@ -41,10 +40,32 @@ def test_files_folders_and_lists(tmp_path):
     assert tree(tmp_path / "new" / "out") == dict.fromkeys(expected, LEGAL)
 
 
+def test_a_list_of_quoted_paths(tmp_path):
+    """As Windows' "Copy as path" gives them."""
+    make(tmp_path, "a b.spv", "c.spv")
+    (tmp_path / "list").write_bytes(b'"a b.spv"\r\n"c.spv" ')
+    assert batch(tmp_path, "@list").returncode == 0
+    assert tree(tmp_path / "out") == {"a b.spv": LEGAL, "c.spv": LEGAL}
+
+
+@posix_only
+def test_a_link_to_a_folder_is_not_entered(tmp_path):
+    make(tmp_path, "in/a.spv")
+    (tmp_path / "in" / "loop").symlink_to(".")
+    assert batch(tmp_path, "in").returncode == 0
+    assert tree(tmp_path / "out") == {"a.spv": LEGAL}
+
+
+def test_an_output_folder_that_cannot_be_made(tmp_path):
+    make(tmp_path, "a.spv", "file")
+    done = spv_legalize("--out-dir", "file/x/y", "a.spv", cwd=tmp_path)
+    assert done.returncode == 1 and "a.spv: error: cannot make the folder file/x" in done.stderr
+
+
 def test_a_bad_input_does_not_stop_the_rest(tmp_path):
     make(tmp_path, "a.spv", "z.spv", "out/bad.spv")
     make(tmp_path, "bad.spv", data=b"DXBC")
-    make(tmp_path, "wide", data="a.spv\n".encode("utf-16"))
+    make(tmp_path, "wide", data="a.spv\n".encode("utf-16-le"))
     (tmp_path / "empty").mkdir()
     done = batch(tmp_path, "a.spv", "bad.spv", "gone.spv", "@lost", "@wide", "empty", "z.spv")
     failed = [line.split(":")[0] for line in done.stderr.splitlines() if ": error: " in line]
@@ -94,6 +115,7 @@ def test_dots_do_not_lead_out(tmp_path):
     assert tree(tmp_path) == {**before, "here/out/a.spv": LEGAL, "here/out/b.spv": LEGAL}
 
 
+@posix_only
 @pytest.mark.parametrize(
     "link, target", [("x", "../outside"), ("b.spv", "../outside/a.spv"), ("b.spv", "../outside/new")]
 )
@@ -107,6 +129,7 @@ def test_links_do_not_lead_out(link, target, tmp_path):
     assert tree(tmp_path / "outside") == {"a.spv": SPARE_CAPABILITY}
 
 
+@posix_only
 def test_links_that_stay_below_the_folder_are_followed(tmp_path):
     make(tmp_path, "a.spv", "real/x/b.spv")
     (tmp_path / "out").symlink_to("real")
@@ -129,6 +152,7 @@ def test_check_and_report(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@posix_only
 def test_a_terminal_gets_progress_and_a_count(tmp_path):
     make(tmp_path, "in/a.spv", "in/b.spv")
     make(tmp_path, "in/c.spv", data=b"")

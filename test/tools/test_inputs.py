@@ -7,7 +7,7 @@ import threading
 
 import numpy as np
 import pytest
-from modules import LEGAL, SPARE_CAPABILITY, on_terminal, shader
+from modules import LEGAL, SPARE_CAPABILITY, on_terminal, posix_only, shader
 
 from harness import assemble, disassemble, legalize, refusal, spv_legalize
 
@@ -80,7 +80,17 @@ def test_no_prefix_of_a_module_is_taken_for_one(tmp_path):
     assert done.returncode == 1 and done.stderr.count(": error: ") == len(LEGAL)
 
 
-@pytest.mark.parametrize("name", ["a b.spv", "-dash", "@at", "\u7740\u8272.glsl", "\udcff\n.spv", "n" * 255])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a b.spv",
+        "-dash",
+        "@at",
+        "\u7740\u8272.glsl",
+        "n" * 255,
+        pytest.param("\udcff\n.spv", marks=posix_only),
+    ],
+)
 def test_any_name_and_the_same_one_for_the_output(name, tmp_path):
     (tmp_path / name).write_bytes(SPARE_CAPABILITY)
     assert spv_legalize("-o", name, "--", name, cwd=tmp_path).returncode == 0
@@ -108,6 +118,7 @@ HOSTILE = "\x1b]0;x\x07\r\u009b\u202e"
 ESCAPED = r"\x1b]0;x\x07\x0d\xc2\x9b\xe2\x80\xae"
 
 
+@posix_only
 def test_names_cannot_send_control_codes(tmp_path):
     notes = f'%file = OpString "{HOSTILE}\u00e9"\nOpName %main "{HOSTILE}"'
     (tmp_path / HOSTILE).write_bytes(shader(body="OpLine %file 1 1\nOpStore %one %one", notes=notes).encode())
@@ -117,6 +128,7 @@ def test_names_cannot_send_control_codes(tmp_path):
     assert ESCAPED in spv_legalize(f"--lifetime={HOSTILE}").stderr
 
 
+@posix_only
 def test_a_terminal_gets_neither_binary_nor_control_codes(tmp_path):
     (tmp_path / "a.spv").write_bytes(assemble(shader(notes=f'OpName %main "{HOSTILE}"')))
     status, shown = on_terminal(tmp_path / "a.spv", "-o", "-")
@@ -127,6 +139,7 @@ def test_a_terminal_gets_neither_binary_nor_control_codes(tmp_path):
     assert HOSTILE.encode() in spv_legalize(tmp_path / "a.spv", "-S", "-o", "-").stdout
 
 
+@posix_only
 def test_json_holds_any_file_name(tmp_path):
     name = f'"\\\n{HOSTILE}\U0001f600'
     (tmp_path / f"{name}\udcff").write_bytes(LEGAL)

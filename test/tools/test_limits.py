@@ -4,11 +4,15 @@ import resource
 import struct
 
 import pytest
-from modules import LEGAL, shader
+from modules import LEGAL, ON_WINDOWS, calls, chain, deepest_modules, nested_ifs, posix_only, shader
 
 from harness import SPV_LEGALIZE, assemble, spv_legalize
 
 IS_SANITIZED = b"__asan_init" in SPV_LEGALIZE.read_bytes() or b"__tsan_init" in SPV_LEGALIZE.read_bytes()
+NO_MEMORY_CAP = IS_SANITIZED or ON_WINDOWS
+with_memory_cap = pytest.mark.skipif(
+    NO_MEMORY_CAP, reason="a sanitizer or wine needs all of the address space"
+)
 HUGE = "%huge = OpConstant %uint 2147483648\n"
 
 
@@ -16,7 +20,7 @@ def bounded(module, *flags, memory=2 << 30):
     def cap():
         seconds = 60 if IS_SANITIZED else 5
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-        if not IS_SANITIZED:
+        if not NO_MEMORY_CAP:
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
 
     return spv_legalize(*flags, "-", "-o", "-", input=module, preexec_fn=cap)
@@ -30,11 +34,6 @@ def refused(module, *flags, **options):
 
 def with_bound(bound):
     return LEGAL[:12] + struct.pack("<I", bound) + LEGAL[16:]
-
-
-def chain(first, link, count):
-    """Types %t0 to %tCOUNT, where `link` makes each from the one before."""
-    return "\n".join([f"%t0 = {first}", *(f"%t{i + 1} = {link.format(f'%t{i}')}" for i in range(count))])
 
 
 def test_id_bound():
@@ -61,13 +60,13 @@ def test_memory():
     assert "memory limit of 1 MiB" in refused(MANY_SUMS, "--max-memory=1")
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+@with_memory_cap
 def test_the_validator_is_not_started_without_the_memory_for_it():
     assert bounded(MANY_SUMS, "--skip-validation", memory=64 << 20).returncode == 0
     assert "out of memory" in refused(MANY_SUMS, memory=64 << 20)
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+@with_memory_cap
 def test_a_module_that_fits_is_not_refused():
     """It is 8 MB of embedded source, for which the validator needs 16 MB."""
     text = "".join(f'%text{i} = OpString "{"x" * 200_000}"\n' for i in range(40))
@@ -76,7 +75,7 @@ def test_a_module_that_fits_is_not_refused():
     assert bounded(module, memory=128 << 20).returncode == 0
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+@with_memory_cap
 @pytest.mark.parametrize("mebibytes", [200, 400])
 def test_threads_share_a_cap_on_memory(tmp_path, mebibytes):
     def cap():
@@ -113,15 +112,6 @@ def test_a_huge_output_array():
     assert "longer than the limit" in refused(
         shader(declarations, notes="OpDecorate %out Location 0", interface="%out")
     )
-
-
-def nested_ifs(depth):
-    opening = (
-        f"OpSelectionMerge %m{i} None\nOpBranchConditional %true %b{i} %m{i}\n%b{i} = OpLabel"
-        for i in range(depth)
-    )
-    closing = (f"OpBranch %m{i}\n%m{i} = OpLabel" for i in reversed(range(depth)))
-    return shader(body="\n".join([*opening, *closing]))
 
 
 def test_control_flow_nesting():
@@ -228,23 +218,6 @@ def test_clones():
     assert "--max-clones" in refused(specializations(4), "--max-clones=5")
 
 
-def calls(callees, length=1):
-    """A function for each item, which fills an array in shared memory and calls those that the item lists."""
-    lines = []
-    for i, called in enumerate(callees):
-        lines += [f"%f{i} = OpFunction %void None %fn", f"%l{i} = OpLabel"]
-        lines += [f"%v{i} = OpCompositeConstruct %array {'%one ' * length}", f"OpStore %out %v{i}"]
-        lines += [f"%c{i}_{j} = OpFunctionCall %void %f{callee}" for j, callee in enumerate(called)]
-        lines += ["OpReturn", "OpFunctionEnd"]
-    declarations = f"""%length = OpConstant %uint {length}
-        %array = OpTypeArray %uint %length
-        %shared = OpTypePointer Workgroup %array
-        %out = OpVariable %shared Workgroup"""
-    return shader(
-        declarations, "%call = OpFunctionCall %void %f0", functions="\n".join(lines), interface="%out"
-    )
-
-
 def call_tree(depth, length=1):
     return calls([[level + 1] * 2 for level in range(depth)] + [[]], length)
 
@@ -264,3 +237,16 @@ def test_output_growth():
 def test_recursion(flags):
     said = refused(calls([[1], [0]]), "--target-env=vulkan1.3", *flags)
     assert "cycle" in said or "recurs" in said
+
+
+@posix_only
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer's frames are larger")
+@pytest.mark.parametrize("name", deepest_modules())
+def test_a_small_stack_is_enough(name):
+    """Half of what a thread has on Windows, and all that it has on macOS."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_STACK, (512 << 10, 512 << 10))
+
+    done = spv_legalize("-O", "-S", "-", "-o", "-", input=deepest_modules()[name], preexec_fn=cap)
+    assert done.returncode == 0, done.stderr

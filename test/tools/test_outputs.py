@@ -9,7 +9,7 @@ import tempfile
 import time
 
 import pytest
-from modules import LEGAL, SPARE_CAPABILITY, shader
+from modules import LEGAL, ON_WINDOWS, SPARE_CAPABILITY, posix_only, shader
 
 from harness import SPV_LEGALIZE, assemble, execute, spv_legalize
 
@@ -24,6 +24,8 @@ def contents(folder):
 
 def small_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
+    if ON_WINDOWS:  # Or wine would end, where Windows reports an error.
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 
 
 @pytest.mark.parametrize("before", [{}, {"out.spv": b"old"}])
@@ -76,6 +78,7 @@ def test_a_closed_pipe():
     assert done.returncode == 1 and "Broken pipe" in done.stderr
 
 
+@posix_only
 def test_permissions_are_kept_or_follow_the_umask(tmp_path):
     (tmp_path / "old").touch()
     (tmp_path / "old").chmod(0o604)
@@ -84,6 +87,7 @@ def test_permissions_are_kept_or_follow_the_umask(tmp_path):
         assert stat.S_IMODE((tmp_path / name).stat().st_mode) == mode
 
 
+@posix_only
 @pytest.mark.parametrize("exists", [False, True])
 def test_links_are_followed(exists, tmp_path):
     (tmp_path / "real").mkdir()
@@ -114,6 +118,7 @@ def test_what_is_no_regular_file_is_written_directly(tmp_path):
     os.close(reader)
 
 
+@posix_only
 def test_open_files_by_their_paths(tmp_path):
     with open(tmp_path / "log", "ab", buffering=0) as log:
         log.write(b"old")
@@ -143,5 +148,6 @@ def test_a_kill_in_mid_write(ending, tmp_path):
             time.sleep(0.0001)
         process.send_signal(ending)
     assert process.returncode in (0, -ending)
+    is_abrupt = ending == signal.SIGKILL or (ON_WINDOWS and ending == signal.SIGTERM)
     for name, data in contents(outputs).items():
-        assert data in (b"old", module) if name.endswith(".spv") else ending == signal.SIGKILL
+        assert data in (b"old", module) if name.endswith(".spv") else is_abrupt

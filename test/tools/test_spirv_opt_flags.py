@@ -108,7 +108,7 @@ def test_flags_come_from_a_file(start, line_end, tmp_path):
         (b"in.spv", "only flags"),
         (b"-Oconfig=x", "another file"),
         (b"-o x", "the output"),
-        ("-O".encode("utf-16"), "UTF-16"),
+        ("-O".encode("utf-16-le"), "UTF-16"),
     ],
 )
 def test_a_wrong_file_of_flags(text, said, tmp_path):

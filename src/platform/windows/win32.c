@@ -135,6 +135,7 @@ int last_error(void)
         return ENOSPC;
     case ERROR_BROKEN_PIPE:
     case ERROR_NO_DATA:
+    case ERROR_PIPE_NOT_CONNECTED:
         return EPIPE;
     default:
         return -(int)error;
