@@ -30,7 +30,7 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". */
 SPVL_API const char *spvl_version(void);
 /* That of the SPIRV-Tools that validates and assembles. */
 SPVL_API const char *spvl_validator_version(void);

@@ -1,16 +1,13 @@
 #include "analysis/sizes.h"
 
+#include "support/bits.h"
+
 typedef struct {
     uint64_t size;
     uint32_t alignment;
 } extent;
 
 static extent extent_of(type_sizes *sizes, ir_id type);
-
-static uint64_t round_up(uint64_t size, uint32_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
 
 static extent measure_struct(type_sizes *sizes, const ir_inst *type)
 {

@@ -1,11 +1,8 @@
 #include "analysis/wgsl_layout.h"
 
-enum { UNIFORM_ALIGNMENT = 16 };
+#include "support/bits.h"
 
-static uint64_t round_up(uint64_t size, uint32_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
+enum { UNIFORM_ALIGNMENT = 16 };
 
 /* A matrix's stride and order are decorations of the member that holds it. */
 static bool has_own_matrix_layout(wgsl_layouts *known, ir_id type, uint32_t member)

@@ -21,3 +21,8 @@ static inline uint64_t lowest_set_bit(uint64_t value)
 {
     return value & (0 - value);
 }
+
+static inline uint64_t round_up(uint64_t size, uint32_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}

@@ -28,9 +28,10 @@ def report(module, *flags):
 @pytest.mark.parametrize("name", NAMES)
 def test_each_runs_alone(name):
     module = case("opt/inline-keeps-a-shared-function").module()
-    assert set(report(module, f"--passes={name}")) <= {name, "optimize", *STEPS} | {
-        member for member, group, _ in ROWS if group == name
-    }
+    members = {member for member, group, _ in ROWS if group == name}
+    if name == "spirv-version":
+        members.add("lower-version")  # It is listed under the webgpu profile, which has it too.
+    assert set(report(module, f"--passes={name}")) <= {name, "optimize", *STEPS, *members}
 
 
 @pytest.mark.parametrize(

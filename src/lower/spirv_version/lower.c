@@ -5,6 +5,7 @@
  *                                                  %b = OpCompositeConstruct %B %0 ... */
 #include "ir/operands.h"
 #include "lower/spirv_version/version.h"
+#include "support/bits.h"
 #include "transform/coerce_value.h"
 #include "transform/interface.h"
 
@@ -243,7 +244,7 @@ static void require_operands(pass_context *c, const ir_inst *inst)
         if (kind->form == GRAMMAR_VALUE_ENUM)
             require(c->m, inst, grammar_find_value(kind, inst->ops[i]));
         for (uint32_t mask = kind->form == GRAMMAR_BIT_ENUM ? inst->ops[i] : 0; mask; mask &= mask - 1)
-            require(c->m, inst, grammar_find_value(kind, mask & (0 - mask)));
+            require(c->m, inst, grammar_find_value(kind, (uint32_t)lowest_set_bit(mask)));
     }
 }
 

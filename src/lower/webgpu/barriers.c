@@ -253,9 +253,8 @@ static void rewrite_barriers(pass_context *c, ir_inst_vec all)
 
 static bool drop_memory_operands(ir_module *m, ir_inst *inst)
 {
-    uint32_t first = inst->op == SpvOpLoad ? IR_LOAD_MASK : IR_STORE_MASK;
-    bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore || inst->op == SpvOpCopyMemory;
-    if (!is_access || inst->count <= first || ir_addressing_model(m) != SpvAddressingModelLogical)
+    uint32_t first = ir_access_mask_index(inst);
+    if (inst->count <= first || ir_addressing_model(m) != SpvAddressingModelLogical)
         return false;
     ir_erase_operands(m, inst, first, inst->count - first);
     return true;

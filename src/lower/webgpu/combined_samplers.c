@@ -18,7 +18,8 @@ static void split_combined(pass_context *c)
     resource_vec resources = resources_of(m, &c->arena);
     bool has_any = false;
     VEC_EACH(i, &resources) {
-        if (ir_op_of(m, resources.items[i].element) != SpvOpTypeSampledImage)
+        if (ir_op_of(m, resources.items[i].element) != SpvOpTypeSampledImage ||
+            ir_storage_class(resources.items[i].variable) != SpvStorageClassUniformConstant)
             continue;
         if (ir_failed(m) || (!has_any && !name_variables(c)))
             return;

@@ -1,5 +1,7 @@
 #include "lower/webgpu/image_operands.h"
 
+#include "support/bits.h"
+
 static uint32_t mask_index(const ir_inst *inst)
 {
     return grammar_opcode(inst->op)->operand_count - 1U;
@@ -11,10 +13,7 @@ static uint32_t id_count(uint32_t mask)
     const uint32_t without_id = SpvImageOperandsNonPrivateTexelMask | SpvImageOperandsVolatileTexelMask |
                                 SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
                                 SpvImageOperandsNontemporalMask;
-    uint32_t count = (mask & SpvImageOperandsGradMask) != 0;
-    for (mask &= ~without_id; mask; mask &= mask - 1)
-        count++;
-    return count;
+    return count_set_bits(mask & ~without_id) + ((mask & SpvImageOperandsGradMask) != 0);
 }
 
 static uint32_t position_of(const ir_inst *inst, uint32_t bit)
@@ -35,7 +34,7 @@ static void set_mask(ir_module *m, ir_inst *inst, uint32_t mask, ir_id added)
     if (mask)
         VEC_PUSH(&m->arena, &ops, mask);
     for (; mask; mask &= mask - 1) {
-        uint32_t bit = mask & (0 - mask);
+        uint32_t bit = (uint32_t)lowest_set_bit(mask);
         for (uint32_t i = 0; i < id_count(bit); i++)
             VEC_PUSH(&m->arena, &ops, ir_image_operands(inst) & bit ? image_operand(inst, bit, i) : added);
     }
