@@ -15,7 +15,11 @@ def measure(folder: Path | None) -> None:
     folder = folder or corpus_folder()
     if not folder:
         raise Unavailable("the corpus is missing, and no folder is given")
-    files = [path for path in sorted(folder.rglob("*.spv")) if not spv_legalize(*PROFILE, path, "-o", "-").returncode]
+    files = [
+        path
+        for path in sorted(folder.rglob("*.spv"))
+        if not spv_legalize(*PROFILE, path, "-o", "-").returncode
+    ]
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         inputs, out = Path(scratch, "in"), Path(scratch, "out")

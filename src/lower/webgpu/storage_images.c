@@ -30,7 +30,8 @@ static const char *check_choice(const char *value)
     return parse_choice(value).format ? NULL : "a format as GLSL spells it, such as rgba8 or 0:2=r32ui";
 }
 
-static const pass_option flag = {{"storage-image-format", "FORMAT", "for all storage images that have none, or as SET:BINDING=FORMAT for one"},
+static const pass_option flag = {{"storage-image-format", "FORMAT",
+                                  "for all storage images that have none, or as SET:BINDING=FORMAT for one"},
                                  check_choice,
                                  OPTION_RUNS_IN_PLACE};
 

@@ -5,7 +5,19 @@ import sys
 import numpy as np
 import pytest
 
-from harness import ROOT, Buffer, Image, compile_glsl, disassemble, is_valid, legalize, refusal, run, seeds, validate
+from harness import (
+    ROOT,
+    Buffer,
+    Image,
+    compile_glsl,
+    disassemble,
+    is_valid,
+    legalize,
+    refusal,
+    run,
+    seeds,
+    validate,
+)
 
 sys.path.append(str(ROOT / "test" / "opt"))
 from programs import random_program  # noqa: E402
@@ -25,7 +37,9 @@ def moved(module, minor, *flags):
 @pytest.mark.parametrize("seed", seeds(8))
 def test_random_programs(seed):
     env, minors = [("vulkan1.3", (0, 3)), ("vulkan1.0", (4, 6))][seed % 2]
-    module = with_aliased_bindings(compile_glsl(random_program(seed), "comp", env, *[[], ["-g"], ["-gV"]][seed % 3]))
+    module = with_aliased_bindings(
+        compile_glsl(random_program(seed), "comp", env, *[[], ["-g"], ["-gV"]][seed % 3])
+    )
     if not is_valid(module, env):
         pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
     expected = results(module, seed)
@@ -55,7 +69,9 @@ def test_copies_selects_buffer_blocks_and_workgroup_sizes(env, minor):
     assert run(output, bindings, spec={0: 2})[1].tolist() == [12, 0, 16, 17, 20, 21, 0, 0, 4, 5, 8, 9]
 
 
-@pytest.mark.parametrize("discard, extension", [("demote", "demote_to_helper"), ("terminateInvocation", "terminate")])
+@pytest.mark.parametrize(
+    "discard, extension", [("demote", "demote_to_helper"), ("terminateInvocation", "terminate")]
+)
 def test_discards_get_their_extension(discard, extension):
     source = f"""#version 460
         #extension GL_EXT_{extension}_invocation : require

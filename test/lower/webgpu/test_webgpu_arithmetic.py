@@ -49,7 +49,7 @@ def on_pairs(body, values, edit=None):
         "r.x = bits(faceforward(x, y, 2.0)); r.y = bits(reflect(x, 1.0) + 1);",
         "r.xy = bits(vec2(x, y) * vec4(vec2(1, 2), 3, 4).yz);",
         "vec2 pair = vec2(x, y); r = bits(vec4(pair, pair));",
-"r.x = packFloat2x16(f16vec2(floor(clamp(vec2(x, y), -99, 99)))); r.y = int(unpackFloat2x16(r.x).y);",
+        "r.x = packFloat2x16(f16vec2(floor(clamp(vec2(x, y), -99, 99)))); r.y = int(unpackFloat2x16(r.x).y);",
     ],
 )
 def test_finite_floats(body):

@@ -30,13 +30,25 @@ def test_each_binding_is_described():
     bindings = {each["name"]: each for each in to_webgpu(glsl(MATERIAL, "frag")).report["bindings"]}
     expected = {
         "push": {"set": 0, "binding": 999, "kind": "uniform-buffer", "min_size": 16, "input": None},
-        "maps_image[1]": {"binding": 18, "sample_type": "float", "input": {"set": 1, "binding": 2, "element": 1}},
+        "maps_image[1]": {
+            "binding": 18,
+            "sample_type": "float",
+            "input": {"set": 1, "binding": 2, "element": 1},
+        },
         "maps_sampler[1]": {"binding": 518, "kind": "sampler", "sampler_type": "filtering", "count": 1},
         "shadow_image": {"binding": 3, "sample_type": "depth", "dimension": "cube"},
         "shadow_sampler": {"binding": 503, "sampler_type": "comparison", "stages": ["fragment"]},
         "Lights": {"kind": "storage-buffer", "access": "read-only", "min_size": 32},
-        "marks": {"access": "write-only", "format": "r32ui", "webgpu_format": "r32uint", "dimension": "2d-array"},
-        "before": {"kind": "sampled-image", "input": {"set": 0, "binding": 4, "element": 0, "attachment_index": 3}},
+        "marks": {
+            "access": "write-only",
+            "format": "r32ui",
+            "webgpu_format": "r32uint",
+            "dimension": "2d-array",
+        },
+        "before": {
+            "kind": "sampled-image",
+            "input": {"set": 0, "binding": 4, "element": 0, "attachment_index": 3},
+        },
     }
     assert bindings.keys() == expected.keys()
     for name, members in expected.items():
@@ -44,7 +56,9 @@ def test_each_binding_is_described():
 
 
 def test_any_target_lists_its_bindings():
-    done = spv_legalize("--target-env=vulkan1.3", "--report=json", "-", "-o", "-", input=glsl(MATERIAL, "frag"))
+    done = spv_legalize(
+        "--target-env=vulkan1.3", "--report=json", "-", "-o", "-", input=glsl(MATERIAL, "frag")
+    )
     assert {each["name"]: (each["kind"], each["count"]) for each in json.loads(done.stderr)["bindings"]} == {
         "maps": ("combined-image-sampler", 2),
         "shadow": ("combined-image-sampler", 1),
@@ -64,7 +78,9 @@ def test_the_text_report_tells_what_moved():
 def test_interleaving_doubles_every_binding():
     flags = ["--sampler-bindings=interleave", "--push-constant-binding=3:0"]
     found = places(to_webgpu(glsl(MATERIAL, "frag"), *flags).report)
-    assert [found[name] for name in ("shadow_image", "shadow_sampler", "marks", "maps_sampler[1]", "push")] == [
+    assert [
+        found[name] for name in ("shadow_image", "shadow_sampler", "marks", "maps_sampler[1]", "push")
+    ] == [
         (1, 6),
         (1, 7),
         (0, 2),
@@ -133,7 +149,9 @@ def test_a_collision_is_an_error(flag, remedy):
         ),
     ],
 )
-def test_a_diagnostic_names_the_instruction_and_its_line(extension, declaration, statement, what, instruction, debug):
+def test_a_diagnostic_names_the_instruction_and_its_line(
+    extension, declaration, statement, what, instruction, debug
+):
     source = f"""#extension {extension} : require
         layout(binding = 0) buffer O {{ float o; }}; {declaration}
         void main() {{
@@ -148,7 +166,10 @@ def test_a_diagnostic_names_the_instruction_and_its_line(extension, declaration,
 
 
 def test_what_naga_would_change_needs_a_flag():
-    module = glsl("layout(location = 0) centroid in vec4 v; layout(location = 0) out vec4 c; void main() { c = v; }", "frag")
+    module = glsl(
+        "layout(location = 0) centroid in vec4 v; layout(location = 0) out vec4 c; void main() { c = v; }",
+        "frag",
+    )
     assert "--ignore-webgpu-limits" in diagnostic(module)
     assert to_webgpu(module, "--ignore-webgpu-limits").module
 
