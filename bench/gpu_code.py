@@ -2,15 +2,16 @@
 
 Each folder that holds modules is a set. Beside a NAME.spv from `dxc -fcgl`, NAME.dxc.spv may be plain DXC's output."""
 
+import resource
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import Unavailable, size, table, verdict
+from measuring import Unavailable, duration, size, table, verdict
 from radv import Compiled, Compiler
 
-from harness import SPV_LEGALIZE, DeviceError, execute, program
+from harness import SPV_LEGALIZE, DeviceError, execute, output_of, program
 from harness.reflection import interface_of
 
 FAMILY = "navi21"
@@ -26,17 +27,30 @@ class Shader:
     path: Path
     ours: bytes
     peers: bytes
+    """Either is empty where its tool fails."""
+    our_seconds: float
+    peer_seconds: float
+    """Processor time to optimize the input and validate the output."""
+
+    @property
+    def dxc_path(self) -> Path:
+        return self.path.with_suffix(".dxc.spv")
 
 
-def optimized(path: Path, *command: object) -> bytes:
-    """Nothing where the tool fails. Engines use layouts that their devices allow, so those are not checked."""
-    return execute(*command, "--strip-debug", "--skip-block-layout", path, "-o", "-").stdout
+def timed_output(*command: object, given: bytes = b"") -> tuple[bytes, float]:
+    """Engines use layouts that their devices allow, so those are not checked."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output = execute(*command, "--skip-block-layout", input=given).stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return output, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def optimize_with_both(path: Path) -> Shader:
-    return Shader(
-        path, optimized(path, SPV_LEGALIZE, "-O"), optimized(path, program("spirv-opt"), *PEER_FLAGS)
-    )
+    files = "--strip-debug", path, "-o", "-"
+    ours, our_seconds = timed_output(SPV_LEGALIZE, "-O", *files)
+    peers, optimizing = timed_output(program("spirv-opt"), "--skip-validation", *PEER_FLAGS, *files)
+    _, validating = timed_output(program("spirv-val"), "-", given=peers)
+    return Shader(path, ours, peers, our_seconds, optimizing + validating)
 
 
 def compile_both(compiler: Compiler, shader: Shader) -> tuple[Compiled, Compiled] | str:
@@ -56,7 +70,7 @@ def compile_both(compiler: Compiler, shader: Shader) -> tuple[Compiled, Compiled
 
 def extra_demands(shader: Shader) -> list[str]:
     """What our output asks of the application that DXC's does not."""
-    ours, theirs = interface_of(shader.ours), interface_of(shader.path.with_suffix(".dxc.spv").read_bytes())
+    ours, theirs = interface_of(shader.ours), interface_of(shader.dxc_path.read_bytes())
     bindings = [
         f"binding {set_}:{binding}" for set_, binding in ours.descriptors.keys() - theirs.descriptors.keys()
     ]
@@ -88,7 +102,7 @@ def code_rows(compiler: Compiler, shaders: list[Shader], notes: list[str]) -> li
         ["compute shaders compiled", len(instructions)],
         ["with more scratch", more_scratch],
         ["instructions, worst", verdict(max(instructions), at_most=1.1)],
-        ["instructions, geometric mean", verdict(statistics.geometric_mean(instructions), at_most=1)],
+        ["instructions, geometric mean", verdict(statistics.geometric_mean(instructions), at_most=1, digits=3)],
         ["registers, geometric mean", f"{statistics.geometric_mean(registers):.2f}"],
         ["compile time, geometric mean", verdict(statistics.geometric_mean(times), at_most=1.03)],
     ]
@@ -102,13 +116,25 @@ def size_rows(shaders: list[Shader]) -> list[list[object]]:
     ]
 
 
-def interface_rows(shaders: list[Shader], notes: list[str]) -> list[list[object]]:
-    demands = {
-        each.path.name: extra_demands(each) for each in shaders if each.path.with_suffix(".dxc.spv").exists()
-    }
+def time_rows(shaders: list[Shader]) -> list[list[object]]:
+    ours, peers = sum(each.our_seconds for each in shaders), sum(each.peer_seconds for each in shaders)
+    return [[f"time to optimize and validate ({duration(ours)} for {duration(peers)})", f"{ours / peers:.3f}"]]
+
+
+def dxc_rows(shaders: list[Shader], notes: list[str]) -> list[list[object]]:
+    shaders = [each for each in shaders if each.dxc_path.exists()]
+    if not shaders:
+        return []
+    demands = {each.path.name: extra_demands(each) for each in shaders}
     extra = [f"{name}: asks for {', '.join(more)}" for name, more in demands.items() if more]
     notes += extra
-    return [["ask for more than DXC's", f"{len(extra)} of {len(demands)}"]] if demands else []
+    strip = program("spirv-opt"), "--skip-validation", "--strip-debug", "-o", "-"
+    ours = sum(len(each.ours) for each in shaders)
+    theirs = sum(len(output_of(*strip, each.dxc_path)) for each in shaders)
+    return [
+        ["ask for more than DXC's", f"{len(extra)} of {len(shaders)}"],
+        [f"size over DXC's, stripped too ({size(theirs)})", f"{ours / theirs:.2f}"],
+    ]
 
 
 def measure(folder: Path | None) -> None:
@@ -126,6 +152,7 @@ def measure(folder: Path | None) -> None:
         notes = [f"{each.path.name}: REFUSED by spv-legalize" for each in shaders if not each.ours]
         notes += [f"{each.path.name}: spirv-opt fails" for each in shaders if not each.peers]
         if shaders := [each for each in shaders if each.ours and each.peers]:
-            rows = code_rows(compiler, shaders, notes) + size_rows(shaders) + interface_rows(shaders, notes)
+            rows = code_rows(compiler, shaders, notes) + size_rows(shaders) + time_rows(shaders)
+            rows += dxc_rows(shaders, notes)
             table([f"{place.name}: {len(shaders)} modules, {FAMILY}", "ours over spirv-opt's"], rows)
         print(*notes, "", sep="\n", flush=True)

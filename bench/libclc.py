@@ -25,9 +25,9 @@ def measure() -> None:
     validate(ours, "spv1.0")
 
     rows = [
-        ("default passes: time", duration, [each.seconds for each in plain], 5),
+        ("default passes: processor time", duration, [each.cpu_seconds for each in plain], 5),
         ("default passes: peak memory", size, [each.peak_bytes for each in plain], 2),
-        ("-O: time", duration, [each.seconds for each in optimized], 15),
+        ("-O: processor time", duration, [each.cpu_seconds for each in optimized], 15),
         ("-O: output", size, [len(ours), len(peer)], 1 / 1.1),
     ]
     table(

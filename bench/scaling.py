@@ -23,11 +23,11 @@ def measure() -> None:
                 rows.append(
                     [
                         " ".join([f"{count:,} {name}", *flags]),
-                        duration(large.seconds),
-                        verdict(large.seconds / small.seconds, at_most=15),
+                        duration(large.cpu_seconds),
+                        verdict(large.cpu_seconds / small.cpu_seconds, at_most=15),
                         size(large.peak_bytes),
                         verdict(large.peak_bytes / small.peak_bytes, at_most=15),
                         verdict(output.stat().st_size / paths[1].stat().st_size, at_most=4),
                     ]
                 )
-    table(["input", "time", "over a tenth's", "peak memory", "over a tenth's", "output over input"], rows)
+    table(["input", "processor time", "over a tenth's", "peak memory", "over a tenth's", "output over input"], rows)

@@ -40,7 +40,7 @@ def whole_process_rows(module: bytes, values: dict[int, np.generic]) -> list[lis
         )
         names = "spv-legalize --spec-const -O", "spirv-opt --freeze-spec-const -O"
         return [
-            [name, size(len(module)), "", duration(each.seconds), size(path.stat().st_size)]
+            [name, size(len(module)), "", duration(each.cpu_seconds), size(path.stat().st_size)]
             for name, each, path in zip(names, taken, (ours, peers))
         ]
 
