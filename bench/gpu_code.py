@@ -102,7 +102,10 @@ def code_rows(compiler: Compiler, shaders: list[Shader], notes: list[str]) -> li
         ["compute shaders compiled", len(instructions)],
         ["with more scratch", more_scratch],
         ["instructions, worst", verdict(max(instructions), at_most=1.1)],
-        ["instructions, geometric mean", verdict(statistics.geometric_mean(instructions), at_most=1, digits=3)],
+        [
+            "instructions, geometric mean",
+            verdict(statistics.geometric_mean(instructions), at_most=1, digits=3),
+        ],
         ["registers, geometric mean", f"{statistics.geometric_mean(registers):.2f}"],
         ["compile time, geometric mean", verdict(statistics.geometric_mean(times), at_most=1.03)],
     ]
@@ -118,7 +121,9 @@ def size_rows(shaders: list[Shader]) -> list[list[object]]:
 
 def time_rows(shaders: list[Shader]) -> list[list[object]]:
     ours, peers = sum(each.our_seconds for each in shaders), sum(each.peer_seconds for each in shaders)
-    return [[f"time to optimize and validate ({duration(ours)} for {duration(peers)})", f"{ours / peers:.3f}"]]
+    return [
+        [f"time to optimize and validate ({duration(ours)} for {duration(peers)})", f"{ours / peers:.3f}"]
+    ]
 
 
 def dxc_rows(shaders: list[Shader], notes: list[str]) -> list[list[object]]:

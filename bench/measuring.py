@@ -58,7 +58,9 @@ def size(count: float) -> str:
     return f"{count / 1e3:,.1f} kB" if count < 1e6 else f"{count / 1e6:,.1f} MB"
 
 
-def verdict(value: float, *, at_least: float | None = None, at_most: float | None = None, digits: int = 2) -> str:
+def verdict(
+    value: float, *, at_least: float | None = None, at_most: float | None = None, digits: int = 2
+) -> str:
     """A ratio beside its target, as a table's cell."""
     met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
     goal = f"at least {at_least:.3g}" if at_least is not None else f"at most {at_most:.3g}"

@@ -30,4 +30,7 @@ def measure() -> None:
                         verdict(output.stat().st_size / paths[1].stat().st_size, at_most=4),
                     ]
                 )
-    table(["input", "processor time", "over a tenth's", "peak memory", "over a tenth's", "output over input"], rows)
+    table(
+        ["input", "processor time", "over a tenth's", "peak memory", "over a tenth's", "output over input"],
+        rows,
+    )

@@ -14,6 +14,9 @@ typedef struct {
     bool is_shader;
     const cfg *graph; /* NULL in a function of one block that does not branch. */
     block_state *blocks;
+    /* By id: 1 more than the index of its block, once the walk has passed its definition there. This is far
+     * denser than the definitions, which ir_verify has found to come before their uses. */
+    uint32_t *homes;
 } flow;
 
 #define MALFORMED(f, inst, ...) ir_error((f)->m, DIAG_MALFORMED, (inst), __VA_ARGS__)
@@ -93,9 +96,8 @@ static bool verify_edges(flow *f, const ir_block *block)
 static bool verify_operands(flow *f, const ir_inst *inst, const ir_block *block)
 {
     IR_EACH_ID_OPERAND(i, inst) {
-        const ir_inst *def = ir_def(f->m, inst->ops[i]);
-        bool is_in_another_block = def->list != inst->list && def->list->block;
-        if (is_in_another_block && def->op != SpvOpLabel && !verify_dominance(f, inst, def->id, block))
+        uint32_t home = f->homes[inst->ops[i]];
+        if (home && home != block->index + 1 && !verify_dominance(f, inst, inst->ops[i], block))
             return false;
     }
     return true;
@@ -103,8 +105,13 @@ static bool verify_operands(flow *f, const ir_inst *inst, const ir_block *block)
 
 static bool verify_block(flow *f, const ir_block *block)
 {
+    /* Debug instructions may stand before the label. */
+    for (const ir_inst *inst = block->head.first; inst->op != SpvOpLabel; inst = inst->next)
+        f->homes[inst->id] = block->index + 1;
     bool is_in_body = false;
     IR_EACH(inst, &block->insts) {
+        if (block->prev) /* The entry block dominates every use. */
+            f->homes[inst->id] = block->index + 1;
         bool is_variable = ir_is_variable(inst);
         if (is_variable && (is_in_body || block->prev))
             return MALFORMED(f, inst, "a variable must stand at the start of its function");
@@ -142,6 +149,7 @@ static void forget_graph(ir_module *m, ir_function *function)
 bool verify_flow(ir_module *m)
 {
     flow f = {.m = m, .is_shader = !ir_is_kernel(m)};
+    f.homes = pool_alloc(m->pool, (size_t)m->bound + 1, sizeof *f.homes);
     arena a = arena_make(m->pool);
     IR_EACH_FUNCTION(function, m) {
         f.graph = has_branches(function) ? cfg_of(m, function) : NULL;
@@ -153,6 +161,7 @@ bool verify_flow(ir_module *m)
         if (f.graph && function->next)
             forget_graph(m, function);
     }
+    pool_free(m->pool, f.homes);
     arena_release(&a);
     return true;
 }

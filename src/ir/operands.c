@@ -137,12 +137,15 @@ static bool read_operands(parser *p, const grammar_entry *entry)
     for (uint32_t i = 0; i < entry->operand_count; i++) {
         if (operands[i].quantity != GRAMMAR_ONE && p->at == p->count)
             continue;
-        if (operands[i].quantity == GRAMMAR_ONE && p->at < p->count && grammar_kind_is_id(operands[i].kind)) {
-            p->kinds[p->at++] = operands[i].kind; /* Most operands. */
+        uint16_t kind = operands[i].kind;
+        if (p->at < p->count && (kind == GRAMMAR_KIND_LITERAL || grammar_kind_is_id(kind))) {
+            p->kinds[p->at++] = kind; /* Most operands. */
+            if (operands[i].quantity == GRAMMAR_ANY)
+                take_rest(p, kind);
             continue;
         }
         do {
-            if (!read_operand(p, operands[i].kind))
+            if (!read_operand(p, kind))
                 return false;
         } while (operands[i].quantity == GRAMMAR_ANY && p->at < p->count);
     }
