@@ -93,7 +93,8 @@ static void simplify_shared_private(pass_context *c, const pointer_uses *derived
 static void simplify_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work)
 {
     ir_module *m = c->m;
-    bool is_private = ir_storage_class(variable) == SpvStorageClassPrivate;
+    bool is_private =
+        ir_storage_class(variable) == SpvStorageClassPrivate && ir_points_to_private(m, variable->id);
     if (!is_private &&
         (ir_storage_class(variable) != SpvStorageClassWorkgroup || workgroup_variables_alias(c->m)))
         return;

@@ -9,15 +9,19 @@ import numpy as np
 import pytest
 from both_ways import check_same, words
 
-from harness import ROOT, Buffer, ToolError, compile_glsl, is_valid, legalize, seeds
+from harness import ROOT, Buffer, ToolError, assemble, compile_glsl, is_valid, legalize, seeds
 from harness.case import Case
 from harness.webgpu import run_on_webgpu, to_webgpu
 
-sys.path.append(str(ROOT / "test" / "opt"))
+sys.path += [str(ROOT / "test" / "opt"), str(ROOT / "test" / "pointer")]
 from copies import random_copies  # noqa: E402
 from flows import random_flow  # noqa: E402
 from loops import random_loops  # noqa: E402
+from pointer_check import descriptors, resource  # noqa: E402
+from pointer_generator import generate  # noqa: E402
 from programs import INVOCATIONS, SLICE, random_program  # noqa: E402
+
+NO_FORM = "error: (WebGPU has no|naga 29 cannot)"
 
 
 @pytest.mark.parametrize("seed", seeds(12))
@@ -48,6 +52,23 @@ def test_copies(seed):
     check_same(module, {0: data[0], 1: Buffer(data[1], uniform=True), 2: data[2], 3: data[3], 4: data[4:]})
 
 
+@pytest.mark.parametrize("seed", seeds(12))
+def test_pointers(seed):
+    program = generate(seed)
+    module, flags = assemble(program.text(), program.env), ["--array-binding-stride=64"]
+    try:
+        to_webgpu(module, *flags)
+    except ToolError as error:
+        assert re.search(NO_FORM, str(error))
+        return
+    bound = [each for each in program.globals if each.binding is not None]
+    bindings = {v.binding: [resource(v, *each) for each in descriptors(v, v.contents)] for v in bound}
+    for (push,) in program.pushes:
+        check_same(
+            module, bindings, push=list(push), flags=flags, on_vulkan=legalize(module, env=program.env)
+        )
+
+
 def cases():
     for path in sorted((ROOT / "test" / "spv").glob("**/*.spvasm")):
         case = Case(path)
@@ -61,7 +82,7 @@ def test_a_case_is_refused_by_name_or_gives_its_values(case):
     try:
         frozen = to_webgpu(module).report["frozen_constants"]
     except ToolError as error:
-        assert re.search("error: (WebGPU has no|naga 29 cannot)", str(error))
+        assert re.search(NO_FORM, str(error))
         return
     flags = [
         f"--spec-const={each['id']}={case.spec[each['id']]}" for each in frozen if each["id"] in case.spec
