@@ -5,7 +5,8 @@
  *                                            if (demoted) discard;      (where the entry point returns)
  *
  * A demoted invocation must go on for its neighbours' derivatives, which it does not after naga's OpKill.
- * OpTerminateInvocation becomes OpKill. */
+ * OpTerminateInvocation becomes OpKill, and so does the OpUnreachable that some front ends put after a
+ * demote. */
 #include "analysis/entry_points.h"
 #include "lower/webgpu/webgpu.h"
 
@@ -83,6 +84,8 @@ static void lower_discards(pass_context *c)
             ir_rewrite(m, inst, SpvOpKill, 0, NULL, 0);
             continue;
         }
+        if (ir_terminator(ir_block_of(inst))->op == SpvOpUnreachable)
+            ir_rewrite(m, ir_terminator(ir_block_of(inst)), SpvOpKill, 0, NULL, 0);
         if (!demoted) {
             demoted = ir_add_global(m, SpvStorageClassPrivate, ir_type_bool(m));
             ir_append_operands(m, ir_def(m, demoted), WORDS(ir_const_bool(m, false)));

@@ -1,10 +1,12 @@
 """What passes between stages, built-ins, discards and specialization."""
 
+import re
+
 import numpy as np
 import pytest
 from both_ways import HALVES, check_same, diagnostic, glsl, picture, words
 
-from harness import run
+from harness import assemble, disassemble, run
 from harness.webgpu import run_on_webgpu, to_webgpu
 
 TRIANGLE = """
@@ -100,6 +102,15 @@ def test_discards(discard):
         color = vec4({"dFdx(gl_FragCoord.x * gl_FragCoord.y)" if discard == "demote" else 1});""",
     )
     assert check_same(module, {0: np.zeros(17, np.uint32)}, target=picture())[0][0] == 10
+
+
+def test_a_demote_that_ends_its_block():
+    """Some front ends take a demote for a terminator, and drivers let the fragment go."""
+    source = "#extension GL_EXT_demote_to_helper_invocation : require\n"
+    module = fragment(source, "color = vec4(1); if (gl_FragCoord.x > 2) { demote; return; }")
+    text, count = re.subn(r"(OpDemoteToHelperInvocation\s+)OpReturn", r"\1OpUnreachable", disassemble(module))
+    assert count == 1
+    check_same(assemble(text), target=picture(), on_vulkan=module)
 
 
 SPECIALIZED = """
