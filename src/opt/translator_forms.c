@@ -64,46 +64,48 @@ static void repeat_chain(pass_context *c, ir_inst *atomic)
     ir_set_operand(m, atomic, IR_POINTER, copy);
 }
 
-/* A case that does not dominate `merge`. NULL if there is none. */
-static ir_block *case_beside(const cfg *graph, const ir_block *header, const ir_block *merge)
+/* An arm or a case that does not dominate `merge`. NULL if there is none. */
+static ir_block *arm_beside(const cfg *graph, const nesting *nest, const ir_block *header,
+                            const ir_block *merge)
 {
     const cfg_node *node = cfg_node_of(graph, header);
     for (uint32_t i = 0; i < node->succ_count; i++)
-        if (!ir_is_loop_header(node->succs[i]) && cfg_dominates(graph, header, node->succs[i]) &&
+        if (!ir_is_loop_header(node->succs[i]) && nest[node->succs[i]->index].header == header &&
             !cfg_dominates(graph, node->succs[i], merge))
             return node->succs[i];
     return NULL;
 }
 
-/* SPIRV-Cross declares a value in the block that dominates its uses. Where all breaks of a switch come from
- * one of its cases, that block is in the case, and the value is out of scope after the switch. So another
- * case gets a break that is never taken. */
+/* SPIRV-Cross declares a value in the block that dominates its uses. Where several ways out of a selection
+ * all come from one arm or case, that block is in the arm, and the value is out of scope after the selection.
+ * So another arm gets a way out that is never taken. */
 static void add_false_breaks(pass_context *c, ir_function *function)
 {
     ir_module *m = c->m;
     const cfg *graph = cfg_of(m, function);
-    ir_block_vec cases = {0}, merges = {0};
+    const nesting *nest = nesting_of(m, &c->scratch, graph);
+    ir_block_vec arms = {0}, merges = {0};
     for (uint32_t i = 0; i < graph->reachable_count; i++) {
         const ir_block *header = graph->nodes[i].block;
-        if (ir_terminator(header)->op != SpvOpSwitch || !ir_merge_of(header))
+        if (!ir_merge_of(header) || ir_is_loop_header(header))
             continue;
         ir_block *merge = ir_block_at(m, ir_merge_label(ir_merge_of(header)));
         const cfg_node *after = cfg_node_of(graph, merge);
-        bool is_under_a_case = after->pred_count > 1 && after->idom && after->idom != header;
-        ir_block *other = is_under_a_case ? case_beside(graph, header, merge) : NULL;
+        bool is_under_one_arm = after->pred_count > 1 && after->idom && after->idom != header;
+        ir_block *other = is_under_one_arm ? arm_beside(graph, nest, header, merge) : NULL;
         if (other) {
-            VEC_PUSH(&c->scratch, &cases, other);
+            VEC_PUSH(&c->scratch, &arms, other);
             VEC_PUSH(&c->scratch, &merges, merge);
         }
     }
-    VEC_EACH(i, &cases) {
-        ir_block *rest = ir_split_block(m, ir_body_of(m, cases.items[i]));
-        ir_builder b = ir_at_end(m, cases.items[i]);
+    VEC_EACH(i, &arms) {
+        ir_block *rest = ir_split_block(m, ir_body_of(m, arms.items[i]));
+        ir_builder b = ir_at_end(m, arms.items[i]);
         IR_EMIT(&b, SpvOpBranchConditional, 0, ir_const_bool(m, false), merges.items[i]->id, rest->id);
         IR_EACH_PHI(phi, m, merges.items[i])
             ir_append_operands(m, phi, WORDS(ir_undef(m, phi->type), b.block->id));
     }
-    if (cases.count)
+    if (arms.count)
         rematerialize_uses(c, function);
 }
 
@@ -138,7 +140,6 @@ static void store_ahead_of_continues(pass_context *c, ir_function *function, con
 
 static void avoid_translator_faults(pass_context *c, ir_function *function)
 {
-
     IR_EACH_BLOCK(block, function) {
         ir_inst *last = ir_terminator(block);
         if (last->op == SpvOpReturnValue && c->is_structured)
@@ -151,7 +152,7 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
     }
-    if (c->is_structured && ir_may_hold(c->m, SpvOpSwitch))
+    if (c->is_structured && ir_may_hold(c->m, SpvOpSelectionMerge))
         add_false_breaks(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {
         const nesting *nest = nesting_of(c->m, &c->scratch, cfg_of(c->m, function));

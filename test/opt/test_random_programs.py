@@ -83,7 +83,7 @@ def test_loops(seed):
     )
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 20128}))
 def test_control_flow(seed):
     module = random_flow(seed)
     validate(module)
