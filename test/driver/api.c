@@ -64,10 +64,12 @@ static void test_a_result_lists_what_the_host_supplies(void)
         "%length = OpSpecConstant %int 3 %Array = OpTypeArray %int %length\n"
         "%Push = OpTypeStruct %int %to_Push = OpTypePointer PushConstant %Push\n"
         "%to_input = OpTypePointer Input %int %to_Array = OpTypePointer Function %Array\n"
+        "%Pair = OpTypeVector %int 2 %to_Pair = OpTypePointer Function %Pair\n"
         "%base = OpVariable %to_input Input %push = OpVariable %to_Push PushConstant\n"
         "%main = OpFunction %void None %fn %entry = OpLabel\n"
-        "%local = OpVariable %to_Array Function\n"
-        "%x = OpLoad %int %base %y = OpLoad %Push %push\n"
+        "%local = OpVariable %to_Array Function %kept = OpVariable %to_Pair Function\n"
+        "%x = OpLoad %int %base %y = OpLoad %Push %push %z = OpCompositeExtract %int %y 0\n"
+        "%both = OpCompositeConstruct %Pair %x %z OpStore %kept %both\n"
         "OpReturn OpFunctionEnd\n";
     spvl_options *options = spvl_options_create();
     assert(spvl_options_set(options, "target-env", "webgpu") == SPVL_OK);

@@ -90,8 +90,14 @@ static void supply_host_values(pass_context *c)
         value.offset = offset + 4 * k;
         VEC_PUSH(&m->arena, &host_changes_of(m)->values, value);
     }
-    if (buffer)
-        check_collisions(c);
+    if (!buffer)
+        return;
+    sweep_dead_code(m);
+    if (!ir_is_needed(m, buffer)) { /* Nothing used what was loaded. */
+        ir_discard(m, ir_def(m, buffer));
+        host_changes_of(m)->values.count = 0;
+    }
+    check_collisions(c);
 }
 
 const pass pass_host_values = {

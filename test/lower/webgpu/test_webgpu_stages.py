@@ -107,10 +107,12 @@ def test_discards(discard):
 def test_a_demote_that_ends_its_block():
     """Some front ends take a demote for a terminator, and drivers let the fragment go."""
     source = "#extension GL_EXT_demote_to_helper_invocation : require\n"
-    module = fragment(source, "color = vec4(1); if (gl_FragCoord.x > 2) { demote; return; }")
+    module = fragment(
+        source + "layout(binding = 0) buffer B { uint ran; };", "color = vec4(1); ran = 1; demote;"
+    )
     text, count = re.subn(r"(OpDemoteToHelperInvocation\s+)OpReturn", r"\1OpUnreachable", disassemble(module))
     assert count == 1
-    check_same(assemble(text), target=picture(), on_vulkan=module)
+    check_same(assemble(text), {0: words(1)}, target=picture(), on_vulkan=module)
 
 
 SPECIALIZED = """
