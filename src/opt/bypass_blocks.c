@@ -47,7 +47,6 @@ static void drop_idle_selection(pass_context *c, const cfg *graph, const nesting
 
 static void bypass_blocks(pass_context *c, ir_function *function)
 {
-
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {

@@ -17,8 +17,6 @@
 #include "opt/places.h"
 #include "transform/coerce_value.h"
 
-#include <stdlib.h>
-
 typedef struct {
     pass_context *c;
     const cfg *graph;
@@ -194,11 +192,6 @@ static void propagate_only_source(propagator *p, const ir_inst_vec *accesses, ui
     }
 }
 
-static int compare_indices(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 /* The places of their headers in reverse postorder, sorted. */
 static u32_vec loops_with_stores(propagator *p, const ir_inst_vec *accesses)
 {
@@ -214,8 +207,7 @@ static u32_vec loops_with_stores(propagator *p, const ir_inst_vec *accesses)
             VEC_PUSH(&p->c->scratch, &headers, loop->index);
         }
     }
-    if (headers.count)
-        qsort(headers.items, headers.count, sizeof *headers.items, compare_indices);
+    u32_vec_sort(&headers);
     return headers;
 }
 

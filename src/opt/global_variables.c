@@ -16,7 +16,6 @@
 /* Marks the variables that the function's first block stores whole before any other use. */
 static void mark_early_stores(pass_context *c, const ir_function *function)
 {
-
     IR_EACH(inst, &function->first->insts) {
         bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_access_chain(inst);
         if (is_access && !pass_mark(c, ir_pointer(inst)))
@@ -132,7 +131,6 @@ static void simplify_variable(pass_context *c, ir_inst *variable, ir_inst_vec *w
 
 static void simplify_variables(pass_context *c)
 {
-
     IR_EACH_FUNCTION(function, c->m)
         if (function->first && c->is_structured && !opt_knows(c, function->def->id, FUNCTION_RUNS_ONCE))
             mark_early_stores(c, function);

@@ -49,7 +49,6 @@ static void join(pass_context *c, ir_block *block, ir_block *next)
 /* In reverse postorder, so that each instruction moves once. */
 static void join_all(pass_context *c, ir_function *function, bool into_continue)
 {
-
     const cfg *graph = cfg_of(c->m, function);
     nesting *nest = nesting_of(c->m, &c->scratch, graph);
     for (uint32_t i = 0; i < graph->reachable_count; i++) {

@@ -224,7 +224,6 @@ static void drop_result(signature *s)
 
 static void simplify_signature(pass_context *c, ir_function *function)
 {
-
     signature s = {.c = c, .function = function};
     IR_EACH_PARAM(param, function)
         VEC_PUSH(&c->scratch, &s.params, param);

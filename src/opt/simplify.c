@@ -210,7 +210,6 @@ static void revisit_loop_phis(simplifier *s)
 
 static void simplify(pass_context *c, ir_function *function)
 {
-
     const cfg *graph = cfg_of(c->m, function);
     const nesting *nest = nesting_of(c->m, &c->scratch, graph);
     simplifier s = {c, graph, ARENA_ARRAY(&c->scratch, block_state, graph->count),

@@ -200,7 +200,6 @@ void split_variable(pass_context *c, ir_inst *variable, ir_inst_vec *work)
 
 static void sroa(pass_context *c, ir_function *function)
 {
-
     ir_inst_vec work = {0};
     IR_EACH_LOCAL(variable, c->m, function)
         VEC_PUSH(&c->scratch, &work, variable);

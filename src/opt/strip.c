@@ -66,7 +66,6 @@ static void strip_reflection(ir_module *m)
 
 static void strip_imports(ir_module *m, stripped what)
 {
-
     bool has_non_semantic = false;
     IR_EACH_SAFE(import, &m->sections[IR_IMPORTS]) {
         uint32_t ops[] = {import->id, 0};

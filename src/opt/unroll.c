@@ -113,7 +113,6 @@ static void add_block(counted_loop *l, ir_block *block)
 
 static bool find_blocks(counted_loop *l)
 {
-
     add_block(l, l->header);
     VEC_EACH(i, &l->blocks) {
         ir_block *block = l->blocks.items[i];

@@ -70,7 +70,6 @@ static bool find_roots(pass_context *context, lowering *c)
 
 static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
 {
-
     VEC_EACH(i, insts) {
         c->coopvec->accumulates |= accumulates(insts->items[i]);
         if (insts->items[i]->op != SpvOpCooperativeVectorStoreNV)
