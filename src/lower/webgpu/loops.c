@@ -9,42 +9,53 @@
 #include "analysis/cfg.h"
 #include "lower/webgpu/webgpu.h"
 
-/* The target's own back edge, if it is a loop, stays where it is. */
-static void start_continue_plainly(pass_context *c, const ir_block *header)
+/* A continue target that is the header of a construct. */
+typedef struct {
+    ir_block *block;
+    ir_inst_vec namers; /* The loop's merge instruction, and the branches to it but for its own back edge. */
+} continue_target;
+
+static continue_target continue_target_of(pass_context *c, const cfg *graph, const ir_block *header)
 {
-    ir_module *m = c->m;
-    ir_inst *merge = ir_merge_of(header);
-    ir_block *target = ir_block_at(m, ir_continue_label(merge));
-    if (target == header || !ir_merge_of(target))
-        return;
-    demote_phis(m, target);
-    const cfg *graph = cfg_of(m, header->function);
-    const cfg_node *node = cfg_node_of(graph, target);
-    ir_inst_vec branches = {0};
+    ir_block *block = ir_block_at(c->m, ir_continue_label(ir_merge_of(header)));
+    if (block == header || !ir_merge_of(block))
+        return (continue_target){0};
+    continue_target target = {.block = block};
+    VEC_PUSH(&c->scratch, &target.namers, ir_merge_of(header));
+    const cfg_node *node = cfg_node_of(graph, block);
     for (uint32_t i = 0; i < node->pred_count; i++)
-        if (!cfg_dominates(graph, target, node->preds[i]))
-            VEC_PUSH(&c->scratch, &branches, ir_terminator(node->preds[i]));
-    ir_builder b = ir_at_end(m, ir_add_block(m, header->function, target->prev));
-    IR_EMIT(&b, SpvOpBranch, 0, target->id);
-    VEC_EACH(i, &branches)
-        ir_replace_operand(m, branches.items[i], target->id, b.block->id);
-    ir_replace_operand(m, merge, target->id, b.block->id);
+        if (!cfg_dominates(graph, block, node->preds[i]))
+            VEC_PUSH(&c->scratch, &target.namers, ir_terminator(node->preds[i]));
+    return target;
+}
+
+static void put_block_in_front(ir_module *m, const continue_target *target)
+{
+    demote_phis(m, target->block);
+    ir_builder b = ir_at_end(m, ir_add_block(m, target->block->function, target->block->prev));
+    IR_EMIT(&b, SpvOpBranch, 0, target->block->id);
+    VEC_EACH(i, &target->namers)
+        ir_replace_operand(m, target->namers.items[i], target->block->id, b.block->id);
     m->rewrites++;
 }
 
 static void shape_loops(pass_context *c, ir_function *function)
 {
     ir_module *m = c->m;
-    ir_block_vec headers = {0};
-    IR_EACH_BLOCK(block, function)
-        if (ir_is_loop_header(block))
-            VEC_PUSH(&c->scratch, &headers, block);
-    VEC_EACH(i, &headers) {
-        m->rewrites += ir_next_in_run(m, headers.items[i]->insts.first, SpvOpPhi) != NULL;
-        demote_phis(m, headers.items[i]);
+    VEC(continue_target) targets = {0};
+    const cfg *graph = NULL;
+    IR_EACH_BLOCK(block, function) {
+        if (!ir_is_loop_header(block))
+            continue;
+        m->rewrites += ir_next_in_run(m, block->insts.first, SpvOpPhi) != NULL;
+        demote_phis(m, block);
+        graph = graph ? graph : cfg_of(m, function);
+        continue_target target = continue_target_of(c, graph, block);
+        if (target.block)
+            VEC_PUSH(&c->scratch, &targets, target);
     }
-    VEC_EACH(i, &headers)
-        start_continue_plainly(c, headers.items[i]);
+    VEC_EACH(i, &targets)
+        put_block_in_front(m, &targets.items[i]);
 }
 
 const pass pass_loops = {
