@@ -98,4 +98,4 @@ add_folder_tests(spv/*.spvasm ${TEST_LIT} --verbose --workers=1)
 add_folder_tests(test_*.py ${TEST_PYTHON} -m pytest)
 
 # The longest start first, so that no core waits at the end.
-set_tests_properties(package layer lower/coopvec opt pointer PROPERTIES COST 100)
+set_tests_properties(package layer lower/coopvec lower/webgpu lower/generic opt pointer PROPERTIES COST 100)

@@ -73,7 +73,8 @@ static void add_member(spvl_result *result, report_row *row, const pass_run *run
 void result_set_passes(spvl_result *result, const pass_run *runs, uint32_t count)
 {
     result->passes.count = 0;
-    for (const pass_run *run = runs; run < runs + count; run++) {
+    for (uint32_t number = 0; number < count; number++) {
+        const pass_run *run = &runs[number];
         if (!run->changed && (!run->was_reached || !run->row || run->pass->occasion == PASS_IF_MALFORMED))
             continue;
         report_row *row = row_for(result, run->row ? run->row : run->pass);

@@ -42,6 +42,7 @@ class Job:
 def _device(more_features: tuple[str, ...] = ()) -> Any:
     """With the features that WebGPU standardizes."""
     os.environ.update(vulkan_environment(), RUST_BACKTRACE="0")
+    os.environ.pop("VK_INSTANCE_LAYERS", None)  # They would judge wgpu, slowly.
     import wgpu
     from wgpu.backends.wgpu_native.extras import set_instance_extras
 
