@@ -33,6 +33,16 @@ static bool may_hold_forbidden(const ir_module *m, const pass_run *run)
     return run->has_run && ops[0] && (ir_may_hold(m, ops[0]) || (ops[1] && ir_may_hold(m, ops[1])));
 }
 
+static bool has_profile_changed_it(const pipeline *p)
+{
+    VEC_EACH(i, &p->plan) {
+        const pass *home = p->plan.items[i].changed ? pass_home(p->plan.items[i].pass) : NULL;
+        if (home && home->validated_as)
+            return true;
+    }
+    return false;
+}
+
 /* Refuses the forms that the passes which have run forbid. */
 static bool verify_forms(pipeline *p)
 {
@@ -40,7 +50,8 @@ static bool verify_forms(pipeline *p)
     pass_vec passes = {0};
     bitset ops = bitset_make(&c->arena, UINT16_MAX + 1);
     VEC_EACH(i, &p->plan)
-        if (may_hold_forbidden(c->m, &p->plan.items[i])) {
+        if (may_hold_forbidden(c->m, &p->plan.items[i]) &&
+            !(p->plan.items[i].pass->forbids_until_profile && has_profile_changed_it(p))) {
             VEC_PUSH(&c->arena, &passes, p->plan.items[i].pass);
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[0]);
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[1]);

@@ -301,4 +301,5 @@ const pass pass_vector_element = {
     .forbids = {"an access to one component of a local vector",
                 {SpvOpAccessChain, SpvOpInBoundsAccessChain},
                 is_forbidden},
+    .forbids_until_profile = true,
 };

@@ -59,6 +59,9 @@ struct pass {
         SpvOp ops[2];
         bool (*test)(pass_context *c, const ir_inst *inst); /* Of each instruction that is one of `ops`. */
     } forbids;
+    /* Not once a profile has changed the module: it may remove what `test` makes exceptions for, such as
+     * Volatile. */
+    bool forbids_until_profile;
 
     const pass *const *members; /* Of a group or a profile. */
     const char *validated_as;   /* Makes a group a profile, which --target-env can name. */

@@ -1,12 +1,13 @@
 """Buffers keep every byte where the host put it, and atomics and barriers keep their meaning."""
 
 import random
+import re
 
 import numpy as np
 import pytest
 from both_ways import HALVES, check_same, diagnostic, floats, glsl, words
 
-from harness import Buffer, seeds
+from harness import Buffer, assemble, disassemble, legalize, run, seeds
 
 SHAPES = [(1, 1), (1, 2), (1, 3), (1, 4), *((columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4))]
 
@@ -174,6 +175,16 @@ def test_the_vulkan_memory_model_is_left():
             w[i] = v[15 - i];
         }""")
     check_same(module, {0: words(33)})
+
+
+@pytest.mark.parametrize("flags", [["--target-env=webgpu"], ["--enable=barriers"]])
+def test_a_volatile_store_to_a_component_of_a_local(flags):
+    module = glsl(
+        "layout(binding = 0) buffer B { uvec2 o; }; void main() { uvec2 v = o; v[o.x & 1] = 7; o = v; }"
+    )
+    text, count = re.subn(r"(OpStore %\d+ %uint_7)", r"\1 Volatile", disassemble(module))
+    assert count == 1
+    assert run(legalize(assemble(text), *flags), {0: np.uint32([3, 5])})[0].tolist() == [3, 7]
 
 
 def test_a_message_between_workgroups_is_refused():
