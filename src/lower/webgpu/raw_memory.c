@@ -185,6 +185,8 @@ static void rewrite_access(pass_context *c, raw_memory *r, const pointer_use *us
 
     if (inst->op == SpvOpLoad) {
         ir_replace(m, inst, raw_load(r, place));
+    } else if (ir_storage_at(m, r->variable) == SpvStorageClassUniform && inst->op != SpvOpArrayLength) {
+        no_form(m, inst, "writes to a uniform buffer", "nor has Vulkan: use a storage buffer");
     } else if (is_load_or_store(use)) {
         raw_store(r, place, ir_stored_value(inst));
         ir_remove(m, inst);

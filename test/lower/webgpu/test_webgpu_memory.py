@@ -187,6 +187,17 @@ def test_a_volatile_store_to_a_component_of_a_local(flags):
     assert run(legalize(assemble(text), *flags), {0: np.uint32([3, 5])})[0].tolist() == [3, 7]
 
 
+def test_a_copy_into_a_uniform_block_is_refused():
+    module = glsl(
+        "layout(binding = 0) uniform U { mat2 m; }; layout(binding = 1) buffer B { mat2 o; }; void main() { o = m; }"
+    )
+    text, count = re.subn(
+        r".* = OpLoad %mat2v2float (%\d+)", r"OpCopyMemory \1 \1\n\g<0>", disassemble(module)
+    )
+    assert count == 1
+    assert "no writes to a uniform buffer" in diagnostic(assemble(text))
+
+
 def test_a_message_between_workgroups_is_refused():
     module = glsl("""
         layout(binding = 0) coherent buffer B { uint done, sum, parts[]; };
