@@ -22,7 +22,9 @@ ir_module *job_new_module(job *j, pool *p)
 static void transform(void *context)
 {
     job *j = context;
-    j->output = pipeline_run(j, job_new_module(j, &j->ir_pool));
+    ir_module *m = job_new_module(j, &j->ir_pool);
+    j->output = pipeline_run(j, m);
+    j->had_nested_buffer_arrays = m->had_nested_buffer_arrays;
 }
 
 static void explain_invalid_output(void *context)

@@ -12,6 +12,7 @@ typedef struct {
     pool ir_pool;
     bool has_run_out_of_ids, is_input_compacted;
     word_span output;
+    bool had_nested_buffer_arrays; /* As the module said when it was written. */
 
     bool may_retry;     /* A PASS_ON_RETRY pass is selected, and applies to the input. */
     retry_state *retry; /* NULL in the first attempt. */

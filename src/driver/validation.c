@@ -118,6 +118,12 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
         diag_hint(&j->diag, "check the values of --%s; if they are right, " PLEASE_REPORT, specializer);
         return;
     }
+    if (!theirs.message && j->had_nested_buffer_arrays) {
+        ir_error_note(
+            m, NULL, "the input passes the validator, which does not check the blocks in an array of arrays");
+        diag_hint(&j->diag, "%s", remedy(j, ours));
+        return;
+    }
     if (!theirs.message) {
         j->diag.kind = DIAG_INTERNAL;
         diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);

@@ -102,6 +102,7 @@ typedef struct {
     uint64_t rewrites; /* For the report: a pass adds one for each construct that it rewrites. */
 
     id_table type_facts, scalar_counts; /* See analysis/type_facts.h. */
+    bool had_nested_buffer_arrays;      /* In the input, where the validator does not check their blocks. */
     struct host_changes *host_changes;  /* See analysis/host_changes.h. */
 
     /* The rest is private to src/ir. */

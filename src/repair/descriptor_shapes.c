@@ -85,6 +85,7 @@ static void flatten(ir_module *m, arena *a, ir_inst *variable)
     ir_id flat = is_unbounded ? ir_intern(m, SpvOpTypeRuntimeArray, 0, &element, 1)
                               : ir_type_array(m, element, ir_const_u32(m, (uint32_t)total));
     ir_set_type(m, variable, ir_type_pointer(m, ir_storage_class(variable), flat));
+    m->had_nested_buffer_arrays |= ir_op_of(m, element) == SpvOpTypeStruct;
     VEC_EACH(i, &derived.uses) {
         if (!ir_block_of(derived.uses.items[i].user))
             continue;
