@@ -4,7 +4,7 @@
 
 bool may_hold_markers(const ir_module *m)
 {
-    return ir_is_kernel(m) && ir_addressing_model(m) != SpvAddressingModelLogical;
+    return ir_is_kernel(m) && ir_is_physical(m);
 }
 
 static bool is_cast(const ir_inst *inst)
