@@ -65,8 +65,10 @@ static ir_id apply_rule(pass_context *c, ir_inst *inst)
 {
     if (inst->op == SpvOpUndef)
         return ir_undef(c->m, inst->type);
-    if (inst->op == SpvOpCopyObject)
-        return ir_source(inst);
+    if (inst->op == SpvOpCopyObject) /* The validator takes an undefined pointer only through a copy. */
+        return ir_is_pointer(c->m, inst->type) && ir_op_of(c->m, ir_source(inst)) == SpvOpUndef
+                   ? 0
+                   : ir_source(inst);
     if (ir_is_access_chain(inst) || ir_is_ptr_access_chain(inst))
         return opt_simplify_chain(c, inst);
     if (ir_op_has(inst->op, IR_OP_COMPOSITE) || inst->op == SpvOpVectorExtractDynamic ||

@@ -36,7 +36,9 @@ static bool is_alias(const ir_module *m, const ir_inst *inst)
     bool is_copy =
         (inst->op == SpvOpCopyObject && (ir_is_pointer(m, inst->type) || ir_is_handle(m, inst->type))) ||
         (ir_is_access_chain(inst) && inst->count == 1);
-    return is_copy && !ir_find_decoration(m, inst->id, SpvDecorationNonUniform);
+    /* The validator takes an undefined pointer only through a copy. */
+    return is_copy && ir_op_of(m, ir_source(inst)) != SpvOpUndef &&
+           !ir_find_decoration(m, inst->id, SpvDecorationNonUniform);
 }
 
 static bool localize_operands(ir_module *m, ir_inst *inst)
