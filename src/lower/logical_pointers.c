@@ -18,7 +18,7 @@ static void legalize_pointers(pass_context *c)
 static bool holds_handle_or_pointer(pass_context *c, const ir_inst *variable)
 {
     ir_module *m = c->m;
-    if (!ir_points_to_private(m, variable->id))
+    if (!ir_points_to_private(m, variable->id) || !ir_is_private_class(ir_storage_class(variable)))
         return false;
     ir_id held = ir_without_arrays(m, ir_pointee(m, variable->type));
     if (ir_is_handle(m, held))
