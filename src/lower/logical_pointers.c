@@ -9,9 +9,24 @@
  *             of linked functions. It inlines nothing. */
 #include "pointer/pointer.h"
 
+/* Other pointers take their variable's class. For a handle, nothing says which of the two is meant. */
+static void check_handle_variables(ir_module *m)
+{
+    IR_EACH(global, &m->sections[IR_GLOBALS])
+        if (global->op == SpvOpVariable && ir_storage_class(global) != ir_storage_of(m, global->type) &&
+            ir_is_handle(m, ir_without_arrays(m, ir_pointee(m, global->type))) &&
+            ir_is_needed(m, global->id)) {
+            ir_error(m, DIAG_ILLEGAL, global,
+                     "this descriptor and its pointer type name different storage classes");
+            diag_hint(m->diag, "make both UniformConstant");
+            return;
+        }
+}
+
 static void legalize_pointers(pass_context *c)
 {
-    pointer_localize(c, NULL);
+    if (pointer_localize(c, NULL))
+        check_handle_variables(c->m);
 }
 
 /* Bindless and linked modules may keep a handle in a variable. */
