@@ -62,6 +62,8 @@ bool is_near_offset(const ir_module *m, ir_id offset)
 {
     const ir_inst *def = ir_def(m, offset);
     uint32_t value;
+    if (ir_op_of(m, ir_scalar_type(m, def->type)) != SpvOpTypeInt)
+        return false;
     if (ir_const_u32_value(m, offset, &value))
         return value + 8 < 16;
     bool is_near = def->op == SpvOpConstantComposite || def->op == SpvOpConstantNull;

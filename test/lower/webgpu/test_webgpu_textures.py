@@ -1,5 +1,7 @@
 """Samplers, arrays of descriptors, and the image instructions that are rewritten."""
 
+import re
+
 import numpy as np
 import pytest
 from both_ways import check_same, diagnostic, floats, glsl, picture, words
@@ -113,6 +115,13 @@ def test_a_sparse_read_whose_status_is_unused():
     module = fragment(declarations, "(sparseTextureARB(t, uv / 2, texel), texel)")
     plain = fragment(declarations, "texture(t, uv / 2)")
     check_same(module, {0: texture(0, sampler=Sampler())}, target=picture(), on_vulkan=plain)
+
+
+def test_an_offset_of_floats_is_refused():
+    text = disassemble(fragment("layout(binding = 0) uniform sampler2D t;", "textureOffset(t, uv, ivec2(1))"))
+    tiny = "%tiny = OpConstant %float 0x1p-149\n%pair = OpConstantComposite %v2float %tiny %tiny\n"
+    text = re.sub(r"ConstOffset %\d+", "ConstOffset %pair", text).replace("%main = OpF", tiny + "%main = OpF")
+    assert "no sample offsets but constants" in diagnostic(assemble(text))
 
 
 def test_a_fetch_without_a_level():
