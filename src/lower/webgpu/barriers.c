@@ -132,7 +132,7 @@ static bool receives(const ir_module *m, const ir_inst *inst)
 static bool sends(const ir_module *m, const ir_inst *inst)
 {
     (void)m;
-    return is_atomic(inst) && inst->op != SpvOpAtomicLoad;
+    return is_atomic_write(inst);
 }
 
 /* A `second` that can follow a `first` in their function with no control barrier between them, or be it. */

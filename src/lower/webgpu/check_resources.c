@@ -44,11 +44,10 @@ void check_image_operation(pass_context *c, const ir_inst *inst)
         return;
     }
     ir_image image = image_of_operation(m, inst);
-    bool is_size_query = inst->op == SpvOpImageQuerySize || inst->op == SpvOpImageQuerySizeLod;
     if (inst->op == SpvOpImageQueryLod)
         no_form(m, inst, "query of the level of detail",
                 "compute it from derivatives and the texture's size");
-    else if (is_size_query && image.arrayed && asks_for_layers(m, inst) && !ignores_limits(c))
+    else if (is_size_query(inst) && image.arrayed && asks_for_layers(m, inst) && !ignores_limits(c))
         no_form(m, inst, "query of an image's layers that naga reads",
                 "pass their number in a uniform, or pass --ignore-webgpu-limits for Tint alone");
     else if (ir_image_operands(inst) & (SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask))

@@ -92,18 +92,13 @@ static void open_lock(pass_context *c, ir_id lock)
     }
 }
 
-static bool is_atomic(const ir_inst *inst)
-{
-    return ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad;
-}
-
 /* `marks` has the variables that need the lock. */
 static void lower_compare_exchange(pass_context *c)
 {
     ir_module *m = c->m;
     if (!name_variables(c))
         return;
-    ir_inst_vec atomics = ir_find_insts(m, &c->arena, is_atomic);
+    ir_inst_vec atomics = ir_find_insts(m, &c->arena, is_atomic_write);
     pass_clear_scratch(c);
     VEC_EACH(i, &atomics) {
         const ir_inst *atomic = atomics.items[i];

@@ -17,8 +17,7 @@ static bool writes_memory(const ir_module *m, const ir_inst *inst)
         return !ir_is_private_class(storage) && storage != SpvStorageClassOutput &&
                storage != SpvStorageClassWorkgroup;
     }
-    return inst->op == SpvOpImageWrite ||
-           (ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad);
+    return inst->op == SpvOpImageWrite || is_atomic_write(inst);
 }
 
 static void guard(ir_module *m, ir_inst *inst, ir_id demoted)

@@ -13,3 +13,8 @@ void add_image_operand(ir_module *m, ir_inst *inst, uint32_t bit, ir_id value);
 ir_image image_of_operation(const ir_module *m, const ir_inst *inst);
 /* Whether the offset is a constant within WGSL's range of -8 to 7. */
 bool is_near_offset(const ir_module *m, ir_id offset);
+
+static inline bool is_size_query(const ir_inst *inst)
+{
+    return inst->op == SpvOpImageQuerySize || inst->op == SpvOpImageQuerySizeLod;
+}

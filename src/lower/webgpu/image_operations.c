@@ -249,11 +249,6 @@ static void lower_size_query(ir_module *m, ir_inst *query)
     ir_rewrite(m, query, SpvOpCompositeConstruct, query->type, parts, COUNT_OF(parts));
 }
 
-static bool is_size_query(const ir_inst *inst)
-{
-    return inst->op == SpvOpImageQuerySize || inst->op == SpvOpImageQuerySizeLod;
-}
-
 static bool is_image_operation(const ir_inst *inst)
 {
     return ir_op_has(inst->op, IR_OP_TAKES_OFFSET) || is_size_query(inst);

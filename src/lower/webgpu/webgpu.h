@@ -47,6 +47,11 @@ uint32_t number_given(const pass_context *c, const pass_option *option, uint32_t
 /* Reads "SET:BINDING", which ends at the character `last`. */
 bool parse_binding(const char *text, char last, uint32_t *set, uint32_t *binding);
 
+static inline bool is_atomic_write(const ir_inst *inst)
+{
+    return ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad;
+}
+
 static inline bool is_signed_extreme(const ir_inst *atomic)
 {
     return atomic->op == SpvOpAtomicSMin || atomic->op == SpvOpAtomicSMax;
