@@ -84,11 +84,16 @@ static bool input_has_instruction(const job *j, word_span output, size_t n)
     return false;
 }
 
+static bool is_too_new(validator_fault fault)
+{
+    return strstr(fault.message, "Invalid SPIR-V binary version");
+}
+
 static const char *remedy(job *j, validator_fault fault)
 {
     if (strstr(fault.message, "layout rules"))
         return "if the device has scalar block layout, pass --scalar-block-layout";
-    if (strstr(fault.message, "Invalid SPIR-V binary version"))
+    if (is_too_new(fault))
         return "compile for this target, or pass a later --target-env";
     if (j->options.has_selection || j->options.skipped.count)
         return "let every pass run, or else fix what made the input";
@@ -100,7 +105,7 @@ static const char *specializing_flag(const job *j)
 {
     VEC_EACH(i, &j->options.passes.given) {
         const given_option *given = &j->options.passes.given.items[i];
-        if (given->value && given->option->role != OPTION_CONFIGURES)
+        if (given->option->specializes)
             return given->option->info.name;
     }
     return NULL;
@@ -112,6 +117,10 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     validator_fault ours = validate(j, strict, output, false);
     validator_fault theirs = validate(j, strict, j->input, false);
     const char *specializer = specializing_flag(j);
+    if (!theirs.message && is_too_new(ours)) {
+        diag_hint(&j->diag, "pass an older --spirv-version, or a later --target-env");
+        return;
+    }
     if (!theirs.message && specializer) {
         ir_error_note(m, NULL,
                       "the input passes the validator, which does not see the values that flags set");

@@ -5,7 +5,8 @@ enum { CHOICE_ADD, CHOICE_REMOVE };
 
 static const pass_option flag = {
     {"modify-maximal-reconvergence", "add|remove", "set or clear MaximallyReconvergesKHR"},
-    .role = OPTION_RUNS_IN_ORDER};
+    .role = OPTION_RUNS_IN_ORDER,
+    .specializes = true};
 
 static void modify_reconvergence(pass_context *c)
 {

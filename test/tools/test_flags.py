@@ -213,6 +213,11 @@ def test_a_frozen_default_may_be_at_fault():
     assert "less than 1" in said and "report" not in said
 
 
+def test_a_version_that_is_too_new_for_the_target_is_no_bug():
+    said = refusal(LEGAL, "--spirv-version=1.6", env="vulkan1.1")
+    assert "pass an older --spirv-version" in said and "report" not in said
+
+
 def test_the_default_target_is_the_version_that_is_written():
     output = legalize(assemble(shader(), "spv1.0"), "--spirv-version=1.6", env=None)
     assert "; Version: 1.6" in disassemble(output)

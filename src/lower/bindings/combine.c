@@ -111,7 +111,7 @@ static void combine_given(pass_context *c)
 static const pass_option flag = {
     {"convert-to-sampled-image", "'SET:BINDING ...'", "combine the image and the sampler at each binding"},
     check_bindings,
-    OPTION_RUNS_IN_ORDER};
+    .role = OPTION_RUNS_IN_ORDER};
 
 const pass pass_convert_to_sampled_image = {
     {"convert-to-sampled-image", NULL, "makes the images at given bindings combined image samplers"},

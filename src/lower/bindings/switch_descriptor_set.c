@@ -31,7 +31,7 @@ static void switch_set(pass_context *c)
 static const pass_option flag = {
     {"switch-descriptorset", "FROM:TO", "move the resources of one descriptor set to another"},
     check_sets,
-    OPTION_RUNS_IN_ORDER};
+    .role = OPTION_RUNS_IN_ORDER};
 
 const pass pass_switch_descriptorset = {
     {"switch-descriptorset", NULL, "moves the resources of one descriptor set to another"},

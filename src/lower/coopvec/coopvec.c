@@ -128,12 +128,12 @@ static const char *check_alignment(const char *value)
 static const pass_option align_flag = {
     {"coopvec-align", "BYTES", "the real alignment of run-time offsets and strides"},
     check_alignment,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 
 static const pass_option sums_flag = {
     {"coopvec-sums", "f32|f16", "the precision of a multiply's sums, where its result is f16"},
     NULL,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 
 static void lower_coopvec(pass_context *context)
 {

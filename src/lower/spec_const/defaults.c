@@ -65,7 +65,8 @@ static void freeze_defaults(pass_context *c)
 static const pass_option default_flag = {
     {"set-spec-const-default-value", "'ID:VALUE ...'", "change the defaults of specialization constants"},
     check_defaults,
-    OPTION_RUNS_IN_ORDER};
+    .role = OPTION_RUNS_IN_ORDER,
+    .specializes = true};
 static const pass_option freeze_flag = {
     {"freeze-spec-const", NULL, "freeze every specialization constant at its default"},
     .role = OPTION_RUNS_IN_ORDER};

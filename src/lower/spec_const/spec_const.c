@@ -31,7 +31,8 @@ static const char *check_setting(const char *value)
 
 static const pass_option flag = {{"spec-const", "ID=VALUE", "freeze a specialization constant; repeatable"},
                                  check_setting,
-                                 OPTION_RUNS_IN_PLACE};
+                                 .role = OPTION_RUNS_IN_PLACE,
+                                 .specializes = true};
 
 /* The last ID=VALUE that is for the constant, or NULL. */
 static const char *setting_for(const pass_context *c, const ir_inst *inst)

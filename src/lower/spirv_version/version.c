@@ -19,7 +19,7 @@ static const char *check_version(const char *value)
 static const pass_option flag = {
     {"spirv-version", "1.N", "write this version, older or newer than the input's"},
     check_version,
-    OPTION_RUNS_IN_PLACE};
+    .role = OPTION_RUNS_IN_PLACE};
 
 uint32_t wanted_version(const pass_context *c)
 {

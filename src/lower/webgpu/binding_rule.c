@@ -28,11 +28,11 @@ static const char *check_stride(const char *value)
 const pass_option sampler_bindings_flag = {
     {"sampler-bindings", "offset:N|interleave", "where a split sampler goes (offset:500)"},
     check_convention,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 const pass_option array_stride_flag = {
     {"array-binding-stride", "N", "how far apart the elements of a descriptor array go (16)"},
     check_stride,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 
 static bool interleaves(const pass_context *c)
 {

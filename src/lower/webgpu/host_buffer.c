@@ -13,7 +13,7 @@ static const char *check_binding(const char *value)
 const pass_option push_constant_binding_flag = {
     {"push-constant-binding", "SET:BINDING", "the uniform buffer for push constants and host values (0:999)"},
     check_binding,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 
 host_value host_buffer_place(const pass_context *c)
 {

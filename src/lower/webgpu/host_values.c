@@ -22,7 +22,7 @@ static const char *check_offset(const char *value)
 static const pass_option offset_flag = {
     {"host-values-offset", "BYTES", "where BaseVertex and the like start in that buffer (256)"},
     check_offset,
-    OPTION_CONFIGURES};
+    .role = OPTION_CONFIGURES};
 
 /* The block of push constants, whether or not it is a uniform buffer by now. */
 static bool holds_push_constants(ir_module *m, const ir_inst *global)

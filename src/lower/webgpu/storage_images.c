@@ -33,7 +33,7 @@ static const char *check_choice(const char *value)
 static const pass_option flag = {{"storage-image-format", "FORMAT",
                                   "for all storage images that have none, or as SET:BINDING=FORMAT for one"},
                                  check_choice,
-                                 OPTION_RUNS_IN_PLACE};
+                                 .role = OPTION_RUNS_IN_PLACE};
 
 static texel_class texels_of(const ir_module *m, const ir_image *image)
 {

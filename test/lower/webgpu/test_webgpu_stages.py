@@ -144,6 +144,12 @@ def test_constants_stay_overridable_where_they_can(env):
         check_same(module, {0: np.zeros(4, np.float32)}, spec=spec)
 
 
+def test_a_workgroup_size_whose_default_is_zero_needs_a_value():
+    text = disassemble(glsl(SPECIALIZED, env="vulkan1.1")).replace("OpSpecConstant %uint 2", "OpSpecConstant %uint 0")
+    assert "the workgroup size is 0 by 1 by 1" in diagnostic(text)
+    to_webgpu(assemble(text, "vulkan1.1"), "--spec-const=0=4")
+
+
 def test_a_frozen_constant_takes_its_value_from_the_command_line():
     module, data = glsl(SPECIALIZED), np.zeros(4, np.float32)
     got = run_on_webgpu(module, {0: data}, flags=["--spec-const=0=4", "--spec-const=1=5"])
