@@ -35,6 +35,8 @@ static bool verify_variable(verifier *v, const operation *o)
     if ((o->ops[IR_STORAGE_CLASS] == SpvStorageClassFunction) != (ir_function_of(inst) != NULL))
         return MALFORMED(v, inst,
                          "the variables in a function, and no others, have the storage class Function");
+    if (o->ops[IR_STORAGE_CLASS] == SpvStorageClassGeneric)
+        return MALFORMED(v, inst, "only a pointer can be Generic, and not a variable");
     if (o->op != SpvOpVariable || o->count < 2)
         return true;
     const ir_inst *initializer = ir_def(v->m, o->ops[IR_INITIALIZER]);

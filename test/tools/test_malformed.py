@@ -96,6 +96,7 @@ def test_instructions(body, said):
         ("%c = OpSpecConstantOp %uint IAdd %one %both", "of the result's type"),
         ("%c = OpUndef %void", "must be a value"),
         ("%c = OpVariable %to_uint Function", "storage class Function"),
+        ("%c = OpVariable %to_uint Generic", "not a variable"),
     ],
 )
 def test_declarations(declaration, said):
