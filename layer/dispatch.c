@@ -102,6 +102,8 @@ void layer_DestroyInstance(VkInstance instance, const VkAllocationCallbacks *all
     free_instance(self);
 }
 
+enum { MOST_CACHED_BYTES = 64 << 20 };
+
 static void free_device(layer_device *self)
 {
     for (size_t i = 0; i < COUNT_OF(self->options); i++)
@@ -109,6 +111,7 @@ static void free_device(layer_device *self)
     mutex_destroy(&self->lock);
     mutex_destroy(&self->modules.lock);
     mutex_destroy(&self->command_buffers.lock);
+    shader_cache_destroy(&self->lowered);
     free(self);
 }
 
@@ -121,6 +124,7 @@ VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo 
     mutex_init(&self->lock);
     mutex_init(&self->modules.lock);
     mutex_init(&self->command_buffers.lock);
+    shader_cache_init(&self->lowered, MOST_CACHED_BYTES);
     self->instance = instance_of(physical);
     VkLayerDeviceCreateInfo *link = find_link(given->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
     self->next_proc_addr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
@@ -152,7 +156,7 @@ void layer_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator
         return;
     forget_command_buffers(self);
     forget_modules(self);
-    forget_lowered_shaders(self);
+
     if (self->converter)
         self->next.DestroyPipeline(device, self->converter, NULL);
     if (self->converter_layout)

@@ -4,6 +4,7 @@
 
 #include "handles.h"
 #include "settings.h"
+#include "shader_cache.h"
 
 #include <spv-legalize.h>
 #include <vulkan/vk_layer.h>
@@ -102,9 +103,9 @@ typedef struct {
     handle_map modules;         /* Those that need lowering: see modules.c. */
     handle_map command_buffers; /* See command_buffers.h. */
 
+    shader_cache lowered;
+
     mutex lock; /* Of what follows. */
-    struct lowered_shader *lowered;
-    size_t lowered_bytes;
     VkPipelineLayout converter_layout;
     VkPipeline converter;
 } layer_device;

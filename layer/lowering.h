@@ -4,15 +4,11 @@
 #include "copies.h"
 #include "layer.h"
 
-typedef struct {
-    const uint32_t *words;
-    size_t size; /* In bytes. */
-} shader_code;
-
 /* spirv.c */
 
 /* Whether it declares the capability of an extension_bit in `provided`. */
 bool needs_lowering(shader_code code, unsigned provided);
+bool has_spec_constants(shader_code code);
 /* A value for every specialization constant: the application's, or else the default. `given` may be NULL. */
 spvl_specialization all_values(copies *c, shader_code code, const VkSpecializationInfo *given);
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
@@ -28,7 +24,7 @@ typedef struct {
 
 /* The lowered code, in `c`. A failure is reported, and gives no words. */
 shader_code lower_shader(layer_device *device, copies *c, const shader_request *request);
-void forget_lowered_shaders(layer_device *device);
+
 /* Changes a key under which applications store compiled shaders, so that it depends on how they are lowered.
  */
 void mix_in_lowering(const layer_settings *settings, uint8_t *key, size_t size);

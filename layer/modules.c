@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    spvl_module *module; /* NULL if it is malformed, which a pipeline will report. */
+    spvl_module *module; /* NULL if it has no variants, or is malformed, which a pipeline will report. */
     size_t size;
     uint32_t words[];
 } kept_module;
@@ -64,9 +64,12 @@ static bool keep_module(layer_device *device, VkShaderModule handle, shader_code
         return false;
     kept->size = code.size;
     memcpy(kept->words, code.words, code.size);
-    spvl_result *result;
-    spvl_module_create(device->options[0], code.words, code.size, &kept->module, &result);
-    spvl_result_destroy(result);
+    kept->module = NULL;
+    if (has_spec_constants(code)) {
+        spvl_result *result;
+        spvl_module_create(device->options[0], code.words, code.size, &kept->module, &result);
+        spvl_result_destroy(result);
+    }
     if (handles_add(&device->modules, HANDLE_KEY(handle), kept))
         return true;
     release_module(kept, NULL);

@@ -46,6 +46,15 @@ bool needs_lowering(shader_code code, unsigned provided)
     return false;
 }
 
+bool has_spec_constants(shader_code code)
+{
+    for (instruction inst = {0}; next_declaration(code, &inst);)
+        if ((inst.op >= SpvOpSpecConstantTrue && inst.op <= SpvOpSpecConstantOp) ||
+            inst.op == SpvOpSpecConstantCompositeReplicateEXT)
+            return true;
+    return false;
+}
+
 /* A type's size in bytes, or a constant's SpecId. */
 typedef struct {
     uint32_t id, value;

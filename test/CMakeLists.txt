@@ -66,6 +66,13 @@ if(TARGET spv-legalize-layer)
     add_executable(layer-mock-client layer/mock_client.c layer/mock_driver.c)
     target_link_libraries(layer-mock-client PRIVATE Vulkan::Headers SPIRV-Headers::SPIRV-Headers ${CMAKE_DL_LIBS})
     target_compile_options(layer-mock-client PRIVATE -UNDEBUG -Wno-unused-parameter)
+
+    set(layer ${PROJECT_SOURCE_DIR}/layer)
+    add_executable(unit-shader_cache layer/shader_cache.c ${layer}/shader_cache.c ${layer}/handles.c ${layer}/copies.c)
+    target_include_directories(unit-shader_cache PRIVATE ${layer})
+    target_link_libraries(unit-shader_cache PRIVATE Vulkan::Headers spv-legalize-platform)
+    target_compile_options(unit-shader_cache PRIVATE -UNDEBUG)
+    add_test(NAME unit/shader_cache COMMAND unit-shader_cache)
 endif()
 
 get_target_property(tool_sources spv-legalize SOURCES)

@@ -35,7 +35,7 @@ static bool is_skipped(const option_values *o, const pass *p)
 bool plan_wants(const option_values *o, const pass *p)
 {
     bool is_default = p->selection == PASS_BY_DEFAULT && !p->phases && !o->has_selection;
-    return !p->members && !is_skipped(o, p) && (is_default || requester_of(o, p));
+    return !p->members && (is_default || requester_of(o, p)) && !is_skipped(o, p);
 }
 
 /* Adds to the run the steps that `asked` stands for: a step, or the pass that runs them. All stay in the
@@ -80,6 +80,15 @@ static void add_steps_and_flags(arena *a, const option_values *o, pass_plan *pla
     }
 }
 
+/* The name under which a report lists the pass. */
+static const pass *row_of(const option_values *o, const pass *p)
+{
+    if (o->has_selection || p->selection == PASS_ON_REQUEST || named_in(&o->skipped, p))
+        return requester_of(o, p);
+    const pass *home = pass_home(p);
+    return home ? home : p;
+}
+
 pass_plan plan_passes(arena *a, const option_values *o, bool is_retry)
 {
     pass_plan plan = {0};
@@ -88,10 +97,8 @@ pass_plan plan_passes(arena *a, const option_values *o, bool is_retry)
             add_steps_and_flags(a, o, &plan);
         if (p->has_steps || p->phases || (p->occasion == PASS_ON_RETRY && !is_retry))
             continue;
-        const pass *home = pass_home(p), *requester = requester_of(o, p);
-        bool is_default = !o->has_selection && p->selection != PASS_ON_REQUEST && !named_in(&o->skipped, p);
         if (plan_wants(o, p) || (p->selection == PASS_WITH_ANY && !is_skipped(o, p)))
-            VEC_PUSH(a, &plan, (pass_run){.pass = p, .row = !is_default ? requester : home ? home : p});
+            VEC_PUSH(a, &plan, (pass_run){.pass = p, .row = row_of(o, p)});
     }
     /* A plan of nothing but PASS_WITH_ANY passes is an empty one. */
     VEC_EACH(i, &plan)
