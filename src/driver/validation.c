@@ -1,16 +1,32 @@
 #include "driver/validation.h"
 
+static uint32_t minor_version(word_span module)
+{
+    return module.words[1] >> 8 & 0xFF;
+}
+
 /* Without --target-env, each module is held to its own version of SPIR-V. */
 static const char *target_of(job *j, word_span module)
 {
     if (j->options.target)
         return j->options.target;
-    return arena_printf(&j->result->arena, "spv1.%u", module.words[1] >> 8 & 0xFF);
+    return arena_printf(&j->result->arena, "spv1.%u", minor_version(module));
 }
 
 static validator_fault validate(job *j, const validator_settings *settings, word_span module, bool with_names)
 {
     return spirv_tools_validate(&j->result->arena, target_of(j, module), settings, module, with_names);
+}
+
+/* A profile takes any version of SPIR-V, and so the input is held to the first Vulkan that has its version.
+ */
+static validator_fault validate_input(job *j, const validator_settings *settings)
+{
+    static const char *const later_vulkan[] = {[4] = "vulkan1.1spv1.4", [5] = "vulkan1.2", [6] = "vulkan1.3"};
+    uint32_t minor = minor_version(j->input);
+    if (!j->options.profile || minor >= COUNT_OF(later_vulkan) || !later_vulkan[minor])
+        return validate(j, settings, j->input, false);
+    return spirv_tools_validate(&j->result->arena, later_vulkan[minor], settings, j->input, false);
 }
 
 bool is_valid_for_target(job *j, word_span module)
@@ -111,11 +127,19 @@ static const char *specializing_flag(const job *j)
     return NULL;
 }
 
+/* What the validator passes over in an input, and meets once a pass has rewritten it; or NULL. */
+static const char *unchecked_in_input(const job *j, validator_fault fault)
+{
+    if (strstr(fault.message, "According to the Vulkan spec BuiltIn"))
+        return "the type of a built-in that no instruction uses";
+    return j->had_nested_buffer_arrays ? "the blocks in an array of arrays" : NULL;
+}
+
 void blame_input_or_us(job *j, ir_module *m, word_span output)
 {
     const validator_settings *strict = &j->options.validator;
     validator_fault ours = validate(j, strict, output, false);
-    validator_fault theirs = validate(j, strict, j->input, false);
+    validator_fault theirs = validate_input(j, strict);
     const char *specializer = specializing_flag(j);
     if (!theirs.message && is_too_new(ours)) {
         diag_hint(&j->diag, "pass an older --spirv-version, or a later --target-env");
@@ -127,9 +151,9 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
         diag_hint(&j->diag, "check the values of --%s; if they are right, " PLEASE_REPORT, specializer);
         return;
     }
-    if (!theirs.message && j->had_nested_buffer_arrays) {
-        ir_error_note(
-            m, NULL, "the input passes the validator, which does not check the blocks in an array of arrays");
+    const char *unchecked = unchecked_in_input(j, ours);
+    if (!theirs.message && unchecked) {
+        ir_error_note(m, NULL, "the input passes the validator, which does not check %s", unchecked);
         diag_hint(&j->diag, "%s", remedy(j, ours));
         return;
     }
@@ -142,7 +166,7 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
      * can. */
     validator_settings lenient = *strict;
     lenient.before_hlsl_legalization = true;
-    if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate(j, &lenient, j->input, false))) {
+    if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate_input(j, &lenient))) {
         ir_error_note(m, NULL, "the input has the same fault, and no pass that ran claims to repair it");
         diag_hint(&j->diag, "%s", remedy(j, ours));
     } else if (input_has_instruction(j, output, ours.instruction)) {

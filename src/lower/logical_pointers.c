@@ -9,24 +9,34 @@
  *             of linked functions. It inlines nothing. */
 #include "pointer/pointer.h"
 
-/* Other pointers take their variable's class. For a handle, nothing says which of the two is meant. */
-static void check_handle_variables(ir_module *m)
+static bool check_variable(ir_module *m, const ir_inst *variable)
+{
+    if (ir_storage_class(variable) == ir_storage_of(m, variable->type) || !ir_is_needed(m, variable->id))
+        return true;
+    ir_error(m, DIAG_ILLEGAL, variable, "this variable and its pointer type name different storage classes");
+    return diag_hint(m->diag, "give both the same, which for an image or a sampler is UniformConstant");
+}
+
+/* A pointer takes its variable's class, except where nothing says which of the two is meant: for a handle,
+ * and where one is a class of physical pointers. */
+static void check_variables(ir_module *m)
 {
     IR_EACH(global, &m->sections[IR_GLOBALS])
-        if (global->op == SpvOpVariable && ir_storage_class(global) != ir_storage_of(m, global->type) &&
-            ir_is_handle(m, ir_without_arrays(m, ir_pointee(m, global->type))) &&
-            ir_is_needed(m, global->id)) {
-            ir_error(m, DIAG_ILLEGAL, global,
-                     "this descriptor and its pointer type name different storage classes");
-            diag_hint(m->diag, "make both UniformConstant");
+        if (global->op == SpvOpVariable && !check_variable(m, global))
             return;
-        }
+    IR_EACH_FUNCTION(function, m) {
+        if (!function->first)
+            continue;
+        IR_EACH_LOCAL(local, m, function)
+            if (!check_variable(m, local))
+                return;
+    }
 }
 
 static void legalize_pointers(pass_context *c)
 {
     if (pointer_localize(c, NULL))
-        check_handle_variables(c->m);
+        check_variables(c->m);
 }
 
 /* Bindless and linked modules may keep a handle in a variable. */

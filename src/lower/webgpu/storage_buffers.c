@@ -35,6 +35,10 @@ static void state_access(pass_context *c)
         const resource *r = &resources.items[i];
         if (ir_storage_class(r->variable) != SpvStorageClassStorageBuffer)
             continue;
+        if (!ir_find_decoration(m, r->element, SpvDecorationBlock)) {
+            ir_error(m, DIAG_ILLEGAL, r->variable, "this buffer's type is not decorated as a Block");
+            return;
+        }
         ir_undecorate(m, r->variable->id, SpvDecorationNonReadable);
         if (is_written(c, r->variable))
             ir_undecorate(m, r->variable->id, SpvDecorationNonWritable);

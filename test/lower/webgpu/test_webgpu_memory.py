@@ -207,3 +207,8 @@ def test_a_message_between_workgroups_is_refused():
             if (atomicAdd(done, 1) == 1) sum = parts[0] + parts[1];
         }""")
     assert "no way to pass coherent memory between workgroups" in diagnostic(module)
+
+
+def test_a_buffer_whose_block_is_its_member_is_refused():
+    module = glsl("struct S { uint x; }; layout(binding = 0) buffer B { S s; }; void main() { s.x = 1; }")
+    assert "not decorated as a Block" in diagnostic(disassemble(module).replace("%B Block", "%S Block"))

@@ -175,3 +175,22 @@ def test_switches_that_fall_through_in_a_loop():
             v[gl_WorkGroupID.x] = sum;
         }""")
     check_same(module, {0: words(200)}, groups=200)
+
+
+def test_a_built_in_of_the_wrong_type_is_the_fault_of_the_input():
+    said = diagnostic("""
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main" %position
+        OpDecorate %position BuiltIn Position
+        %void = OpTypeVoid
+        %fn = OpTypeFunction %void
+        %float = OpTypeFloat 32
+        %zero = OpConstant %float 0
+        %pointer = OpTypePointer Output %float
+        %position = OpVariable %pointer Output %zero
+        %main = OpFunction %void None %fn
+        %entry = OpLabel
+        OpReturn
+        OpFunctionEnd""")
+    assert "4-component" in said and "bug" not in said
