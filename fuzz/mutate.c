@@ -240,8 +240,10 @@ static bool change_header(mutator *u)
 {
     if (one_in(u, 4))
         u->m->version = SPIRV_VERSION(1, below(u, 7));
+    else if (one_in(u, 3))
+        u->m->generator = (u->m->generator ^ (below(u, 64) << RARE_FLAG_SHIFT)) | HAS_RARE_FLAG;
     else
-        u->m->generator ^= 1U << (24 + below(u, 24)) % 32;
+        u->m->generator ^= 1U << below(u, 32);
     return true;
 }
 

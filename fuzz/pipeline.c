@@ -1,6 +1,5 @@
-/* Modules through every pass, and through the optimizer too where OPTIMIZE is 1. The low 16 and the high 8
- * bits of the header's generator word choose the options, so that an input is a module that spv-legalize can
- * read as it is. */
+/* Modules through every pass, and through the optimizer too where OPTIMIZE is 1. The header's generator word
+ * chooses the options, so that an input is a module that spv-legalize can read as it is. */
 #include "mutate.h"
 #include "target.h"
 
@@ -12,11 +11,45 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
     return mutated ? mutated : LLVMFuzzerMutate(bytes, size, capacity);
 }
 
+typedef struct {
+    const char *name, *value;
+} flag;
+
+/* These are seldom combined, so an input has at most one. */
+static flag rare_flag(uint32_t bits)
+{
+    static const flag flags[] = {
+        {"canonicalize-ids", NULL},
+        {"flatten-decorations", NULL},
+        {"set-spec-const-default-value", "0:2 1:1"},
+        {"freeze-spec-const", NULL},
+        {"fold-spec-const-op-composite", NULL},
+        {"convert-to-sampled-image", "0:0"},
+        {"split-combined-image-sampler", NULL},
+        {"descriptor-scalar-replacement", NULL},
+        {"resolve-binding-conflicts", NULL},
+        {"replace-desc-array-access-using-var-index", NULL},
+        {"remove-unused-interface-variables", NULL},
+        {"relax-float-ops", NULL},
+        {"convert-relaxed-to-half", NULL},
+        {"upgrade-memory-model", NULL},
+        {"modify-maximal-reconvergence", "add"},
+        {"switch-descriptorset", "0:1"},
+        {"spread-volatile-semantics", NULL},
+        {"flip-vertex-y", NULL},
+        {"merge-return", NULL},
+        {"loop-unroll", NULL},
+        {"legalize-hlsl", NULL},
+        {"allow", "GroupNonUniformArithmetic,Int64,RoundingModeRTE,DenormPreserve"},
+        {"avoid", "ReplicatedCompositesEXT"},
+    };
+    uint32_t number = (bits & RARE_FLAG_NUMBER) >> RARE_FLAG_SHIFT;
+    return bits & HAS_RARE_FLAG ? flags[number % (sizeof flags / sizeof *flags)] : (flag){0};
+}
+
 static spvl_options *options_for(uint32_t bits)
 {
-    static const struct {
-        const char *name, *value;
-    } flags[32] = {
+    static const flag flags[32] = {
         {"target-env", "vulkan1.3"},
         {"target-env", "opencl2.2"},
         {"lifetime", "undef"},
@@ -50,7 +83,27 @@ static spvl_options *options_for(uint32_t bits)
     for (int i = 0; i < 32; i++)
         if (bits >> i & 1 && flags[i].name)
             set_option(options, flags[i].name, flags[i].value);
+    flag rare = rare_flag(bits);
+    if (rare.name)
+        set_option(options, rare.name, rare.value);
     return options;
+}
+
+static void specialize(const spvl_options *options, const uint8_t *bytes, size_t size)
+{
+    static const uint32_t data[] = {1, 0};
+    static const spvl_specialization_entry entries[] = {{1, 0, sizeof *data},
+                                                        {2, sizeof *data, sizeof *data}};
+    spvl_module *module;
+    spvl_result *result;
+    spvl_status status = spvl_module_create(options, bytes, size, &module, &result);
+    insist(status != SPVL_ERROR_INTERNAL, "reading a module failed by our fault");
+    spvl_result_destroy(result);
+    if (status != SPVL_OK)
+        return;
+    status = spvl_specialize(options, module, &(spvl_specialization){2, entries, sizeof data, data}, &result);
+    spvl_result_destroy(checked(status, result));
+    spvl_module_destroy(module);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -60,7 +113,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
     memcpy(header, bytes, sizeof header);
     spvl_options *options = options_for(header[2]);
-    spvl_result_destroy(legalize(options, bytes, size));
+    if (header[2] & IS_SPECIALIZED)
+        specialize(options, bytes, size);
+    else
+        spvl_result_destroy(legalize(options, bytes, size));
     spvl_options_destroy(options);
     return 0;
 }

@@ -19,10 +19,8 @@ void set_option(spvl_options *options, const char *name, const char *value)
     insist(status == SPVL_OK, spvl_options_error(options));
 }
 
-spvl_result *legalize(const spvl_options *options, const void *bytes, size_t size)
+spvl_result *checked(spvl_status status, spvl_result *result)
 {
-    spvl_result *result;
-    spvl_status status = spvl_legalize(options, bytes, size, &result);
     const spvl_diagnostic *error = spvl_result_diagnostic(result, 0);
     insist((status == SPVL_OK) == !error, "the status and the diagnostics disagree");
     insist((status == SPVL_OK) == (spvl_result_words(result) != NULL), "the status and the output disagree");
@@ -31,4 +29,11 @@ spvl_result *legalize(const spvl_options *options, const void *bytes, size_t siz
     insist(status != SPVL_ERROR_INTERNAL, error->message);
     spvl_result_destroy(result);
     return NULL;
+}
+
+spvl_result *legalize(const spvl_options *options, const void *bytes, size_t size)
+{
+    spvl_result *result;
+    spvl_status status = spvl_legalize(options, bytes, size, &result);
+    return checked(status, result);
 }

@@ -1,5 +1,7 @@
 """Our tools and Khronos's, as functions. A module is `bytes`; a failure is an AssertionError."""
 
+import hashlib
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,6 +11,9 @@ from .config import SPV_COOPVEC_MATRIX, SPV_LEGALIZE, program
 from .rules import broken_rules, has_subject
 
 DEFAULT_ENV = "vulkan1.3"
+MAGIC = b"\x03\x02\x23\x07"
+KEPT_INPUTS = os.environ.get("SPV_LEGALIZE_KEEP_INPUTS")
+"""A folder for each binary module that a test pipes to the tool, to seed the fuzzers."""
 
 
 class ToolError(AssertionError):
@@ -18,6 +23,8 @@ class ToolError(AssertionError):
 def execute(*command: object, input: bytes | str = b"", **options: Any) -> subprocess.CompletedProcess:
     """Runs a command, whatever its exit status. Its stdout is bytes and its stderr is text."""
     data = input.encode() if isinstance(input, str) else input
+    if KEPT_INPUTS and command[0] == SPV_LEGALIZE and data.startswith(MAGIC):
+        (Path(KEPT_INPUTS) / f"{hashlib.sha1(data).hexdigest()}.spv").write_bytes(data)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
     done = subprocess.run([str(word) for word in command], input=data, check=False, **options)
     done.stderr = (done.stderr or b"").decode(errors="replace")
@@ -57,7 +64,7 @@ def legalize(module: bytes | str, *flags: str, env: str | None = DEFAULT_ENV) ->
 
 def _listing(module: bytes | str) -> str | None:
     """None for what spirv-dis cannot read."""
-    is_binary = isinstance(module, bytes) and module[:4] in (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+    is_binary = isinstance(module, bytes) and module[:4] in (MAGIC, MAGIC[::-1])
     if not is_binary:
         module = execute(program("spirv-as"), "-", "-o", "-", input=module).stdout
     done = execute(program("spirv-dis"), "--raw-id", "-", input=module)
