@@ -9,7 +9,7 @@ enum { WORD = 4, MOST_UNROLLED_SCALARS = 256 };
 
 static uint32_t scalar_size(const raw_memory *r, ir_id type)
 {
-    return r->is_block ? ir_width(r->m, type) / 8 : WORD;
+    return r->has_layout ? ir_width(r->m, type) / 8 : WORD;
 }
 
 uint32_t raw_stride(const raw_memory *r, raw_place place)
@@ -17,7 +17,7 @@ uint32_t raw_stride(const raw_memory *r, raw_place place)
     ir_module *m = r->m;
     ir_id element = ir_member_type(m, place.type, 0);
     uint32_t stride = 0;
-    if (!r->is_block)
+    if (!r->has_layout)
         return WORD * count_scalars(m, element);
     if (ir_op_of(m, place.type) == SpvOpTypeVector)
         return place.component_stride ? place.component_stride : scalar_size(r, element);
@@ -36,7 +36,7 @@ raw_place raw_member(const raw_memory *r, raw_place place, uint32_t index)
         ir_op_of(m, place.type) == SpvOpTypeMatrix && place.is_row_major ? place.matrix_stride : 0;
     if (ir_op_of(m, place.type) != SpvOpTypeStruct) {
         member.offset += index * raw_stride(r, place);
-    } else if (r->is_block) {
+    } else if (r->has_layout) {
         uint32_t offset = 0;
         ir_member_decoration_literal(m, place.type, index, SpvDecorationOffset, &offset);
         ir_member_decoration_literal(m, place.type, index, SpvDecorationMatrixStride, &member.matrix_stride);

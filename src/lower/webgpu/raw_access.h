@@ -6,7 +6,8 @@
 typedef struct {
     ir_module *m;
     ir_id variable, word; /* The array's variable, and the type of a word. */
-    bool is_block;        /* The array is the member of a struct, and the old types have explicit layouts. */
+    bool is_block;        /* The array is the member of a struct. */
+    bool has_layout;      /* The old types state their offsets and strides. */
     uint32_t cell;        /* The bytes of an element: 4, or 16 in a uniform buffer. */
     bool is_atomic;       /* WGSL lets no plain access touch an array of atomics. */
 

@@ -8,11 +8,18 @@
 #include "transform/dead_code.h"
 #include "transform/descriptors.h"
 
+bool is_workgroup_block(const ir_module *m, const ir_inst *variable)
+{
+    return ir_storage_class(variable) == SpvStorageClassWorkgroup &&
+           ir_find_decoration(m, ir_pointee(m, variable->type), SpvDecorationBlock);
+}
+
 static raw_memory memory_like(ir_module *m, const ir_inst *variable)
 {
     SpvStorageClass storage = ir_storage_class(variable);
     bool is_storage = storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassWorkgroup;
-    return (raw_memory){.m = m, .is_block = storage != SpvStorageClassWorkgroup, .cell = is_storage ? 4 : 16};
+    bool is_buffer = storage != SpvStorageClassWorkgroup;
+    return (raw_memory){.m = m, .is_block = is_buffer, .has_layout = is_buffer || is_workgroup_block(m, variable), .cell = is_storage ? 4 : 16};
 }
 
 /* ---- The new variable */
@@ -44,7 +51,7 @@ uint64_t extent_of(pass_context *c, const ir_inst *variable)
     raw_memory r = memory_like(c->m, variable);
     raw_place whole = {.type = ir_pointee(c->m, variable->type)};
     map known = {0};
-    return r.is_block ? extent_at(c, &r, whole, &known) : (uint64_t)count_scalars(c->m, whole.type) * 4;
+    return r.has_layout ? extent_at(c, &r, whole, &known) : (uint64_t)count_scalars(c->m, whole.type) * 4;
 }
 
 static bool ends_in_runtime_array(const ir_module *m, const ir_inst *variable)
@@ -90,6 +97,8 @@ static ir_id add_variable(pass_context *c, const raw_memory *r, ir_inst_vec vari
     ir_undecorate(m, variable, SpvDecorationAliased);
     VEC_EACH(i, &variables) {
         const ir_inst *old = variables.items[i];
+        if (ir_initializer(old) && !ir_initializer(ir_def(m, variable))) /* It can only be zero. */
+            ir_append_operands(m, ir_def(m, variable), WORDS(ir_const_null(m, type)));
         origin.has_push_constants |= origin_of_resource(m, old->id).has_push_constants;
         if (type_has(m, ir_pointee(m, old->type), TYPE_IS_COHERENT) &&
             ir_memory_model(m) != SpvMemoryModelVulkan)

@@ -4,11 +4,12 @@
  *            m[i][1]                                     uintBitsToFloat(words[i].y)
  *
  * Any layout has this form, and no byte moves. A uniform buffer becomes vectors of four words, since its
- * arrays need a stride of 16. Workgroup memory has no layout of its own, and gets a word for each scalar. */
+ * arrays need a stride of 16. Workgroup memory without a layout gets a word for each scalar. */
 #pragma once
 
 #include "transform/pass.h"
 
+bool is_workgroup_block(const ir_module *m, const ir_inst *variable);
 /* The variables are one piece of memory, and become one variable. Requires: name_variables. */
 void make_raw(pass_context *c, ir_inst_vec variables);
 /* The bytes that a variable's type reaches to, with a runtime array counted as empty. */

@@ -162,6 +162,40 @@ def test_atomics_and_barriers(declaration, body):
     check_same(module, {0: words(16), 1: words(16, 1, 1 << 20)})
 
 
+@pytest.mark.parametrize(
+    ("blocks", "body"),
+    [
+        ("shared A { vec3 v; float f[16]; };", "f[i] = i; barrier(); o[i] = uint(f[15 - i]);"),
+        (
+            "shared A { uint u[20]; }; shared B { layout(offset = 16) vec4 v[4]; };",
+            "v[i / 4][i % 4] = i; barrier(); o[i] = u[19 - i];",
+        ),
+        (
+            "shared A { uint u[16]; }; shared B { layout(row_major) mat4 m; };",
+            "u[i] = floatBitsToUint(float(i)); barrier(); o[i] = uint(m[i / 4][i % 4]);",
+        ),
+        (
+            HALVES + "shared A { uint u[8]; }; shared B { float16_t h[16]; };",
+            "h[i] = float16_t(i); barrier(); o[i] = u[i / 2];",
+        ),
+        (
+            "shared A { uint n; }; shared B { int k; };",
+            """n = 0; barrier();
+            for (uint seen = 0, old; (old = atomicCompSwap(n, seen, seen + i)) != seen;) seen = old;
+            atomicAdd(k, 100); barrier(); o[i] = n;""",
+        ),
+    ],
+)
+def test_workgroup_blocks_still_overlay_each_other(blocks, body):
+    module = glsl(f"""
+        #extension GL_EXT_shared_memory_block : require
+        layout(local_size_x = 16) in;
+        layout(binding = 0) buffer O {{ uint o[]; }};
+        {blocks}
+        void main() {{ uint i = gl_LocalInvocationIndex; {body} }}""")
+    check_same(module, {0: words(16)})
+
+
 def test_the_vulkan_memory_model_is_left():
     module = glsl("""
         #extension GL_KHR_memory_scope_semantics : require
