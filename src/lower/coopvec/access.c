@@ -110,10 +110,7 @@ bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float
                                : SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR;
     else if (v->storage == SpvStorageClassUniform && size == 1)
         capability = SpvCapabilityUniformAndStorageBuffer8BitAccess;
-    /* The validator takes the cast of a physical pointer for arithmetic on what it points to. */
-    SpvCapability arithmetic = is_float    ? SpvCapabilityFloat16
-                               : size == 2 ? SpvCapabilityInt16
-                                           : SpvCapabilityInt8;
+    SpvCapability arithmetic = view_cast_capability(size, is_float);
     bool is_cast = v->kind == VIEW_PHYSICAL;
     if (v->kind == VIEW_DECLARED || !target_may_use(c->m, c->settings, capability) ||
         (is_cast && !target_may_use(c->m, c->settings, arithmetic)))

@@ -61,6 +61,23 @@ ir_id cv_address_halves(lowering *c, ir_id address)
     return lv_bitcast(c, ir_type_vector(c->m, c->u32, 2), address);
 }
 
+static bool enable_cast(lowering *c, ir_id pointer)
+{
+    ir_module *m = c->m;
+    ir_id unit = view_unit_of(m, ir_pointee_of(m, pointer));
+    if (!unit || ir_width(m, unit) >= 32)
+        return true;
+    SpvCapability capability =
+        view_cast_capability(ir_width(m, unit) / 8, ir_op_of(m, unit) == SpvOpTypeFloat);
+    const char *name = grammar_value_name("Capability", capability);
+    if (!target_may_use(m, c->settings, capability)) {
+        LV_REFUSE(c, "the physical pointer %s must be cast, which takes %s", ir_id_text(m, pointer), name);
+        return diag_hint(m->diag, "pass --allow=%s, or declare an array of 32-bit numbers", name);
+    }
+    ir_add_capability(m, capability);
+    return true;
+}
+
 static bool open_physical(lowering *c, const pointer_origin *origin, view *v)
 {
     uint32_t bits = cv_trusted_alignment(c);
@@ -172,7 +189,7 @@ bool view_open(lowering *c, uint32_t first, view *v)
         return false;
 
     if (v->storage == SpvStorageClassPhysicalStorageBuffer)
-        return open_physical(c, &origin, v);
+        return enable_cast(c, pointer) && open_physical(c, &origin, v);
     if (v->storage != SpvStorageClassStorageBuffer && v->storage != SpvStorageClassUniform &&
         v->storage != SpvStorageClassWorkgroup)
         return LV_REFUSE(c,

@@ -58,6 +58,13 @@ uint32_t view_count_units(const ir_module *m, ir_id type);
 void view_read(lowering *c, const view *v, quantity at, uint32_t size, ir_id *words);
 void view_write(lowering *c, const view *v, quantity at, uint32_t size, const ir_id *words);
 
+/* What a cast of a physical pointer to numbers of 1 or 2 bytes needs: the validator takes it for arithmetic
+ * on them. */
+static inline SpvCapability view_cast_capability(uint32_t size, bool is_float)
+{
+    return is_float ? SpvCapabilityFloat16 : size == 2 ? SpvCapabilityInt16 : SpvCapabilityInt8;
+}
+
 /* Whether accesses of 1 or 2 bytes may be used; if so, declares what they need. */
 bool view_enable_narrow(lowering *c, const view *v, uint32_t size, bool is_float);
 /* How far the byte at `at` is from the start of its `unit`, in bits. */

@@ -5,7 +5,7 @@ import pytest
 from matrices import DTYPES, ROW, lay_out, round_up
 from shaders import ELEMENT_SIZES, GLSL, SEEDS, Shader, pick, random_memory
 
-from harness import disassemble
+from harness import compile_glsl, disassemble, legalize, refusal
 
 INVOCATIONS = 8
 
@@ -180,3 +180,18 @@ def test_a_constant_offset_keeps_its_alignment_through_a_call():
 @pytest.mark.parametrize("vector", [("f16", 3), ("f16", 1), ("u8", 5), ("s16", 7)])
 def test_a_physical_store_that_ends_inside_a_word(vector, flags):
     check_copies([vector], *flags, kind="physical", element=GLSL[vector[0]])
+
+
+def test_a_physical_array_of_bytes_needs_int8_for_its_cast():
+    source = """#version 460
+        #extension GL_NV_cooperative_vector : require
+        #extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(buffer_reference) buffer Bytes { uint8_t data[]; };
+        layout(push_constant) uniform Push { Bytes bytes; };
+        layout(binding = 0) buffer Out { uint words[]; };
+        void main() { coopvecNV<float, 8> v; coopVecLoadNV(v, bytes.data, 16); coopVecStoreNV(v, words, 0); }"""
+    module = compile_glsl(source)
+    storage_only = disassemble(module).replace("OpCapability Int8", "")
+    assert "pass --allow=Int8" in refusal(storage_only)
+    assert "OpCapability Int8" in disassemble(legalize(storage_only, "--allow=Int8"))
