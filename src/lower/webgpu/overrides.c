@@ -172,11 +172,12 @@ static void set_local_size(pass_context *c, ir_id function, const ir_id *ids)
     for (uint32_t i = 0; i < 3; i++)
         if (!ir_const_u32_value(m, ids[i], &size[i]))
             return;
-    if (!size[0] || !size[1] || !size[2]) {
+    double invocations = (double)size[0] * size[1] * size[2];
+    if (invocations == 0 || invocations > UINT32_MAX) {
         ir_error(m, DIAG_ILLEGAL, ir_def(m, function),
                  "the workgroup size is %u by %u by %u, and WebGPU cannot override it", size[0], size[1],
                  size[2]);
-        diag_hint(m->diag, "give its constants values of at least 1 with --spec-const");
+        diag_hint(m->diag, "give its constants values that a device takes, with --spec-const");
         return;
     }
     ir_inst_vec users = ir_users(m, &c->scratch, function);

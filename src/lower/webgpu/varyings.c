@@ -85,6 +85,26 @@ static void find_leaves(flattener *f, leaf whole)
     }
 }
 
+/* The new variables go by location, so two leaves may share one only in different components. */
+static void check_components(flattener *f)
+{
+    ir_module *m = f->c->m;
+    map taken = {0};
+    VEC_EACH(i, &f->leaves) {
+        const leaf *l = &f->leaves.items[i];
+        uint32_t count = ir_component_count(m, l->type);
+        bool fits = count <= 4 && l->component <= 4 - count;
+        uint32_t own = fits ? ((1U << count) - 1) << l->component : 0, others = map_get(&taken, key_of(l));
+        if (!fits || own & others) {
+            ir_error(m, DIAG_ILLEGAL, l->variable,
+                     "this variable does not fit in what is free of location %u", l->location);
+            diag_hint(m->diag, "give each input and output a location and components of its own");
+            return;
+        }
+        map_put(&f->c->arena, &taken, key_of(l), own | others);
+    }
+}
+
 static bool is_varying(const ir_module *m, const ir_inst *variable)
 {
     return variable->op == SpvOpVariable &&
@@ -233,6 +253,8 @@ static flattener survey(pass_context *c, ir_inst *entry_point)
         if (l->path.count || is_half || map_get(&f.packed, key_of(l)))
             pass_set_mark(c, l->variable->id, 1);
     }
+    if (!ir_failed(m))
+        check_components(&f);
     return f;
 }
 

@@ -150,6 +150,12 @@ def test_a_workgroup_size_whose_default_is_zero_needs_a_value():
     to_webgpu(assemble(text, "vulkan1.1"), "--spec-const=0=4")
 
 
+def test_a_workgroup_of_more_invocations_than_can_be_counted_is_refused():
+    module = glsl("layout(local_size_x_id = 0, local_size_y_id = 1) in; void main() {}", env="vulkan1.1")
+    said = diagnostic(module, "--spec-const=0=65536", "--spec-const=1=65536")
+    assert "the workgroup size is 65536 by 65536 by 1" in said
+
+
 def test_a_frozen_constant_takes_its_value_from_the_command_line():
     module, data = glsl(SPECIALIZED), np.zeros(4, np.float32)
     got = run_on_webgpu(module, {0: data}, flags=["--spec-const=0=4", "--spec-const=1=5"])
@@ -194,3 +200,16 @@ def test_a_built_in_of_the_wrong_type_is_the_fault_of_the_input():
         OpReturn
         OpFunctionEnd""")
     assert "4-component" in said and "bug" not in said
+
+
+@pytest.mark.parametrize("decoration", ["Location 1", "Component 3"])
+def test_varyings_that_overlap_or_overflow_a_location_are_refused(decoration):
+    module = glsl(
+        """layout(location = 0) out float f[2];
+        layout(location = 2, component = 0) out vec2 v[1];
+        void main() { f = float[](1, 2); v[0] = vec2(3); gl_Position = vec4(1); }""",
+        "vert",
+        env="vulkan1.1",
+    )
+    text = re.sub(rf"%v {decoration.split()[0]} \d", f"%v {decoration}", disassemble(module))
+    assert "does not fit in what is free of location" in diagnostic(text)
