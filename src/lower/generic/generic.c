@@ -143,6 +143,17 @@ static bool infer(generic_state *g)
     return generic_solve(g) && generic_rewrite(g);
 }
 
+/* Only Function memory has a lifetime. Such markers are left where the lifetime pass is skipped. */
+static void drop_markers_of_other_classes(generic_state *g)
+{
+    ir_inst_vec markers = ir_find_insts(g->m, &g->arena, ir_is_lifetime_marker);
+    VEC_EACH(i, &markers) {
+        SpvStorageClass storage = ir_storage_at(g->m, ir_pointer(markers.items[i]));
+        if (storage != SpvStorageClassFunction && storage != SpvStorageClassGeneric)
+            ir_remove(g->m, markers.items[i]);
+    }
+}
+
 static bool target_has_generic(const pass_context *c)
 {
     return ir_has_capability(c->m, SpvCapabilityGenericPointer) && c->settings->opencl != 12 &&
@@ -161,8 +172,8 @@ static void infer_storage_classes(pass_context *c)
         return;
     }
     generic_widen(m);
-    if (mentions_generic(m))
-        infer(&g);
+    if (mentions_generic(m) && infer(&g))
+        drop_markers_of_other_classes(&g);
     arena_release(&g.arena);
 }
 
