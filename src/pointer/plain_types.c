@@ -63,6 +63,7 @@ static void retype_pointer(pass_context *c, ir_inst *pointer_type, ir_inst_vec *
     if (plain == ir_pointee_type(pointer_type))
         return;
     ir_set_operand(m, pointer_type, IR_POINTEE_TYPE, plain);
+    ir_mark_maybe_dead(m, pointer_type->id); /* An unused one may point to what has no plain form. */
     m->rewrites++;
     ir_inst_vec pointers = ir_users(m, &c->scratch, pointer_type->id);
     VEC_EACH(i, &pointers) {
