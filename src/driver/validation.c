@@ -82,6 +82,15 @@ static bool is_same_fault(job *j, validator_fault a, validator_fault b)
     }
 }
 
+/* Whether an instruction of the input starts with the `count` words. */
+static bool input_has(const job *j, const uint32_t *words, uint32_t count)
+{
+    for (uint32_t at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
+        if (j->input.words[at] == *words && memcmp(&j->input.words[at], words, count * sizeof *words) == 0)
+            return true;
+    return false;
+}
+
 /* Whether the input has, word for word, the output's instruction number `n`. */
 static bool input_has_instruction(const job *j, word_span output, size_t n)
 {
@@ -90,14 +99,7 @@ static bool input_has_instruction(const job *j, word_span output, size_t n)
         at += output.words[at] >> SpvWordCountShift;
         n--;
     }
-    if (n == 0 || at >= output.count)
-        return false;
-    const uint32_t *wanted = &output.words[at];
-    for (at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
-        if (j->input.words[at] == *wanted &&
-            memcmp(&j->input.words[at], wanted, (*wanted >> SpvWordCountShift) * sizeof *wanted) == 0)
-            return true;
-    return false;
+    return n && at < output.count && input_has(j, &output.words[at], output.words[at] >> SpvWordCountShift);
 }
 
 static bool is_too_new(validator_fault fault)
@@ -132,6 +134,11 @@ static const char *unchecked_in_input(const job *j, validator_fault fault)
 {
     if (strstr(fault.message, "According to the Vulkan spec BuiltIn"))
         return "the type of a built-in that no instruction uses";
+    if (strstr(fault.message, "ecorat") && input_has(j, WORDS(2 << SpvWordCountShift | SpvOpDecorationGroup)))
+        return "all that a decoration group carries";
+    if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) &&
+        input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel)))
+        return "a scope or memory semantics that a kernel computes";
     return j->had_nested_buffer_arrays ? "the blocks in an array of arrays" : NULL;
 }
 
