@@ -28,11 +28,14 @@ static bool lower_select(ir_module *m, ir_inst *select)
 {
     SpvOp kind = ir_op_of(m, select->type);
     ir_builder b = ir_before(m, select);
-    if (kind == SpvOpTypeVector && ir_op_of(m, ir_type_of(m, ir_condition(select))) == SpvOpTypeBool) {
+    if (ir_op_of(m, ir_type_of(m, ir_condition(select))) != SpvOpTypeBool)
+        return false;
+    if (kind == SpvOpTypeVector) {
         ir_set_operand(m, select, IR_CONDITION, ir_condition_for(&b, ir_condition(select), select->type));
         return true;
     }
-    if (kind != SpvOpTypeStruct && kind != SpvOpTypeArray && kind != SpvOpTypeMatrix)
+    if (kind != SpvOpTypeStruct && kind != SpvOpTypeArray && kind != SpvOpTypeMatrix &&
+        kind != SpvOpTypeCooperativeVectorNV && kind != SpvOpTypeCooperativeMatrixKHR)
         return false;
     ir_choice choice;
     ir_begin_if(&b, &choice, ir_condition(select));
