@@ -1,6 +1,7 @@
 /* How the types of an instruction's operands and result must agree, beyond the kind of each. */
 #include "ir/verifier.h"
 
+#include "ir/image.h"
 #include "ir/types.h"
 
 static ir_id operand_type(const verifier *v, const operation *o, uint32_t i)
@@ -85,6 +86,17 @@ static bool verify_texel_pointer(verifier *v, const operation *o)
                    "the first operand does not point to an image") &&
            require(v, o, facts_of(v, ir_pointee(v->m, o->inst->type))->scalar,
                    "the result does not point to numbers");
+}
+
+static bool verify_image_operands(verifier *v, const operation *o)
+{
+    const grammar_entry *entry = grammar_opcode(o->op);
+    uint32_t mask = ir_image_operands(o->inst);
+    bool has_explicit_level = grammar_operands(entry)[entry->operand_count - 1].quantity == GRAMMAR_ONE;
+    return require(v, o, !has_explicit_level || mask & (SpvImageOperandsLodMask | SpvImageOperandsGradMask),
+                   "it needs the image operand Lod or Grad") &&
+           require(v, o, !(mask & SpvImageOperandsConstOffsetsMask) || ir_op_has(o->op, IR_OP_GATHER),
+                   "only a gather takes ConstOffsets");
 }
 
 /* ---- Composites. */
@@ -339,6 +351,6 @@ bool verify_relations(verifier *v, const operation *o)
     case SpvOpReturnValue:
         return verify_return(v, o);
     default:
-        return true;
+        return !ir_op_has(o->op, IR_OP_TAKES_OFFSET) || verify_image_operands(v, o);
     }
 }

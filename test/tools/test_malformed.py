@@ -13,6 +13,10 @@ TYPES = """%vec = OpTypeVector %uint 2
     %half = OpConstant %float 0.5
     %ones = OpConstantComposite %vec %one %one
     %both = OpConstantNull %pair
+    %texel = OpTypeVector %float 4
+    %image = OpTypeImage %float 1D 0 0 0 1 Unknown
+    %combined = OpTypeSampledImage %image
+    %texture = OpUndef %combined
 """
 LOCAL = "%local = OpVariable %to_pair Function;"
 IF = "OpSelectionMerge %end None; OpBranchConditional %true %then %end; %then = OpLabel;"
@@ -44,6 +48,8 @@ def lines(text):
         (f"{LOCAL} %x = OpAccessChain %to_uint %local %one", "pointee"),
         (f"{LOCAL} %x = OpArrayLength %uint %local 5", "run-time array"),
         (f"{LOCAL} %x = OpImageTexelPointer %to_uint %local %zero %zero", "an image"),
+        ("%x = OpImageSampleExplicitLod %texel %texture %half ConstOffset %zero", "Lod or Grad"),
+        ("%x = OpImageSampleImplicitLod %texel %texture %half ConstOffsets %ones", "only a gather"),
         ("%x = OpCompositeExtract %uint %ones 2", "selects no part"),
         ("%x = OpCompositeInsert %pair %one %both 1", "the part has the type"),
         ("%x = OpCompositeConstruct %vec %one", "has 2 parts, but 1"),
