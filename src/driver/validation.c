@@ -155,7 +155,8 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
     if (!theirs.message && specializer) {
         ir_error_note(m, NULL,
                       "the input passes the validator, which does not see the values that flags set");
-        diag_hint(&j->diag, "check the values of --%s; if they are right, " PLEASE_REPORT, specializer);
+        diag_hint(&j->diag, "check the values that --%s sets; if they are right, " PLEASE_REPORT,
+                  specializer);
         return;
     }
     const char *unchecked = unchecked_in_input(j, ours);

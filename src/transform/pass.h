@@ -17,7 +17,7 @@ typedef struct pass_option {
         OPTION_RUNS_IN_PLACE, /* The pass runs once, at its place in the table. */
         OPTION_RUNS_IN_ORDER, /* The pass runs for each use of the flag, in the order given. */
     } role;
-    bool specializes; /* Its value goes into the module, and may be one that the validator refuses. */
+    bool specializes; /* It puts values into the module, which the validator may refuse. */
 } pass_option;
 
 /* clang-format off */

@@ -213,6 +213,14 @@ def test_a_frozen_default_may_be_at_fault():
     assert "less than 1" in said and "report" not in said
 
 
+def test_a_frozen_workgroup_size_may_be_at_fault():
+    declarations = """%x = OpSpecConstant %uint 0
+        %triple = OpTypeVector %uint 3
+        %size = OpSpecConstantComposite %triple %x %one %one"""
+    said = refusal(shader(declarations, notes="OpDecorate %size BuiltIn WorkgroupSize"), "--freeze-spec-const")
+    assert "check the values that --freeze-spec-const sets" in said
+
+
 def test_a_version_that_is_too_new_for_the_target_is_no_bug():
     said = refusal(LEGAL, "--spirv-version=1.6", env="vulkan1.1")
     assert "pass an older --spirv-version" in said and "report" not in said

@@ -69,7 +69,8 @@ static const pass_option default_flag = {
     .specializes = true};
 static const pass_option freeze_flag = {
     {"freeze-spec-const", NULL, "freeze every specialization constant at its default"},
-    .role = OPTION_RUNS_IN_ORDER};
+    .role = OPTION_RUNS_IN_ORDER,
+    .specializes = true};
 static const pass_option fold_flag = {
     {"fold-spec-const-op-composite", NULL, "fold the specialization constants that plain ones decide"},
     .role = OPTION_RUNS_IN_ORDER};
