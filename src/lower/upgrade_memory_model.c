@@ -77,9 +77,28 @@ static void upgrade_texel_access(pass_context *c, ir_inst *inst)
     ir_rewrite(m, inst, (SpvOp)inst->op, inst->type, ops.items, ops.count);
 }
 
+/* The model wants an order and the memory that it orders together, or neither. What is missing is taken to be
+ * the most that was meant, except that an atomic without an order is relaxed. */
+static uint32_t completed_semantics(const ir_inst *inst, uint32_t semantics)
+{
+    enum {
+        ORDERS = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                 SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask,
+        MEMORY = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask |
+                 SpvMemorySemanticsImageMemoryMask,
+    };
+    bool names_memory = semantics & (MEMORY | SpvMemorySemanticsOutputMemoryMask);
+    if (!(semantics & ORDERS) && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
+        return semantics & ~(uint32_t)MEMORY;
+    if (!(semantics & ORDERS) && (names_memory || inst->op == SpvOpMemoryBarrier))
+        semantics |= SpvMemorySemanticsAcquireReleaseMask;
+    return semantics & ORDERS && !names_memory ? semantics | MEMORY : semantics;
+}
+
 /* The model has no sequential consistency. */
 static uint32_t upgraded_semantics(const ir_inst *inst, uint32_t semantics, bool is_on_failure)
 {
+    semantics = completed_semantics(inst, semantics);
     if (!(semantics & SpvMemorySemanticsSequentiallyConsistentMask))
         return semantics;
     semantics &= ~(uint32_t)SpvMemorySemanticsSequentiallyConsistentMask;

@@ -70,6 +70,13 @@ static bool is_loaded(pass_context *c, ir_inst *variable)
     return false;
 }
 
+/* From SPIR-V 1.6, a texel buffer is no sampled image. */
+static bool takes_sampler(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeImage && ir_image_sampled(ir_def(m, type)) != 2 &&
+           (ir_image_of(m, type).dim != SpvDimBuffer || m->version < SPIRV_VERSION(1, 6));
+}
+
 static void combine_at(pass_context *c, uint32_t set, uint32_t binding)
 {
     ir_module *m = c->m;
@@ -81,8 +88,7 @@ static void combine_at(pass_context *c, uint32_t set, uint32_t binding)
             continue;
         if (ir_op_of(m, r->element) == SpvOpTypeSampler)
             sampler = r->variable;
-        else if (ir_op_of(m, r->element) == SpvOpTypeImage && ir_image_sampled(ir_def(m, r->element)) != 2 &&
-                 is_loaded(c, r->variable))
+        else if (takes_sampler(m, r->element) && is_loaded(c, r->variable))
             VEC_PUSH(&c->scratch, &images, *r);
     }
     VEC_EACH(i, &images)

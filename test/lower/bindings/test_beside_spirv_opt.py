@@ -106,6 +106,12 @@ def test_an_image_and_its_sampler_are_combined():
     assert "another binding" in refusal(shared, "--convert-to-sampled-image=0:1")
 
 
+def test_a_texel_buffer_takes_no_sampler_in_the_latest_version():
+    source = "layout(binding = 1) uniform textureBuffer texels; void main() { data[1] = texelFetch(texels, 0).x; }"
+    module = compile_glsl(HEADER + source)
+    assert legalize(module, "--convert-to-sampled-image=0:1") == module
+
+
 @pytest.mark.parametrize("index", [0, 1, 2])
 def test_an_array_of_buffers_is_taken_apart(index):
     source = "layout(binding = 1) buffer B { float x; } b[3]; void main() { data[1] = b[int(data[0])].x; }"
@@ -163,3 +169,11 @@ def test_the_memory_model_is_upgraded():
     assert len(operands[0]) == 7
     assert operands[0] == operands[1]
     assert data_after(ours, {1: np.zeros(3, np.uint32), 2: Image(np.zeros((1, 1, 1)), "r32f")}) == [1, 1]
+
+
+@pytest.mark.parametrize(("given", "upgraded"), [(0x8, 0x948), (0x100, 0x108), (0x110, 0x108), (0, 0)])
+def test_an_upgraded_barrier_has_an_order_and_its_memory_or_neither(given, upgraded):
+    module = compile_glsl(HEADER + "void main() { barrier(); }", "comp", "vulkan1.1")
+    text = disassemble(module).replace("OpConstant %uint 264", f"OpConstant %uint {given}")
+    output = disassemble(legalize(text, "--upgrade-memory-model"))
+    assert re.search(rf"OpControlBarrier %uint_2 %uint_2 %uint_{upgraded}\b", output)
