@@ -91,6 +91,14 @@ static bool input_has(const job *j, const uint32_t *words, uint32_t count)
     return false;
 }
 
+static bool input_has_op(const job *j, SpvOp op)
+{
+    for (uint32_t at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
+        if ((j->input.words[at] & SpvOpCodeMask) == (uint32_t)op)
+            return true;
+    return false;
+}
+
 /* Whether the input has, word for word, the output's instruction number `n`. */
 static bool input_has_instruction(const job *j, word_span output, size_t n)
 {
@@ -134,8 +142,10 @@ static const char *unchecked_in_input(const job *j, validator_fault fault)
 {
     if (strstr(fault.message, "According to the Vulkan spec BuiltIn"))
         return "the type of a built-in that no instruction uses";
-    if (strstr(fault.message, "ecorat") && input_has(j, WORDS(2 << SpvWordCountShift | SpvOpDecorationGroup)))
+    if (strstr(fault.message, "ecorat") && input_has_op(j, SpvOpDecorationGroup))
         return "all that a decoration group carries";
+    if (strstr(fault.message, "cannot store to Uniform Blocks") && input_has_op(j, SpvOpCopyMemory))
+        return "a copy into a uniform block";
     if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) &&
         input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel)))
         return "a scope or memory semantics that a kernel computes";
