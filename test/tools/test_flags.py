@@ -217,7 +217,9 @@ def test_a_frozen_workgroup_size_may_be_at_fault():
     declarations = """%x = OpSpecConstant %uint 0
         %triple = OpTypeVector %uint 3
         %size = OpSpecConstantComposite %triple %x %one %one"""
-    said = refusal(shader(declarations, notes="OpDecorate %size BuiltIn WorkgroupSize"), "--freeze-spec-const")
+    said = refusal(
+        shader(declarations, notes="OpDecorate %size BuiltIn WorkgroupSize"), "--freeze-spec-const"
+    )
     assert "check the values that --freeze-spec-const sets" in said
 
 

@@ -19,7 +19,10 @@ static raw_memory memory_like(ir_module *m, const ir_inst *variable)
     SpvStorageClass storage = ir_storage_class(variable);
     bool is_storage = storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassWorkgroup;
     bool is_buffer = storage != SpvStorageClassWorkgroup;
-    return (raw_memory){.m = m, .is_block = is_buffer, .has_layout = is_buffer || is_workgroup_block(m, variable), .cell = is_storage ? 4 : 16};
+    return (raw_memory){.m = m,
+                        .is_block = is_buffer,
+                        .has_layout = is_buffer || is_workgroup_block(m, variable),
+                        .cell = is_storage ? 4 : 16};
 }
 
 /* ---- The new variable */

@@ -107,7 +107,9 @@ def test_an_image_and_its_sampler_are_combined():
 
 
 def test_a_texel_buffer_takes_no_sampler_in_the_latest_version():
-    source = "layout(binding = 1) uniform textureBuffer texels; void main() { data[1] = texelFetch(texels, 0).x; }"
+    source = (
+        "layout(binding = 1) uniform textureBuffer texels; void main() { data[1] = texelFetch(texels, 0).x; }"
+    )
     module = compile_glsl(HEADER + source)
     assert legalize(module, "--convert-to-sampled-image=0:1") == module
 

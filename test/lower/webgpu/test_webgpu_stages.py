@@ -145,7 +145,9 @@ def test_constants_stay_overridable_where_they_can(env):
 
 
 def test_a_workgroup_size_whose_default_is_zero_needs_a_value():
-    text = disassemble(glsl(SPECIALIZED, env="vulkan1.1")).replace("OpSpecConstant %uint 2", "OpSpecConstant %uint 0")
+    text = disassemble(glsl(SPECIALIZED, env="vulkan1.1")).replace(
+        "OpSpecConstant %uint 2", "OpSpecConstant %uint 0"
+    )
     assert "the workgroup size is 0 by 1 by 1" in diagnostic(text)
     to_webgpu(assemble(text, "vulkan1.1"), "--spec-const=0=4")
 
