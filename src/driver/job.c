@@ -2,6 +2,7 @@
  * which is freed before the validator, a far hungrier program, starts. */
 #include "driver/job.h"
 
+#include "driver/blame.h"
 #include "driver/copy_unknown.h"
 #include "driver/input.h"
 #include "driver/pipeline.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/verify_flow.h"
 #include "driver/bindings.h"
+#include "driver/blame.h"
 #include "driver/plan.h"
 #include "driver/snapshots.h"
 #include "driver/validation.h"

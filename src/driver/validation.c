@@ -13,25 +13,24 @@ static const char *target_of(job *j, word_span module)
     return arena_printf(&j->result->arena, "spv1.%u", minor_version(module));
 }
 
-static validator_fault validate(job *j, const validator_settings *settings, word_span module, bool with_names)
+validator_fault validate_for_target(job *j, const validator_settings *settings, word_span module,
+                                    bool with_names)
 {
     return spirv_tools_validate(&j->result->arena, target_of(j, module), settings, module, with_names);
 }
 
-/* A profile takes any version of SPIR-V, and so the input is held to the first Vulkan that has its version.
- */
-static validator_fault validate_input(job *j, const validator_settings *settings)
+validator_fault validate_input(job *j, const validator_settings *settings)
 {
     static const char *const later_vulkan[] = {[4] = "vulkan1.1spv1.4", [5] = "vulkan1.2", [6] = "vulkan1.3"};
     uint32_t minor = minor_version(j->input);
     if (!j->options.profile || minor >= COUNT_OF(later_vulkan) || !later_vulkan[minor])
-        return validate(j, settings, j->input, false);
+        return validate_for_target(j, settings, j->input, false);
     return spirv_tools_validate(&j->result->arena, later_vulkan[minor], settings, j->input, false);
 }
 
 bool is_valid_for_target(job *j, word_span module)
 {
-    return !validate(j, &j->options.validator, module, false).message;
+    return !validate_for_target(j, &j->options.validator, module, false).message;
 }
 
 /* In the order of the binary, from 1. */
@@ -44,8 +43,7 @@ static const ir_inst *nth_instruction(const ir_module *m, size_t n)
     return NULL;
 }
 
-/* The validator's sentence on one line, without the instruction that it appends. */
-static char *sentence_of(job *j, validator_fault fault)
+char *fault_sentence(job *j, validator_fault fault)
 {
     char *text = arena_printf(&j->result->arena, "%s", fault.message);
     char *appended = NULL;
@@ -62,145 +60,8 @@ static char *sentence_of(job *j, validator_fault fault)
 
 void report_invalid(job *j, ir_module *m, word_span module)
 {
-    validator_fault fault = validate(j, &j->options.validator, module, true);
-    const char *sentence = sentence_of(j, fault);
+    validator_fault fault = validate_for_target(j, &j->options.validator, module, true);
+    const char *sentence = fault_sentence(j, fault);
     ir_error(m, DIAG_ILLEGAL, fault.instruction ? nth_instruction(m, fault.instruction) : NULL,
              "the output is not valid for %s: %s", target_of(j, module), sentence);
-}
-
-/* Passes renumber and clone, so two messages are alike if they differ in numbers alone. */
-static bool is_same_fault(job *j, validator_fault a, validator_fault b)
-{
-    if (!a.message || !b.message)
-        return false;
-    const char *x = sentence_of(j, a), *y = sentence_of(j, b);
-    for (;; x++, y++) {
-        x += strspn(x, "0123456789");
-        y += strspn(y, "0123456789");
-        if (*x != *y || !*x)
-            return *x == *y;
-    }
-}
-
-/* Whether an instruction of the input starts with the `count` words. */
-static bool input_has(const job *j, const uint32_t *words, uint32_t count)
-{
-    for (uint32_t at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
-        if (j->input.words[at] == *words && memcmp(&j->input.words[at], words, count * sizeof *words) == 0)
-            return true;
-    return false;
-}
-
-static bool input_has_op(const job *j, SpvOp op)
-{
-    for (uint32_t at = SPIRV_HEADER_WORDS; at < j->input.count; at += j->input.words[at] >> SpvWordCountShift)
-        if ((j->input.words[at] & SpvOpCodeMask) == (uint32_t)op)
-            return true;
-    return false;
-}
-
-/* Whether the input has, word for word, the output's instruction number `n`. */
-static bool input_has_instruction(const job *j, word_span output, size_t n)
-{
-    uint32_t at = SPIRV_HEADER_WORDS;
-    while (n > 1 && at < output.count) {
-        at += output.words[at] >> SpvWordCountShift;
-        n--;
-    }
-    return n && at < output.count && input_has(j, &output.words[at], output.words[at] >> SpvWordCountShift);
-}
-
-static bool is_too_new(validator_fault fault)
-{
-    return strstr(fault.message, "Invalid SPIR-V binary version");
-}
-
-static const char *remedy(job *j, validator_fault fault)
-{
-    if (strstr(fault.message, "layout rules"))
-        return "if the device has scalar block layout, pass --scalar-block-layout";
-    if (is_too_new(fault))
-        return "compile for this target, or pass a later --target-env";
-    if (j->options.has_selection || j->options.skipped.count)
-        return "let every pass run, or else fix what made the input";
-    return "fix what made the input, or check --target-env";
-}
-
-/* A flag that puts a value of the user's into the module, or NULL. */
-static const char *specializing_flag(const job *j)
-{
-    VEC_EACH(i, &j->options.passes.given) {
-        const given_option *given = &j->options.passes.given.items[i];
-        if (given->option->specializes)
-            return given->option->info.name;
-    }
-    return NULL;
-}
-
-/* What the validator passes over in an input, and meets once a pass has rewritten it; or NULL. */
-static const char *unchecked_in_input(const job *j, validator_fault fault)
-{
-    if (strstr(fault.message, "According to the Vulkan spec BuiltIn"))
-        return "the type of a built-in that no instruction uses";
-    if (strstr(fault.message, "ecorat") && input_has_op(j, SpvOpDecorationGroup))
-        return "all that a decoration group carries";
-    if (strstr(fault.message, "cannot store to Uniform Blocks") && input_has_op(j, SpvOpCopyMemory))
-        return "a copy into a uniform block";
-    if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) &&
-        input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel)))
-        return "a scope or memory semantics that a kernel computes";
-    return j->had_nested_buffer_arrays ? "the blocks in an array of arrays" : NULL;
-}
-
-void blame_input_or_us(job *j, ir_module *m, word_span output)
-{
-    const validator_settings *strict = &j->options.validator;
-    validator_fault ours = validate(j, strict, output, false);
-    validator_fault theirs = validate_input(j, strict);
-    const char *specializer = specializing_flag(j);
-    if (!theirs.message && is_too_new(ours)) {
-        diag_hint(&j->diag, "pass an older --spirv-version, or a later --target-env");
-        return;
-    }
-    if (!theirs.message && specializer) {
-        ir_error_note(m, NULL,
-                      "the input passes the validator, which does not see the values that flags set");
-        diag_hint(&j->diag, "check the values that --%s sets; if they are right, " PLEASE_REPORT,
-                  specializer);
-        return;
-    }
-    const char *unchecked = unchecked_in_input(j, ours);
-    if (!theirs.message && unchecked) {
-        ir_error_note(m, NULL, "the input passes the validator, which does not check %s", unchecked);
-        diag_hint(&j->diag, "%s", remedy(j, ours));
-        return;
-    }
-    if (!theirs.message) {
-        j->diag.kind = DIAG_INTERNAL;
-        diag_hint(&j->diag, "the input is valid, so " PLEASE_REPORT);
-        return;
-    }
-    /* The validator stops at the first fault, which may be one that we repaired. Have it overlook those it
-     * can. */
-    validator_settings lenient = *strict;
-    lenient.before_hlsl_legalization = true;
-    if (is_same_fault(j, ours, theirs) || is_same_fault(j, ours, validate_input(j, &lenient))) {
-        ir_error_note(m, NULL, "the input has the same fault, and no pass that ran claims to repair it");
-        diag_hint(&j->diag, "%s", remedy(j, ours));
-    } else if (input_has_instruction(j, output, ours.instruction)) {
-        ir_error_note(m, NULL,
-                      "the input is invalid too, and no pass changed this instruction, so the fault is "
-                      "most likely the input's");
-        diag_hint(&j->diag, "%s", remedy(j, ours));
-    } else {
-        ir_error_note(m, NULL, "the input is invalid too, but its first fault is another: %s",
-                      sentence_of(j, theirs));
-        diag_hint(&j->diag, "if this instruction's fault is not in the input, " PLEASE_REPORT);
-    }
-}
-
-void blame_pass(job *j, const char *name)
-{
-    j->diag.kind = DIAG_INTERNAL;
-    j->diag.hint = arena_printf(&j->result->arena, "the %s pass caused it, so " PLEASE_REPORT, name);
 }
