@@ -11,7 +11,9 @@ static uint32_t path_to_y(ir_module *m, ir_id variable, ir_id path[2])
         if (ir_member_decoration_literal(m, block->id, i, SpvDecorationBuiltIn, &built_in) &&
             built_in == SpvBuiltInPosition)
             path[count++] = ir_const_u32(m, i);
-    if (built_in != SpvBuiltInPosition)
+    ir_id type = count ? ir_indexed_type(m, block->id, path[0]) : block->id;
+    if (built_in != SpvBuiltInPosition || ir_op_of(m, type) != SpvOpTypeVector ||
+        ir_op_of(m, ir_scalar_type(m, type)) != SpvOpTypeFloat)
         return 0;
     path[count++] = ir_const_u32(m, 1);
     return count;

@@ -185,8 +185,10 @@ def test_switches_that_fall_through_in_a_loop():
     check_same(module, {0: words(200)}, groups=200)
 
 
-def test_a_built_in_of_the_wrong_type_is_the_fault_of_the_input():
-    said = diagnostic("""
+@pytest.mark.parametrize("flags", [[], ["--flip-vertex-y"]])
+def test_a_built_in_of_the_wrong_type_is_the_fault_of_the_input(flags):
+    said = diagnostic(
+        """
         OpCapability Shader
         OpMemoryModel Logical GLSL450
         OpEntryPoint Vertex %main "main" %position
@@ -200,7 +202,9 @@ def test_a_built_in_of_the_wrong_type_is_the_fault_of_the_input():
         %main = OpFunction %void None %fn
         %entry = OpLabel
         OpReturn
-        OpFunctionEnd""")
+        OpFunctionEnd""",
+        *flags,
+    )
     assert "4-component" in said and "bug" not in said
 
 
