@@ -78,8 +78,9 @@ static const char *unchecked_in_input(const job *j, validator_fault fault)
         return "the type of a built-in that no instruction uses";
     if (strstr(fault.message, "ecorat") && input_has_op(j, SpvOpDecorationGroup))
         return "all that a decoration group carries";
-    if (strstr(fault.message, "cannot store to Uniform Blocks") && input_has_op(j, SpvOpCopyMemory))
-        return "a copy into a uniform block";
+    if ((strstr(fault.message, "cannot store to Uniform Blocks") || strstr(fault.message, "is read-only")) &&
+        input_has_op(j, SpvOpCopyMemory))
+        return "a copy into read-only memory";
     if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) &&
         input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel)))
         return "a scope or memory semantics that a kernel computes";

@@ -47,8 +47,7 @@ static bool holds_handle_or_pointer(pass_context *c, const ir_inst *variable)
         return false;
     ir_id held = ir_without_arrays(m, ir_pointee(m, variable->type));
     if (ir_is_handle(m, held))
-        return !ir_has_capability(m, SpvCapabilityBindlessTextureNV) &&
-               !ir_has_capability(m, SpvCapabilityLinkage);
+        return !target_has_bindless_handles(m, c->settings) && !ir_has_capability(m, SpvCapabilityLinkage);
     return ir_op_of(m, held) == SpvOpTypePointer && ir_is_private_class(ir_storage_of(m, held));
 }
 

@@ -214,7 +214,7 @@ policy choose_policy(ir_module *m, arena *a, const pass_settings *settings, poin
     bool has_both = ir_has_capability(m, SpvCapabilityVariablePointers);
     c.policy.variable_buffers &= !(has_both && target_avoids(settings, SpvCapabilityVariablePointers));
     c.across_buffers = c.policy.variable_workgroup = has_both && c.policy.variable_buffers;
-    c.policy.plain_handles = ir_has_capability(m, SpvCapabilityBindlessTextureNV) || links_handles(m);
+    c.policy.plain_handles = target_has_bindless_handles(m, settings) || links_handles(m);
     c.policy.forbids_private_atomics = settings->vulkan;
     if (predicate || c.policy.variable_buffers)
         IR_EACH_IN_CODE(inst, m)

@@ -61,6 +61,11 @@ static uint32_t guaranteed_since(SpvCapability capability)
     }
 }
 
+bool target_has_bindless_handles(ir_module *m, const pass_settings *settings)
+{
+    return ir_has_capability(m, SpvCapabilityBindlessTextureNV) && !settings->is_webgpu;
+}
+
 bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability capability)
 {
     if (target_avoids(settings, capability))

@@ -52,6 +52,8 @@ bool target_allows(const pass_settings *settings, SpvCapability capability);
 /* Whether new code may use the capability: it is not avoided, and the module has it, --allow names it, or
  * every device of that Vulkan version has it. */
 bool target_may_use(ir_module *m, const pass_settings *settings, SpvCapability capability);
+/* Whether handles are values like any other. */
+bool target_has_bindless_handles(ir_module *m, const pass_settings *settings);
 
 /* The SpecId decoration of a scalar specialization constant, or NULL. */
 const ir_inst *spec_id_of(const ir_module *m, const ir_inst *inst);

@@ -8,8 +8,11 @@ bool image_make_coordinate_integer(ir_module *m, ir_inst *inst)
         return false;
     ir_id integer = ir_type_int(m, 32, !ir_has_capability(m, SpvCapabilityKernel));
     ir_builder b = ir_before(m, inst);
-    ir_id converted = IR_EMIT(&b, SpvOpConvertFToS, ir_type_vector(m, integer, ir_component_count(m, type)),
-                              ir_coordinate(inst));
+    type = ir_type_vector(m, integer, ir_component_count(m, type));
+    /* The coordinate in an input attachment must stay a constant. */
+    ir_id converted = ir_op_of(m, ir_coordinate(inst)) == SpvOpConstantNull
+                          ? ir_const_null(m, type)
+                          : IR_EMIT(&b, SpvOpConvertFToS, type, ir_coordinate(inst));
     ir_set_operand(m, inst, IR_COORDINATE, converted);
     return true;
 }

@@ -133,15 +133,16 @@ static void lower_variable(pass_context *c, ir_inst *variable)
     ir_module *m = c->m;
     SpvBuiltIn built_in = built_in_of(m, variable->id);
     bool is_output = ir_storage_class(variable) == SpvStorageClassOutput;
+    bool is_input = !is_output && !ir_initializer(variable);
     bool is_distance = built_in == SpvBuiltInClipDistance || built_in == SpvBuiltInCullDistance;
     bool has_value = ir_initializer(variable) && !(is_distance && is_zero(m, ir_initializer(variable)));
     if (is_output && built_in == SpvBuiltInPointSize && !ir_is_array(m, ir_pointee(m, variable->type)))
         drop_point_size(c, variable);
     else if (is_output && built_in != SpvBuiltInMax && !ir_is_needed(m, variable->id) && !has_value)
         ir_discard(m, variable);
-    else if (built_in == SpvBuiltInDeviceIndex)
+    else if (is_input && built_in == SpvBuiltInDeviceIndex)
         give_value(c, variable, 0);
-    else if (built_in == SpvBuiltInPointCoord && pass_given(c, &drop_flag))
+    else if (is_input && built_in == SpvBuiltInPointCoord && pass_given(c, &drop_flag))
         give_value(c, variable, BITS_OF_A_HALF);
 }
 
