@@ -44,9 +44,12 @@ static bool has_profile_changed_it(const pipeline *p)
     return false;
 }
 
-/* Refuses the forms that the passes which have run forbid. */
+/* Refuses the forms that the passes which have run forbid. They can promise that only where storage classes
+ * were resolved before them. */
 static bool verify_forms(pipeline *p)
 {
+    if (p->job->options.skipped.count && !plan_wants(&p->job->options, pass_named("logical-pointers")))
+        return true;
     pass_context *c = &p->context;
     pass_vec passes = {0};
     bitset ops = bitset_make(&c->arena, UINT16_MAX + 1);

@@ -58,13 +58,20 @@ ir_id generic_address_type(ir_module *m)
     return ir_type_int(m, 64, false);
 }
 
-/* No cast leads from one concrete class to another. Only code that is never run can need one. */
+static bool has_cast(SpvStorageClass from, SpvStorageClass to)
+{
+    return (from == SpvStorageClassGeneric && class_set_of(to) != IN_UNKNOWN) ||
+           (to == SpvStorageClassGeneric && class_set_of(from) != IN_UNKNOWN);
+}
+
+/* No cast leads from one concrete class to another, or between Generic and a class that we do not infer.
+ * Only code that is never run, or that had a bitcast there, can need one. */
 static ir_id change_class(ir_builder *b, ir_id pointer, ir_id type)
 {
     ir_module *m = b->m;
     ir_id own = ir_type_of(m, pointer);
     SpvStorageClass from = ir_storage_of(m, own), to = ir_storage_of(m, type);
-    if (from != to && from != SpvStorageClassGeneric && to != SpvStorageClassGeneric) {
+    if (from != to && !has_cast(from, to)) {
         ir_id address = IR_EMIT(b, SpvOpConvertPtrToU, generic_address_type(m), pointer);
         return IR_EMIT(b, SpvOpConvertUToPtr, type, address);
     }
