@@ -108,11 +108,15 @@ static uint32_t upgraded_semantics(const ir_inst *inst, uint32_t semantics, bool
                                                      : SpvMemorySemanticsAcquireReleaseMask);
 }
 
-/* The memory scope is ops[scope], and `count` semantics follow it. */
+/* The memory scope is ops[scope], and `count` semantics follow it. The model takes no order at Invocation
+ * scope, so that is widened. */
 static void upgrade_ordering(ir_module *m, ir_inst *inst, uint32_t scope, uint32_t count, uint32_t added)
 {
-    uint32_t value;
-    if (ir_const_u32_value(m, inst->ops[scope], &value) && value == SpvScopeDevice)
+    uint32_t value = 0;
+    ir_const_u32_value(m, inst->ops[scope + 1], &value);
+    bool is_ordered = completed_semantics(inst, value) != 0;
+    if (ir_const_u32_value(m, inst->ops[scope], &value) &&
+        (value == SpvScopeDevice || (value == SpvScopeInvocation && is_ordered)))
         ir_set_operand(m, inst, scope, ir_const_u32(m, SpvScopeQueueFamily));
     for (uint32_t i = 1; i <= count; i++)
         if (ir_const_u32_value(m, inst->ops[scope + i], &value))

@@ -179,3 +179,9 @@ def test_an_upgraded_barrier_has_an_order_and_its_memory_or_neither(given, upgra
     text = disassemble(module).replace("OpConstant %uint 264", f"OpConstant %uint {given}")
     output = disassemble(legalize(text, "--upgrade-memory-model"))
     assert re.search(rf"OpControlBarrier %uint_2 %uint_2 %uint_{upgraded}\b", output)
+
+
+def test_an_upgraded_barrier_orders_more_than_one_invocation():
+    text = disassemble(compile_glsl(HEADER + "void main() { memoryBarrierBuffer(); }", "comp", "vulkan1.1"))
+    narrow = text.replace("OpConstant %uint 1\n", "OpConstant %uint 4\n")
+    assert "OpMemoryBarrier %uint_5 %uint_72" in disassemble(legalize(narrow, "--upgrade-memory-model"))
