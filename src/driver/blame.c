@@ -74,15 +74,15 @@ static const char *specializing_flag(const job *j)
 /* What the validator passes over in an input, and meets once a pass has rewritten it; or NULL. */
 static const char *unchecked_in_input(const job *j, validator_fault fault)
 {
-    if (strstr(fault.message, "According to the Vulkan spec BuiltIn"))
-        return "the type of a built-in that no instruction uses";
+    bool is_kernel = input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel));
+    if (strstr(fault.message, "Vulkan spec BuiltIn") || strstr(fault.message, "Vulkan spec allows BuiltIn"))
+        return "the type or stage of a built-in that no instruction uses";
     if (strstr(fault.message, "ecorat") && input_has_op(j, SpvOpDecorationGroup))
         return "all that a decoration group carries";
     if ((strstr(fault.message, "cannot store to Uniform Blocks") || strstr(fault.message, "is read-only")) &&
-        input_has_op(j, SpvOpCopyMemory))
-        return "a copy into read-only memory";
-    if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) &&
-        input_has(j, WORDS(2 << SpvWordCountShift | SpvOpCapability, SpvCapabilityKernel)))
+        (input_has_op(j, SpvOpCopyMemory) || is_kernel))
+        return "a write to read-only memory by a copy or through a cast";
+    if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) && is_kernel)
         return "a scope or memory semantics that a kernel computes";
     return j->had_nested_buffer_arrays ? "the blocks in an array of arrays" : NULL;
 }

@@ -90,6 +90,16 @@ static bool check_signatures(generic_state *g)
     return true;
 }
 
+static bool check_globals(ir_module *m)
+{
+    IR_EACH(inst, &m->sections[IR_GLOBALS])
+        if (inst->op == SpvOpVariable && generic_is_pointer(m, inst->type)) {
+            ir_error(m, DIAG_ILLEGAL, inst, "this variable has the type of a Generic pointer");
+            return diag_hint(m->diag, "give its pointer type the variable's own storage class");
+        }
+    return true;
+}
+
 static class_set classes_of_constant(const generic_state *g, const ir_inst *constant)
 {
     if (constant->op == SpvOpConstantNull || constant->op == SpvOpUndef)
@@ -172,7 +182,7 @@ static void infer_storage_classes(pass_context *c)
         return;
     }
     generic_widen(m);
-    if (mentions_generic(m) && infer(&g))
+    if (mentions_generic(m) && check_globals(m) && infer(&g))
         drop_markers_of_other_classes(&g);
     arena_release(&g.arena);
 }
