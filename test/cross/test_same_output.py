@@ -18,7 +18,7 @@ def run_batch(tool, folder, flags):
     shutil.rmtree(folder / "out", ignore_errors=True)
     done = execute(tool, *flags, "--out-dir", "out", "in", cwd=folder)
     assert done.returncode in (0, 1), done.stderr
-    return done.returncode, done.stderr, {path.name: path.read_bytes() for path in (folder / "out").iterdir()}
+    return done.returncode, done.stderr, {path.name: path.read_bytes() for path in folder.glob("out/*")}
 
 
 def run_both(folder, modules, *flags):
