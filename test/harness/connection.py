@@ -26,12 +26,15 @@ class DeviceError(AssertionError):
 
 
 class Connection:
-    def __init__(self, environment: dict[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, environment: dict[str, str] | None = None, timeout: float = TIMEOUT_SECONDS, robust: bool = True
+    ) -> None:
+        """`robust` enables robustBufferAccess."""
         self._timeout = timeout
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._log_read = 0
         self._process = subprocess.Popen(
-            [BUILD / "test" / "vulkan-runner"],
+            [BUILD / "test" / "vulkan-runner", *([] if robust else ["--no-robust-access"])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -1,6 +1,7 @@
 """Runs the test device under our Vulkan layer, and calls the converter commands of VK_NV_cooperative_vector."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,8 +15,16 @@ NAME = "VK_LAYER_SPVL_cooperative_vector"
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 
 
+@functools.cache
+def _driver_has_extension() -> bool:
+    with contextlib.closing(Connection()) as connection:
+        return "VK_NV_cooperative_vector" in connection.extensions
+
+
 def layer_environment(*below: str, **settings: object) -> dict[str, str]:
     """The loader orders the layers of VK_INSTANCE_LAYERS as it finds them, so ours is first on the path too."""
+    if _driver_has_extension():
+        settings = {"force": 1, **settings}
     folders = [str(BUILD / "layer"), vulkan_environment()["VK_ADD_LAYER_PATH"]]
     environment = {
         "VK_ADD_LAYER_PATH": os.pathsep.join(folders),

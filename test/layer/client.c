@@ -24,6 +24,7 @@ static const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof
 
 typedef struct {
     VkInstance instance;
+    VkPhysicalDevice physical;
     VkDevice device;
     VkPipelineLayout layout;
     VkCommandPool pool;
@@ -79,7 +80,18 @@ static void open_device(application *a)
                                  .enabledExtensionCount = sizeof extensions / sizeof *extensions,
                                  .ppEnabledExtensionNames = extensions};
     CHECK(vkCreateDevice(physical, &device, NULL, &a->device));
+    a->physical = physical;
     assert(inlined.pNext == &vectors && !core.vulkanMemoryModel);
+}
+
+static uint32_t coherent_memory_type(const application *a)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(a->physical, &memory);
+    uint32_t type = 0;
+    while (!(memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
+        type++; /* Every device has one. */
+    return type;
 }
 
 static void create_resources(application *a)
@@ -93,8 +105,8 @@ static void create_resources(application *a)
     CHECK(vkCreateBuffer(a->device, &buffer, NULL, &a->buffer));
     VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    CHECK(vkAllocateMemory(a->device, &(VkMemoryAllocateInfo){TYPE(MEMORY_ALLOCATE_INFO), &flags, 256, 0},
-                           NULL, &a->memory));
+    VkMemoryAllocateInfo memory = {TYPE(MEMORY_ALLOCATE_INFO), &flags, 256, coherent_memory_type(a)};
+    CHECK(vkAllocateMemory(a->device, &memory, NULL, &a->memory));
     CHECK(vkBindBufferMemory(a->device, a->buffer, a->memory, 0));
     CHECK(vkMapMemory(a->device, a->memory, 0, VK_WHOLE_SIZE, 0, (void **)&a->result));
     a->address = vkGetBufferDeviceAddress(

@@ -24,6 +24,8 @@ from harness import (
     validate,
 )
 
+AVOID = "--avoid=VariablePointers"
+
 
 def words(t, contents):
     """A buffer's words, and which of them are not padding."""
@@ -68,7 +70,7 @@ def check_results(program, module, expected):
 
 def variants(program):
     if program.is_valid:
-        return [["--avoid=VariablePointers"], ["--avoid=VariablePointers", "-O"], [], ["-O"]]
+        return [[AVOID], [AVOID, "-O"], [], ["-O"]]
     return [[], ["-O"]]
 
 

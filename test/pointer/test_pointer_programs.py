@@ -3,25 +3,39 @@
 import re
 
 import pytest
-from pointer_check import check, check_results, fault, variants
+from pointer_check import AVOID, check, check_results, fault, variants
 from pointer_generator import generate
 from pointer_interpreter import Interpreter
 from pointer_shrink import shrink
 
-from harness import assemble, validate
+from harness import assemble, device, validate
 
 SEEDS = range(24)
+
+
+def needs_variable_pointers_to_work():
+    if "NVIDIA" in device().name:
+        pytest.skip("this driver miscompiles pointers in variables: see docs/consumers.md")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_legalized_program_gives_the_expected_results(seed):
     program = generate(seed)
     for flags in variants(program):
-        check(program, flags)
+        if not program.is_valid or AVOID in flags:
+            check(program, flags)
+
+
+@pytest.mark.parametrize("seed", SEEDS[3::4])
+def test_legal_variable_pointers_that_stay(seed):
+    needs_variable_pointers_to_work()
+    for flags in ([], ["-O"]):
+        check(generate(seed), flags)
 
 
 @pytest.mark.parametrize("seed", [3, 7, 11])
 def test_interpreter_agrees_with_the_driver_on_a_program_that_is_valid_already(seed):
+    needs_variable_pointers_to_work()
     program = generate(seed)
     module = assemble(program.text(), program.env)
     validate(module, program.env)

@@ -25,6 +25,8 @@ static const struct {
     {"VK_KHR_compute_shader_derivatives",
      FEATURES(COMPUTE_SHADER_DERIVATIVES_FEATURES_KHR, ComputeShaderDerivativesFeaturesKHR)},
     {"VK_KHR_cooperative_matrix", FEATURES(COOPERATIVE_MATRIX_FEATURES_KHR, CooperativeMatrixFeaturesKHR)},
+    /* Without it, the remainder of a negative number is undefined. */
+    {"VK_KHR_maintenance8", FEATURES(MAINTENANCE_8_FEATURES_KHR, Maintenance8FeaturesKHR)},
     {"VK_KHR_pipeline_executable_properties",
      FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, PipelineExecutablePropertiesFeaturesKHR)},
     {"VK_KHR_deferred_host_operations", 0, 0},
@@ -80,7 +82,7 @@ static uint32_t find_queue_family(VkPhysicalDevice physical)
 }
 
 /* Replies with the names of the extensions that it enabled. */
-static void create_device(gpu *g, uint32_t family)
+static void create_device(gpu *g, uint32_t family, bool is_robust)
 {
     const char *extensions[WANTED_COUNT];
     uint32_t extension_count = 0;
@@ -97,6 +99,7 @@ static void create_device(gpu *g, uint32_t family)
         }
     }
     vkGetPhysicalDeviceFeatures2(g->physical, &features);
+    features.features.robustBufferAccess = is_robust;
 
     float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -120,7 +123,7 @@ static void create_device(gpu *g, uint32_t family)
 }
 
 /* Opens the loader's first device, and replies with its name and extensions. */
-void open_device(gpu *g)
+void open_device(gpu *g, bool is_robust)
 {
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .apiVersion = VK_API_VERSION_1_3};
@@ -137,7 +140,7 @@ void open_device(gpu *g)
     put_blob(properties.deviceName, strlen(properties.deviceName));
 
     uint32_t family = find_queue_family(g->physical);
-    create_device(g, family);
+    create_device(g, family, is_robust);
     vkGetDeviceQueue(g->device, family, 0, &g->queue);
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .queueFamilyIndex = family};

@@ -65,7 +65,7 @@ void put_blob(const void *bytes, size_t size);
 void put_object(const object *o);
 
 /* device.c */
-void open_device(gpu *g);
+void open_device(gpu *g, bool is_robust);
 void close_device(gpu *g);
 uint64_t now_ns(void);
 void begin_commands(gpu *g);

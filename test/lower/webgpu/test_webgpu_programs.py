@@ -63,10 +63,9 @@ def test_pointers(seed):
         return
     bound = [each for each in program.globals if each.binding is not None]
     bindings = {v.binding: [resource(v, *each) for each in descriptors(v, v.contents)] for v in bound}
+    lowered = legalize(module, "--avoid=VariablePointers", env=program.env)
     for (push,) in program.pushes:
-        check_same(
-            module, bindings, push=list(push), flags=flags, on_vulkan=legalize(module, env=program.env)
-        )
+        check_same(module, bindings, push=list(push), flags=flags, on_vulkan=lowered)
 
 
 def cases():
