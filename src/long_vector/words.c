@@ -31,6 +31,11 @@ void lv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_i
     }
     uint32_t per_word = 32 / width;
     for (uint32_t i = 0; i < count; i += per_word) {
+        /* NVIDIA's driver 580 can take the wrong byte of a shifted word that is cast to a vector. */
+        if (i + 1 == count && width == 8) {
+            scalars[i] = lv_unary(c, SpvOpSConvert, type, *words);
+            break;
+        }
         ir_id group = lv_bitcast(c, ir_type_vector(c->m, type, per_word), *words++);
         for (uint32_t k = 0; k < lv_min(per_word, count - i); k++)
             scalars[i + k] = lv_extract(c, group, k);

@@ -1,6 +1,7 @@
 """Matrix multiplies against numpy. Every sum is exact in f32, so results must match bit for bit."""
 
 import itertools
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -196,6 +197,13 @@ def test_frozen_operands_give_fixed_code():
         [Layer(COMBINATIONS[5], 9, 7, TRAINING, True, specialized="MKLTIWBO")], frozen=True
     )
     assert "OpSwitch" not in disassemble(lowered)
+
+
+def test_the_last_bytes_of_an_input_of_specialized_length():
+    """Each is shifted out of its word. NVIDIA's driver misreads one if the word is then cast to a vector."""
+    layer = Layer(("s8", "f16", "f16", "f32", "f32"), 4, 28, specialized="K")
+    text = disassemble(check_layers([layer]))
+    assert not re.search(r"(%\w+) = OpShiftRightLogical .*\n.* OpBitcast %v4char \1\n", text)
 
 
 @pytest.mark.parametrize(("numbers", "expected"), [((5, 6), "OpSDot"), ((7,), "OpUDot"), ((8, 9), "OpSUDot")])
