@@ -35,22 +35,39 @@ ir_id lv_memory_holding(const lowering *c, ir_id vector)
     return inst == c->inst ? ir_pointer(load) : 0;
 }
 
+ir_id lv_splat_value(lowering *c, ir_id vector)
+{
+    const ir_inst *def = ir_def(c->m, vector);
+    ir_id component = ir_member_type(c->m, def->type, 0);
+    if (ir_is_replicate(def))
+        return ir_source(def);
+    if (def->op == SpvOpConstantNull)
+        return ir_const_null(c->m, component);
+    if ((def->op != SpvOpCompositeConstruct && def->op != SpvOpConstantComposite) || !def->count ||
+        ir_type_of(c->m, def->ops[0]) != component)
+        return 0;
+    for (uint32_t i = 1; i < def->count; i++)
+        if (def->ops[i] != def->ops[0])
+            return 0;
+    return def->ops[0];
+}
+
 elements elements_of(lowering *c, ir_id vector, bool in_memory)
 {
     const ir_inst *def = ir_def(c->m, vector);
     elements e = {.type = ir_member_type(c->m, def->type, 0), .length = quantity_length(c->m, def->type)};
-    if (ir_is_replicate(def)) {
-        e.splat = ir_source(def);
-    } else if (def->op == SpvOpConstantNull) {
-        e.splat = ir_const_null(c->m, e.type);
-    } else if (!in_memory) {
+    e.splat = lv_splat_value(c, vector);
+    if (e.splat)
+        return e;
+    if (!in_memory) {
         e.composite = vector;
-    } else {
-        e.pointer = lv_memory_holding(c, vector);
-        if (!e.pointer) {
-            e.pointer = add_local(c, def->type);
-            ir_store(&c->b, e.pointer, vector);
-        }
+        return e;
+    }
+    e.pointer = lv_memory_holding(c, vector);
+    if (!e.pointer) {
+        e.pointer = add_local(c, def->type);
+        ir_store(&c->b, e.pointer, vector);
+        map_put(&c->arena, &c->operand_copies, e.pointer, vector);
     }
     return e;
 }
@@ -68,6 +85,12 @@ elements elements_packed(lowering *c, elements e)
     return (elements){.type = e.type, .length = e.length, .words = words};
 }
 
+static bool accesses_another_variable(const ir_module *m, const ir_inst *inst, ir_id pointer)
+{
+    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) && ir_pointer(inst) != pointer &&
+           ir_op_of(m, ir_pointer(inst)) == SpvOpVariable && ir_op_of(m, pointer) == SpvOpVariable;
+}
+
 /* The result's only user, if that is a store which may as well happen now. */
 static ir_inst *store_of_result(const lowering *c)
 {
@@ -76,14 +99,17 @@ static ir_inst *store_of_result(const lowering *c)
         return NULL;
     ir_inst *store = use->user;
     ir_id pointer = ir_pointer(store);
+    if (map_get(&c->operand_copies, pointer))
+        return store;
     if (store->list != c->inst->list || !ir_points_to_private(c->m, pointer) ||
         ir_pointee_of(c->m, pointer) != c->inst->type)
         return NULL;
-    /* Nothing touches a variable that elements_of added, until its store. */
+    /* Nothing touches a variable that we added, until its store. */
     if (pointer >= c->first_new_id && ir_op_of(c->m, pointer) == SpvOpVariable)
         return store;
     const ir_inst *next = c->inst->next;
-    while (next != store && next && ir_is_debug(c->m, next))
+    while (next != store && next &&
+           (ir_is_debug(c->m, next) || accesses_another_variable(c->m, next, pointer)))
         next = next->next;
     return next == store ? store : NULL;
 }

@@ -37,6 +37,8 @@ void elements_set(lowering *c, const elements *e, quantity index, ir_id value);
 
 void elements_copy(lowering *c, const elements *to, const elements *from, span_style style);
 
+/* The value that every component is known to have, or 0. */
+ir_id lv_splat_value(lowering *c, ir_id vector);
 /* A pointer to memory that holds the operand at the instruction being lowered, or 0. */
 ir_id lv_memory_holding(const lowering *c, ir_id vector);
 /* Replaces the instruction being lowered, keeping its name and the decorations that any value may have. */

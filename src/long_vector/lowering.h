@@ -32,6 +32,9 @@ typedef struct {
     ir_inst *inst; /* The one being lowered. */
     ir_builder b;  /* Before it. */
 
+    /* The variables that elements_of added. One store writes each, and so may move up to its value. */
+    map operand_copies;
+
     /* The last product that quantity_emit made, which the next address usually needs again. */
     struct {
         const ir_block *block;

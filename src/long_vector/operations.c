@@ -22,10 +22,9 @@ static bool lower_plain_store(lowering *c)
 {
     ir_id value = ir_stored_value(c->inst);
     quantity length = quantity_length(c->m, ir_type_of(c->m, value));
-    bool is_splat = ir_is_replicate(ir_def(c->m, value)) || ir_op_of(c->m, value) == SpvOpConstantNull;
     if (span_style_of(c->m, ir_type_of(c->m, value)) == SPAN_STRAIGHT || c->inst->count != 2 ||
         ir_pointee_of(c->m, ir_pointer(c->inst)) != ir_type_of(c->m, value) ||
-        !(is_splat || lv_memory_holding(c, value)))
+        !(lv_splat_value(c, value) || lv_memory_holding(c, value)))
         return true;
     elements from = elements_of(c, value, true);
     elements_copy(c, &(elements){.length = length, .pointer = ir_pointer(c->inst)}, &from, SPAN_LOOP);

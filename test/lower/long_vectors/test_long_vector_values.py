@@ -41,8 +41,10 @@ def evaluate(table, scalar, inputs, length, specialized, *flags):
     layout(binding = 0) buffer Data {{ {scalar} data[]; }};
     V get(int row) {{ V v; for (int i = 0; i < N; i++) v[i] = data[row * N + i]; return v; }}
     void put(int row, V v) {{ for (int i = 0; i < N; i++) data[row * N + i] = v[i]; }}
+    void fill(int row, out V v) {{ for (int i = 0; i < N; i++) v[i] = data[row * N + i]; }}
     void main() {{
-        V a = get(0), b = get(1), c = get(2), other; I exponents;
+        V a = get(0), b = get(1), c, other; I exponents;
+        fill(2, c); // NVIDIA's driver takes b[i] * c[i] for a square if one function returned both.
         {"".join(f"put({row}, V({expression}));" for row, expression in enumerate(table))}
     }}"""
     data = np.resize(inputs, (len(table), length))
@@ -105,6 +107,24 @@ def test_integer_operations(length, specialized):
     results = evaluate(INTEGERS, "uint", inputs, length, specialized)
     for (expression, function), result in zip(INTEGERS.items(), results):
         np.testing.assert_array_equal(result, function(*inputs), expression)
+
+
+def test_vectors_in_memory_are_not_copied_whole_between_operations():
+    """A driver expands each such copy into a load and a store for every component."""
+    source = """#define V vector<float, 300>
+    layout(binding = 0) buffer Data { float data[]; };
+    void put(int row, V v) { for (int i = 0; i < 300; i++) data[row * 300 + i] = v[i]; }
+    void main() {
+        V a, b;
+        for (int i = 0; i < 300; i++) a[i] = data[i], b[i] = data[300 + i];
+        for (int row = 0; row < 2; row++) put(row, (a + b) * (a - V(row)) - b / 2.0);
+    }"""
+    lowered = lower(source)
+    a, b = data = np.arange(600, dtype=np.float32).reshape(2, 300)
+    np.testing.assert_array_equal(run(lowered, {0: data})[0], [(a + b) * (a - row) - b / 2 for row in (0, 1)])
+    text = disassemble(lowered)
+    whole = set(re.findall(r"(%\w+) = Op\w+ %LongVector", text))
+    assert not whole & set(re.findall(r"OpStore \S+ (%\w+)", text))
 
 
 def test_subgroup_operations():
