@@ -21,6 +21,15 @@ static bool is_arithmetic(const ir_module *m, const ir_inst *inst)
     return ir_op_has(inst->op, IR_OP_RELAXABLE) || ir_glsl_has(m, inst, IR_OP_RELAXABLE);
 }
 
+/* An argument stays exact, for the reason in opt/relaxed_calls.h. */
+static bool is_argument(const ir_module *m, ir_id value)
+{
+    IR_EACH_USE(use, m, value)
+        if (use->user->op == SpvOpFunctionCall)
+            return true;
+    return false;
+}
+
 static bool relax(ir_module *m, ir_inst *inst)
 {
     bool moves_value = inst->op == SpvOpLoad || inst->op == SpvOpPhi || inst->op == SpvOpFConvert ||
@@ -28,7 +37,7 @@ static bool relax(ir_module *m, ir_inst *inst)
     bool is_relaxable = ir_op_has(inst->op, IR_OP_COMPARISON)
                             ? is_of_floats(m, ir_type_of(m, ir_left(inst)))
                             : is_of_floats(m, inst->type) && (moves_value || is_arithmetic(m, inst));
-    if (!is_relaxable || decorations_of(m, inst->id) & DECOR_RELAXED)
+    if (!is_relaxable || decorations_of(m, inst->id) & DECOR_RELAXED || is_argument(m, inst->id))
         return false;
     ir_decorate(m, inst->id, SpvDecorationRelaxedPrecision, NULL, 0);
     return true;

@@ -1,8 +1,9 @@
-/* Avoids the forms that the other steps may have made, and that are valid but that a translator cannot take.
- */
+/* Avoids the forms that the other steps may have made, and that are valid but that a translator or a driver
+ * cannot take. */
 #include "analysis/nesting.h"
 #include "opt/context.h"
 #include "opt/loop_loads.h"
+#include "opt/relaxed_calls.h"
 #include "transform/rematerialize.h"
 #include "transform/translators.h"
 
@@ -152,6 +153,10 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
     }
+    if (c->is_structured && ir_may_hold(c->m, SpvOpFunctionCall)) {
+        widen_relaxed_arguments(c, function);
+        copy_mixed_parameters(c, function);
+    }
     if (c->is_structured && ir_may_hold(c->m, SpvOpSelectionMerge))
         add_false_breaks(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {
@@ -164,7 +169,7 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
 }
 
 const pass pass_translator_forms = {
-    {"translator-forms", NULL, "avoids valid forms that SPIRV-Cross, Tint or llvm-spirv misread"},
+    {"translator-forms", NULL, "avoids valid forms that a translator or a driver misreads"},
     .selection = PASS_WITH_ANY,
     .run_on_function = avoid_translator_faults,
     .phases = PHASE_FINISH,

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from .listing import CHAINS, Instruction, Listing
+from .listing import CHAINS, Instruction, Listing, closure
 
 ACCESSES = re.compile(
     r"Op(Load|Store|CopyMemory|ArrayLength|Atomic\w+|Image(?!TexelPointer|SparseTexels)\w+"
@@ -104,8 +104,11 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
     for new in after.instructions:
         old = before[new.id]
         is_number = after[new.type].op in ("OpTypeFloat", "OpTypeInt", "OpTypeVector", "OpTypeMatrix")
+        # A call whose result was unused may now return what its callee wrote through a pointer.
+        returns_another_value = new.op == "OpFunctionCall" and after[new.words[0]] != before[new.words[0]]
         if (
             old.block
+            and not returns_another_value
             and old.type == new.type
             and is_number
             and is_relaxed(before, old.id) != is_relaxed(after, new.id)
@@ -117,6 +120,27 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
         is_vector = after[value.type].op == "OpTypeVector"
         if is_new and is_vector and is_relaxed(after, pointer) and not is_relaxed(after, value.id):
             yield f"{value} builds a relaxed variable's value, and is not relaxed"
+
+
+def relaxed_arguments(module: Listing) -> list[Instruction]:
+    """The relaxed floats that are passed by value, also through a copy."""
+    passed = (argument for call in module.all("OpFunctionCall") for argument in call.words[1:])
+    sources = closure(passed, lambda each: module[each].words if module[each].op == "OpCopyObject" else ())
+
+    def holds_floats(kind: Instruction) -> bool:
+        is_list = kind.op in ("OpTypeVector", "OpTypeMatrix", "OpTypeArray")
+        return holds_floats(module[kind.words[0]]) if is_list else kind.op == "OpTypeFloat"
+
+    return [
+        module[each]
+        for each in sources
+        if is_relaxed(module, each) and holds_floats(module[module[each].type])
+    ]
+
+
+def arguments_stay_exact(before: Listing, after: Listing) -> Iterator[str]:
+    if not relaxed_arguments(before):
+        yield from (f"{each} is relaxed, and is passed by value" for each in relaxed_arguments(after))
 
 
 def stores_to_constant_locals(module: Listing) -> list[Instruction]:
@@ -219,6 +243,7 @@ RULES = [
     non_uniform_stays_on_the_operand,
     descriptor_indices_stay_exact,
     values_keep_their_precision,
+    arguments_stay_exact,
     non_writable_locals_are_not_written,
     variables_keep_their_qualifiers,
     volatile_accesses_stay_apart,

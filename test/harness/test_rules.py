@@ -30,6 +30,12 @@ FAULTS = [
         "has another precision",
     ),
     (
+        "relaxed-product-as-an-argument",
+        r"(OpStore %\d+ (%\d+)\s+%\d+ =) OpLoad (%\d+) %\d+",
+        r"\1 OpCopyObject \3 \2",
+        "is passed by value",
+    ),
+    (
         "constant-table-in-an-inlined-helper",
         r"(%\d+) = OpVariable (%\d+) Private (%\d+)",
         r"OpDecorate \1 NonWritable\n\1 = OpVariable \2 Private\nOpStore \1 \3",

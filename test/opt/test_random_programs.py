@@ -3,12 +3,14 @@
 SPV_LEGALIZE_SEEDS=FIRST:END runs other seeds than the quick set."""
 
 import random
+import re
 
 import numpy as np
 import pytest
 from copies import random_copies
 from flows import random_flow
 from loops import random_loops
+from precisions import WORDS, random_precisions
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
 
@@ -103,6 +105,21 @@ def test_copies(seed):
 
     env = ["vulkan1.0", "vulkan1.3"][seed // 4 % 2]
     check(with_aliased_bindings(compile_glsl(random_copies(seed), "comp", env)), seed, env, values_of)
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_precisions(seed):
+    words = np.random.default_rng(seed).integers(0, 8, 2 * WORDS).astype(np.float32)
+    env = ["vulkan1.1", "vulkan1.3"][seed % 2]
+    module = compile_glsl(random_precisions(seed), "comp", env)
+    if not is_valid(module, env):
+        pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
+    try:
+        check(module, seed, env, lambda each: run(each, {0: words})[0].tolist())
+    except AssertionError as error:
+        if re.search(r"'[mh]p_copy_\w+_1_1' : undeclared", str(error)):
+            pytest.skip("this SPIRV-Cross is too old for a phi of mixed precision: see docs/consumers.md")
+        raise
 
 
 @pytest.mark.parametrize("seed", SEEDS)
