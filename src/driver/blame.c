@@ -104,8 +104,8 @@ void blame_input_or_us(job *j, ir_module *m, word_span output)
                   specializer);
         return;
     }
-    const char *unchecked = unchecked_in_input(j, ours);
-    if (!theirs.message && unchecked) {
+    const char *unchecked = theirs.message ? NULL : unchecked_in_input(j, ours);
+    if (unchecked) {
         ir_error_note(m, NULL, "the input passes the validator, which does not check %s", unchecked);
         diag_hint(&j->diag, "%s", remedy(j, ours));
         return;

@@ -44,18 +44,23 @@ static bool has_profile_changed_it(const pipeline *p)
     return false;
 }
 
-/* Refuses the forms that the passes which have run forbid. They can promise that only where storage classes
- * were resolved before them. */
+static bool keeps_its_promise(const pipeline *p, const pass *forbidder)
+{
+    const option_values *options = &p->job->options;
+    if (forbidder->forbids_with_true_classes && options->skipped.count &&
+        !plan_wants(options, pass_named("logical-pointers")))
+        return false;
+    return !(forbidder->forbids_until_profile && has_profile_changed_it(p));
+}
+
+/* Refuses the forms that the passes which have run forbid. */
 static bool verify_forms(pipeline *p)
 {
-    if (p->job->options.skipped.count && !plan_wants(&p->job->options, pass_named("logical-pointers")))
-        return true;
     pass_context *c = &p->context;
     pass_vec passes = {0};
     bitset ops = bitset_make(&c->arena, UINT16_MAX + 1);
     VEC_EACH(i, &p->plan)
-        if (may_hold_forbidden(c->m, &p->plan.items[i]) &&
-            !(p->plan.items[i].pass->forbids_until_profile && has_profile_changed_it(p))) {
+        if (may_hold_forbidden(c->m, &p->plan.items[i]) && keeps_its_promise(p, p->plan.items[i].pass)) {
             VEC_PUSH(&c->arena, &passes, p->plan.items[i].pass);
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[0]);
             bitset_add(ops, VEC_LAST(&passes)->forbids.ops[1]);

@@ -302,4 +302,5 @@ const pass pass_vector_element = {
                 {SpvOpAccessChain, SpvOpInBoundsAccessChain},
                 is_forbidden},
     .forbids_until_profile = true,
+    .forbids_with_true_classes = true,
 };

@@ -63,6 +63,7 @@ struct pass {
     /* Not once a profile has changed the module: it may remove what `test` makes exceptions for, such as
      * Volatile. */
     bool forbids_until_profile;
+    bool forbids_with_true_classes; /* Not if logical-pointers, which corrects them, is skipped. */
 
     const pass *const *members; /* Of a group or a profile. */
     const char *validated_as;   /* Makes a group a profile, which --target-env can name. */
