@@ -1,4 +1,4 @@
-"""What the Vulkan layer adds to creating a shader module and its pipeline, on lavapipe and on AMD's compiler."""
+"""What the Vulkan layer adds to creating a shader module and its pipeline, on the test device and on AMD's compiler."""
 
 import statistics
 import tempfile
@@ -11,7 +11,7 @@ from mlp import creation_seconds
 from mlp_networks import Network
 from radv import Compiler
 
-from harness import compile_glsl
+from harness import compile_glsl, device
 from harness.connection import Connection, use_device
 from harness.layer import layer_environment
 
@@ -33,8 +33,8 @@ def radv(environment: dict[str, str]) -> Timer:
     return lambda module: compiler.compile(module).seconds
 
 
-def lavapipe(environment: dict[str, str]) -> Timer:
-    """With one dispatch, in which it compiles."""
+def test_device(environment: dict[str, str]) -> Timer:
+    """With one dispatch, in which lavapipe compiles."""
     connection = Connection(environment)
 
     def seconds(module: bytes) -> float:
@@ -68,16 +68,10 @@ def compare(driver: Driver, network: Network, rounds: int) -> list[str]:
         statistics.median(100 * (each[side] / each[1] - 1) for each in times) for side in (0, 2)
     )
     own = duration(statistics.median(each[1] for each in times))
-    return [driver.__name__, network.title(), own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]
+    return [network.title(), own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]
 
 
 def measure() -> None:
-    rows = [
-        compare(driver, network, rounds)
-        for driver, rounds in ((lavapipe, 15), (radv, 101))
-        for network in NETWORKS
-    ]
-    table(
-        ["driver", "network", "its own time", "% more where the layer lowers", "% more where it need not"],
-        rows,
-    )
+    header = ["its own time", "% more where the layer lowers", "% more where it need not"]
+    for name, driver, rounds in ((device().name, test_device, 15), ("RADV for navi21", radv, 101)):
+        table([name, *header], [compare(driver, network, rounds) for network in NETWORKS])

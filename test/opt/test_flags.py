@@ -5,7 +5,10 @@ import re
 import pytest
 from shaders import check, count, glsl, module, optimized
 
-from harness import disassemble, legalize
+from harness import ROOT, disassemble, legalize
+from harness.case import Case
+from harness.listing import Listing
+from harness.rules import relaxed_arguments
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +82,12 @@ def test_strip_nonsemantic_deletes_reflection_decorations():
         notes='OpDecorateString %data UserTypeGOOGLE "rwbuffer"\nOpMemberDecorateString %Data 0 UserSemantic "A"',
     )
     assert not re.search("GOOGLE|UserSemantic", check(binary, [1, 2], [2, 2], "--strip-nonsemantic"))
+
+
+def test_relaxing_float_operations_leaves_arguments_exact():
+    module = Case(ROOT / "test" / "spv" / "meaning" / "relaxed-product-as-an-argument.spvasm").module()
+    optimized, relaxed = (
+        disassemble(legalize(module, "-O", *more), "--raw-id") for more in ([], ["--relax-float-ops"])
+    )
+    assert relaxed.count("RelaxedPrecision") > optimized.count("RelaxedPrecision")
+    assert relaxed_arguments(Listing(relaxed)) == []
