@@ -21,7 +21,7 @@ static bool is_arithmetic(const ir_module *m, const ir_inst *inst)
     return ir_op_has(inst->op, IR_OP_RELAXABLE) || ir_glsl_has(m, inst, IR_OP_RELAXABLE);
 }
 
-/* An argument stays exact, for the reason in opt/relaxed_calls.h. */
+/* An argument stays exact, for the reason in opt/mixed_precision.h. */
 static bool is_argument(const ir_module *m, ir_id value)
 {
     IR_EACH_USE(use, m, value)

@@ -122,25 +122,35 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
             yield f"{value} builds a relaxed variable's value, and is not relaxed"
 
 
-def relaxed_arguments(module: Listing) -> list[Instruction]:
-    """The relaxed floats that are passed by value, also through a copy."""
+def holds_floats(module: Listing, kind: str) -> bool:
+    is_list = module[kind].op in ("OpTypeVector", "OpTypeMatrix", "OpTypeArray")
+    return holds_floats(module, module[kind].words[0]) if is_list else module[kind].op == "OpTypeFloat"
+
+
+def unconverted_floats(module: Listing) -> Iterator[str]:
+    """Where NVIDIA's driver would have to convert between 16 and 32 bits, and does not."""
+    place = {each.id: number for number, each in enumerate(module.instructions)}
     passed = (argument for call in module.all("OpFunctionCall") for argument in call.words[1:])
-    sources = closure(passed, lambda each: module[each].words if module[each].op == "OpCopyObject" else ())
+    for each in closure(passed, lambda name: module[name].words if module[name].op == "OpCopyObject" else ()):
+        if is_relaxed(module, each) and holds_floats(module, module[each].type):
+            yield f"{module[each]} is relaxed, and is passed by value"
+    for each in module.all("OpSelect", "OpPhi"):
+        if not holds_floats(module, each.type):
+            continue
+        relaxed = is_relaxed(module, each.id)
+        if each.op == "OpSelect":
+            if not relaxed and all(is_relaxed(module, value) for value in each.words[1:]):
+                yield f"{each} is exact, and selects between relaxed values"
+            continue
+        for value, block in zip(each.words[::2], each.words[1::2]):
+            is_earlier = module[value].function and place[value] < place[each.id] < place[block]
+            if is_earlier and module[value].op != "OpUndef" and is_relaxed(module, value) != relaxed:
+                yield f"{each} takes the earlier {value}, of another precision, on its back edge"
 
-    def holds_floats(kind: Instruction) -> bool:
-        is_list = kind.op in ("OpTypeVector", "OpTypeMatrix", "OpTypeArray")
-        return holds_floats(module[kind.words[0]]) if is_list else kind.op == "OpTypeFloat"
 
-    return [
-        module[each]
-        for each in sources
-        if is_relaxed(module, each) and holds_floats(module[module[each].type])
-    ]
-
-
-def arguments_stay_exact(before: Listing, after: Listing) -> Iterator[str]:
-    if not relaxed_arguments(before):
-        yield from (f"{each} is relaxed, and is passed by value" for each in relaxed_arguments(after))
+def precisions_meet_where_drivers_convert(before: Listing, after: Listing) -> Iterator[str]:
+    if not any(unconverted_floats(before)):
+        yield from unconverted_floats(after)
 
 
 def stores_to_constant_locals(module: Listing) -> list[Instruction]:
@@ -243,7 +253,7 @@ RULES = [
     non_uniform_stays_on_the_operand,
     descriptor_indices_stay_exact,
     values_keep_their_precision,
-    arguments_stay_exact,
+    precisions_meet_where_drivers_convert,
     non_writable_locals_are_not_written,
     variables_keep_their_qualifiers,
     volatile_accesses_stay_apart,

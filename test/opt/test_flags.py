@@ -8,7 +8,7 @@ from shaders import check, count, glsl, module, optimized
 from harness import ROOT, disassemble, legalize
 from harness.case import Case
 from harness.listing import Listing
-from harness.rules import relaxed_arguments
+from harness.rules import unconverted_floats
 
 
 @pytest.fixture(scope="module")
@@ -90,4 +90,4 @@ def test_relaxing_float_operations_leaves_arguments_exact():
         disassemble(legalize(module, "-O", *more), "--raw-id") for more in ([], ["--relax-float-ops"])
     )
     assert relaxed.count("RelaxedPrecision") > optimized.count("RelaxedPrecision")
-    assert relaxed_arguments(Listing(relaxed)) == []
+    assert not any(unconverted_floats(Listing(relaxed)))

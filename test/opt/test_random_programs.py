@@ -107,7 +107,7 @@ def test_copies(seed):
     check(with_aliased_bindings(compile_glsl(random_copies(seed), "comp", env)), seed, env, values_of)
 
 
-@pytest.mark.parametrize("seed", seeds(8))
+@pytest.mark.parametrize("seed", sorted({*seeds(8), 17}))
 def test_precisions(seed):
     words = np.random.default_rng(seed).integers(0, 8, 2 * WORDS).astype(np.float32)
     env = ["vulkan1.1", "vulkan1.3"][seed % 2]
