@@ -2,13 +2,15 @@
 
 #include "analysis/cfg.h"
 #include "analysis/decorations.h"
+#include "analysis/type_facts.h"
 
-static bool holds_floats(const ir_module *m, ir_id type)
+/* No local may have a layout, and an array that has one was loaded rather than computed. */
+static bool holds_floats(ir_module *m, ir_id type)
 {
     const ir_inst *def = ir_def(m, type);
     while (def->op == SpvOpTypeArray || def->op == SpvOpTypeMatrix || def->op == SpvOpTypeVector)
         def = ir_def(m, ir_element_type(def));
-    return def->op == SpvOpTypeFloat && ir_bit_width(def) == 32;
+    return def->op == SpvOpTypeFloat && ir_bit_width(def) == 32 && !type_has(m, type, TYPE_HAS_LAYOUT);
 }
 
 static bool is_relaxed(const ir_module *m, ir_id value)

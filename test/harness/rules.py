@@ -123,6 +123,8 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
 
 
 def holds_floats(module: Listing, kind: str) -> bool:
+    if module.is_decorated(kind, "ArrayStride"):
+        return False
     is_list = module[kind].op in ("OpTypeVector", "OpTypeMatrix", "OpTypeArray")
     return holds_floats(module, module[kind].words[0]) if is_list else module[kind].op == "OpTypeFloat"
 
