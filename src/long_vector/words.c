@@ -32,7 +32,7 @@ void lv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_i
     uint32_t per_word = 32 / width;
     for (uint32_t i = 0; i < count; i += per_word) {
         /* NVIDIA's driver 580 can take the wrong byte of a shifted word that is cast to a vector. */
-        if (i + 1 == count && width == 8) {
+        if (i + 1 == count && width == 8 && ir_op_of(c->m, type) == SpvOpTypeInt) {
             scalars[i] = lv_unary(c, SpvOpSConvert, type, *words);
             break;
         }
