@@ -15,3 +15,8 @@ typedef enum {
 
 /* A set of decoration_kind, for the id and its members. */
 unsigned decorations_of(const ir_module *m, ir_id id);
+
+static inline bool is_relaxed(const ir_module *m, ir_id id)
+{
+    return decorations_of(m, id) & DECOR_RELAXED;
+}

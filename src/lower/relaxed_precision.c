@@ -37,7 +37,7 @@ static bool relax(ir_module *m, ir_inst *inst)
     bool is_relaxable = ir_op_has(inst->op, IR_OP_COMPARISON)
                             ? is_of_floats(m, ir_type_of(m, ir_left(inst)))
                             : is_of_floats(m, inst->type) && (moves_value || is_arithmetic(m, inst));
-    if (!is_relaxable || decorations_of(m, inst->id) & DECOR_RELAXED || is_argument(m, inst->id))
+    if (!is_relaxable || is_relaxed(m, inst->id) || is_argument(m, inst->id))
         return false;
     ir_decorate(m, inst->id, SpvDecorationRelaxedPrecision, NULL, 0);
     return true;
@@ -64,8 +64,7 @@ static ir_id convert(ir_builder *b, ir_id value, ir_id type)
 
 static bool can_be_halved(const ir_module *m, const ir_inst *inst)
 {
-    if (!is_of_floats(m, inst->type) || !is_arithmetic(m, inst) ||
-        !(decorations_of(m, inst->id) & DECOR_RELAXED))
+    if (!is_of_floats(m, inst->type) || !is_arithmetic(m, inst) || !is_relaxed(m, inst->id))
         return false;
     IR_EACH_ID_OPERAND(i, inst) {
         ir_id type = ir_type_of(m, inst->ops[i]);

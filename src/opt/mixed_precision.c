@@ -13,11 +13,6 @@ static bool holds_floats(ir_module *m, ir_id type)
     return def->op == SpvOpTypeFloat && ir_bit_width(def) == 32 && !type_has(m, type, TYPE_HAS_LAYOUT);
 }
 
-static bool is_relaxed(const ir_module *m, ir_id value)
-{
-    return decorations_of(m, value) & DECOR_RELAXED;
-}
-
 static bool is_relaxed_or_its_copy(const ir_module *m, ir_id value)
 {
     while (!is_relaxed(m, value)) {
@@ -46,10 +41,8 @@ static void convert_arguments(ir_module *m, ir_inst *call)
 
 static void convert_selected(ir_module *m, ir_inst *select)
 {
-    enum { IF_TRUE = 1, IF_FALSE };
-    if (!is_relaxed(m, select->id) && is_relaxed(m, select->ops[IF_TRUE]) &&
-        is_relaxed(m, select->ops[IF_FALSE]))
-        reload_operand(m, select, IF_TRUE, select);
+    if (!is_relaxed(m, select->id) && is_relaxed(m, ir_if_true(select)) && is_relaxed(m, ir_if_false(select)))
+        reload_operand(m, select, IR_IF_TRUE, select);
 }
 
 static bool is_ahead_of_body(const cfg *graph, const ir_inst *def, const ir_block *header)

@@ -80,7 +80,7 @@ static void make_piece(splitter *s, piece *p)
         ir_id initializer = opt_constant_member(s->c, ir_initializer(s->variable), p->index);
         ir_append_operands(m, ir_def(m, p->variable), &initializer, 1);
     }
-    if (decorations_of(s->c->m, s->variable->id) & DECOR_RELAXED ||
+    if (is_relaxed(s->c->m, s->variable->id) ||
         ir_find_member_decoration(m, s->type, p->index, SpvDecorationRelaxedPrecision))
         ir_decorate(m, p->variable, SpvDecorationRelaxedPrecision, NULL, 0);
 }

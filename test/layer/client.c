@@ -48,8 +48,7 @@ static void open_device(application *a)
         .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3}};
     CHECK(vkCreateInstance(&instance, NULL, &a->instance));
     assert(vkGetInstanceProcAddr(a->instance, "vkCmdConvertCooperativeVectorMatrixNV"));
-    VkPhysicalDevice physical;
-    assert(vkEnumeratePhysicalDevices(a->instance, &(uint32_t){1}, &physical) >= 0);
+    assert(vkEnumeratePhysicalDevices(a->instance, &(uint32_t){1}, &a->physical) >= 0);
 
     const char *extensions[] = {"VK_NV_cooperative_vector",
                                 "VK_KHR_maintenance5",
@@ -79,8 +78,7 @@ static void open_device(application *a)
                                  .pQueueCreateInfos = &queue,
                                  .enabledExtensionCount = sizeof extensions / sizeof *extensions,
                                  .ppEnabledExtensionNames = extensions};
-    CHECK(vkCreateDevice(physical, &device, NULL, &a->device));
-    a->physical = physical;
+    CHECK(vkCreateDevice(a->physical, &device, NULL, &a->device));
     assert(inlined.pNext == &vectors && !core.vulkanMemoryModel);
 }
 
