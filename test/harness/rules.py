@@ -105,7 +105,11 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
         old = before[new.id]
         is_number = after[new.type].op in ("OpTypeFloat", "OpTypeInt", "OpTypeVector", "OpTypeMatrix")
         # A call whose result was unused may now return what its callee wrote through a pointer.
-        returns_another_value = new.op == "OpFunctionCall" and after[new.words[0]] != before[new.words[0]]
+        returns_another_value = (
+            new.op == "OpFunctionCall"
+            and after[new.words[0]] != before[new.words[0]]
+            and is_relaxed(after, new.id) == is_relaxed(after, new.words[0])
+        )
         if (
             old.block
             and not returns_another_value
