@@ -18,6 +18,7 @@ HALVES = ("--coopvec-sums=f16",)
 CONTROLS = ("--allow=RoundingModeRTE,DenormPreserve",)
 DOT = ("--allow=DotProduct",)
 INT64 = ("--allow=Int64",)
+WIDEST_LOAD = 64
 
 F16 = [
     Network("f16-24-24-24"),
@@ -25,6 +26,7 @@ F16 = [
     Network("f16-64-64-64-16"),
     Network("f16-64-64-64-16", physical=True),
     Network("f16-48-48-48", COLUMN),
+    Network("f16-72-93-56"),
     Network("f16-45-100-27", INFERENCING),
     Network("f16-27-45-100", TRAINING, transposed=True, physical=True),
     Network("f16-128-128-128", TRAINING),
@@ -33,11 +35,17 @@ F16 = [
 INT8 = [
     Network("s8-32-32"),
     Network("s8-32-32", COLUMN),
+    Network("s8-123-72"),
+    Network("s8-64-64-16", COLUMN),
     Network("s8-24-24-24", INFERENCING, physical=True),
     Network("s8-45-27", TRAINING, transposed=True),
     Network("s8-128-100-16", INFERENCING, transposed=True),
 ]
-E4M3 = [Network("e4m3-32-32", INFERENCING), Network("e4m3-128-128", TRAINING, transposed=True)]
+E4M3 = [
+    Network("e4m3-24-24-24", INFERENCING),
+    Network("e4m3-32-32", INFERENCING),
+    Network("e4m3-128-128", TRAINING, transposed=True),
+]
 WIDE = [Network(name, ROW) for name in ("f16-32-256-8", "f16-256-256-256", "f16-384-64", "f16-512-64")]
 
 
@@ -46,6 +54,7 @@ class Result:
     title: str
     counts: Counter[str]
     products: int
+    weight_bytes: int
     statistics: dict[str, int]
     seconds: float
 
@@ -60,7 +69,7 @@ class Result:
         return [
             self.title,
             *(f"{self.per_product(kind):.2f}" for kind in ("vector", "scalar")),
-            self.counts["scalar load"],
+            f"{self.counts['scalar load'] * WIDEST_LOAD / self.weight_bytes:.1f}",
             self.statistics["VGPRs"],
             self.spills,
             size(self.statistics["Scratch size"]),
@@ -74,11 +83,11 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
         module = legalize(compile_glsl(network.source("coopvec")), *flags)
         compiled = compiler.compile(module, with_listing=True)
         products = sum(each.size for each in network.weights)
+        weight_bytes = sum(each.nbytes for each in network.weights)
         seconds = compiler.compile(module).seconds
-        results.append(
-            Result(network.title(), executed(compiled.listing), products, compiled.statistics, seconds)
-        )
-    header = ["vector", "scalar", "scalar loads", "registers", "spills", "scratch", "pipeline"]
+        counts = executed(compiled.listing)
+        results.append(Result(network.title(), counts, products, weight_bytes, compiled.statistics, seconds))
+    header = ["vector", "scalar", "loads over least", "registers", "spills", "scratch", "pipeline"]
     table([" ".join(flags) or "no flags", *header], [each.row() for each in results])
     return results
 

@@ -16,9 +16,11 @@
 
 /* The pass builds on long_vector/. Its own layers each use only those above them:
  *
- *     state, alignment, numbers       options, what divides an offset, number formats
+ *     state, alignment                options, and what divides an offset
+ *     fp8_pairs, numbers              number formats
  *     view.h, matrix                  memory as bytes, and as a matrix
  *     outputs, product, kernel.h      the loops of a multiply, and its sums
+ *     multiply.h, inputs              its operands, and the conversion of its input
  *     accumulator                     atomic additions
  *     steps.h                         the instructions */
 

@@ -7,12 +7,16 @@
 
 #include "lower/coopvec/product.h"
 
-enum { ROW_GROUP = 4 }; /* Outputs in a group, by rows. By columns a group is the whole block. */
+enum {
+    ROW_GROUP = 4,               /* Outputs in a group, by rows. By columns a group is the whole block. */
+    LARGE_BLOCK = 4 * ROW_GROUP, /* Only a wide block is larger. */
+    LOAD_WORDS = 16,             /* A GPU's compiler joins neighbouring loads of weights up to this size. */
+};
 
 typedef struct {
-    ir_id words[MAX_BLOCK_OUTPUTS];
+    ir_id words[LOAD_WORDS];
     uint32_t count;
-    ir_id pairs[MAX_BLOCK_OUTPUTS / 2]; /* What kernel_fp8_pairs has made of them so far. */
+    ir_id pairs[2 * LOAD_WORDS]; /* What kernel_fp8_pairs has made of them so far. */
 } weights;
 
 typedef struct {
@@ -21,6 +25,7 @@ typedef struct {
     bool by_columns;
     matrix_steps steps;
     const ir_id *pairs; /* The inputs, as halves_arithmetic packs them ahead of the loop. May be NULL. */
+    elements held;      /* The inputs, as a rolled loop over them finds them: f16 ones are two to a word. */
 
     uint32_t outputs;
     quantity first;             /* The index of the first output. */

@@ -1,21 +1,14 @@
-/* OpCooperativeVectorMatrixMulNV and MulAddNV: reads the operands, converts the input, and calls product.c.
+/* OpCooperativeVectorMatrixMulNV and MulAddNV: reads the operands, and calls inputs.c and product.c.
  *
  * Each interpretation has a stage of its own, so where they are specialized the copies of code add up and do
  * not multiply. Sums are f32 or f16 for a float result, and wrapping u32 for an integer one. */
+#include "lower/coopvec/multiply.h"
+
 #include "lower/coopvec/kernel.h"
-#include "lower/coopvec/numbers.h"
 #include "lower/coopvec/steps.h"
 
 /* Operands. */
 enum { INPUT, INPUT_INTERPRETATION, MATRIX_INTERPRETATION = 4, BIAS_INTERPRETATION = 7 };
-
-typedef struct {
-    product p;
-    ir_id input, sum_type;
-    quantity input_length;
-    bool has_float_result, has_bias, input_is_signed, input_is_words;
-    cases input_formats, matrix_formats, bias_formats;
-} multiply;
 
 static bool accepts_bias(const void *context, const number_format *format)
 {
@@ -180,97 +173,6 @@ static void choose_arithmetic(lowering *c, multiply *mul)
     choose_dot_products(c, mul);
 }
 
-static ir_id input_word(lowering *c, const elements *input, quantity index)
-{
-    return lv_bitcast(c, c->u32, elements_get(c, input, quantity_divide(c, index, 4)));
-}
-
-static ir_id input_value(lowering *c, const multiply *mul, const elements *input, const number_format *format,
-                         quantity index)
-{
-    if (mul->p.arithmetic == &halves_arithmetic)
-        return cv_interpret_as_half(c, elements_get(c, input, index), mul->input_is_signed, format);
-    if (!format->is_packed)
-        return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format, mul->sum_type);
-    ir_id word = input_word(c, input, index);
-    return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->sum_type);
-}
-
-/* The `count` inputs from `first` on in one word, with zeros after them. */
-static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first,
-                           uint32_t count)
-{
-    if (mul->p.packed_input->is_packed && count == 4)
-        return input_word(c, input, first);
-    ir_id word = 0;
-    if (ir_width(c->m, input->type) == 8 && mul->input_is_signed == mul->p.packed_input->is_signed) {
-        ir_id bytes[4] = {0};
-        for (uint32_t i = 0; i < count; i++)
-            bytes[i] = elements_get(c, input, quantity_plus(first, i));
-        lv_pack(c, bytes, count, &word);
-        return word;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
-        value = lv_with(c, SpvOpBitwiseAnd, value, 0xff);
-        word = i ? lv_binary(c, SpvOpBitwiseOr, c->u32, word, lv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
-                 : value;
-    }
-    return word;
-}
-
-static bool has_result_in_memory(const lowering *c, const multiply *mul)
-{
-    return mul->matrix_formats.count > 1 || mul->p.w.by_columns.count > 1 ||
-           span_style_of(c->m, c->inst->type) != SPAN_STRAIGHT;
-}
-
-/* A long input that needs no rounding is read where it lies, unless the result could overwrite it there. */
-static bool can_read_in_place(const lowering *c, const multiply *mul, const elements *input)
-{
-    const number_format *format = number_format_of(mul->input_formats.values[0]);
-    return input->pointer && mul->input_formats.count == 1 && mul->has_float_result && format->is_float &&
-           lv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
-           !has_result_in_memory(c, mul);
-}
-
-/* An input that is converted takes a whole register for each value. By columns each has a load of its own, so
- * that long straight code would be slow to compile. */
-static span_style input_style(const lowering *c, const multiply *mul)
-{
-    bool stays_packed = mul->input_formats.values[0] == SPVL_MATRIX_F16 && !mul->p.w.by_columns.values[0];
-    ir_id scalar = stays_packed ? ir_scalar_type(c->m, ir_type_of(c->m, mul->input)) : c->u32;
-    return span_style_for(c->m, scalar, mul->p.columns);
-}
-
-static void convert_input(lowering *c, multiply *mul)
-{
-    product *p = &mul->p;
-    span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : input_style(c, mul);
-    elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
-    if (c->coopvec->accumulates) /* Then an outer product may need this input again, much later. */
-        input = elements_packed(c, input);
-    ir_id type = p->arithmetic == &halves_arithmetic ? ir_type_float(c->m, 16) : mul->sum_type;
-    if (can_read_in_place(c, mul, &input)) {
-        p->x = input;
-        p->x.type = type;
-        return;
-    }
-    quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
-    p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style != SPAN_STRAIGHT);
-    while (cases_next(c, &mul->input_formats)) {
-        const number_format *format = number_format_of(mul->input_formats.value);
-        for (span s = span_over(p->columns, p->packed_input ? 4 : 1, style); span_next(c, &s);) {
-            if (p->packed_input) {
-                ir_id word = packed_inputs(c, mul, &input, s.at, s.count);
-                elements_set(c, &p->x, quantity_divide(c, s.at, 4), word);
-            } else {
-                elements_set(c, &p->x, s.at, input_value(c, mul, &input, format, s.at));
-            }
-        }
-    }
-}
-
 static void multiply_by_matrix(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
@@ -292,8 +194,10 @@ bool cv_lower_multiply(lowering *c)
     view_mark_constant(&mul.p.w.memory);
     view_mark_constant(&mul.p.y.bias);
     choose_arithmetic(c, &mul);
-    product_plan(&mul.p, &mul.matrix_formats, input_style(c, &mul));
-    convert_input(c, &mul);
+    bool is_half_input = mul.input_formats.values[0] == SPVL_MATRIX_F16;
+    product_plan(c, &mul.p, &mul.matrix_formats,
+                 is_half_input ? ir_scalar_type(c->m, ir_type_of(c->m, mul.input)) : 0);
+    cv_convert_input(c, &mul);
     multiply_by_matrix(c, &mul);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "lower/coopvec/numbers.h"
 
+#include "lower/coopvec/fp8_pairs.h"
 #include "spv-legalize-matrix.h"
 
 #include <math.h>
@@ -23,51 +24,6 @@ ir_id cv_integer_field(lowering *c, ir_id word, ir_id first, const number_format
 static ir_id unpack_halves(lowering *c, ir_id word)
 {
     return LV_GLSL(c, GLSLstd450UnpackHalf2x16, ir_type_vector(c->m, c->f32, 2), word);
-}
-
-/* These two take an integer of 32 or 64 bits. */
-
-static ir_id shifted(lowering *c, SpvOp op, ir_id x, uint32_t bits)
-{
-    return lv_binary(c, op, ir_type_of(c->m, x), x, ir_const_u32(c->m, bits));
-}
-
-static ir_id in_each_half(lowering *c, SpvOp op, ir_id x, uint16_t half)
-{
-    ir_id type = ir_type_of(c->m, x);
-    uint64_t all = half * UINT64_C(0x0001000100010001) & ir_all_ones(ir_width(c->m, type));
-    return lv_binary(c, op, type, x, ir_const_bits(c->m, type, all));
-}
-
-/* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
- * subnormals included, and that bit is set for NaN alone. So the byte is placed one bit lower, and adding its
- * sign to itself moves that up. NaN is the only magnitude that carries when it is raised by one, which turns
- * that addition around. */
-static ir_id widen_fp8(lowering *c, const number_format *format, ir_id bytes, bool is_odd)
-{
-    if (format->code == SPVL_MATRIX_E5M2)
-        return in_each_half(c, SpvOpBitwiseAnd, is_odd ? bytes : shifted(c, SpvOpShiftLeftLogical, bytes, 8),
-                            0xff00);
-    ir_id halves = shifted(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, bytes, is_odd ? 1 : 7);
-    halves = in_each_half(c, SpvOpBitwiseAnd, halves, 0x7f80);
-    ir_id signs = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, halves, 0x0080), 0x4000);
-    return lv_binary(c, SpvOpIAdd, ir_type_of(c->m, bytes), halves, signs);
-}
-
-/* A GPU's scalar unit shifts and masks 64 bits in one instruction. */
-void cv_widen_fp8(lowering *c, const number_format *format, const ir_id *words, uint32_t count, ir_id *pairs)
-{
-    count = count > 1 && target_may_use(c->m, c->settings, SpvCapabilityInt64) ? 2 : 1;
-    if (count == 2)
-        ir_add_capability(c->m, SpvCapabilityInt64);
-    ir_id bytes;
-    lv_unpack(c, ir_type_int(c->m, 32 * count, false), words, 1, &bytes);
-    for (uint32_t is_odd = 0; is_odd < 2; is_odd++) {
-        ir_id halves = widen_fp8(c, format, bytes, is_odd), parts[2];
-        lv_pack(c, &halves, 1, parts);
-        for (uint32_t i = 0; i < count; i++)
-            pairs[2 * i + is_odd] = parts[i];
-    }
 }
 
 ir_id cv_decode_pairs(lowering *c, const ir_id *pairs)

@@ -9,10 +9,7 @@
  * the first `count` are read, and the others may be anything. */
 ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, uint32_t group, uint32_t count,
                 ir_id sum_type);
-/* Widens the first of `count` words of FP8, and with Int64 the second too. Each gives two `pairs` of f16,
- * divided likewise: its bytes 0 and 2, then 1 and 3. */
-void cv_widen_fp8(lowering *c, const number_format *format, const ir_id *words, uint32_t count, ir_id *pairs);
-/* The two pairs of one word, as cv_decode would give that. */
+/* The two pairs that cv_widen_fp8 makes of a word, as cv_decode would give that word. */
 ir_id cv_decode_pairs(lowering *c, const ir_id *pairs);
 /* Undoes that division, on a decoded number or on a sum of products. */
 ir_id cv_decode_scale(lowering *c, const number_format *format, ir_id value);

@@ -6,7 +6,7 @@
 #include "lower/coopvec/view.h"
 #include "matrix/number.h"
 
-enum { MAX_BLOCK_OUTPUTS = 16 }; /* A block is what one turn of the outer loop makes. */
+enum { MAX_BLOCK_OUTPUTS = 64 }; /* A block is what one turn of the outer loop makes. */
 
 typedef struct {
     ir_id sum_type; /* f32 or u32, in which a bias is read. */

@@ -2,41 +2,17 @@
  *
  * Up to a limit the walk over the inputs is straight code, so that they stay in registers. Past it they are
  * an indexed local, and a turn makes more outputs from each read of it. Loads of weights come in batches
- * ahead of their arithmetic, so that their latencies overlap and a GPU's compiler can join them. */
+ * ahead of their arithmetic, so that their latencies overlap and a GPU's compiler can join them.
+ *
+ * By columns, it can take a wide block of outputs to fill a load. Straight code for that would be slow to
+ * compile, so an inner loop walks the inputs, which still stay in registers. */
+#include "lower/coopvec/fp8_pairs.h"
 #include "lower/coopvec/kernel.h"
-#include "lower/coopvec/numbers.h"
 
 enum {
     BATCH_LOADS = 16,
-    MAX_STRAIGHT_PRODUCTS = 64, /* In a whole multiply. */
-    MAX_GROUPS = MAX_BLOCK_OUTPUTS / ROW_GROUP,
+    MAX_GROUPS = LARGE_BLOCK / ROW_GROUP,
 };
-
-void product_plan(product *p, const cases *formats, span_style input_style)
-{
-    /* With a copy of the code for each format, keep each small. */
-    p->has_one_format = formats->count == 1;
-    bool is_straight = p->has_one_format && input_style == SPAN_STRAIGHT;
-    p->column_style = is_straight ? SPAN_STRAIGHT : SPAN_LOOP;
-    is_straight =
-        is_straight && !p->rows.id && p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
-    p->row_style = is_straight ? SPAN_STRAIGHT : SPAN_ROLLED;
-}
-
-/* A larger block reads a column in fewer loads, but its code takes longer to compile. */
-static uint32_t block_for(const kernel *k)
-{
-    const product *p = k->p;
-    if (p->rows.id || !p->has_one_format)
-        return ROW_GROUP;
-    if (p->columns.constant > MAX_STRAIGHT_LENGTH)
-        return p->column_style == SPAN_STRAIGHT ? ROW_GROUP / 2 : MAX_BLOCK_OUTPUTS;
-    /* Integers that are unpacked one by one cost more than their loads, and more sums only take registers. */
-    if (!k->by_columns || (p->arithmetic == &wide_arithmetic && !k->format->is_float))
-        return ROW_GROUP;
-    bool is_cheap = p->arithmetic == &halves_arithmetic && k->format->size == 2;
-    return is_cheap && p->rows.constant % MAX_BLOCK_OUTPUTS == 0 ? MAX_BLOCK_OUTPUTS : 2 * ROW_GROUP;
-}
 
 ir_id kernel_operation(lowering *c, SpvOp float_op, SpvOp integer_op, ir_id a, ir_id b)
 {
@@ -112,6 +88,34 @@ static void add_inputs(lowering *c, kernel *k, quantity first, uint32_t count)
     }
 }
 
+/* The inputs of the span's current turn. They move a register at a time. */
+static elements turn_inputs(lowering *c, const kernel *k, const span *s)
+{
+    const product *p = k->p;
+    bool are_halves = ir_width(c->m, p->x.type) == 16;
+    uint32_t per_word = p->packed_input ? 4 : 1 + are_halves;
+    span registers = *s;
+    registers.at = quantity_divide(c, s->at, per_word);
+    registers.count = (s->count + per_word - 1) / per_word;
+    elements words = elements_make(c, k->held.type, quantity_fixed(registers.count), false);
+    elements_get_block(c, &k->held, &registers, words.values);
+    return are_halves
+               ? (elements){.type = p->x.type, .length = quantity_fixed(s->count), .words = words.values}
+               : words;
+}
+
+/* A turn is a multiply of its own, by the columns from its first on. */
+static void add_turn(lowering *c, kernel *k, const span *s)
+{
+    product part = *k->p;
+    part.x = turn_inputs(c, k, s);
+    kernel turn = *k;
+    turn.p = &part;
+    turn.starts[0] = quantity_add(c, k->starts[0], matrix_line_offset(c, &k->steps, s->at));
+    add_inputs(c, &turn, quantity_fixed(0), s->count);
+    memcpy(k->sums, turn.sums, sizeof k->sums);
+}
+
 static void keep_sums(lowering *c, const kernel *k, const elements *kept)
 {
     for (uint32_t i = 0; i < kept->length.constant; i++)
@@ -135,16 +139,31 @@ static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
         kept[g] = elements_make(c, type, quantity_fixed(sums), true);
         keep_sums(c, &groups[g], &kept[g]);
     }
-    uint32_t inputs = groups->by_columns ? BAND_LINES : CHUNK_BYTES / groups->format->size;
+    uint32_t inputs = product_turn(p, groups->format, groups->by_columns);
     for (span s = span_over(p->columns, inputs, p->column_style); span_next(c, &s);) {
         for (uint32_t g = 0; g < count; g++) {
             recall_sums(c, &groups[g], &kept[g]);
-            add_inputs(c, &groups[g], s.at, s.count);
+            if (p->column_style == SPAN_ROLLED)
+                add_turn(c, &groups[g], &s);
+            else
+                add_inputs(c, &groups[g], s.at, s.count);
             keep_sums(c, &groups[g], &kept[g]);
         }
     }
     for (uint32_t g = 0; g < count; g++)
         recall_sums(c, &groups[g], &kept[g]);
+}
+
+/* A GPU's compiler would join the end of a row to the start of the next, and hold it in registers through the
+ * whole row, until those spill. It cannot tell that two rows are neighbours if an Or gives their numbers. */
+static quantity row_number(lowering *c, const kernel *k, uint32_t row)
+{
+    const uint32_t load = 4 * LOAD_WORDS;
+    uint32_t bytes = k->p->columns.constant * k->format->size;
+    bool may_be_joined = k->steps.is_linear && !k->steps.line_step.id && bytes > load && bytes % load;
+    if (!may_be_joined || !row || !k->first.id)
+        return quantity_plus(k->first, row);
+    return (quantity){lv_with(c, SpvOpBitwiseOr, quantity_emit(c, k->first), row), 1, 0};
 }
 
 static void begin_group(lowering *c, kernel *k, quantity first, uint32_t count)
@@ -154,7 +173,7 @@ static void begin_group(lowering *c, kernel *k, quantity first, uint32_t count)
     for (uint32_t i = 0; i < (k->by_columns ? 1 : count); i++) {
         quantity offset = k->by_columns
                               ? matrix_byte_offset(c, &k->steps, quantity_times(first, k->format->size))
-                              : matrix_line_offset(c, &k->steps, quantity_plus(first, i));
+                              : matrix_line_offset(c, &k->steps, row_number(c, k, i));
         k->starts[i] = quantity_add(c, k->p->w.memory.start, offset);
     }
     k->p->arithmetic->begin(c, k);
@@ -181,12 +200,23 @@ static void make_block(lowering *c, const kernel *blank, span *rows)
     outputs_add_block(c, &p->y, rows, words);
 }
 
+static elements in_whole_registers(lowering *c, const elements *x)
+{
+    if (ir_width(c->m, x->type) == 32)
+        return *x;
+    elements words = elements_make(c, c->u32, quantity_fixed((x->length.constant + 1) / 2), false);
+    lv_pack(c, x->values, x->length.constant, words.values);
+    return words;
+}
+
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns)
 {
     kernel blank = {.p = p, .format = format, .by_columns = by_columns};
     blank.steps = matrix_steps_for(c, &p->w, quantity_times(by_columns ? p->rows : p->columns, format->size));
+    if (p->column_style == SPAN_ROLLED)
+        blank.held = in_whole_registers(c, &p->x);
     if (p->arithmetic->prepare)
         p->arithmetic->prepare(c, &blank);
-    for (span s = span_over(p->rows, block_for(&blank), p->row_style); span_next(c, &s);)
+    for (span s = span_over(p->rows, product_block(p, format, by_columns), p->row_style); span_next(c, &s);)
         make_block(c, &blank, &s);
 }

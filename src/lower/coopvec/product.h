@@ -7,15 +7,23 @@
 typedef struct {
     matrix w;
     quantity rows, columns; /* M and K. */
-    elements x;             /* Of the type that is summed in, though one of f32 may be f16 in memory. */
+    elements x;             /* Of the type that is summed in, though those of f32 may be kept as f16. */
     outputs y;
     const struct arithmetic *arithmetic;
+    span_style input_style; /* Of converting the inputs. */
+    /* Over columns, SPAN_LOOP reads the inputs from memory, and SPAN_ROLLED fetches them from registers. */
     span_style row_style, column_style;
+    uint32_t wide_block; /* The outputs whose weights fill a load by columns, or 0 for the usual block. */
     bool has_one_format;
     /* With bytes_arithmetic, x holds four inputs of this format to a word. */
     const number_format *packed_input;
 } product;
 
-/* Sets the two styles. `formats` are the matrix's. */
-void product_plan(product *p, const cases *formats, span_style input_style);
+/* Sets the styles and the wide block, once the arithmetic is chosen. `formats` are the matrix's.
+ * `unconverted` is the type of the input's components if they are interpreted as f16, or else 0. */
+void product_plan(const lowering *c, product *p, const cases *formats, ir_id unconverted);
+/* How many outputs a turn of the outer loop makes, and how many inputs one of the inner loop takes. */
+uint32_t product_block(const product *p, const number_format *format, bool by_columns);
+uint32_t product_turn(const product *p, const number_format *format, bool by_columns);
+
 void product_emit(lowering *c, const product *p, const number_format *format, bool by_columns);

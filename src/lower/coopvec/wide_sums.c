@@ -5,13 +5,13 @@
 static ir_id sum_type(lowering *c, const kernel *k, uint32_t *count)
 {
     *count = k->by_columns ? (k->outputs + 3) / 4 : k->outputs;
-    return ir_type_vector(c->m, k->p->x.type, k->by_columns ? 4 : 1);
+    return ir_type_vector(c->m, k->p->y.sum_type, k->by_columns ? 4 : 1);
 }
 
 static ir_id input_at(lowering *c, const product *p, quantity index)
 {
     ir_id value = elements_get(c, &p->x, index);
-    return p->x.type == c->f32 ? lv_to_f32(c, value) : value;
+    return p->y.sum_type == c->f32 ? lv_to_f32(c, value) : value;
 }
 
 /* Of the first `count` weights, since what lies beyond a row may be NaN. */
@@ -30,7 +30,7 @@ static ir_id dot(lowering *c, ir_id four_weights, const ir_id *inputs, ir_id inp
 static ir_id decode(lowering *c, const kernel *k, weights *w, uint32_t group, uint32_t count)
 {
     return number_is_fp8(k->format) ? cv_decode_pairs(c, kernel_fp8_pairs(c, k, w, group))
-                                    : cv_decode(c, k->format, w->words, group, count, k->p->x.type);
+                                    : cv_decode(c, k->format, w->words, group, count, k->p->y.sum_type);
 }
 
 static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows)
@@ -41,7 +41,7 @@ static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, wei
         ir_id inputs[4] = {0};
         for (uint32_t i = 0; i < left; i++)
             inputs[i] = input_at(c, p, quantity_plus(first, 4 * group + i));
-        ir_id together = left == 4 && p->x.type == c->f32 ? lv_gather(c, inputs, 4) : 0;
+        ir_id together = left == 4 && p->y.sum_type == c->f32 ? lv_gather(c, inputs, 4) : 0;
         for (uint32_t row = 0; row < k->outputs; row++) {
             ir_id decoded = decode(c, k, &rows[row], group, left);
             kernel_add(c, k, row, dot(c, decoded, inputs, together, left));
@@ -54,7 +54,7 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
     const product *p = k->p;
     for (uint32_t i = 0; i < count; i++) {
         ir_id input = input_at(c, p, quantity_plus(first, i));
-        if (p->x.type == c->u32)
+        if (p->y.sum_type == c->u32)
             input = lv_gather(c, (const ir_id[]){input, input, input, input}, 4);
         for (uint32_t group = 0; 4 * group < k->outputs; group++) {
             ir_id decoded = decode(c, k, &columns[i], group, lv_min(k->outputs - 4 * group, 4));

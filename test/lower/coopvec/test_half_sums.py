@@ -37,6 +37,7 @@ def test_exact_sums_in_each_orientation(types):
         exact_layer(rng, types, 11, 37, *by_rows),
         exact_layer(rng, types, 19, 7, *by_columns),
         exact_layer(rng, types, 32, 6, *by_columns, False),
+        exact_layer(rng, types, 69, 27, *by_columns),
     ]
     text = disassemble(check_layers(layers, HALVES))
     assert "OpFMul %v2half" in text

@@ -178,6 +178,38 @@ def test_each_type_combination(number):
 
 
 @pytest.mark.parametrize(
+    ("number", "rows", "columns", "layout", "specialized", "turn_loads"),
+    [
+        (0, 71, 27, COLUMN, "", 16),
+        (0, 32, 300, COLUMN, "", 32),
+        (1, 71, 27, TRAINING, "", 16),
+        (2, 32, 16, INFERENCING, "", 16),
+        (3, 35, 17, COLUMN, "O", 16),
+        (4, 135, 53, COLUMN, "", 32),
+        (5, 37, 50, INFERENCING, "", 16),
+        (10, 32, 19, COLUMN, "", 16),
+    ],
+)
+def test_wide_blocks_by_columns(number, rows, columns, layout, specialized, turn_loads):
+    """A turn reads 4 or 8 columns, 64 bytes of each or two tiles, with no branch between the loads."""
+    layer = Layer(COMBINATIONS[number], rows, columns, layout, layout != COLUMN, specialized=specialized)
+    blocks = disassemble(check_layers([layer], "--allow=DotProduct")).split("OpLabel")
+    assert turn_loads in [block.count("OpLoad %v4uint") for block in blocks]
+
+
+@pytest.mark.parametrize(("columns", "numbers_by_or"), [(72, 3), (64, 0)])
+def test_rows_that_end_inside_a_load_are_numbered_by_or(columns, numbers_by_or):
+    """AMD's compiler then keeps their loads apart, and spills nothing."""
+    lowered = check_layers([Layer(COMBINATIONS[3], 11, columns)], seed=1)  # It gives a constant stride.
+    assert disassemble(lowered).count("OpBitwiseOr") == numbers_by_or
+
+
+def test_a_wide_block_with_a_specialized_input_interpretation():
+    types = ("f16", "f32", "f16", "f16", "f16"), ("f16", "s8", "f16", "f16", "f16")
+    check_layers([Layer(each, 33, 21, COLUMN, specialized="I") for each in types])
+
+
+@pytest.mark.parametrize(
     ("rows", "columns", "layout"), [(1024, 1024, ROW), (1023, 1021, COLUMN), (1, 1, TRAINING)]
 )
 def test_extreme_sizes_stay_small(rows, columns, layout):
@@ -259,6 +291,19 @@ def test_input_conversions_round_and_saturate(input_type, formats):
             Layer(types, 1, 1, has_bias=False, inputs=inputs, weights=np.ones((1, 1), DTYPES[wide]))
         )
     check_layers(layers, invocations=64, groups=1024)
+
+
+@pytest.mark.parametrize("flag", ["--coopvec-sums=f16", "--allow=RoundingModeRTE,DenormPreserve"])
+def test_pairs_of_f16_round_to_e4m3(flag):
+    """Every f16, NaN and infinity too, in each half of a pair, beside another at random."""
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    inputs = np.stack([halves, np.random.default_rng(0).permutation(halves)], 1)
+    types = COMBINATIONS[1]
+    layer = Layer(
+        types, 2, 2, INFERENCING, has_bias=False, inputs=inputs, weights=np.eye(2, dtype=DTYPES["e4m3"])
+    )
+    lowered = check_layers([layer], flag, invocations=64, groups=1024)
+    assert re.search(r"OpExtInst %v2half %\w+ RoundEven", disassemble(lowered))
 
 
 @pytest.mark.parametrize("name", ["f16", "e4m3", "e5m2", "s8"])

@@ -1,0 +1,86 @@
+#include "lower/coopvec/fp8_pairs.h"
+
+#include "spv-legalize-matrix.h"
+
+/* Bits of an f16. */
+enum {
+    SIGN = 0x8000,
+    EXPONENT = 0x7c00,
+    FRACTION = 0x03ff,
+    BINADE = 0x0400,
+    ONE = 15 * BINADE,
+    E4M3_LEAST_NORMAL = ONE - 6 * BINADE,
+    E4M3_LARGEST = 0x5f00,
+};
+
+/* These two take an integer of 32 or 64 bits. */
+
+static ir_id shifted(lowering *c, SpvOp op, ir_id x, uint32_t bits)
+{
+    return lv_binary(c, op, ir_type_of(c->m, x), x, ir_const_u32(c->m, bits));
+}
+
+static ir_id in_each_half(lowering *c, SpvOp op, ir_id x, uint16_t half)
+{
+    ir_id type = ir_type_of(c->m, x);
+    uint64_t all = half * UINT64_C(0x0001000100010001) & ir_all_ones(ir_width(c->m, type));
+    return lv_binary(c, op, type, x, ir_const_bits(c->m, type, all));
+}
+
+/* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
+ * subnormals included, and that bit is set for NaN alone. So the byte is placed one bit lower, and adding its
+ * sign to itself moves that up. NaN is the only magnitude that carries when it is raised by one, which turns
+ * that addition around. */
+static ir_id widen_fp8(lowering *c, const number_format *format, ir_id bytes, bool is_odd)
+{
+    if (format->code == SPVL_MATRIX_E5M2)
+        return in_each_half(c, SpvOpBitwiseAnd, is_odd ? bytes : shifted(c, SpvOpShiftLeftLogical, bytes, 8),
+                            0xff00);
+    ir_id halves = shifted(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, bytes, is_odd ? 1 : 7);
+    halves = in_each_half(c, SpvOpBitwiseAnd, halves, 0x7f80);
+    ir_id signs = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, halves, 0x0080), 0x4000);
+    return lv_binary(c, SpvOpIAdd, ir_type_of(c->m, bytes), halves, signs);
+}
+
+/* A GPU's scalar unit shifts and masks 64 bits in one instruction. */
+void cv_widen_fp8(lowering *c, const number_format *format, const ir_id *words, uint32_t count, ir_id *pairs)
+{
+    count = count > 1 && target_may_use(c->m, c->settings, SpvCapabilityInt64) ? 2 : 1;
+    if (count == 2)
+        ir_add_capability(c->m, SpvCapabilityInt64);
+    ir_id bytes;
+    lv_unpack(c, ir_type_int(c->m, 32 * count, false), words, 1, &bytes);
+    for (uint32_t is_odd = 0; is_odd < 2; is_odd++) {
+        ir_id halves = widen_fp8(c, format, bytes, is_odd), parts[2];
+        lv_pack(c, &halves, 1, parts);
+        for (uint32_t i = 0; i < count; i++)
+            pairs[2 * i + is_odd] = parts[i];
+    }
+}
+
+/* Gives a NaN for each half that is one, and otherwise zero. Only a NaN's magnitude carries into the sign
+ * when a full fraction is added, and one less than that bit is a NaN again. */
+static ir_id nans_of(lowering *c, ir_id halves)
+{
+    ir_id magnitudes = in_each_half(c, SpvOpBitwiseAnd, halves, EXPONENT | FRACTION);
+    ir_id carries = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, magnitudes, FRACTION), SIGN);
+    return lv_binary(c, SpvOpISub, c->u32, carries, shifted(c, SpvOpShiftRightLogical, carries, 15));
+}
+
+/* RoundEven(value / step) * step, where the step is E4M3's at that magnitude. Both products are exact in any
+ * rounding mode. A device may flush an f16 subnormal, since that rounds to zero anyway. */
+ir_id cv_round_pair_to_e4m3(lowering *c, ir_id pair)
+{
+    ir_id type = ir_type_of(c->m, pair);
+    ir_id least = ir_const_bits(c->m, type, SIGN | E4M3_LARGEST);
+    ir_id clamped = LV_GLSL(c, GLSLstd450FClamp, type, pair, least, ir_const_bits(c->m, type, E4M3_LARGEST));
+    ir_id power =
+        lv_bitcast(c, type, in_each_half(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, clamped), EXPONENT));
+    power = LV_GLSL(c, GLSLstd450FMax, type, power, ir_const_bits(c->m, type, E4M3_LEAST_NORMAL));
+    ir_id step = in_each_half(c, SpvOpISub, lv_bitcast(c, c->u32, power), 3 * BINADE);
+    ir_id inverse = lv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, 2 * ONE * 0x10001), step);
+    ir_id steps = lv_binary(c, SpvOpFMul, type, clamped, lv_bitcast(c, type, inverse));
+    steps = LV_GLSL(c, GLSLstd450RoundEven, type, steps);
+    step = lv_binary(c, SpvOpBitwiseOr, c->u32, step, nans_of(c, lv_bitcast(c, c->u32, pair)));
+    return lv_binary(c, SpvOpFMul, type, steps, lv_bitcast(c, type, step));
+}

@@ -1,0 +1,127 @@
+/* Converts a multiply's input to its interpretation, in the form that the arithmetic reads. */
+#include "lower/coopvec/fp8_pairs.h"
+#include "lower/coopvec/kernel.h"
+#include "lower/coopvec/multiply.h"
+#include "lower/coopvec/numbers.h"
+
+static ir_id input_word(lowering *c, const elements *input, quantity index)
+{
+    return lv_bitcast(c, c->u32, elements_get(c, input, quantity_divide(c, index, 4)));
+}
+
+static ir_id input_value(lowering *c, const multiply *mul, const elements *input, const number_format *format,
+                         quantity index)
+{
+    if (ir_width(c->m, mul->p.x.type) == 16)
+        return cv_interpret_as_half(c, elements_get(c, input, index), mul->input_is_signed, format);
+    if (!format->is_packed)
+        return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format, mul->sum_type);
+    ir_id word = input_word(c, input, index);
+    return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->sum_type);
+}
+
+/* The `count` inputs from `first` on in one word, with zeros after them. */
+static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first,
+                           uint32_t count)
+{
+    if (mul->p.packed_input->is_packed && count == 4)
+        return input_word(c, input, first);
+    ir_id word = 0;
+    if (ir_width(c->m, input->type) == 8 && mul->input_is_signed == mul->p.packed_input->is_signed) {
+        ir_id bytes[4] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            bytes[i] = elements_get(c, input, quantity_plus(first, i));
+        lv_pack(c, bytes, count, &word);
+        return word;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
+        value = lv_with(c, SpvOpBitwiseAnd, value, 0xff);
+        word = i ? lv_binary(c, SpvOpBitwiseOr, c->u32, word, lv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
+                 : value;
+    }
+    return word;
+}
+
+/* A long input that needs no rounding is read where it lies, unless the result could overwrite it there. */
+static bool can_read_in_place(const lowering *c, const multiply *mul, const elements *input)
+{
+    const number_format *format = number_format_of(mul->input_formats.values[0]);
+    return input->pointer && mul->input_formats.count == 1 && mul->has_float_result && format->is_float &&
+           lv_is_ieee_float(c->m, input->type, 8 * format->size) && format->size > 1 &&
+           !has_result_in_memory(c, mul);
+}
+
+static bool is_interpreted_as(const multiply *mul, uint32_t format)
+{
+    return mul->input_formats.count == 1 && mul->input_formats.values[0] == format;
+}
+
+/* Rounding to E4M3 in pairs of f16 takes a GPU two thirds of the instructions, but a CPU far longer. So it is
+ * done only where the multiply already relies on the device's f16, for its sums or for rounding them. */
+static bool rounds_in_pairs(lowering *c, const multiply *mul, const elements *input)
+{
+    return is_interpreted_as(mul, SPVL_MATRIX_E4M3) && mul->p.input_style == SPAN_STRAIGHT &&
+           lv_is_ieee_float(c->m, input->type, 16) && ir_width(c->m, c->inst->type) == 16 &&
+           (mul->p.arithmetic == &halves_arithmetic || cv_enable_device_rounding(c));
+}
+
+/* A driver keeps f16 inputs packed beside f32 sums, but not if they are widened before a rolled loop fetches
+ * them. */
+static bool keeps_halves(lowering *c, const multiply *mul, const elements *input)
+{
+    if (mul->p.arithmetic == &halves_arithmetic)
+        return true;
+    bool is_unchanged = is_interpreted_as(mul, SPVL_MATRIX_F16) && lv_is_ieee_float(c->m, input->type, 16);
+    return mul->p.column_style == SPAN_ROLLED && (is_unchanged || rounds_in_pairs(c, mul, input));
+}
+
+static void round_pairs_to_e4m3(lowering *c, const elements *x, const elements *input)
+{
+    for (span s = span_over(x->length, 2, SPAN_STRAIGHT); span_next(c, &s);) {
+        ir_id halves[2];
+        elements_get_block(c, input, &s, halves);
+        if (s.count == 1)
+            halves[1] = halves[0];
+        ir_id rounded = cv_round_pair_to_e4m3(c, lv_gather(c, halves, 2));
+        for (uint32_t i = 0; i < s.count; i++) {
+            ir_id half = lv_extract(c, rounded, i);
+            elements_set(c, x, quantity_plus(s.at, i), x->type == c->f32 ? lv_to_f32(c, half) : half);
+        }
+    }
+}
+
+static void convert_to(lowering *c, const multiply *mul, const elements *input, const number_format *format,
+                       span_style style)
+{
+    const product *p = &mul->p;
+    if (p->packed_input) {
+        for (span s = span_over(p->columns, 4, style); span_next(c, &s);) {
+            ir_id word = packed_inputs(c, mul, input, s.at, s.count);
+            elements_set(c, &p->x, quantity_divide(c, s.at, 4), word);
+        }
+    } else if (rounds_in_pairs(c, mul, input)) {
+        round_pairs_to_e4m3(c, &p->x, input);
+    } else {
+        for (span s = span_over(p->columns, 1, style); span_next(c, &s);)
+            elements_set(c, &p->x, s.at, input_value(c, mul, input, format, s.at));
+    }
+}
+
+void cv_convert_input(lowering *c, multiply *mul)
+{
+    product *p = &mul->p;
+    span_style style = mul->input_formats.count > 1 ? SPAN_LOOP : p->input_style;
+    elements input = elements_of(c, mul->input, style != SPAN_STRAIGHT);
+    if (c->coopvec->accumulates) /* Then an outer product may need this input again, much later. */
+        input = elements_packed(c, input);
+    if (can_read_in_place(c, mul, &input)) {
+        p->x = input;
+        return;
+    }
+    quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
+    ir_id type = keeps_halves(c, mul, &input) ? ir_type_float(c->m, 16) : mul->sum_type;
+    p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style == SPAN_LOOP);
+    while (cases_next(c, &mul->input_formats))
+        convert_to(c, mul, &input, number_format_of(mul->input_formats.value), style);
+}

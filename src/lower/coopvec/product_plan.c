@@ -1,0 +1,77 @@
+/* Chooses the shape of a multiply's loops. Longer straight code and larger blocks of outputs need fewer loads
+ * and less memory, but more registers, and a driver takes longer to compile them. */
+#include "lower/coopvec/kernel.h"
+
+enum {
+    MAX_STRAIGHT_PRODUCTS = 64, /* In a whole multiply. */
+    FEW_INPUTS = 48,            /* Up to here, starting a loop over the inputs is a cost that shows. */
+};
+
+/* Integers that are unpacked one by one cost more than their loads, and more sums only take registers. */
+static bool unpacks_integers(const product *p, const number_format *format)
+{
+    return p->arithmetic == &wide_arithmetic && !format->is_float;
+}
+
+/* A tile fills a load, and the usual block covers it unless its numbers are bytes. Those take two tiles at
+ * once, which share the cost of fetching a turn's inputs. */
+static uint32_t wide_block_for(const product *p, const number_format *format)
+{
+    const matrix *w = &p->w;
+    bool is_fixed = !p->rows.id && !p->columns.id && !w->layout.id && w->by_columns.count == 1;
+    if (!is_fixed || !w->by_columns.values[0] || unpacks_integers(p, format))
+        return 0;
+    /* A loop over few inputs would add too much to their even fewer dot products. */
+    uint32_t least_columns = p->packed_input ? FEW_INPUTS + 1 : 4 * BAND_LINES;
+    if (p->columns.constant < least_columns || p->rows.constant <= 2 * ROW_GROUP)
+        return 0;
+    if (!layout_is_optimal(w->layout.constant))
+        return 4 * LOAD_WORDS / format->size;
+    return format->size == 1 ? 2 * CHUNK_BYTES : 0;
+}
+
+/* An input that is converted takes a whole register for each value. By columns each has a load of its own, so
+ * that long straight code would be slow to compile. */
+static span_style input_style(const lowering *c, const product *p, ir_id unconverted)
+{
+    bool stays_packed = unconverted && (p->wide_block || !p->w.by_columns.values[0]);
+    return span_style_for(c->m, stays_packed ? unconverted : c->u32, p->columns);
+}
+
+void product_plan(const lowering *c, product *p, const cases *formats, ir_id unconverted)
+{
+    /* With a copy of the code for each format, keep each small. */
+    p->has_one_format = formats->count == 1;
+    p->wide_block = p->has_one_format ? wide_block_for(p, number_format_of(formats->values[0])) : 0;
+    p->input_style = input_style(c, p, unconverted);
+    if (p->has_one_format && p->input_style == SPAN_STRAIGHT)
+        p->column_style = p->wide_block ? SPAN_ROLLED : SPAN_STRAIGHT;
+    else
+        p->column_style = SPAN_LOOP;
+    bool is_small = p->column_style == SPAN_STRAIGHT && !p->rows.id &&
+                    p->rows.constant * p->columns.constant <= MAX_STRAIGHT_PRODUCTS;
+    p->row_style = is_small ? SPAN_STRAIGHT : SPAN_ROLLED;
+}
+
+uint32_t product_block(const product *p, const number_format *format, bool by_columns)
+{
+    if (p->wide_block)
+        return p->wide_block;
+    if (p->rows.id || !p->has_one_format)
+        return ROW_GROUP;
+    if (p->columns.constant > MAX_STRAIGHT_LENGTH)
+        return p->column_style == SPAN_STRAIGHT ? ROW_GROUP / 2 : LARGE_BLOCK;
+    if (!by_columns || unpacks_integers(p, format))
+        return ROW_GROUP;
+    bool is_cheap = p->packed_input || (p->arithmetic == &halves_arithmetic && format->size == 2);
+    return is_cheap && p->rows.constant % LARGE_BLOCK == 0 ? LARGE_BLOCK : 2 * ROW_GROUP;
+}
+
+/* A rolled loop has branches that fetch its inputs, and a longer turn shares their cost. */
+uint32_t product_turn(const product *p, const number_format *format, bool by_columns)
+{
+    if (!by_columns)
+        return CHUNK_BYTES / format->size;
+    bool is_long = p->column_style == SPAN_ROLLED && (format->size == 1 || p->columns.constant > FEW_INPUTS);
+    return is_long ? 2 * BAND_LINES : BAND_LINES;
+}
