@@ -7,6 +7,7 @@
  * Leaves: variables, phis, parameters and comparisons, which keep 32 bits. */
 #include "analysis/decorations.h"
 #include "analysis/type_facts.h"
+#include "transform/mixed_precision.h"
 #include "transform/pass.h"
 
 static bool is_of_floats(const ir_module *m, ir_id type)
@@ -21,15 +22,6 @@ static bool is_arithmetic(const ir_module *m, const ir_inst *inst)
     return ir_op_has(inst->op, IR_OP_RELAXABLE) || ir_glsl_has(m, inst, IR_OP_RELAXABLE);
 }
 
-/* An argument stays exact, for the reason in opt/mixed_precision.h. */
-static bool is_argument(const ir_module *m, ir_id value)
-{
-    IR_EACH_USE(use, m, value)
-        if (use->user->op == SpvOpFunctionCall)
-            return true;
-    return false;
-}
-
 static bool relax(ir_module *m, ir_inst *inst)
 {
     bool moves_value = inst->op == SpvOpLoad || inst->op == SpvOpPhi || inst->op == SpvOpFConvert ||
@@ -37,10 +29,18 @@ static bool relax(ir_module *m, ir_inst *inst)
     bool is_relaxable = ir_op_has(inst->op, IR_OP_COMPARISON)
                             ? is_of_floats(m, ir_type_of(m, ir_left(inst)))
                             : is_of_floats(m, inst->type) && (moves_value || is_arithmetic(m, inst));
-    if (!is_relaxable || is_relaxed(m, inst->id) || is_argument(m, inst->id))
+    if (!is_relaxable || is_relaxed(m, inst->id))
         return false;
     ir_decorate(m, inst->id, SpvDecorationRelaxedPrecision, NULL, 0);
     return true;
+}
+
+static void relax_float_ops(pass_context *c)
+{
+    ir_rewrite_insts(c->m, relax);
+    IR_EACH_FUNCTION(function, c->m)
+        if (function->first)
+            separate_precisions(c, function);
 }
 
 static ir_id half_type(ir_module *m, ir_id type)
@@ -123,7 +123,7 @@ const pass pass_relax_float_ops = {
     .selection = PASS_ON_REQUEST,
     PASS_OPTIONS(&relax_flag),
     .applies = is_shader,
-    .rewrite = relax,
+    .run = relax_float_ops,
 };
 
 const pass pass_convert_relaxed_to_half = {

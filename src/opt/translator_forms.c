@@ -3,7 +3,7 @@
 #include "analysis/nesting.h"
 #include "opt/context.h"
 #include "opt/loop_loads.h"
-#include "opt/mixed_precision.h"
+#include "transform/mixed_precision.h"
 #include "transform/rematerialize.h"
 #include "transform/translators.h"
 
@@ -153,10 +153,8 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
     }
-    if (c->is_structured && ir_may_be_decorated(c->m, SpvDecorationRelaxedPrecision)) {
-        convert_through_locals(c, function);
-        copy_mixed_parameters(c, function);
-    }
+    if (c->is_structured && ir_may_be_decorated(c->m, SpvDecorationRelaxedPrecision))
+        separate_precisions(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpSelectionMerge))
         add_false_breaks(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {

@@ -100,6 +100,14 @@ def descriptor_indices_stay_exact(before: Listing, after: Listing) -> Iterator[s
         )
 
 
+def exact_vectors_for_relaxed_variables(module: Listing) -> Iterator[Instruction]:
+    for store in module.all("OpStore"):
+        pointer, value = store.words[0], module[store.words[1]]
+        is_built = value.op in BUILDERS and module[value.type].op == "OpTypeVector"
+        if is_built and is_relaxed(module, pointer) and not is_relaxed(module, value.id):
+            yield value
+
+
 def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str]:
     for new in after.instructions:
         old = before[new.id]
@@ -118,11 +126,10 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
             and is_relaxed(before, old.id) != is_relaxed(after, new.id)
         ):
             yield f"{new} has another precision than it had"
-    for store in after.all("OpStore"):
-        pointer, value = store.words[0], after[store.words[1]]
-        is_new = value.op in BUILDERS and not before[value.id].op
-        is_vector = after[value.type].op == "OpTypeVector"
-        if is_new and is_vector and is_relaxed(after, pointer) and not is_relaxed(after, value.id):
+    # Inlining copies those that the input has.
+    given = {value.op for value in exact_vectors_for_relaxed_variables(before)}
+    for value in exact_vectors_for_relaxed_variables(after):
+        if not before[value.id].op and value.op not in given:
             yield f"{value} builds a relaxed variable's value, and is not relaxed"
 
 

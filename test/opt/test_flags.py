@@ -84,7 +84,7 @@ def test_strip_nonsemantic_deletes_reflection_decorations():
     assert not re.search("GOOGLE|UserSemantic", check(binary, [1, 2], [2, 2], "--strip-nonsemantic"))
 
 
-def test_relaxing_float_operations_leaves_arguments_exact():
+def test_relaxing_float_operations_passes_no_relaxed_argument():
     module = Case(ROOT / "test" / "spv" / "meaning" / "relaxed-product-as-an-argument.spvasm").module()
     optimized, relaxed = (
         disassemble(legalize(module, "-O", *more), "--raw-id") for more in ([], ["--relax-float-ops"])

@@ -14,7 +14,19 @@ from precisions import WORDS, random_precisions
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
 
-from harness import Buffer, check_translation, compile_glsl, is_valid, legalize, run, seeds, validate
+from harness import (
+    Buffer,
+    check_translation,
+    compile_glsl,
+    disassemble,
+    is_valid,
+    legalize,
+    run,
+    seeds,
+    validate,
+)
+from harness.listing import Listing
+from harness.rules import unconverted_floats
 from harness.specializer import specialize
 
 SEEDS = seeds(16)
@@ -54,14 +66,18 @@ def outputs_of(module, seed, env):
     yield module
 
 
-def check(module, seed, env, values_of):
+def check(module, seed, env, values_of, known_fault=None):
     def check_values(output):
         assert values_of(output) == expected
 
     expected = values_of(module)
     for output in set(outputs_of(module, seed, env)) - {module}:
         check_values(output)
-        check_translation(module, output, env, check_values)
+        try:
+            check_translation(module, output, env, check_values)
+        except AssertionError as error:
+            if not (known_fault and re.search(known_fault, str(error))):
+                raise
 
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, 32, 1260}))
@@ -114,12 +130,15 @@ def test_precisions(seed):
     module = compile_glsl(random_precisions(seed), "comp", env)
     if not is_valid(module, env):
         pytest.skip("glslang selects between structs before SPIR-V 1.4 allows it")
-    try:
-        check(module, seed, env, lambda each: run(each, {0: words})[0].tolist())
-    except AssertionError as error:
-        if re.search(r"'[mh]p_copy_\w+_1_1' : undeclared", str(error)):
-            pytest.skip("this SPIRV-Cross is too old for a phi of mixed precision: see docs/consumers.md")
-        raise
+
+    def values_of(each):
+        return run(each, {0: words})[0].tolist()
+
+    # An old SPIRV-Cross fails on a phi of mixed precision: see docs/consumers.md.
+    check(module, seed, env, values_of, known_fault=r"'[mh]p_copy_\w+_1_1' : undeclared")
+    relaxed = legalize(module, "-O", "--relax-float-ops", env=env)
+    assert values_of(relaxed) == values_of(module)
+    assert not list(unconverted_floats(Listing(disassemble(relaxed, "--raw-id"))))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,4 +1,4 @@
-#include "opt/mixed_precision.h"
+#include "transform/mixed_precision.h"
 
 #include "analysis/cfg.h"
 #include "analysis/decorations.h"
@@ -65,9 +65,16 @@ static void convert_back_edge(ir_module *m, ir_inst *phi)
     }
 }
 
-void convert_through_locals(pass_context *c, ir_function *function)
+/* NVIDIA's driver computes a relaxed float in 16 bits, and in three places fails to convert between that and
+ * 32. The result is other bits, or a pipeline that fails:
+ *
+ *   - a relaxed argument of a call;
+ *   - an exact select between two relaxed values;
+ *   - a loop's phi whose back edge brings a value from ahead of the phi, of the other precision.
+ *
+ * Such a value goes through a local. The driver looks through OpCopyObject. */
+static void convert_through_locals(ir_module *m, ir_function *function)
 {
-    ir_module *m = c->m;
     IR_EACH_IN_FUNCTION(inst, function) {
         if (inst->op == SpvOpFunctionCall)
             convert_arguments(m, inst);
@@ -86,7 +93,9 @@ static bool is_arithmetic(const ir_module *m, const ir_inst *inst)
            ir_ext_set_of(m, inst) == IR_SET_GLSL;
 }
 
-void copy_mixed_parameters(pass_context *c, ir_function *function)
+/* For arithmetic at another precision than its operand's, SPIRV-Cross names a copy of the operand, but fails
+ * to declare that of a parameter. So such arithmetic takes an OpCopyObject of the parameter. */
+static void copy_mixed_parameters(pass_context *c, ir_function *function)
 {
     ir_module *m = c->m;
     IR_EACH_PARAM(param, function) {
@@ -106,4 +115,10 @@ void copy_mixed_parameters(pass_context *c, ir_function *function)
             ir_replace_operand(m, user, param->id, copy);
         }
     }
+}
+
+void separate_precisions(pass_context *c, ir_function *function)
+{
+    convert_through_locals(c->m, function);
+    copy_mixed_parameters(c, function);
 }
