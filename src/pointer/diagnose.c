@@ -76,6 +76,14 @@ bool diagnose_too_many_leaves(ir_module *m, const ir_inst *inst, const char *nou
     return diag_hint(m->diag, "keep them in arrays, whose elements count once");
 }
 
+bool diagnose_frozen_length(ir_module *m, const ir_inst *inst, uint32_t length)
+{
+    ir_error(m, DIAG_ILLEGAL, inst,
+             "specialization leaves this array %u elements, which does not suit this use", length);
+    return diag_hint(
+        m->diag, "choose values for --spec-const, or defaults, that give it the length it was written for");
+}
+
 bool diagnose(ir_module *m, pointer_fault fault, const ir_inst *inst, ir_id value)
 {
     static const struct {

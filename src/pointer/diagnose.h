@@ -12,3 +12,5 @@ bool diagnose_pointer_in_memory(ir_module *m, const ir_inst *inst, ir_id value, 
 bool diagnose_opaque(ir_module *m, const ir_inst *inst, ir_id value, const char *how);
 bool diagnose_step(ir_module *m, const ir_inst *chain, bool is_element);
 bool diagnose_too_many_leaves(ir_module *m, const ir_inst *inst, const char *noun);
+/* The verifier checks a composite against a fixed length, but not against one that is frozen later. */
+bool diagnose_frozen_length(ir_module *m, const ir_inst *inst, uint32_t length);

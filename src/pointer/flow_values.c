@@ -56,6 +56,9 @@ static void add_constituents(flow *f, context *c, const ir_inst *inst, fact *own
     uint32_t count = is_replicated && (is_struct || policy_is_spread(f->policy, inst->type))
                          ? ir_member_count(f->m, inst->type)
                          : inst->count;
+    uint32_t length = ir_member_count(f->m, inst->type);
+    if (!is_replicated && length && count != length)
+        diagnose_frozen_length(f->m, inst, length);
     for (uint32_t i = 0; i < count && !ir_failed(f->m); i++) {
         uint32_t leaves = policy_leaves(f->policy, ir_member_type(f->m, inst->type, i));
         if (!leaves)
@@ -181,6 +184,11 @@ static uint32_t find_member(flow *f, const ir_inst *inst, uint32_t first, ir_id 
     *type = ir_type_of(f->m, inst->ops[first - 1]);
     *is_exact = true;
     for (uint32_t i = first; i < inst->count && policy_leaves(f->policy, *type); i++) {
+        uint32_t length = ir_member_count(f->m, *type);
+        if (length && inst->ops[i] >= length) {
+            diagnose_frozen_length(f->m, inst, length);
+            return 0;
+        }
         *is_exact &= !ir_is_array(f->m, *type) || policy_is_spread(f->policy, *type);
         offset += policy_leaf_offset(f->policy, *type, inst->ops[i]);
         *type = ir_member_type(f->m, *type, inst->ops[i]);
