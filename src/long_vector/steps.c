@@ -1,5 +1,12 @@
 #include "long_vector/steps.h"
 
+static void declare_usual_types(lowering *c)
+{
+    c->u32 = ir_type_u32(c->m);
+    c->f32 = ir_type_float(c->m, 32);
+    c->boolean = ir_type_bool(c->m);
+}
+
 lowering lv_begin(const pass_context *context, vector_dialect dialect)
 {
     ir_module *m = context->m;
@@ -8,9 +15,7 @@ lowering lv_begin(const pass_context *context, vector_dialect dialect)
                   .arena = arena_make(m->pool),
                   .scratch = arena_make(m->pool),
                   .dialect = dialect};
-    c.u32 = ir_type_u32(m);
-    c.f32 = ir_type_float(m, 32);
-    c.boolean = ir_type_bool(m);
+    declare_usual_types(&c);
     return c;
 }
 
@@ -30,6 +35,7 @@ void lv_end(lowering *c)
 
 bool lv_prepare(lowering *c)
 {
+    declare_usual_types(c); /* Rewriting pointers deletes those that are still unused. */
     if (c->dialect == VECTORS_STAY)
         return true;
     lv_pack_arrays(c);
