@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from harness import Address, Buffer, compile_glsl, disassemble, legalize, run, validate
+from harness import Address, Buffer, assemble, compile_glsl, disassemble, legalize, run, validate
 from harness.connection import Connection, use_device
 from harness.layer import VALIDATION, layer_environment
 
@@ -46,6 +46,12 @@ def lower(module, *flags, env="vulkan1.3"):
     assert not re.search(r"Op\w*(Cooperative|VectorId|Replicate)|Capability Cooperative|\"SPV_NV_coop", text)
     assert "-O" in flags or legalize(lowered, *flags, env=env) == lowered
     return lowered
+
+
+def without_denorm_preserve(module):
+    """lavapipe keeps subnormals, but does not offer the mode that says so."""
+    text, removed = re.subn(r".*DenormPreserve.*\n", "", disassemble(module))
+    return assemble(text) if removed else module
 
 
 class Shader:
@@ -120,7 +126,7 @@ class Shader:
             sums = "f16" if "--coopvec-sums=f16" in flags else "f32"
             with use_device(layer_runner(sums)):
                 return run(module, self.bindings, self.groups, push, spec=self.spec)
-        return run(self.lowered, self.bindings, self.groups, push, spec=spec)
+        return run(without_denorm_preserve(self.lowered), self.bindings, self.groups, push, spec=spec)
 
 
 ELEMENT_SIZES = {"uint8_t": 1, "float16_t": 2, "int16_t": 2, "uint": 4, "int": 4, "float": 4, "f16vec2": 4}

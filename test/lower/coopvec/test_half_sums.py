@@ -1,11 +1,9 @@
 """--coopvec-sums=f16, and rounding by the device's own conversion."""
 
-import re
-
 import numpy as np
 import pytest
 from matrices import DTYPES, ROW
-from shaders import HEADER, SEEDS, lower, pick
+from shaders import HEADER, SEEDS, lower, pick, without_denorm_preserve
 from test_multiply import COMBINATIONS, Layer, check_layers, conversion_inputs, orientations_for
 
 from harness import assemble, compile_glsl, disassemble, run
@@ -119,9 +117,8 @@ def test_the_device_rounds_only_where_float_controls_make_it_right(modes, flags,
 
 
 def test_rounding_by_the_device_is_not_cancelled_by_a_conversion_back():
-    """lavapipe keeps subnormals, but does not offer the mode that says so."""
-    lowered = re.sub(r".*DenormPreserve.*\n", "", disassemble(lower(compile_glsl(ROUNDING), CONTROLS)))
+    lowered = without_denorm_preserve(lower(compile_glsl(ROUNDING), CONTROLS))
     inputs = np.resize(conversion_inputs("f32"), 2**16)
     bindings = {0: inputs, 1: np.zeros((2**16, 2), np.float32), 2: np.ones(4, np.float32)}
     expected = inputs.astype(np.float16).astype(np.float32)
-    np.testing.assert_array_equal(run(assemble(lowered), bindings, 1024)[1].T, [expected, expected])
+    np.testing.assert_array_equal(run(lowered, bindings, 1024)[1].T, [expected, expected])
