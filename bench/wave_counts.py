@@ -58,7 +58,8 @@ def parse(listing: str) -> tuple[list[Instruction], dict[str, int]]:
         elif repeated := re.match(r"\(then repeated (\d+)", text):
             code += [code[-1]] * int(repeated[1])
         elif text == "(invalid instruction)":  # LLVM cannot name a scalar load that reaches into vcc.
-            code += [Instruction("s_load", [])] * line.split("; ")[1].startswith("f4")
+            if line.split("; ")[1].startswith("f4"):
+                code.append(Instruction("s_load", []))
         elif text:
             name, _, operands = text.partition(" ")
             code.append(Instruction(name, operands.split(", ")))

@@ -53,10 +53,9 @@ static void add_constituents(flow *f, context *c, const ir_inst *inst, fact *own
 {
     bool is_replicated = ir_is_replicate(inst);
     bool is_struct = ir_op_of(f->m, inst->type) == SpvOpTypeStruct;
-    uint32_t count = is_replicated && (is_struct || policy_is_spread(f->policy, inst->type))
-                         ? ir_member_count(f->m, inst->type)
-                         : inst->count;
     uint32_t length = ir_member_count(f->m, inst->type);
+    uint32_t count =
+        is_replicated && (is_struct || policy_is_spread(f->policy, inst->type)) ? length : inst->count;
     if (!is_replicated && length && count != length)
         diagnose_frozen_length(f->m, inst, length);
     for (uint32_t i = 0; i < count && !ir_failed(f->m); i++) {

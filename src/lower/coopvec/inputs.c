@@ -15,9 +15,10 @@ static ir_id input_value(lowering *c, const multiply *mul, const elements *input
     if (ir_width(c->m, mul->p.x.type) == 16)
         return cv_interpret_as_half(c, elements_get(c, input, index), mul->input_is_signed, format);
     if (!format->is_packed)
-        return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format, mul->sum_type);
+        return cv_interpret(c, elements_get(c, input, index), mul->input_is_signed, format,
+                            mul->p.y.sum_type);
     ir_id word = input_word(c, input, index);
-    return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->sum_type);
+    return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->p.y.sum_type);
 }
 
 /* The `count` inputs from `first` on in one word, with zeros after them. */
@@ -120,7 +121,7 @@ void cv_convert_input(lowering *c, multiply *mul)
         return;
     }
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
-    ir_id type = keeps_halves(c, mul, &input) ? ir_type_float(c->m, 16) : mul->sum_type;
+    ir_id type = keeps_halves(c, mul, &input) ? ir_type_float(c->m, 16) : p->y.sum_type;
     p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style == SPAN_LOOP);
     while (cases_next(c, &mul->input_formats))
         convert_to(c, mul, &input, number_format_of(mul->input_formats.value), style);

@@ -10,13 +10,13 @@
 enum {
     ROW_GROUP = 4,               /* Outputs in a group, by rows. By columns a group is the whole block. */
     LARGE_BLOCK = 4 * ROW_GROUP, /* Only a wide block is larger. */
-    LOAD_WORDS = 16,             /* A GPU's compiler joins neighbouring loads of weights up to this size. */
+    LOAD_BYTES = 64,             /* A GPU's compiler joins neighbouring loads of weights up to this size. */
 };
 
 typedef struct {
-    ir_id words[LOAD_WORDS];
+    ir_id words[LOAD_BYTES / 4];
     uint32_t count;
-    ir_id pairs[2 * LOAD_WORDS]; /* What kernel_fp8_pairs has made of them so far. */
+    ir_id pairs[LOAD_BYTES / 2]; /* What kernel_fp8_pairs has made of them so far. */
 } weights;
 
 typedef struct {

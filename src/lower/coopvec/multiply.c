@@ -41,7 +41,7 @@ static bool check_vectors(lowering *c, multiply *mul)
     if (ir_width(m, input) == 0 || ir_width(m, input) > 32)
         return LV_REFUSE(c, "the input's components must be numbers of at most 32 bits");
     mul->input_is_words = ir_op_of(m, input) == SpvOpTypeInt && ir_width(m, input) == 32;
-    mul->sum_type = mul->has_float_result ? c->f32 : c->u32;
+    mul->p.y.sum_type = mul->has_float_result ? c->f32 : c->u32;
     return true;
 }
 
@@ -176,7 +176,6 @@ static void choose_arithmetic(lowering *c, multiply *mul)
 static void multiply_by_matrix(lowering *c, multiply *mul)
 {
     product *p = &mul->p;
-    p->y.sum_type = mul->sum_type;
     p->y.is_result_used = ir_first_use(c->m, c->inst->id);
     p->y.result = elements_of_result(c, has_result_in_memory(c, mul));
     outputs_prepare_bias(c, &p->y, mul->bias_formats);

@@ -5,7 +5,7 @@
 
 typedef struct {
     product p;
-    ir_id input, sum_type;
+    ir_id input;
     quantity input_length;
     bool has_float_result, has_bias, input_is_signed, input_is_words;
     cases input_formats, matrix_formats, bias_formats;

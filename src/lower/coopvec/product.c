@@ -158,9 +158,9 @@ static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
  * whole row, until those spill. It cannot tell that two rows are neighbours if an Or gives their numbers. */
 static quantity row_number(lowering *c, const kernel *k, uint32_t row)
 {
-    const uint32_t load = 4 * LOAD_WORDS;
     uint32_t bytes = k->p->columns.constant * k->format->size;
-    bool may_be_joined = k->steps.is_linear && !k->steps.line_step.id && bytes > load && bytes % load;
+    bool may_be_joined =
+        k->steps.is_linear && !k->steps.line_step.id && bytes > LOAD_BYTES && bytes % LOAD_BYTES;
     if (!may_be_joined || !row || !k->first.id)
         return quantity_plus(k->first, row);
     return (quantity){lv_with(c, SpvOpBitwiseOr, quantity_emit(c, k->first), row), 1, 0};

@@ -26,7 +26,7 @@ static uint32_t wide_block_for(const product *p, const number_format *format)
     if (p->columns.constant < least_columns || p->rows.constant <= 2 * ROW_GROUP)
         return 0;
     if (!layout_is_optimal(w->layout.constant))
-        return 4 * LOAD_WORDS / format->size;
+        return LOAD_BYTES / format->size;
     return format->size == 1 ? 2 * CHUNK_BYTES : 0;
 }
 

@@ -50,8 +50,7 @@ def lower(module, *flags, env="vulkan1.3"):
 
 def without_denorm_preserve(module):
     """lavapipe keeps subnormals, but does not offer the mode that says so."""
-    text, removed = re.subn(r".*DenormPreserve.*\n", "", disassemble(module))
-    return assemble(text) if removed else module
+    return assemble(re.sub(r".*DenormPreserve.*\n", "", disassemble(module)))
 
 
 class Shader:
@@ -126,7 +125,9 @@ class Shader:
             sums = "f16" if "--coopvec-sums=f16" in flags else "f32"
             with use_device(layer_runner(sums)):
                 return run(module, self.bindings, self.groups, push, spec=self.spec)
-        return run(without_denorm_preserve(self.lowered), self.bindings, self.groups, push, spec=spec)
+        has_mode = any("DenormPreserve" in flag for flag in flags)
+        runnable = without_denorm_preserve(self.lowered) if has_mode else self.lowered
+        return run(runnable, self.bindings, self.groups, push, spec=spec)
 
 
 ELEMENT_SIZES = {"uint8_t": 1, "float16_t": 2, "int16_t": 2, "uint": 4, "int": 4, "float": 4, "f16vec2": 4}
