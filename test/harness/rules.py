@@ -100,12 +100,12 @@ def descriptor_indices_stay_exact(before: Listing, after: Listing) -> Iterator[s
         )
 
 
-def exact_vectors_for_relaxed_variables(module: Listing) -> Iterator[Instruction]:
+def exact_vectors_for_relaxed_variables(module: Listing) -> Iterator[tuple[Instruction, str]]:
     for store in module.all("OpStore"):
         pointer, value = store.words[0], module[store.words[1]]
         is_built = value.op in BUILDERS and module[value.type].op == "OpTypeVector"
         if is_built and is_relaxed(module, pointer) and not is_relaxed(module, value.id):
-            yield value
+            yield value, pointer
 
 
 def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str]:
@@ -126,10 +126,10 @@ def values_keep_their_precision(before: Listing, after: Listing) -> Iterator[str
             and is_relaxed(before, old.id) != is_relaxed(after, new.id)
         ):
             yield f"{new} has another precision than it had"
-    # Inlining copies those that the input has.
-    given = {value.op for value in exact_vectors_for_relaxed_variables(before)}
-    for value in exact_vectors_for_relaxed_variables(after):
-        if not before[value.id].op and value.op not in given:
+    given = {value.op for value, _ in exact_vectors_for_relaxed_variables(before)}
+    for value, pointer in exact_vectors_for_relaxed_variables(after):
+        may_be_inlined = value.op in given and not before[pointer].op  # Inlining copies the variable too.
+        if not before[value.id].op and not may_be_inlined:
             yield f"{value} builds a relaxed variable's value, and is not relaxed"
 
 
