@@ -22,6 +22,13 @@ def remade(folder, user):
     return sorted(re.findall(r"Legalizing (\S+)", build(folder, user)))
 
 
+def make_newer(path, than):
+    """File times advance in ticks, and a file touched in the tick that built its output looks unchanged."""
+    built = max(file.stat().st_mtime_ns for file in than.rglob("*"))
+    while path.stat().st_mtime_ns <= built:
+        path.touch()
+
+
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_reruns_only_what_changed(example, user, installed, generator):
     folder = example("build-step")
@@ -31,9 +38,9 @@ def test_reruns_only_what_changed(example, user, installed, generator):
     check_results(folder / "build/legal/square.spv", folder / "build/legal/negate.spv")
     assert remade(folder, user) == []
 
-    (folder / "negate.comp").touch()
+    make_newer(folder / "negate.comp", than=folder / "build")
     assert remade(folder, user) == ["negate.spv"]
-    (installed / "bin" / "spv-legalize").touch()
+    make_newer(installed / "bin" / "spv-legalize", than=folder / "build")
     assert remade(folder, user) == ["negate.spv", "square.spv"]
     lists = folder / "CMakeLists.txt"
     lists.write_text(lists.read_text().replace(" -O)", " --strip-debug)"))
