@@ -28,6 +28,14 @@ bool is_used_in_stage(const ir_module *m, arena *a, ir_id id, SpvExecutionModel 
     return false;
 }
 
+bool has_stage(const ir_module *m, SpvExecutionModel stage)
+{
+    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
+        if (ir_execution_model(entry_point) == (uint32_t)stage)
+            return true;
+    return false;
+}
+
 bool share_an_entry_point(const ir_module *m, arena *a, ir_id first, ir_id second)
 {
     ir_inst_vec of_first = entry_points_using(m, a, first), of_second = entry_points_using(m, a, second);

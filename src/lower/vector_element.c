@@ -9,9 +9,10 @@
  *             logical pointer is used in the function that forms it.
  * Leaves:     other memory, unless --vector-element=all, since storing the whole vector would race with
  *             stores to the other components; atomic and volatile accesses; physical pointers that escape,
- *             or whose index may run past the vector; and 8- or 16-bit components that the module may only
- *             load and store. */
+ *             or whose index may run past the vector; 8- or 16-bit components that the module may only
+ *             load and store; and a mesh shader's outputs, which it may not read. */
 #include "analysis/bounds.h"
+#include "analysis/entry_points.h"
 #include "analysis/origin.h"
 #include "analysis/type_facts.h"
 #include "pointer/pointer.h"
@@ -271,13 +272,16 @@ static void widen_components(pass_context *c)
 {
     ir_module *m = c->m;
     bool widens_all = pass_choice(c, &mode_flag) == WIDEN_ALL;
+    bool has_mesh_shader = has_stage(m, SpvExecutionModelMeshEXT);
     component_vec components = find_components(m, &c->arena);
     if (any_logical_escape(m, &c->scratch, &components) && pointer_localize(c, need_of))
         components = find_components(m, &c->arena);
     for (uint32_t i = 0; i < components.count && !ir_failed(m); i++) {
         arena_reset(&c->scratch);
-        if (widens_all || is_unshared(&components.items[i]))
-            widen(m, &c->scratch, &components.items[i]);
+        component *each = &components.items[i];
+        bool is_write_only = has_mesh_shader && each->storage == SpvStorageClassOutput;
+        if (is_unshared(each) || (widens_all && !is_write_only))
+            widen(m, &c->scratch, each);
     }
 }
 

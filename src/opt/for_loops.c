@@ -12,6 +12,7 @@
  *
  * Leaves: modules with no vertex or fragment shader, and loops whose start or bound is not constant, which
  * that language lacks anyway. */
+#include "analysis/entry_points.h"
 #include "opt/constants.h"
 
 typedef struct {
@@ -187,11 +188,7 @@ static void restore(const for_loop *l)
 
 static bool has_vertex_or_fragment_shader(const ir_module *m)
 {
-    IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS])
-        if (ir_execution_model(entry_point) == SpvExecutionModelVertex ||
-            ir_execution_model(entry_point) == SpvExecutionModelFragment)
-            return true;
-    return false;
+    return has_stage(m, SpvExecutionModelVertex) || has_stage(m, SpvExecutionModelFragment);
 }
 
 /* Of plain numbers, which a local of any module can hold. */
