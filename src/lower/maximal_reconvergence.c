@@ -1,4 +1,5 @@
 /* Sets or clears the execution mode MaximallyReconvergesKHR on every entry point, with its extension. */
+#include "transform/equal_targets.h"
 #include "transform/pass.h"
 
 enum { CHOICE_ADD, CHOICE_REMOVE };
@@ -19,6 +20,7 @@ static void modify_reconvergence(pass_context *c)
     ir_remove_extension(m, "SPV_KHR_maximal_reconvergence");
     if (option_choice(&flag, c->run->value) == CHOICE_REMOVE)
         return;
+    ir_rewrite_insts(m, merge_equal_targets);
     ir_add_extension(m, "SPV_KHR_maximal_reconvergence");
     IR_EACH(entry_point, &m->sections[IR_ENTRY_POINTS]) {
         ir_id function = ir_entry_function(entry_point);

@@ -1,0 +1,7 @@
+/* SPIR-V 1.6 and MaximallyReconvergesKHR each forbid a conditional branch whose two targets are one block. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Makes such a branch unconditional. For ir_rewrite_insts. */
+bool merge_equal_targets(ir_module *m, ir_inst *inst);
