@@ -281,7 +281,7 @@ static void require_all(pass_context *c)
         IR_EACH(inst, &m->sections[section]) {
             require(m, inst, grammar_opcode(inst->op));
             if (section != IR_NAMES && section != IR_SOURCES &&
-                (section != IR_GLOBALS || inst->op == SpvOpTypePointer))
+                (section != IR_GLOBALS || ir_is_pointer(m, inst->id)))
                 require_operands(c, inst);
         }
     IR_EACH(extension, &m->sections[IR_EXTENSIONS])
