@@ -88,7 +88,7 @@ static bool validate_after(pipeline *p, const pass *last)
     if (verify(m) && verify_forms(p)) {
         word_span words = written_words(m, &p->context.arena, written_size(m), IDS_AS_THEY_ARE);
         bool is_valid = is_valid_for_target(p->job, words);
-        if (p->was_valid && !is_valid)
+        if (p->was_valid && !is_valid && !last->leaves_illegal_pointers)
             report_invalid(p->job, m, words);
         p->was_valid = is_valid;
     }

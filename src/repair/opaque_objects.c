@@ -249,4 +249,5 @@ const pass pass_opaque_objects = {
     {"opaque-objects", NULL, "turns copies of ray queries and hit objects into references"},
     .applies = has_logical_addressing,
     .run = repair_objects,
+    .leaves_illegal_pointers = true,
 };

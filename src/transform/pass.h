@@ -64,6 +64,7 @@ struct pass {
      * Volatile. */
     bool forbids_until_profile;
     bool forbids_with_true_classes; /* Not if logical-pointers, which corrects them, is skipped. */
+    bool leaves_illegal_pointers; /* For logical-pointers to remove, so a valid module may become invalid. */
 
     const pass *const *members; /* Of a group or a profile. */
     const char *validated_as;   /* Makes a group a profile, which --target-env can name. */

@@ -145,6 +145,11 @@ def test_validating_after_each_pass_lets_an_illegal_input_through():
     assert legalize(module, "--validate-after-all", "-O", env=None) == legalize(module, "-O", env=None)
 
 
+def test_validating_after_each_pass_waits_until_a_repair_is_finished():
+    module = (ROOT / "test" / "spv" / "repair" / "slang-ray-query-returned-by-value.spvasm").read_text()
+    assert legalize(module, "--validate-after-all") == legalize(module)
+
+
 def test_avoid_holds_without_the_capabilities_pass():
     assert legalize(SPARE_CAPABILITY, "--avoid=Int64") == LEGAL
     assert "capability Int64, which --avoid names" in refusal(

@@ -257,4 +257,5 @@ const pass pass_pointer_casts = {
     {"pointer-casts", NULL, "turns casts of logical pointers into access chains and casts of values"},
     .applies = applies,
     .run = remove_casts,
+    .leaves_illegal_pointers = true,
 };
