@@ -47,15 +47,14 @@ static bool is_changing_input(ir_module *m, ir_id variable)
              ir_has_capability(m, SpvCapabilityRayTracingNV)));
 }
 
-/* DECOR_COHERENT and DECOR_VOLATILE, as far as the module may have them at all. */
-static unsigned possible_qualifiers(const ir_module *m)
+unsigned possible_qualifiers(const ir_module *m)
 {
     if (ir_may_be_decorated(m, SpvDecorationVolatile))
         return DECOR_COHERENT | DECOR_VOLATILE;
     return ir_may_be_decorated(m, SpvDecorationCoherent) ? DECOR_COHERENT : 0;
 }
 
-/* The same for the memory that a pointer leads to. */
+/* Which of those the memory has that a pointer leads to. */
 static unsigned qualifiers_of(ir_module *m, ir_id pointer)
 {
     SpvStorageClass storage = ir_storage_at(m, pointer);

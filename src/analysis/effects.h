@@ -26,3 +26,5 @@ bool is_simple_access(ir_module *m, const ir_inst *inst, int i);
 
 /* Whether the built-in's value can change while an invocation of the stage runs. */
 bool built_in_may_change(SpvBuiltIn built_in, SpvExecutionModel stage);
+/* DECOR_COHERENT and DECOR_VOLATILE, as far as the module may have them at all. */
+unsigned possible_qualifiers(const ir_module *m);

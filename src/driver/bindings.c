@@ -178,7 +178,7 @@ static spvl_binding describe(lister *l, const resource *r)
         .set = r->set,
         .binding = r->binding,
         .kind = kind_of(m, r, &image),
-        .count = descriptor_count(m, ir_pointee(m, r->variable->type)),
+        .count = descriptor_count(m, variable_data_type(m, r->variable)),
         .stages = stages_using(l, r->variable->id),
         .has_input_binding = origin.has_binding,
         .input_set = origin.set,
@@ -217,7 +217,7 @@ void result_set_bindings(spvl_result *result, ir_module *m, const pass_settings 
         l.all_stages |= stage_bit(entry_point);
     result->bindings.count = result->host_values.count = result->frozen_constants.count = 0;
     wgsl_layouts layouts = {.m = m, .arena = &m->arena};
-    resource_vec resources = resources_of(m, &m->arena);
+    resource_vec resources = resources_with_untyped(m, &m->arena);
     find_unfiltered(&l, resources);
     VEC_EACH(i, &resources) {
         spvl_binding b = describe(&l, &resources.items[i]);

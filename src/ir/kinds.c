@@ -30,6 +30,12 @@ bool ir_is_ptr_access_chain(const ir_inst *inst)
     return inst->op == SpvOpPtrAccessChain || inst->op == SpvOpInBoundsPtrAccessChain;
 }
 
+bool ir_is_untyped_chain(const ir_inst *inst)
+{
+    return inst->op == SpvOpUntypedAccessChainKHR || inst->op == SpvOpUntypedInBoundsAccessChainKHR ||
+           inst->op == SpvOpUntypedPtrAccessChainKHR || inst->op == SpvOpUntypedInBoundsPtrAccessChainKHR;
+}
+
 uint32_t ir_first_index(const ir_inst *inst)
 {
     return ir_is_access_chain(inst) ? 1 : ir_is_ptr_access_chain(inst) ? 2 : inst->count;

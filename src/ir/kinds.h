@@ -10,6 +10,7 @@ bool ir_is_constant(const ir_inst *inst); /* Specialization constants too. */
 bool ir_is_variable(const ir_inst *inst);     /* Untyped ones too. */
 bool ir_is_access_chain(const ir_inst *inst); /* OpAccessChain and OpInBoundsAccessChain. */
 bool ir_is_ptr_access_chain(const ir_inst *inst);
+bool ir_is_untyped_chain(const ir_inst *inst); /* Any of the four. */
 /* Where the indices of either start in its `ops`, after any element. The count for another instruction. */
 uint32_t ir_first_index(const ir_inst *inst);
 bool ir_is_replicate(const ir_inst *inst); /* A composite, constant or not, of one value. */

@@ -32,9 +32,12 @@ IR_OPERAND(ir_exchanged_value, IR_EXCHANGED_VALUE, 4) /* These two are of a comp
 IR_OPERAND(ir_comparator, IR_COMPARATOR, 5)
 IR_OPERAND(ir_storage_class, IR_STORAGE_CLASS, 0) /* Of a variable or a pointer type. */
 IR_OPTIONAL_OPERAND(ir_initializer, IR_INITIALIZER, 1)
+IR_OPTIONAL_OPERAND(ir_data_type, IR_DATA_TYPE, 1) /* Of an untyped variable. */
 IR_OPERAND(ir_base, IR_BASE, 0) /* Of an access chain. */
 IR_OPERAND(ir_element, IR_ELEMENT, 1) /* Of an OpPtrAccessChain. */
 IR_OPERAND(ir_chain_index, IR_CHAIN_INDEX, 1) /* The first, of an OpAccessChain. */
+IR_OPERAND(ir_base_type, IR_BASE_TYPE, 0) /* Of an untyped access chain. */
+IR_OPERAND(ir_untyped_base, IR_UNTYPED_BASE, 1)
 
 /* ---- Values */
 IR_OPERAND(ir_source, IR_SOURCE, 0) /* What a copy, conversion or other unary instruction is made from. */

@@ -82,6 +82,12 @@ static inline uint64_t ir_all_ones(uint32_t width)
     return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
 }
 
+static inline bool ir_is_buffer_class(SpvStorageClass storage)
+{
+    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+           storage == SpvStorageClassPhysicalStorageBuffer;
+}
+
 /* Memory that only its own invocation sees. */
 static inline bool ir_is_private_class(SpvStorageClass storage)
 {

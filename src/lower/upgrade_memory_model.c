@@ -9,32 +9,60 @@
  * meant. */
 #include "analysis/calls.h"
 #include "analysis/decorations.h"
+#include "analysis/effects.h"
 #include "analysis/origin.h"
+#include "analysis/resources.h"
 #include "analysis/type_facts.h"
 #include "pointer/pointer.h"
 
 enum { QUALIFIERS = DECOR_COHERENT | DECOR_VOLATILE };
 
-/* Those of the variable, of the members on the way, and of any member of what is accessed. */
-static unsigned qualifiers_at(pass_context *c, ir_id pointer)
+/* Those of any member, however deep. */
+static unsigned qualifiers_within(ir_module *m, ir_id type)
 {
-    ir_module *m = c->m;
-    if (ir_op_of(m, pointer) == SpvOpImageTexelPointer)
-        return qualifiers_at(c, ir_accessed_image(ir_def(m, pointer)));
-    pointer_origin origin = origin_of(m, &c->scratch, pointer);
-    unsigned found = decorations_of(m, origin.root->id) & QUALIFIERS;
-    ir_id type = ir_pointee(m, origin.root->type);
-    VEC_EACH(i, &origin.path) {
+    if (type_has(m, type, TYPE_IS_VOLATILE))
+        return QUALIFIERS;
+    return type_has(m, type, TYPE_IS_COHERENT) ? DECOR_COHERENT : 0;
+}
+
+/* Those of the root, of the members on the way, and of any member of what is accessed. */
+static unsigned qualifiers_on_path(ir_module *m, const pointer_origin *origin)
+{
+    unsigned found = decorations_of(m, origin->root->id) & QUALIFIERS;
+    ir_id type = variable_data_type(m, origin->root);
+    VEC_EACH(i, &origin->path) {
         uint32_t member = 0;
-        if (ir_op_of(m, type) == SpvOpTypeStruct && ir_const_u32_value(m, origin.path.items[i], &member)) {
+        if (ir_op_of(m, type) == SpvOpTypeStruct && ir_const_u32_value(m, origin->path.items[i], &member)) {
             found |= ir_find_member_decoration(m, type, member, SpvDecorationCoherent) ? DECOR_COHERENT : 0;
             found |= ir_find_member_decoration(m, type, member, SpvDecorationVolatile) ? QUALIFIERS : 0;
         }
-        type = ir_indexed_type(m, type, origin.path.items[i]);
+        type = ir_indexed_type(m, type, origin->path.items[i]);
     }
-    return found | (type_has(m, type, TYPE_IS_VOLATILE)   ? QUALIFIERS
-                    : type_has(m, type, TYPE_IS_COHERENT) ? DECOR_COHERENT
-                                                          : 0);
+    return found | qualifiers_within(m, type);
+}
+
+/* A qualifier too many only costs time. So an untyped chain has those of all that its base holds, and an
+ * untyped pointer that is passed or chosen has all that the module uses. */
+static unsigned qualifiers_at(pass_context *c, ir_id pointer)
+{
+    ir_module *m = c->m;
+    unsigned found = 0;
+    for (;;) {
+        pointer_origin origin = origin_of(m, &c->scratch, pointer);
+        const ir_inst *root = origin.root;
+        found |= qualifiers_on_path(m, &origin);
+        if (root->op == SpvOpImageTexelPointer) {
+            pointer = ir_accessed_image(root);
+        } else if (ir_is_ptr_access_chain(root)) {
+            pointer = ir_base(root);
+        } else if (ir_is_untyped_chain(root)) {
+            found |= qualifiers_within(m, ir_base_type(root));
+            pointer = ir_untyped_base(root);
+        } else {
+            bool is_unknown = !ir_is_variable(root) && !ir_pointee(m, root->type);
+            return is_unknown ? found | possible_qualifiers(m) : found;
+        }
+    }
 }
 
 static void upgrade_access(pass_context *c, ir_inst *inst)
@@ -42,8 +70,7 @@ static void upgrade_access(pass_context *c, ir_inst *inst)
     ir_module *m = c->m;
     SpvStorageClass storage = ir_storage_at(m, ir_pointer(inst));
     unsigned qualifiers = storage == SpvStorageClassUniformConstant ? 0 : qualifiers_at(c, ir_pointer(inst));
-    bool is_buffer = storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-                     storage == SpvStorageClassPhysicalStorageBuffer;
+    bool is_buffer = ir_is_buffer_class(storage);
     ir_access access = ir_access_of(inst);
     access.mask |= qualifiers & DECOR_VOLATILE ? SpvMemoryAccessVolatileMask : 0;
     if (storage == SpvStorageClassWorkgroup || (is_buffer && qualifiers)) {
@@ -142,6 +169,26 @@ static void upgrade_barrier(pass_context *c, ir_inst *inst)
     upgrade_ordering(c->m, inst, MEMORY_SCOPE, 1, 0);
 }
 
+static bool is_other_access(const ir_inst *inst)
+{
+    return inst->op == SpvOpCopyMemory || inst->op == SpvOpCopyMemorySized ||
+           inst->op == SpvOpCooperativeMatrixLoadNV || inst->op == SpvOpCooperativeMatrixStoreNV;
+}
+
+static void refuse_if_coherent(pass_context *c, const ir_inst *inst)
+{
+    ir_module *m = c->m;
+    IR_EACH_ID_OPERAND(i, inst) {
+        SpvStorageClass storage = ir_storage_at(m, inst->ops[i]);
+        if (storage == SpvStorageClassWorkgroup ||
+            (ir_is_buffer_class(storage) && qualifiers_at(c, inst->ops[i]))) {
+            ir_error(m, DIAG_ILLEGAL, inst, "this access to coherent memory cannot be upgraded");
+            diag_hint(m->diag, "compile the shader for Vulkan's memory model");
+            return;
+        }
+    }
+}
+
 static void upgrade_instruction(pass_context *c, ir_inst *inst)
 {
     if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
@@ -157,6 +204,8 @@ static void upgrade_instruction(pass_context *c, ir_inst *inst)
         bool is_volatile = qualifiers_at(c, ir_pointer(inst)) & DECOR_VOLATILE;
         upgrade_ordering(c->m, inst, IR_POINTER + 1, 1 + ir_is_compare_exchange(inst),
                          is_volatile ? SpvMemorySemanticsVolatileMask : 0);
+    } else if (is_other_access(inst)) {
+        refuse_if_coherent(c, inst);
     }
 }
 
@@ -188,9 +237,7 @@ static void upgrade(pass_context *c)
         diag_hint(m->diag, "compile for Vulkan 1.1 or later");
         return;
     }
-    bool has_qualifiers =
-        ir_may_be_decorated(m, SpvDecorationCoherent) || ir_may_be_decorated(m, SpvDecorationVolatile);
-    if (has_qualifiers && !pointer_name_descriptors(c))
+    if (possible_qualifiers(m) && !pointer_name_descriptors(c))
         return;
     ir_rewrite_insts(m, expand);
     pass_clear_scratch(c);

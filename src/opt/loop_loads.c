@@ -12,8 +12,7 @@ typedef struct {
 static uint64_t store_key(const ir_module *m, const ir_block *loop, ir_id pointer)
 {
     SpvStorageClass storage = ir_storage_at(m, pointer);
-    bool is_buffer = storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-                     storage == SpvStorageClassPhysicalStorageBuffer;
+    bool is_buffer = ir_is_buffer_class(storage);
     return map_pair(loop->id, is_buffer ? 0 : origin_root(m, pointer)->id);
 }
 

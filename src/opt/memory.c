@@ -9,12 +9,6 @@
 
 enum { MOST_EVENTS_READ = 96 };
 
-static bool is_buffer(SpvStorageClass storage)
-{
-    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-           storage == SpvStorageClassPhysicalStorageBuffer;
-}
-
 /* Whether two variables of this class never share memory. Two bindings may be one buffer. */
 static bool keeps_variables_apart(const pass_context *c, SpvStorageClass storage)
 {
@@ -35,8 +29,8 @@ static bool is_read_only(pass_context *c, const memory_event *e)
 static bool paths_may_meet(const pass_context *c, const memory_event *a, const memory_event *b)
 {
     const u32_vec *x = &a->origin.path, *y = &b->origin.path;
-    bool picks_descriptor =
-        is_buffer(a->storage) && ir_op_of(c->m, ir_pointee(c->m, a->origin.root->type)) != SpvOpTypeStruct;
+    bool picks_descriptor = ir_is_buffer_class(a->storage) &&
+                            ir_op_of(c->m, ir_pointee(c->m, a->origin.root->type)) != SpvOpTypeStruct;
     for (uint32_t i = 0; i < x->count && i < y->count; i++) {
         uint32_t first, second;
         if (x->items[i] == y->items[i])

@@ -38,7 +38,7 @@ static void resolve_conflicts(pass_context *c)
 {
     ir_module *m = c->m;
     arena *a = &c->arena;
-    resource_vec resources = resources_of(m, a);
+    resource_vec resources = resources_with_untyped(m, a);
     ranked *order = ARENA_ARRAY(a, ranked, resources.count);
     VEC_EACH(i, &resources)
         order[i] = (ranked){resources.items[i], ir_op_of(m, resources.items[i].element) == SpvOpTypeSampler};

@@ -5,7 +5,7 @@ import json
 import pytest
 from both_ways import diagnostic, glsl
 
-from harness import spv_legalize
+from harness import ROOT, spv_legalize
 from harness.webgpu import to_webgpu
 
 MATERIAL = """
@@ -66,6 +66,14 @@ def test_any_target_lists_its_bindings():
         "marks": ("storage-image", 1),
         "before": ("input-attachment", 1),
     }
+
+
+def test_an_untyped_variable_is_a_binding():
+    module = ROOT / "test" / "spv" / "lower" / "memory-model" / "untyped-access-chain.spvasm"
+    done = spv_legalize("--report=json", module, "-o", "-")
+    assert [
+        (each["binding"], each["kind"], each["count"]) for each in json.loads(done.stderr)["bindings"]
+    ] == [(0, "storage-buffer", 1), (1, "storage-buffer", 1)]
 
 
 def test_the_text_report_tells_what_moved():
