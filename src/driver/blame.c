@@ -84,6 +84,8 @@ static const char *unchecked_in_input(const job *j, validator_fault fault)
         return "a write to read-only memory by a copy or through a cast";
     if ((strstr(fault.message, "Memory Semantics") || strstr(fault.message, "scope value")) && is_kernel)
         return "a scope or memory semantics that a kernel computes";
+    if (strstr(fault.message, "array length") && input_has_op(j, SpvOpSpecConstant))
+        return "a length that is a specialization constant";
     return j->had_nested_buffer_arrays ? "the blocks in an array of arrays" : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* All that the library asks of the system, beyond ISO C. The other headers of this folder are for the tools
+/* All that the library asks of the system, beyond ISO C. This folder's other system calls are for the tools
  * and the layer. Each is implemented once in posix/ and once in windows/. */
 #pragma once
 

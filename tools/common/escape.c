@@ -1,22 +1,9 @@
 #include "common/escape.h"
 
+#include "platform/utf8.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-/* The length of the UTF-8 sequence at `s`, or 0 if there is none. The locale must not decide this. */
-static int decode(const unsigned char *s, uint32_t *code)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = *s < 0x80 ? 1 : *s < 0xC0 ? 0 : *s < 0xE0 ? 2 : *s < 0xF0 ? 3 : *s < 0xF8 ? 4 : 0;
-    *code = length == 1 ? *s : *s & 0x7Fu >> length;
-    for (int i = 1; i < length; i++) {
-        if ((s[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (s[i] & 0x3F);
-    }
-    bool is_surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < least[length] || *code > 0x10FFFF || is_surrogate ? 0 : length;
-}
 
 static bool is_control(uint32_t code)
 {
@@ -28,7 +15,7 @@ static void print_for_terminal(FILE *out, const char *text, bool keep_lines)
 {
     for (const unsigned char *s = (const unsigned char *)text; *s;) {
         uint32_t code;
-        int length = decode(s, &code);
+        int length = utf8_decode(s, &code);
         if (length && (!is_control(code) || (keep_lines && (code == '\n' || code == '\t')))) {
             fwrite(s, 1, (size_t)length, out);
             s += length;
@@ -53,7 +40,7 @@ void print_json_string(FILE *out, const char *text)
     fputc('"', out);
     for (const unsigned char *s = (const unsigned char *)text; *s;) {
         uint32_t code;
-        int length = decode(s, &code);
+        int length = utf8_decode(s, &code);
         if (!length || is_control(code))
             fprintf(out, "\\u%04x", length ? code : 0xFFFD);
         else if (code == '"' || code == '\\')

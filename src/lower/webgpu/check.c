@@ -64,8 +64,12 @@ static const char *feature_of(ir_module *m, uint32_t capability)
         feature = "ray queries or ray tracing";
     else if (starts_with(name, "GroupNonUniform"))
         feature = "subgroup operations that both translators read";
+    else if (capability == SpvCapabilityInterpolationFunction)
+        feature = "interpolation functions";
+    else if (capability == SpvCapabilityFloatControls2)
+        feature = "float controls";
     else if (starts_with(name, "Int") || starts_with(name, "Float") || strstr(name, "8BitAccess"))
-        feature = strstr(name, "Interpol") ? "interpolation functions" : "numbers of this type";
+        feature = "numbers of this type";
     else if (capability == SpvCapabilitySparseResidency)
         feature = "sparse textures, whose status this code uses";
     return arena_printf(&m->arena, "%s (capability %s)", feature ? feature : "form of this instruction",

@@ -47,6 +47,10 @@ static bool is_doubled_pair(const ir_module *m, const ir_inst *inst)
 
 static bool spell_out(ir_module *m, ir_inst *inst)
 {
+    if (inst->op == SpvOpUndef && !ir_first_use(m, inst->id)) { /* Its type may have no zero. */
+        ir_remove(m, inst);
+        return true;
+    }
     if (inst->op == SpvOpUndef || inst->op == SpvOpConstantNull)
         return replace_with_zero(m, inst);
     if (is_doubled_pair(m, inst)) {

@@ -6,6 +6,7 @@
 #include "analysis/roots.h"
 #include "lower/webgpu/raw_memory.h"
 #include "lower/webgpu/webgpu.h"
+#include "pointer/plain_types.h"
 
 static void join_blocks(pass_context *c)
 {
@@ -21,6 +22,8 @@ static void join_blocks(pass_context *c)
     ir_remove_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
     ir_remove_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
     ir_remove_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+    pass_clear_scratch(c);
+    make_types_plain(c); /* The capability allowed a layout outside blocks too. */
 }
 
 static bool applies(const pass_context *c)

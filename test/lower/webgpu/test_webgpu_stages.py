@@ -219,3 +219,13 @@ def test_varyings_that_overlap_or_overflow_a_location_are_refused(decoration):
     )
     text = re.sub(rf"%v {decoration.split()[0]} \d", f"%v {decoration}", disassemble(module))
     assert "does not fit in what is free of location" in diagnostic(text)
+
+
+def test_a_file_name_in_another_encoding():
+    """A compiler copies the path's bytes into the module, and naga refuses a string that is not UTF-8."""
+    source = 'layout(binding = 0) buffer B { uint n; };\n#line 1 "caf?.comp"\nvoid main() { n += 1; }'
+    module = glsl("#extension GL_GOOGLE_cpp_style_line_directive : require\n" + source, "comp", "-g")
+    latin, unicode = module.replace(b"caf?", b"caf\xe9"), module.replace(b"caf?", "caé".encode())
+    check_same(latin, {0: words(1)})
+    assert '"caf_.comp"' in disassemble(to_webgpu(latin).module)
+    assert '"caé.comp"' in disassemble(to_webgpu(unicode).module)
