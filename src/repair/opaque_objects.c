@@ -230,6 +230,16 @@ static void hold_pointers(const object_kind *k)
             }
 }
 
+/* The validator knows no other chain to an object than the plain one. */
+static void drop_in_bounds(ir_module *m, ir_id type)
+{
+    IR_EACH_IN_CODE(inst, m)
+        if (inst->op == SpvOpInBoundsAccessChain && ir_pointee(m, inst->type) == type) {
+            ir_rewrite(m, inst, SpvOpAccessChain, inst->type, inst->ops, inst->count);
+            m->rewrites++;
+        }
+}
+
 static void repair_objects(pass_context *c)
 {
     u32_vec types = {0};
@@ -240,6 +250,7 @@ static void repair_objects(pass_context *c)
     for (uint32_t i = 0; i < types.count && !ir_failed(c->m); i++) {
         object_kind k = {.c = c, .type = types.items[i]};
         count_objects(&k);
+        drop_in_bounds(c->m, k.type);
         if (has_illegal_form(&k) && clone_for_each_call(&k))
             hold_pointers(&k);
     }
