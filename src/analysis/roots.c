@@ -92,3 +92,9 @@ bitset live_functions(const ir_module *m, arena *a)
                 VEC_PUSH(a, &worklist, edges.items[end - 2]);
     return live;
 }
+
+bool is_workgroup_block(const ir_module *m, ir_id pointer_type)
+{
+    return ir_storage_of(m, pointer_type) == SpvStorageClassWorkgroup &&
+           ir_find_decoration(m, ir_pointee(m, pointer_type), SpvDecorationBlock);
+}

@@ -15,3 +15,6 @@ static inline bool workgroup_variables_alias(ir_module *m)
 {
     return ir_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
 }
+
+/* Whether a variable of this pointer type is one of those, and so has that layout. */
+bool is_workgroup_block(const ir_module *m, ir_id pointer_type);

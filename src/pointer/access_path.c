@@ -1,5 +1,6 @@
 #include "pointer/access_path.h"
 
+#include "analysis/roots.h"
 #include "ir/verify.h"
 #include "pointer/diagnose.h"
 #include "pointer/indices.h"
@@ -262,6 +263,16 @@ static uint32_t array_stride(const ir_module *m, ir_id type)
     return stride ? ir_decoration_value(stride) : 0;
 }
 
+/* The stride of a pointer's type counts only in memory with an explicit layout. */
+static uint32_t pointer_stride(const path_table *t, const ir_inst *chain, const access_path *base)
+{
+    const ir_module *m = t->policy->m;
+    bool has_layout = base->storage == SpvStorageClassWorkgroup
+                          ? is_workgroup_block(m, path_at(t, base->root)->type)
+                          : !ir_is_private_class(base->storage);
+    return has_layout ? array_stride(m, ir_type_of(m, ir_base(chain))) : 0;
+}
+
 /* The first step of an OpPtrAccessChain adds to the index that its base ends in. */
 static path_id move_along_array(path_table *t, const ir_inst *chain, path_id base)
 {
@@ -273,7 +284,7 @@ static path_id move_along_array(path_table *t, const ir_inst *chain, path_id bas
     ir_id array = path_at(t, s->parent)->target;
     bool is_element = (s->op == PATH_INDEX || s->op == PATH_MEMBER || s->op == PATH_FIXED) &&
                       ir_op_of(m, array) != SpvOpTypeStruct;
-    uint32_t own = array_stride(m, ir_type_of(m, ir_base(chain))), real = array_stride(m, array);
+    uint32_t own = pointer_stride(t, chain, s), real = array_stride(m, array);
     if (ir_op_of(m, array) == SpvOpTypeVector && real != own)
         real = ir_width(m, array) / 8;
     if (!is_element || (real && own % real)) {

@@ -2,12 +2,12 @@
 #include "lower/coopvec/view.h"
 
 #include "analysis/origin.h"
+#include "analysis/roots.h"
 
 bool view_is_declared(const ir_module *m, ir_id pointer)
 {
     ir_id root_type = origin_root(m, pointer)->type;
-    return ir_storage_of(m, root_type) == SpvStorageClassWorkgroup &&
-           !ir_find_decoration(m, ir_pointee(m, root_type), SpvDecorationBlock);
+    return ir_storage_of(m, root_type) == SpvStorageClassWorkgroup && !is_workgroup_block(m, root_type);
 }
 
 uint32_t view_count_units(const ir_module *m, ir_id type)

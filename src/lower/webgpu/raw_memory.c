@@ -2,17 +2,12 @@
 
 #include "analysis/host_changes.h"
 #include "analysis/origin.h"
+#include "analysis/roots.h"
 #include "analysis/type_facts.h"
 #include "lower/webgpu/raw_access.h"
 #include "lower/webgpu/webgpu.h"
 #include "transform/dead_code.h"
 #include "transform/descriptors.h"
-
-bool is_workgroup_block(const ir_module *m, const ir_inst *variable)
-{
-    return ir_storage_class(variable) == SpvStorageClassWorkgroup &&
-           ir_find_decoration(m, ir_pointee(m, variable->type), SpvDecorationBlock);
-}
 
 static raw_memory memory_like(ir_module *m, const ir_inst *variable)
 {
@@ -21,7 +16,7 @@ static raw_memory memory_like(ir_module *m, const ir_inst *variable)
     bool is_buffer = storage != SpvStorageClassWorkgroup;
     return (raw_memory){.m = m,
                         .is_block = is_buffer,
-                        .has_layout = is_buffer || is_workgroup_block(m, variable),
+                        .has_layout = is_buffer || is_workgroup_block(m, variable->type),
                         .cell = is_storage ? 4 : 16};
 }
 

@@ -9,7 +9,6 @@
 
 #include "transform/pass.h"
 
-bool is_workgroup_block(const ir_module *m, const ir_inst *variable);
 /* The variables are one piece of memory, and become one variable. Requires: name_variables. */
 void make_raw(pass_context *c, ir_inst_vec variables);
 /* The bytes that a variable's type reaches to, with a runtime array counted as empty. */

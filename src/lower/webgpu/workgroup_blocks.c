@@ -15,7 +15,7 @@ static void join_blocks(pass_context *c)
         return;
     ir_inst_vec blocks = {0};
     IR_EACH(global, &m->sections[IR_GLOBALS])
-        if (global->op == SpvOpVariable && is_workgroup_block(m, global))
+        if (global->op == SpvOpVariable && is_workgroup_block(m, global->type))
             VEC_PUSH(&c->arena, &blocks, global);
     if (blocks.count)
         make_raw(c, blocks);
