@@ -4,12 +4,12 @@
  *
  *   - A pointer to an array of counters is loaded as a pointer to one: the load gets the true type.
  *   - It is stored as a pointer to one: it gets the index of the buffer that is stored or returned beside it.
- *   - A pointer is put in a struct's member that is typed as the buffer, and extracted again: the
- *     extraction becomes a copy of the pointer.
+ *   - A pointer is put in a struct's member that is typed as the buffer: see dxc_initializer_lists.c.
  *   - Buffers are assigned to the elements of a local array: see dxc_buffer_arrays.c.
  *
  * Requires: only what the reader guarantees. */
 #include "repair/dxc_buffer_types/dxc_buffer_arrays.h"
+#include "repair/dxc_buffer_types/dxc_initializer_lists.h"
 #include "transform/pass.h"
 
 static bool repair_load(ir_module *m, ir_inst *load)
@@ -69,48 +69,18 @@ static bool repair_store(ir_module *m, ir_inst *store)
     return true;
 }
 
-static bool has_pointer_for_pointee(const ir_module *m, const ir_inst *construct)
-{
-    for (uint32_t i = 0; i < construct->count; i++) {
-        ir_id pointee = ir_pointee_of(m, construct->ops[i]);
-        if (pointee && pointee == ir_member_type(m, construct->type, i))
-            return true;
-    }
-    return false;
-}
-
-/* Leaves copies, whose types the verifier will check, in place of the extractions. */
-static bool repair_construct(ir_module *m, ir_inst *construct)
-{
-    if (!has_pointer_for_pointee(m, construct))
-        return false;
-    IR_EACH_USE(use, m, construct->id) {
-        const ir_inst *user = use->user;
-        if (user->op != SpvOpCompositeExtract || user->count != 2 || ir_composite(user) != construct->id ||
-            ir_extract_index(user) >= construct->count ||
-            !ir_type_of(m, construct->ops[ir_extract_index(user)]))
-            return false;
-    }
-    ir_inst_vec extracts = ir_users(m, &m->arena, construct->id);
-    VEC_EACH(i, &extracts) {
-        ir_id part = construct->ops[ir_extract_index(extracts.items[i])];
-        ir_rewrite(m, extracts.items[i], SpvOpCopyObject, ir_type_of(m, part), &part, 1);
-    }
-    ir_remove(m, construct);
-    return true;
-}
-
 static bool repair(ir_module *m, ir_inst *inst)
 {
     return (inst->op == SpvOpLoad && repair_load(m, inst)) ||
-           (inst->op == SpvOpStore && repair_store(m, inst)) ||
-           (inst->op == SpvOpCompositeConstruct && repair_construct(m, inst));
+           (inst->op == SpvOpStore && repair_store(m, inst));
 }
 
 static void repair_buffer_types(pass_context *c)
 {
     ir_rewrite_insts(c->m, repair);
     repair_buffer_arrays(c);
+    pass_clear_scratch(c);
+    repair_initializer_lists(c);
 }
 
 const pass pass_dxc_buffer_types = {
