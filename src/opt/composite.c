@@ -138,7 +138,7 @@ static ir_id simplify_extract(pass_context *c, ir_inst *inst)
     if (def->op == SpvOpCompositeExtract && def->count <= MOST_INDICES && opt_has_one_user(c, def->id))
         return extract_from(c, inst, ir_composite(def), def->ops + IR_EXTRACT_INDEX, def->count - 1u, 0);
     /* A logical copy changes only the types of arrays and structs. */
-    if (def->op == SpvOpCopyLogical && opt_number_type(c, inst->type).count)
+    if (def->op == SpvOpCopyLogical && !is_aggregate(c->m, inst->type))
         return extract_from(c, inst, ir_source(def), NULL, 0, 0);
     return opt_cut_unused_components(c, inst);
 }
