@@ -1,5 +1,7 @@
-/* Converts the members of an OpCompositeConstruct to the types that its struct or array has for them.
- * DXC builds the result of `sign` on an unsigned matrix from signed rows. */
+/* Converts the members of an OpCompositeConstruct to the types that its struct or array has for them, and an
+ * extracted struct or array to the type that the OpCompositeExtract declares. DXC builds the result of `sign`
+ * on an unsigned matrix from signed rows, and forgets a member's layout when it flattens an initializer list.
+ */
 #include "pointer/coerce.h"
 #include "transform/coerce_value.h"
 #include "transform/pass.h"
@@ -12,23 +14,42 @@ static bool has_mistyped_member(const ir_module *m, const ir_inst *construct)
     return false;
 }
 
+static ir_id extracted_type(const ir_module *m, const ir_inst *extract)
+{
+    return ir_type_at(m, ir_type_of(m, ir_composite(extract)), extract->ops + IR_EXTRACT_INDEX,
+                      extract->count - IR_EXTRACT_INDEX);
+}
+
+static bool is_mistyped(const ir_module *m, const ir_inst *inst)
+{
+    return (inst->op == SpvOpCompositeConstruct && has_mistyped_member(m, inst)) ||
+           (inst->op == SpvOpCompositeExtract && inst->type != extracted_type(m, inst));
+}
+
+static void convert(ir_module *m, ir_inst *inst)
+{
+    ir_builder b = ir_before(m, inst);
+    if (inst->op == SpvOpCompositeExtract) {
+        ir_id member = ir_emit(&b, SpvOpCompositeExtract, extracted_type(m, inst), inst->ops, inst->count);
+        ir_replace(m, inst, coerce_value(&b, inst, member, inst->type));
+        return;
+    }
+    for (uint32_t i = 0; i < inst->count; i++)
+        ir_set_operand(m, inst, i, coerce_value(&b, inst, inst->ops[i], ir_member_type(m, inst->type, i)));
+}
+
 static void convert_members(pass_context *c)
 {
     ir_module *m = c->m;
-    ir_inst_vec constructs = {0};
+    ir_inst_vec mistyped = {0};
     IR_EACH(type, &m->sections[IR_GLOBALS])
         if (type->op == SpvOpTypeArray || type->op == SpvOpTypeStruct)
             IR_EACH_USE(use, m, type->id)
-                if (use->user->op == SpvOpCompositeConstruct && has_mistyped_member(m, use->user))
-                    VEC_PUSH(&c->arena, &constructs, use->user);
-    VEC_EACH(i, &constructs) {
-        ir_inst *inst = constructs.items[i];
-        ir_builder b = ir_before(m, inst);
-        for (uint32_t j = 0; j < inst->count; j++)
-            ir_set_operand(m, inst, j,
-                           coerce_value(&b, inst, inst->ops[j], ir_member_type(m, inst->type, j)));
-        m->rewrites++;
-    }
+                if (is_mistyped(m, use->user))
+                    VEC_PUSH(&c->arena, &mistyped, use->user);
+    VEC_EACH(i, &mistyped)
+        convert(m, mistyped.items[i]);
+    m->rewrites += mistyped.count;
 }
 
 const pass pass_composite_members = {
