@@ -258,10 +258,17 @@ static void require_extension(ir_module *m, const ir_inst *extension)
         uint32_t minor;
     } needs[] = {
         {"SPV_KHR_vulkan_memory_model", 3},
+        {"SPV_QCOM_cooperative_matrix_conversion", 3},
         {"SPV_KHR_ray_tracing", 4},
+        {"SPV_KHR_opacity_micromap", 4},
         {"SPV_EXT_mesh_shader", 4},
         {"SPV_KHR_workgroup_memory_explicit_layout", 4},
         {"SPV_NV_shader_invocation_reorder", 4},
+        {"SPV_EXT_shader_invocation_reorder", 4},
+        {"SPV_NV_cluster_acceleration_structure", 4},
+        {"SPV_NV_linear_swept_spheres", 4},
+        {"SPV_QCOM_image_processing", 4},
+        {"SPV_QCOM_image_processing2", 4},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (is_before(m, needs[i].minor) && strcmp(ir_string(extension, 0), needs[i].name) == 0)
