@@ -1,7 +1,6 @@
 /* Converts the members of an OpCompositeConstruct to the types that its struct or array has for them, and an
  * extracted struct or array to the type that the OpCompositeExtract declares. DXC builds the result of `sign`
- * on an unsigned matrix from signed rows, and forgets a member's layout when it flattens an initializer list.
- */
+ * on an unsigned matrix from signed rows, and forgets a member's layout in an initializer list. */
 #include "pointer/coerce.h"
 #include "transform/coerce_value.h"
 #include "transform/pass.h"

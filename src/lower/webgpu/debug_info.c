@@ -14,8 +14,7 @@ static bool is_refused(const ir_module *m, const ir_inst *inst)
            ((inst->op == SpvOpLine || inst->op == SpvOpNoLine) && !is_in_block);
 }
 
-/* A compiler copies a file's path in whatever encoding it has. The string is the instruction's last operand.
- */
+/* A compiler copies a file's path in whatever encoding it has. The string starts at ops[first]. */
 static void make_utf8(pass_context *c, ir_inst *inst, uint32_t first)
 {
     uint32_t *ops = arena_copy(&c->scratch, inst->ops, inst->count, sizeof *ops), code;
