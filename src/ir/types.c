@@ -226,6 +226,12 @@ ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t 
     return type;
 }
 
+ir_id ir_extracted_type(const ir_module *m, const ir_inst *extract)
+{
+    return ir_type_at(m, ir_type_of(m, ir_composite(extract)), extract->ops + IR_EXTRACT_INDEX,
+                      extract->count - IR_EXTRACT_INDEX);
+}
+
 ir_id ir_indexed_vector(const ir_module *m, const ir_inst *chain)
 {
     uint32_t first = ir_first_index(chain);

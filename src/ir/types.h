@@ -72,6 +72,8 @@ ir_id ir_without_arrays(const ir_module *m, ir_id type);
 uint32_t ir_component_count(const ir_module *m, ir_id type);
 /* The type that literal indices lead to. */
 ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count);
+/* The type that the indices of an OpCompositeExtract lead to, whichever it declares. */
+ir_id ir_extracted_type(const ir_module *m, const ir_inst *extract);
 /* The ordinary vector whose component an access chain of any typed kind points to. */
 ir_id ir_indexed_vector(const ir_module *m, const ir_inst *chain);
 /* Whether it has a result, and that is not void. */

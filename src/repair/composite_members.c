@@ -1,6 +1,7 @@
 /* Converts the members of an OpCompositeConstruct to the types that its struct or array has for them, and an
  * extracted struct or array to the type that the OpCompositeExtract declares. DXC builds the result of `sign`
  * on an unsigned matrix from signed rows, and forgets a member's layout in an initializer list. */
+#include "analysis/type_facts.h"
 #include "pointer/coerce.h"
 #include "transform/coerce_value.h"
 #include "transform/pass.h"
@@ -13,23 +14,17 @@ static bool has_mistyped_member(const ir_module *m, const ir_inst *construct)
     return false;
 }
 
-static ir_id extracted_type(const ir_module *m, const ir_inst *extract)
-{
-    return ir_type_at(m, ir_type_of(m, ir_composite(extract)), extract->ops + IR_EXTRACT_INDEX,
-                      extract->count - IR_EXTRACT_INDEX);
-}
-
 static bool is_mistyped(const ir_module *m, const ir_inst *inst)
 {
     return (inst->op == SpvOpCompositeConstruct && has_mistyped_member(m, inst)) ||
-           (inst->op == SpvOpCompositeExtract && inst->type != extracted_type(m, inst));
+           (inst->op == SpvOpCompositeExtract && inst->type != ir_extracted_type(m, inst));
 }
 
 static void convert(ir_module *m, ir_inst *inst)
 {
     ir_builder b = ir_before(m, inst);
     if (inst->op == SpvOpCompositeExtract) {
-        ir_id member = ir_emit(&b, SpvOpCompositeExtract, extracted_type(m, inst), inst->ops, inst->count);
+        ir_id member = ir_emit(&b, SpvOpCompositeExtract, ir_extracted_type(m, inst), inst->ops, inst->count);
         ir_replace(m, inst, coerce_value(&b, inst, member, inst->type));
         return;
     }
@@ -42,7 +37,7 @@ static void convert_members(pass_context *c)
     ir_module *m = c->m;
     ir_inst_vec mistyped = {0};
     IR_EACH(type, &m->sections[IR_GLOBALS])
-        if (type->op == SpvOpTypeArray || type->op == SpvOpTypeStruct)
+        if (is_aggregate(m, type->id))
             IR_EACH_USE(use, m, type->id)
                 if (is_mistyped(m, use->user))
                     VEC_PUSH(&c->arena, &mistyped, use->user);

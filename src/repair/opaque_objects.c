@@ -250,7 +250,8 @@ static void repair_objects(pass_context *c)
     for (uint32_t i = 0; i < types.count && !ir_failed(c->m); i++) {
         object_kind k = {.c = c, .type = types.items[i]};
         count_objects(&k);
-        drop_in_bounds(c->m, k.type);
+        if (ir_may_hold(c->m, SpvOpInBoundsAccessChain))
+            drop_in_bounds(c->m, k.type);
         if (has_illegal_form(&k) && clone_for_each_call(&k))
             hold_pointers(&k);
     }

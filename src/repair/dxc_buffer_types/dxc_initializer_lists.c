@@ -9,6 +9,7 @@
  * Requires: only what the reader guarantees. */
 #include "repair/dxc_buffer_types/dxc_initializer_lists.h"
 
+#include "analysis/type_facts.h"
 #include "transform/coerce_value.h"
 
 /* `marks` has the first for types that hold a logical pointer or a Boolean, and the second for values. */
@@ -24,7 +25,7 @@ static void mark_if_unstorable(pass_context *c, const ir_inst *type)
     bool found =
         type->op == SpvOpTypeBool ||
         (type->op == SpvOpTypePointer && ir_storage_class(type) != SpvStorageClassPhysicalStorageBuffer);
-    if (type->op == SpvOpTypeStruct || type->op == SpvOpTypeArray || type->op == SpvOpTypeVector)
+    if (is_aggregate(c->m, type->id) || type->op == SpvOpTypeVector)
         IR_EACH_ID_OPERAND(i, type)
             found |= is_unstorable(c, type->ops[i]);
     if (found)
@@ -42,8 +43,7 @@ static void repair_construct(pass_context *c, ir_inst *construct)
 {
     ir_module *m = c->m;
     const ir_inst *declared = ir_def(m, construct->type);
-    if ((declared->op != SpvOpTypeStruct && declared->op != SpvOpTypeArray) ||
-        construct->count != ir_member_count(m, declared->id))
+    if (!is_aggregate(m, declared->id) || construct->count != ir_member_count(m, declared->id))
         return;
     ir_id *members = ARENA_ARRAY(&c->scratch, ir_id, construct->count);
     bool is_mistyped = false;
@@ -69,17 +69,15 @@ static bool is_made_of(const ir_module *m, ir_id type, SpvOp scalar)
 static void repair_extract(pass_context *c, ir_inst *extract)
 {
     ir_module *m = c->m;
-    ir_id whole = ir_composite(extract);
-    if (pass_mark(c, whole) != IS_RETYPED)
+    if (pass_mark(c, ir_composite(extract)) != IS_RETYPED)
         return;
-    const uint32_t *indices = extract->ops + IR_EXTRACT_INDEX, count = extract->count - IR_EXTRACT_INDEX;
-    ir_id real = ir_type_at(m, ir_type_of(m, whole), indices, count);
+    ir_id real = ir_extracted_type(m, extract);
     if (!real || real == extract->type)
         return;
     if (is_made_of(m, real, SpvOpTypeBool) && is_made_of(m, extract->type, SpvOpTypeInt)) {
         ir_builder b = ir_before(m, extract);
-        ir_replace(m, extract,
-                   coerce_value(&b, extract, ir_extract(&b, whole, indices, count), extract->type));
+        ir_id boolean = ir_emit(&b, SpvOpCompositeExtract, real, extract->ops, extract->count);
+        ir_replace(m, extract, coerce_value(&b, extract, boolean, extract->type));
     } else {
         retype(c, extract, real);
     }
