@@ -17,6 +17,7 @@
 #include "analysis/type_facts.h"
 #include "pointer/pointer.h"
 #include "transform/dead_code.h"
+#include "transform/edits.h"
 
 typedef struct {
     ir_inst *chain; /* Its last index picks the component. */
@@ -219,7 +220,7 @@ static void pass_on_non_uniform(ir_module *m, component *c, const pointer_uses *
 {
     VEC_EACH(i, &derived->pointers)
         if (ir_find_decoration(m, derived->pointers.items[i]->id, SpvDecorationNonUniform) &&
-            ir_function_of(ir_def(m, vector_pointer(m, c))))
+            takes_non_uniform(m, vector_pointer(m, c)))
             ir_decorate(m, vector_pointer(m, c), SpvDecorationNonUniform, NULL, 0);
 }
 

@@ -3,10 +3,15 @@
 #include "analysis/decorations.h"
 #include "analysis/type_facts.h"
 
+bool takes_non_uniform(const ir_module *m, ir_id id)
+{
+    return ir_function_of(ir_def(m, id)) && ir_op_of(m, id) != SpvOpVariable;
+}
+
 ir_id as_non_uniform(ir_builder *b, ir_id value)
 {
     ir_module *m = b->m;
-    if (!ir_function_of(ir_def(m, value)) || decorations_of(m, value) & DECOR_NON_UNIFORM)
+    if (!takes_non_uniform(m, value) || decorations_of(m, value) & DECOR_NON_UNIFORM)
         return value;
     ir_id type = ir_type_of(m, value);
     if (!type_has(m, type, TYPE_IS_OPAQUE)) /* A copy of a pointer cannot be an argument. */

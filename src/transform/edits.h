@@ -3,6 +3,8 @@
 
 #include "ir/ir.h"
 
+/* Whether NonUniform may be added. Globals are uniform, and RADV crashes on a NonUniform variable. */
+bool takes_non_uniform(const ir_module *m, ir_id id);
 /* An equal value that is decorated NonUniform. */
 ir_id as_non_uniform(ir_builder *b, ir_id value);
 /* Gives the users of `inst` the equal `value`, through a copy where NonUniform would be lost. */

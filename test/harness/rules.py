@@ -66,6 +66,16 @@ def non_uniform_stays_on_the_operand(before: Listing, after: Listing) -> Iterato
             yield f"the operand of {access} is not NonUniform"
 
 
+def variables_do_not_become_non_uniform(before: Listing, after: Listing) -> Iterator[str]:
+    """RADV crashes on that."""
+    had, has = (
+        [each for each in m.all("OpVariable") if m.is_decorated(each.id, "NonUniform")]
+        for m in (before, after)
+    )
+    if not had:
+        yield from (f"{variable} is a NonUniform variable" for variable in has)
+
+
 def is_relaxed(module: Listing, name: str | tuple[str, int]) -> bool:
     return module.is_decorated(name, "RelaxedPrecision")
 
@@ -264,6 +274,7 @@ def subgroup_barriers_keep_their_capability(before: Listing, after: Listing) -> 
 
 RULES = [
     non_uniform_stays_on_the_operand,
+    variables_do_not_become_non_uniform,
     descriptor_indices_stay_exact,
     values_keep_their_precision,
     precisions_meet_where_drivers_convert,

@@ -12,6 +12,12 @@ FAULTS = [
     ("non-uniform-parameter-inlined", r"OpDecorate %\d+ NonUniform", "", "is not NonUniform"),
     ("non-uniform-component-store", r"OpDecorate %\d+ NonUniform", "", "is not NonUniform"),
     (
+        "non-uniform-component-of-a-local",
+        r"(%\d+) = OpVariable %\d+ Function",
+        r"OpDecorate \1 NonUniform\n\g<0>",
+        "is a NonUniform variable",
+    ),
+    (
         "relaxed-texture-kept-in-a-local",
         r"(OpDecorate %\d+ Flat)([\s\S]*?(%\d+) = OpVariable %\d+ Function)",
         r"OpDecorate \3 RelaxedPrecision\n\1\2",

@@ -9,6 +9,7 @@
  * Leaves: physical and untyped pointers, whose casts are legal. */
 #include "repair/pointer_casts/same_layout.h"
 #include "transform/clone.h"
+#include "transform/edits.h"
 
 typedef struct {
     pass_context *c;
@@ -76,7 +77,7 @@ static ir_id find_real(caster *k, ir_inst *cast)
     ir_id real = 0;
     for (ir_id at = ir_source(cast); at && !real; at = real ? 0 : enclosing(k, &b, at))
         real = is_logical_cast(b.m, ir_def(b.m, at)) ? 0 : descend(k, &b, at, ir_pointee(b.m, cast->type));
-    if (real && real != ir_source(cast) && ir_function_of(ir_def(b.m, real)))
+    if (real && real != ir_source(cast) && takes_non_uniform(b.m, real))
         ir_copy_decoration(b.m, ir_source(cast), real, SpvDecorationNonUniform);
     return real;
 }
