@@ -3,6 +3,7 @@
 #include "analysis/nesting.h"
 #include "opt/context.h"
 #include "opt/loop_loads.h"
+#include "transform/edits.h"
 #include "transform/mixed_precision.h"
 #include "transform/rematerialize.h"
 #include "transform/translators.h"
@@ -14,6 +15,22 @@ static void define_returned_value(pass_context *c, ir_inst *last)
     if (ir_op_of(c->m, ir_returned_value(last)) == SpvOpUndef && is_plain_type(c->m, type) &&
         !ir_is_pointer(c->m, type))
         ir_set_operand(c->m, last, IR_RETURNED_VALUE, ir_const_null(c->m, type));
+}
+
+/* Mesa refuses an access through OpUndef, even one that never runs. It takes a load of a local that is never
+ * set. */
+static void load_undefined_pointers(ir_module *m, ir_inst *inst)
+{
+    if (inst->op == SpvOpPhi || inst->op == SpvOpSelect || ir_is_debug(m, inst))
+        return;
+    IR_EACH_ID_OPERAND(i, inst) {
+        const ir_inst *value = ir_def(m, inst->ops[i]);
+        if (value->op != SpvOpUndef || ir_storage_of(m, value->type) != SpvStorageClassPhysicalStorageBuffer)
+            continue;
+        ir_id local = add_local(m, ir_function_of(inst), value->type);
+        ir_builder b = ir_before(m, inst);
+        ir_set_operand(m, inst, i, ir_load(&b, local));
+    }
 }
 
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
@@ -141,6 +158,7 @@ static void store_ahead_of_continues(pass_context *c, ir_function *function, con
 
 static void avoid_translator_faults(pass_context *c, ir_function *function)
 {
+    bool has_physical_pointers = ir_has_capability(c->m, SpvCapabilityPhysicalStorageBufferAddresses);
     IR_EACH_BLOCK(block, function) {
         ir_inst *last = ir_terminator(block);
         if (last->op == SpvOpReturnValue && c->is_structured)
@@ -149,9 +167,12 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
             merge_parallel_edges(c->m, &c->scratch, block);
         else if (last->op == SpvOpSwitch)
             make_selector_signed(c->m, last);
-        IR_EACH(inst, &block->insts)
+        IR_EACH(inst, &block->insts) {
+            if (has_physical_pointers)
+                load_undefined_pointers(c->m, inst);
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
+        }
     }
     if (c->is_structured && ir_may_be_decorated(c->m, SpvDecorationRelaxedPrecision))
         separate_precisions(c, function);
