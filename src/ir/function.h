@@ -29,6 +29,9 @@ void ir_hoist_debug_definition(ir_module *m, const ir_function *function);
  * The time follows what is moved, so split a long block from its end backward. */
 ir_block *ir_split_block(ir_module *m, ir_inst *inst);
 
+/* Sends every edge from `from` to `to` through one new block, and returns that. */
+ir_block *ir_split_edge(ir_module *m, ir_block *from, ir_block *to);
+
 /* Makes again, directly before `user`, the loaded and sampled images that it takes: those from the block
  * `from`, or all of them if that is NULL. */
 void ir_remake_images(ir_module *m, ir_inst *user, const ir_block *from);

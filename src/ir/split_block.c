@@ -73,6 +73,15 @@ ir_block *ir_split_block(ir_module *m, ir_inst *inst)
     return block;
 }
 
+ir_block *ir_split_edge(ir_module *m, ir_block *from, ir_block *to)
+{
+    ir_block *block = ir_add_block(m, from->function, from);
+    ir_insert(m, &block->insts, NULL, SpvOpBranch, 0, 0, &to->id, 1);
+    ir_replace_operand(m, ir_terminator(from), to->id, block->id);
+    ir_rename_predecessor(m, to, from->id, block->id);
+    return block;
+}
+
 static ir_block *split_and_branch(ir_module *m, ir_inst *inst)
 {
     ir_block *old_block = ir_block_of(inst);

@@ -127,6 +127,19 @@ static void add_false_breaks(pass_context *c, ir_function *function)
         rematerialize_uses(c, function);
 }
 
+/* SPIRV-Cross leaves out a `continue` from a block that every iteration reaches, even if that block heads a
+ * selection and more code follows. So the `continue` gets an arm of its own. */
+static void continue_from_arms(ir_module *m, const cfg *graph, const nesting *nest)
+{
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        const cfg_node *node = &graph->nodes[i];
+        const ir_inst *merge = ir_merge_if(node->block, SpvOpSelectionMerge);
+        for (uint32_t k = 0; merge && k < node->succ_count; k++)
+            if (nest[node->succs[k]->index].continues && node->succs[k]->id != ir_merge_label(merge))
+                ir_split_edge(m, node->block, node->succs[k]);
+    }
+}
+
 static bool is_used_only_in_continues(const ir_module *m, const nesting *nest, const ir_inst *variable)
 {
     bool is_used = false;
@@ -179,9 +192,11 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
     if (c->is_structured && ir_may_hold(c->m, SpvOpSelectionMerge))
         add_false_breaks(c, function);
     if (c->is_structured && ir_may_hold(c->m, SpvOpLoopMerge)) {
-        const nesting *nest = nesting_of(c->m, &c->scratch, cfg_of(c->m, function));
+        const cfg *graph = cfg_of(c->m, function);
+        const nesting *nest = nesting_of(c->m, &c->scratch, graph);
         copy_loads_into_loops(c, function, nest);
         store_ahead_of_continues(c, function, nest);
+        continue_from_arms(c->m, graph, nest);
     }
     order_loop_phis(c->m, function);
     separate_lifetime_stops(c->m, function);

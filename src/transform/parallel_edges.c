@@ -24,11 +24,8 @@ void merge_parallel_edges(ir_module *m, arena *a, ir_block *block)
             map_put(a, &seen, target->id, 1);
             continue;
         }
-        ir_builder b = ir_at_end(m, ir_add_block(m, block->function, block));
-        IR_EMIT(&b, SpvOpBranch, 0, target->id);
-        ir_replace_operand(m, branch, target->id, b.block->id);
-        ir_rename_predecessor(m, target, block->id, b.block->id);
+        ir_id meeting = ir_split_edge(m, block, target)->id;
         IR_EACH_PHI(phi, m, target)
-            list_once(m, phi, b.block->id);
+            list_once(m, phi, meeting);
     }
 }

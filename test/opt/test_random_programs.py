@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from copies import random_copies
 from flows import random_flow
+from jumps import random_jumps
 from loops import random_loops
 from precisions import WORDS, random_precisions
 from programs import INVOCATIONS, SLICE, random_program
@@ -99,6 +100,13 @@ def test_loops(seed):
         "vulkan1.1",
         lambda each: computed(each, words),
     )
+
+
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 37, 78}))
+def test_jumps(seed):
+    words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
+    module = compile_glsl(random_jumps(seed), "comp", "vulkan1.1")
+    check(module, seed, "vulkan1.1", lambda each: computed(each, words))
 
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, 20128}))
