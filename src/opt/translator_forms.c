@@ -4,6 +4,7 @@
 #include "opt/context.h"
 #include "opt/loop_loads.h"
 #include "transform/edits.h"
+#include "transform/equal_targets.h"
 #include "transform/mixed_precision.h"
 #include "transform/rematerialize.h"
 #include "transform/translators.h"
@@ -140,6 +141,23 @@ static void continue_from_arms(ir_module *m, const cfg *graph, const nesting *ne
     }
 }
 
+/* SPIRV-Cross writes a switch that has no case as `do {} while (false)`, which would catch a `continue`. */
+static void add_cases_around_continues(ir_module *m, const cfg *graph, const nesting *nest)
+{
+    for (uint32_t i = 0; i < graph->reachable_count; i++) {
+        const cfg_node *target = &graph->nodes[i];
+        for (uint32_t k = 0; nest[i].continues && k < target->pred_count; k++) {
+            const ir_block *from = target->preds[k];
+            const ir_block *around = ir_is_loop_header(from) ? NULL : nest[from->index].breakable;
+            for (; around && !ir_is_loop_header(around); around = nest[around->index].breakable) {
+                ir_inst *branch = ir_terminator(around);
+                if (branch->count == 2)
+                    become_switch_of_one_case(m, branch, branch->ops[IR_DEFAULT_LABEL]);
+            }
+        }
+    }
+}
+
 static bool is_used_only_in_continues(const ir_module *m, const nesting *nest, const ir_inst *variable)
 {
     bool is_used = false;
@@ -196,6 +214,7 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         const nesting *nest = nesting_of(c->m, &c->scratch, graph);
         copy_loads_into_loops(c, function, nest);
         store_ahead_of_continues(c, function, nest);
+        add_cases_around_continues(c->m, graph, nest);
         continue_from_arms(c->m, graph, nest);
     }
     order_loop_phis(c->m, function);

@@ -142,7 +142,8 @@ static void put_phi(cutter *k, const ir_inst *phi)
     end_inst(k, start);
 }
 
-/* A switch keeps the cases that the chosen one falls through to, since that is legal only between cases. */
+/* A switch keeps the cases that the chosen one falls through to, since that is legal only between cases. If
+ * the default is live, its first case stays too: SPIRV-Cross misreads a `continue` in a switch with none. */
 static void put_decided_branch(cutter *k, const ir_inst *branch, ir_id constant)
 {
     uint32_t start = begin_inst(k, branch->op, 0, 0);
@@ -151,7 +152,8 @@ static void put_decided_branch(cutter *k, const ir_inst *branch, ir_id constant)
     put_operands(k, branch, IR_IF_TRUE, first_case);
     for (uint32_t i = first_case, words = ir_case_words(k->m, branch); i + words < branch->count;
          i += words + 1)
-        if (is_live(k, branch->ops[i + words]))
+        if (is_live(k, branch->ops[i + words]) ||
+            (i == first_case && is_live(k, branch->ops[IR_DEFAULT_LABEL])))
             put_operands(k, branch, i, i + words + 1);
     end_inst(k, start);
 }

@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 from shaders import check, computed, count, glsl, module, optimized
 
-from harness import assemble, disassemble, legalize
+from harness import assemble, check_translation, disassemble, legalize
 from harness.large_modules import SHAPES
+from harness.specializer import specialize
 
 INLINE = "--inline-entry-points-exhaustive"
 
@@ -20,6 +22,31 @@ def test_constant_branches_and_idle_loops_go():
             do { switch (mode) { case 1: data[0] = 1; break; case 2: mode++; default: data[0] = mode; } } while (false);
         }""")
     assert count(check(binary, [9, 9], [3, 9]), "OpLabel") == 1
+
+
+@pytest.mark.parametrize("options", [["optimize"], [], ["skip=simplify,dce,merge-blocks"]])
+def test_a_continue_in_a_decided_switch_survives_translation(options):
+    binary = glsl("""
+        layout(constant_id = 0) const uint mode = 2;
+        void main() {
+            for (uint i = 0; i < 4; i++) {
+                switch (mode) {
+                case 1: data[0] = 9; break;
+                default:
+                    if (i < 2) { if (i == data[1]) break; data[1]++; }
+                    if (i == 2) continue;
+                    data[1] += 10;
+                }
+                data[0]++;
+            }
+        }""")
+
+    def check_values(output):
+        assert computed(output, [0, 0]) == [3, 21]
+
+    (variant,) = specialize(binary, [{0: np.uint32(2)}], *options).variants
+    check_values(variant)
+    check_translation(binary, variant, "vulkan1.3", check_values)
 
 
 def test_derivatives_and_subgroup_operations_stay_where_they_are():
