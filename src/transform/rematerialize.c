@@ -1,7 +1,7 @@
 #include "transform/rematerialize.h"
 
-#include "analysis/cfg.h"
 #include "analysis/effects.h"
+#include "analysis/nesting.h"
 #include "analysis/type_facts.h"
 #include "transform/edits.h"
 
@@ -37,7 +37,27 @@ static ir_id load_through_local(pass_context *c, ir_inst *def, ir_inst *before)
     return value;
 }
 
-static void rematerialize_operands(pass_context *c, const cfg *graph, ir_inst *user, ir_inst_vec *work)
+static const ir_block *innermost_construct(const nesting *nest, const ir_block *block)
+{
+    return ir_is_loop_header(block) ? block : nest[block->index].header;
+}
+
+static bool is_out_of_scope(const ir_module *m, const nesting *nest, const ir_inst *def, const ir_block *here)
+{
+    const ir_block *there = ir_block_of(def);
+    if (def->op == SpvOpPhi || ir_storage_of(m, def->type) != SpvStorageClassPhysicalStorageBuffer)
+        return false;
+    if (nest[here->index].in_continue && innermost_loop(nest, here) == innermost_loop(nest, there))
+        return true;
+    const ir_block *scope = innermost_construct(nest, there), *around = innermost_construct(nest, here);
+    while (scope && around && around != scope)
+        around = nest[around->index].header;
+    return scope && !around;
+}
+
+/* Scopes count only if there is a `nest`. */
+static void rematerialize_operands(pass_context *c, const cfg *graph, const nesting *nest, ir_inst *user,
+                                   ir_inst_vec *work)
 {
     ir_module *m = c->m;
     IR_EACH_ID_OPERAND(i, user) {
@@ -49,13 +69,14 @@ static void rematerialize_operands(pass_context *c, const cfg *graph, ir_inst *u
         const ir_block *here = ir_block_of(place);
         if (there == here || !cfg_is_reachable(graph, here))
             continue;
-        if (cfg_dominates(graph, there, here) && (!is_made_in_place(c, def) || ir_is_debug(m, user)))
+        bool is_needed_here = is_made_in_place(c, def) || (nest && is_out_of_scope(m, nest, def, here));
+        if (cfg_dominates(graph, there, here) && (!is_needed_here || ir_is_debug(m, user)))
             continue;
         if (ir_is_debug(m, user)) {
             ir_discard(c->m, user);
             return;
         }
-        if (is_made_in_place(c, def) ||
+        if (is_made_in_place(c, def) || (nest && ir_is_access_chain(def)) ||
             (type_has(c->m, def->type, TYPE_IS_OPAQUE) && effect_of(c->m, def) <= EFFECT_PLACED)) {
             ir_set_operand(m, user, i, make_again(c, def, place));
             VEC_PUSH(&c->scratch, work, ir_def(m, user->ops[i]));
@@ -65,14 +86,25 @@ static void rematerialize_operands(pass_context *c, const cfg *graph, ir_inst *u
     }
 }
 
-void rematerialize_uses(pass_context *c, ir_function *function)
+static void rematerialize(pass_context *c, ir_function *function, bool minds_scopes)
 {
     pass_clear_scratch(c);
     const cfg *graph = cfg_of(c->m, function);
+    const nesting *nest = minds_scopes ? nesting_of(c->m, &c->scratch, graph) : NULL;
     ir_inst_vec work = {0};
     IR_EACH_IN_FUNCTION(inst, function)
         VEC_PUSH(&c->scratch, &work, inst);
     VEC_EACH(i, &work)
         if (!ir_is_removed(work.items[i]))
-            rematerialize_operands(c, graph, work.items[i], &work);
+            rematerialize_operands(c, graph, nest, work.items[i], &work);
+}
+
+void rematerialize_uses(pass_context *c, ir_function *function)
+{
+    rematerialize(c, function, false);
+}
+
+void keep_physical_pointers_in_scope(pass_context *c, ir_function *function)
+{
+    rematerialize(c, function, true);
 }

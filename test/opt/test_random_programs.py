@@ -102,7 +102,7 @@ def test_loops(seed):
     )
 
 
-@pytest.mark.parametrize("seed", sorted({*SEEDS, 37, 78}))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_jumps(seed):
     words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
     module = compile_glsl(random_jumps(seed), "comp", "vulkan1.1")

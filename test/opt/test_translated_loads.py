@@ -1,0 +1,94 @@
+"""SPIRV-Cross writes a load where its value is used, unless it sees that the memory may change in between. Front ends
+keep such values in locals, so its blind spots show only once the optimizer has promoted those."""
+
+import numpy as np
+import pytest
+
+from harness import Address, Buffer, Image, check_translation, compile_glsl, legalize, run
+
+ENV = "vulkan1.2"
+READS_AND_WRITES = {
+    "buffer": ("data[at]", "data[data[0]] = 77;"),
+    "private": ("kept[at]", "kept[data[0]] = 77;"),
+    "pointer": ("first.value", "first.value = 77;"),
+    "two pointers": ("first.value", "Node(uvec2(second)).value = 77;"),
+    "pointer in a callee": ("value_of(first)", "first.value = 77;"),
+}
+USES = {
+    "after": "uint old = {0}; {1} sum = old * 3;",
+    "in a loop": "uint old = {0}; for (uint i = 0; i <= data[0]; i++) {{ sum = sum * 5 + old; {1} }}",
+    "in a phi": "uint old = {0}; {1} if (data[0] == 1) {{ sum = old; data[2]++; }}",
+}
+WALKS = [
+    "Node old = node.next; node.next = node; node = old;",
+    "while (node.value != 7) { if (node.value == 5) data[2]++; node = node.next; }",
+    "while (node.value != 7) { Node old = node.next; node.next = first; if (at == 1) sum++; node = old; }",
+    "do { node = node.next; } while (node.value != 7);",
+    "do { node = node.next; sum += node.value; } while (node.value != 7); node.value += sum;",
+    "for (uint i = 0; i < 9; i++) { if (i < at) { node = node.next; continue; } sum += node.value; }",
+    "if (at == 1) node = node.next; else return;",
+]
+
+
+def check_source(source, values_of):
+    def check_values(output):
+        assert values_of(output) == expected
+
+    module = compile_glsl(source, "comp", ENV)
+    expected = values_of(module)
+    output = legalize(module, "-O", "--skip=inline", env=ENV)
+    check_values(output)
+    check_translation(module, output, ENV, check_values)
+
+
+def check(body, change=""):
+    source = f"""#version 460
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_buffer_reference_uvec2 : require
+    layout(buffer_reference) buffer Node;
+    layout(buffer_reference) buffer Node {{ Node next; uint value; }};
+    layout(push_constant) uniform Push {{ Node first, second; }};
+    layout(binding = 0) buffer Data {{ uint data[3]; }};
+    uint kept[2];
+    void change() {{ {change} }}
+    uint value_of(Node node) {{ return node.value; }}
+    void main() {{
+        uint at = data[0], sum = 0;
+        Node node = first;
+        kept[at] = data[1];
+        {body}
+        data[2] += sum + 100 * node.value;
+    }}"""
+
+    def values_of(module):
+        head = Buffer([np.uint64(0), np.uint64(7)])
+        for value in (6, 5):
+            head = Buffer([Address(head), np.uint64(value)])
+        return run(module, {0: np.array([1, 9, 0], np.uint32)}, push=[Address(head)] * 2)[0].tolist()
+
+    check_source(source, values_of)
+
+
+@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("is_called", [False, True])
+@pytest.mark.parametrize("memory", READS_AND_WRITES)
+def test_a_load_keeps_its_value_past_a_write(memory, is_called, use):
+    read, write = READS_AND_WRITES[memory]
+    check(USES[use].format(read, "if (data[0] == 1) change();" if is_called else write), write)
+
+
+@pytest.mark.parametrize("walk", WALKS)
+def test_a_list_is_walked(walk):
+    check(walk)
+
+
+def test_a_texel_that_a_callee_loads_keeps_its_value_past_a_write():
+    source = """#version 460
+    layout(binding = 0, r32ui) uniform uimage2D image;
+    uint texel() { return imageLoad(image, ivec2(0)).x; }
+    void main() {
+        uint old = texel();
+        imageStore(image, ivec2(0), uvec4(77));
+        imageStore(image, ivec2(1, 0), uvec4(old));
+    }"""
+    check_source(source, lambda module: run(module, {0: Image(np.full((1, 2, 1), 4), "r32ui")})[0].tolist())
