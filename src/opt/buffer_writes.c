@@ -2,8 +2,6 @@
 
 #include "analysis/effects.h"
 
-enum { MOST_CALL_DEPTH = 16 };
-
 static bool may_write_buffer(pass_context *c, const ir_inst *inst, uint32_t depth);
 
 static bool call_may_write_buffer(pass_context *c, ir_id callee, uint32_t depth)

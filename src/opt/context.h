@@ -19,6 +19,8 @@ typedef struct optimizer {
     struct inliner *inliner; /* During a walk over the call graph. */
 } optimizer;
 
+enum { MOST_CALL_DEPTH = 16 }; /* A search through callees assumes the worst of those past this. */
+
 typedef enum {
     FUNCTION_IS_SETTLED = 1 << 0, /* Nothing has changed in it since it was optimized. */
     FUNCTION_IS_RECURSIVE = 1 << 1,
@@ -29,6 +31,8 @@ typedef enum {
     FUNCTION_HAS_NEW_CALLS = 1 << 6,    /* A caller has changed since its signature was last looked at. */
     FUNCTION_WAS_SEARCHED = 1 << 7,     /* These two are for opt/buffer_writes.c. */
     FUNCTION_SPARES_BUFFERS = 1 << 8,
+    FUNCTION_WAS_SCREENED = 1 << 9, /* These two are for opt/forwarded_values.c. */
+    FUNCTION_IS_SAFE_TO_FORWARD = 1 << 10,
 } opt_fact;
 
 optimizer optimizer_make(const pass_context *c);

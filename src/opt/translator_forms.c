@@ -2,7 +2,8 @@
  * cannot take. */
 #include "analysis/nesting.h"
 #include "opt/context.h"
-#include "opt/forwarded_loads.h"
+#include "opt/forwarded_values.h"
+#include "opt/loop_loads.h"
 #include "transform/edits.h"
 #include "transform/equal_targets.h"
 #include "transform/mixed_precision.h"
@@ -218,7 +219,7 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         continue_from_arms(c->m, graph, nest);
     }
     if (c->is_structured)
-        copy_untracked_reads(c, function);
+        copy_forwarded_values(c, function);
     if (has_physical_pointers)
         keep_physical_pointers_in_scope(c, function);
     order_loop_phis(c->m, function);

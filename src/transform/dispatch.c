@@ -25,6 +25,9 @@ static ir_id run_all_and_select(ir_builder *b, const ir_inst *inst, ir_id select
     ir_id result = 0;
     for (uint32_t i = 0; i < count; i++) {
         ir_id condition = condition_of(b, selector, &cases[i]), value = emit_copy(b, inst, &cases[i]);
+        /* Or SPIRV-Cross would write the instruction inside ?:, where it has no derivatives. */
+        value = IR_EMIT(b, SpvOpCopyObject, inst->type, value);
+        ir_copy_precision(b->m, inst->id, value);
         result = result ? ir_select(b, condition, value, result) : value;
         ir_copy_precision(b->m, inst->id, result);
     }

@@ -46,3 +46,18 @@ ir_id add_private(ir_module *m, ir_id pointee)
 {
     return as_holder(m, ir_add_global(m, SpvStorageClassPrivate, pointee));
 }
+
+/* SPIRV-Cross declares no temporary for the copy of a pointer, so a pointer goes through a local. */
+void copy_for_users(ir_module *m, ir_inst *inst)
+{
+    ir_builder b = ir_after(m, inst);
+    ir_id local = ir_is_pointer(m, inst->type) ? add_local(m, ir_function_of(inst), inst->type) : 0;
+    ir_id copy = local ? ir_load(&b, local) : IR_EMIT(&b, SpvOpCopyObject, inst->type, inst->id);
+    ir_replace_uses(m, inst->id, copy);
+    ir_copy_decorations(m, inst->id, copy);
+    b = ir_after(m, inst);
+    if (local)
+        ir_store(&b, local, inst->id);
+    else
+        ir_set_operand(m, ir_def(m, copy), IR_SOURCE, inst->id);
+}

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from shader_text import bind, main, module
 
-from harness import Image, Sampler, disassemble, legalize, refusal, run
+from harness import Image, Sampler, disassemble, legalize, output_of, refusal, run
+from harness.translator import SPIRV_CROSS
 
 ENV = "vulkan1.1"
 FRAGMENT = 'OpEntryPoint Fragment %main "main" %uv_in %color\nOpExecutionMode %main OriginUpperLeft'
@@ -84,10 +85,16 @@ def test_a_level_query_has_no_gradients_and_needs_non_uniform_indices():
     query = """%levels = OpImageQueryLod %v2float %both %uv
     %texel = OpVectorShuffle %v4float %levels %levels 1 1 1 1"""
     shader = use_by_column("%i", "%j", query, preamble="OpCapability ImageQuery")
-    assert "--allow=SampledImageArrayNonUniformIndexing" in refusal(shader, env=ENV)
-    out = legalize(shader, "--allow=SampledImageArrayNonUniformIndexing", env=ENV)
+    allowed = "--allow=SampledImageArrayNonUniformIndexing"
+    assert allowed in refusal(shader, env=ENV)
+    out = legalize(shader, allowed, env=ENV)
     assert "OpCapability SampledImageArrayNonUniformIndexing" in disassemble(out)
     assert draw(out) == pytest.approx([2, 2], abs=0.1)
+    if SPIRV_CROSS:
+        glsl = output_of(
+            SPIRV_CROSS, "-V", "-", input=legalize(shader, allowed, "--spirv-version=1.4", env="vulkan1.2")
+        ).decode()
+        assert glsl.count("= textureQueryLod") == 2, "a query is inside ?:"
 
 
 def test_non_uniform_indices_merge_into_one_and_stay_marked():

@@ -1,10 +1,13 @@
-"""SPIRV-Cross writes a load where its value is used, unless it sees that the memory may change in between. Front ends
-keep such values in locals, so its blind spots show only once the optimizer has promoted those."""
+"""SPIRV-Cross writes a value's expression where the value is used, unless it sees that the result could differ there.
+Front ends keep such values in locals, so its blind spots show only once the optimizer has promoted those."""
+
+import re
 
 import numpy as np
 import pytest
 
-from harness import Address, Buffer, Image, check_translation, compile_glsl, legalize, run
+from harness import Address, Buffer, Image, check_translation, compile_glsl, legalize, output_of, run
+from harness.translator import SPIRV_CROSS
 
 ENV = "vulkan1.2"
 READS_AND_WRITES = {
@@ -92,3 +95,58 @@ def test_a_texel_that_a_callee_loads_keeps_its_value_past_a_write():
         imageStore(image, ivec2(1, 0), uvec4(old));
     }"""
     check_source(source, lambda module: run(module, {0: Image(np.full((1, 2, 1), 4), "r32ui")})[0].tolist())
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "data[i] = i % 4 == 2 ? sum : 0;",
+        "uint kept = 0; if (i % 4 == 2) kept = sum * 3; data[i] = kept;",
+        "bool is_large = sum > 1; data[i] = uint(i % 4 == 2 && is_large);",
+        "bool is_small = sum < 2; data[i] = uint(i % 4 != 2 || is_small);",
+    ],
+)
+def test_a_subgroup_operation_is_not_made_conditional(use):
+    source = f"""#version 460
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(local_size_x = 4) in;
+    layout(binding = 0) buffer Data {{ uint data[4]; }};
+    void main() {{ uint i = gl_LocalInvocationIndex, sum = subgroupAdd(1u); {use} }}"""
+    check_source(source, lambda module: run(module, {0: np.zeros(4, np.uint32)})[0].tolist())
+
+
+def translation(source, stage, *flags):
+    if not SPIRV_CROSS:
+        pytest.skip("spirv-cross is not installed")
+    output = legalize(compile_glsl(source, stage, ENV), *flags, env=ENV)
+    return output_of(SPIRV_CROSS, "-V", "-", input=output).decode()
+
+
+@pytest.mark.parametrize("value", ["texture(picture, uv).x", "dFdx(uv.x)", "slope(uv.x)"])
+def test_a_derivative_is_not_made_conditional(value):
+    """lavapipe takes derivatives in every lane whatever the branch, so the text is judged."""
+    source = f"""#version 460
+    layout(binding = 0) uniform sampler2D picture;
+    layout(location = 0) in vec2 uv;
+    layout(location = 0) out float color;
+    float slope(float x) {{ return dFdx(x); }}
+    void main() {{ float value = {value}; color = uv.x > 0.5 ? value : 0.0; }}"""
+    assert re.search(r"\? [\w.]+ : 0", translation(source, "frag", "-O", "--skip=inline"))
+
+
+@pytest.mark.parametrize(
+    ("storage", "call"),
+    [
+        ("rayPayloadEXT", "traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(0), 0, vec3(1), 1, 0)"),
+        ("callableDataEXT", "executeCallableEXT(0, 0)"),
+    ],
+)
+def test_a_payload_is_read_before_the_next_shader_call(storage, call):
+    source = f"""#version 460
+    #extension GL_EXT_ray_tracing : require
+    layout(binding = 0) uniform accelerationStructureEXT scene;
+    layout(binding = 1) buffer Data {{ float sum; }};
+    layout(location = 0) {storage} float payload;
+    void main() {{ {call}; float first = payload; {call}; sum = first + payload; }}"""
+    statements = translation(source, "rgen", "-O").split("main()")[1].split(";")
+    assert ["payload" in each for each in statements[:4]] == [False, True, False, True]

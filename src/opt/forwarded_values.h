@@ -1,0 +1,12 @@
+/* SPIRV-Cross forwards a value: it writes the expression where the value is used, unless it sees that the
+ * result could differ there. It overlooks two such cases:
+ *
+ *   old = p.x; p.x = 1; y = old;               p.x = 1; y = p.x;      a write to memory that it does not
+ * track sum = subgroupAdd(x); y = c ? sum : 0;     y = c ? subgroupAdd(x) : 0;       fewer invocations take
+ * part */
+#pragma once
+
+#include "opt/context.h"
+
+/* Gives the users of such a value a copy. It uses `marks`. */
+void copy_forwarded_values(pass_context *c, ir_function *function);
