@@ -6,11 +6,11 @@
 #include "transform/edits.h"
 
 /* What may become of a value that is forwarded, alone or within a value that is computed from it. */
-enum { MOVES_PAST_WRITE = 1, BECOMES_CONDITIONAL = 2 };
+enum { MOVES_PAST_WRITE = 1, BECOMES_CONDITIONAL = 2, LEAVES_BLOCK = 4 };
 
 /* A value's mark has those bits. Above them is one more than the number of writes that follow its last use in
  * the block. */
-enum { MOVE_BITS = 2, ALL_MOVES = (1 << MOVE_BITS) - 1 };
+enum { MOVE_BITS = 3, ALL_MOVES = (1 << MOVE_BITS) - 1 };
 
 static bool is_tracked(SpvStorageClass storage)
 {
@@ -46,11 +46,13 @@ static bool is_safe_to_forward(pass_context *c, ir_id callee, uint32_t depth)
 
 static unsigned harmful_moves(pass_context *c, const ir_inst *inst, uint32_t depth)
 {
-    const ir_module *m = c->m;
+    ir_module *m = c->m;
     if (inst->op == SpvOpFunctionCall)
         return is_safe_to_forward(c, ir_callee(inst), depth) ? 0 : ALL_MOVES;
     if (inst->op == SpvOpLoad)
         return is_tracked(ir_storage_at(m, ir_pointer(inst))) ? 0 : MOVES_PAST_WRITE;
+    if (ir_glsl_has(m, inst, IR_OP_INTERPOLATION))
+        return BECOMES_CONDITIONAL | LEAVES_BLOCK;
     grammar_class class = ir_class(inst);
     bool is_convergent = class == GRAMMAR_CLASS_GROUP || class == GRAMMAR_CLASS_DERIVATIVE ||
                          (class == GRAMMAR_CLASS_IMAGE && derivatives_are_implicit(m, inst));
@@ -86,8 +88,10 @@ static unsigned possible_moves(const pass_context *c, const ir_inst *inst, uint3
     if (!inst->id || (inst->op == SpvOpCopyObject && !ir_is_pointer(c->m, inst->type)))
         return 0;
     uint32_t mark = pass_mark(c, inst->id);
-    bool is_late = (mark && mark >> MOVE_BITS <= later_writes) || is_used_beyond_its_block(c->m, inst);
-    return (mark & ALL_MOVES) | (is_late ? MOVES_PAST_WRITE : 0);
+    unsigned moves = mark & ALL_MOVES;
+    if (is_used_beyond_its_block(c->m, inst))
+        return moves | LEAVES_BLOCK | MOVES_PAST_WRITE;
+    return mark && mark >> MOVE_BITS <= later_writes ? moves | MOVES_PAST_WRITE : moves;
 }
 
 static void note_use(pass_context *c, ir_id value, unsigned moves, uint32_t later_writes)
@@ -133,5 +137,5 @@ void copy_forwarded_values(pass_context *c, ir_function *function)
         writes = writes || may_write_untracked(c->m, inst);
     pass_clear_scratch(c);
     for (ir_block *block = function->last; block; block = block->prev)
-        copy_in_block(c, block, writes ? ALL_MOVES : BECOMES_CONDITIONAL);
+        copy_in_block(c, block, writes ? ALL_MOVES : ALL_MOVES & ~MOVES_PAST_WRITE);
 }

@@ -30,7 +30,13 @@ static void note_store(loop_stores *s, const ir_inst *store, ir_id pointer)
     }
 }
 
-/* Members that are taken out of the value are written in the same way. */
+/* These cost so little that SPIRV-Cross writes them, and so their operands, into a loop too. */
+static bool only_addresses(const ir_inst *inst)
+{
+    return inst->op == SpvOpCompositeExtract || inst->op == SpvOpVectorShuffle || inst->op == SpvOpLoad ||
+           ir_is_access_chain(inst);
+}
+
 static bool is_used_in_storing_loop(const loop_stores *s, const ir_inst *load, ir_id value, uint32_t depth)
 {
     enum { MOST_DEPTH = 8 };
@@ -46,7 +52,7 @@ static bool is_used_in_storing_loop(const loop_stores *s, const ir_inst *load, i
                 map_get(&s->stores, store_key(s->c->m, loop, 0)))
                 return true;
         }
-        if (user->op == SpvOpCompositeExtract && depth < MOST_DEPTH &&
+        if (only_addresses(user) && depth < MOST_DEPTH &&
             is_used_in_storing_loop(s, load, user->id, depth + 1))
             return true;
     }

@@ -1,18 +1,19 @@
 """SPIRV-Cross writes a value's expression where the value is used, unless it sees that the result could differ there.
 Front ends keep such values in locals, so its blind spots show only once the optimizer has promoted those."""
 
-import re
-
 import numpy as np
 import pytest
 
-from harness import Address, Buffer, Image, check_translation, compile_glsl, legalize, output_of, run
-from harness.translator import SPIRV_CROSS
+from harness import Address, Buffer, Image, compile_glsl, legalize, output_of, run
+from harness.translator import SPIRV_CROSS, translated
+
+pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
 
 ENV = "vulkan1.2"
 READS_AND_WRITES = {
     "buffer": ("data[at]", "data[data[0]] = 77;"),
     "private": ("kept[at]", "kept[data[0]] = 77;"),
+    "index of a table": ("uint[](3, 4, 6)[data[at + 1]]", "data[data[0] + 1] = 2;"),
     "pointer": ("first.value", "first.value = 77;"),
     "two pointers": ("first.value", "Node(uvec2(second)).value = 77;"),
     "pointer in a callee": ("value_of(first)", "first.value = 77;"),
@@ -34,14 +35,9 @@ WALKS = [
 
 
 def check_source(source, values_of):
-    def check_values(output):
-        assert values_of(output) == expected
-
     module = compile_glsl(source, "comp", ENV)
-    expected = values_of(module)
     output = legalize(module, "-O", "--skip=inline", env=ENV)
-    check_values(output)
-    check_translation(module, output, ENV, check_values)
+    assert values_of(module) == values_of(output) == values_of(translated(output, ENV))
 
 
 def check(body, change=""):
@@ -116,22 +112,25 @@ def test_a_subgroup_operation_is_not_made_conditional(use):
 
 
 def translation(source, stage, *flags):
-    if not SPIRV_CROSS:
-        pytest.skip("spirv-cross is not installed")
     output = legalize(compile_glsl(source, stage, ENV), *flags, env=ENV)
     return output_of(SPIRV_CROSS, "-V", "-", input=output).decode()
 
 
-@pytest.mark.parametrize("value", ["texture(picture, uv).x", "dFdx(uv.x)", "slope(uv.x)"])
-def test_a_derivative_is_not_made_conditional(value):
+@pytest.mark.parametrize("use", ["color = uv.x > 0.5 ? value : 0.0;", "if (uv.x > 0.5) color = value;"])
+@pytest.mark.parametrize(
+    "value", ["texture(picture, uv).x", "dFdx(uv.x)", "slope(uv.x)", "interpolateAtOffset(uv, uv).x"]
+)
+def test_a_derivative_is_not_made_conditional(value, use):
     """lavapipe takes derivatives in every lane whatever the branch, so the text is judged."""
     source = f"""#version 460
     layout(binding = 0) uniform sampler2D picture;
     layout(location = 0) in vec2 uv;
     layout(location = 0) out float color;
     float slope(float x) {{ return dFdx(x); }}
-    void main() {{ float value = {value}; color = uv.x > 0.5 ? value : 0.0; }}"""
-    assert re.search(r"\? [\w.]+ : 0", translation(source, "frag", "-O", "--skip=inline"))
+    void main() {{ float value = {value}; {use} }}"""
+    before, after = translation(source, "frag", "-O", "--skip=inline").split("main()")[1].split("> 0.5")
+    name = value.split("(")[0]
+    assert name in before and name not in after
 
 
 @pytest.mark.parametrize(
