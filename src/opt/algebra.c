@@ -265,12 +265,14 @@ static ir_id simplify_bitcast(pass_context *c, ir_inst *inst)
     if (inner->op != SpvOpBitcast)
         return 0;
     ir_id source = ir_type_of(c->m, ir_source(inner));
+    uint32_t from = opt_number_type(c, source).count, to = opt_number_type(c, inst->type).count;
     /* Between a pointer and a number, the widths need not agree. */
-    bool are_numbers = opt_number_type(c, source).count && opt_number_type(c, inner->type).count &&
-                       opt_number_type(c, inst->type).count;
+    bool are_numbers = from && to && opt_number_type(c, inner->type).count;
+    /* GLSL has few casts that regroup the bits. For the others SPIRV-Cross writes the bare operand. */
+    bool is_expressible = from == to || ir_is_kernel(c->m);
     bool is_same_pointer =
         source == inst->type && ir_is_pointer(c->m, source) && ir_is_pointer(c->m, inner->type);
-    return are_numbers || is_same_pointer ? same_bits(c, inst, ir_source(inner)) : 0;
+    return (are_numbers && is_expressible) || is_same_pointer ? same_bits(c, inst, ir_source(inner)) : 0;
 }
 
 ir_id opt_simplify_algebra(pass_context *c, ir_inst *inst)
