@@ -35,6 +35,17 @@ static void load_undefined_pointers(ir_module *m, ir_inst *inst)
     }
 }
 
+static void cast_addresses(ir_module *m, ir_inst *inst)
+{
+    if ((inst->op != SpvOpBitcast && inst->op != SpvOpConvertPtrToU) ||
+        ir_storage_at(m, ir_source(inst)) != SpvStorageClassPhysicalStorageBuffer)
+        return;
+    ir_builder b = ir_before(m, inst);
+    ir_id pointer = as_castable(&b, ir_source(inst));
+    if (pointer != ir_source(inst))
+        ir_set_operand(m, inst, IR_SOURCE, pointer);
+}
+
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
 {
     IR_EACH_USE(use, m, id)
@@ -200,8 +211,10 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         else if (last->op == SpvOpSwitch)
             make_selector_signed(c->m, last);
         IR_EACH(inst, &block->insts) {
-            if (has_physical_pointers)
+            if (has_physical_pointers) {
                 load_undefined_pointers(c->m, inst);
+                cast_addresses(c->m, inst);
+            }
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
         }
