@@ -14,6 +14,7 @@ from loops import random_loops
 from precisions import WORDS, random_precisions
 from programs import INVOCATIONS, SLICE, random_program
 from shaders import computed
+from widths import random_widths
 
 from harness import (
     Buffer,
@@ -107,6 +108,13 @@ def test_jumps(seed):
     words = np.random.default_rng(seed).integers(0, 99, 24).tolist()
     module = compile_glsl(random_jumps(seed), "comp", "vulkan1.1")
     check(module, seed, "vulkan1.1", lambda each: computed(each, words))
+
+
+@pytest.mark.parametrize("seed", sorted({*seeds(8), 24}))
+def test_widths(seed):
+    words = np.random.default_rng(seed).integers(0, 1 << 32, 24).tolist()
+    module = compile_glsl(random_widths(seed), "comp", "vulkan1.2")
+    check(module, seed, "vulkan1.2", lambda each: computed(each, words))
 
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, 20128}))
