@@ -183,7 +183,7 @@ static ir_id element_pointer(lowering *c, const elements *e, quantity index)
 
 static ir_id half_of(lowering *c, const elements *e, ir_id word, uint32_t index)
 {
-    return lv_extract(c, lv_cast_word(c, ir_type_vector(c->m, e->type, 2), word), index);
+    return lv_extract(c, lv_bitcast(c, ir_type_vector(c->m, e->type, 2), word), index);
 }
 
 ir_id elements_get(lowering *c, const elements *e, quantity index)

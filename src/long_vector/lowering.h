@@ -4,6 +4,7 @@
 #pragma once
 
 #include "target/settings.h"
+#include "transform/casts.h"
 
 enum {
     MAX_VECTOR_LENGTH = 16384,
@@ -90,7 +91,7 @@ static inline ir_id lv_with(lowering *c, SpvOp op, ir_id x, uint32_t literal)
 
 static inline ir_id lv_bitcast(lowering *c, ir_id type, ir_id x)
 {
-    return ir_type_of(c->m, x) == type ? x : lv_unary(c, SpvOpBitcast, type, x);
+    return cast_bits(&c->b, type, x);
 }
 
 static inline ir_id lv_extract(lowering *c, ir_id composite, uint32_t index)

@@ -1,14 +1,5 @@
 #include "long_vector/words.h"
 
-ir_id lv_cast_word(lowering *c, ir_id type, ir_id x)
-{
-    ir_id parts = type == c->u32 ? ir_type_of(c->m, x) : type;
-    const ir_inst *part = ir_def(c->m, ir_scalar_type(c->m, parts));
-    if (part->op == SpvOpTypeInt && ir_signedness(part) && ir_bit_width(part) < 32)
-        x = lv_bitcast(c, ir_type_int(c->m, 32, true), x);
-    return lv_bitcast(c, type, x);
-}
-
 void lv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words)
 {
     ir_id type = ir_type_of(c->m, scalars[0]);
@@ -26,7 +17,7 @@ void lv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words)
         ir_id group[4] = {0};
         for (uint32_t k = 0; k < per_word; k++)
             group[k] = i + k < count ? scalars[i + k] : ir_const_null(c->m, type);
-        *words++ = lv_cast_word(c, c->u32, lv_gather(c, group, per_word));
+        *words++ = lv_bitcast(c, c->u32, lv_gather(c, group, per_word));
     }
 }
 
@@ -45,7 +36,7 @@ void lv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_i
             scalars[i] = lv_unary(c, SpvOpSConvert, type, *words);
             break;
         }
-        ir_id group = lv_cast_word(c, ir_type_vector(c->m, type, per_word), *words++);
+        ir_id group = lv_bitcast(c, ir_type_vector(c->m, type, per_word), *words++);
         for (uint32_t k = 0; k < lv_min(per_word, count - i); k++)
             scalars[i + k] = lv_extract(c, group, k);
     }

@@ -3,9 +3,6 @@
 
 #include "long_vector/lowering.h"
 
-/* A bit cast from a word to its parts, or back. For GLSL, SPIRV-Cross takes signed parts only in a signed
- * word. */
-ir_id lv_cast_word(lowering *c, ir_id type, ir_id x);
 void lv_pack(lowering *c, const ir_id *scalars, uint32_t count, ir_id *words);
 void lv_unpack(lowering *c, ir_id type, const ir_id *words, uint32_t count, ir_id *scalars);
 /* Two f16 in a word, in a way that a driver does not undo where the word is unpacked again. */

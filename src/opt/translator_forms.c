@@ -4,6 +4,7 @@
 #include "opt/context.h"
 #include "opt/forwarded_values.h"
 #include "opt/loop_loads.h"
+#include "transform/casts.h"
 #include "transform/edits.h"
 #include "transform/equal_targets.h"
 #include "transform/mixed_precision.h"
@@ -35,15 +36,12 @@ static void load_undefined_pointers(ir_module *m, ir_inst *inst)
     }
 }
 
-static void cast_addresses(ir_module *m, ir_inst *inst)
+static void make_castable(ir_module *m, ir_inst *cast)
 {
-    if ((inst->op != SpvOpBitcast && inst->op != SpvOpConvertPtrToU) ||
-        ir_storage_at(m, ir_source(inst)) != SpvStorageClassPhysicalStorageBuffer)
-        return;
-    ir_builder b = ir_before(m, inst);
-    ir_id pointer = as_castable(&b, ir_source(inst));
-    if (pointer != ir_source(inst))
-        ir_set_operand(m, inst, IR_SOURCE, pointer);
+    ir_builder b = ir_before(m, cast);
+    ir_id value = as_castable(&b, ir_source(cast), cast->type);
+    if (value != ir_source(cast))
+        ir_set_operand(m, cast, IR_SOURCE, value);
 }
 
 static bool is_used_only_in(const ir_module *m, ir_id id, const ir_block *block)
@@ -211,10 +209,10 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         else if (last->op == SpvOpSwitch)
             make_selector_signed(c->m, last);
         IR_EACH(inst, &block->insts) {
-            if (has_physical_pointers) {
+            if (has_physical_pointers)
                 load_undefined_pointers(c->m, inst);
-                cast_addresses(c->m, inst);
-            }
+            if (inst->op == SpvOpBitcast || inst->op == SpvOpConvertPtrToU)
+                make_castable(c->m, inst);
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
         }

@@ -1,5 +1,7 @@
 #include "pointer/indices.h"
 
+#include "transform/casts.h"
+
 enum { LONGEST_VECTOR = 4 };
 
 uint32_t indices_in_type(const ir_module *m, ir_id type)
@@ -49,7 +51,7 @@ void indices_split(ir_builder *b, arena *a, ir_id value, u32_vec *indices)
             VEC_PUSH(a, indices, index_from_integer(b, scalar));
             continue;
         }
-        ir_id halves = IR_EMIT(b, SpvOpBitcast, packed_type(m, 2), scalar);
+        ir_id halves = cast_bits(b, packed_type(m, 2), scalar);
         VEC_PUSH(a, indices, unpack_word(b, halves, 0));
         VEC_PUSH(a, indices, unpack_word(b, halves, 1));
     }
@@ -61,9 +63,8 @@ ir_id indices_join(ir_builder *b, ir_id type, const ir_id *indices)
     ir_id scalar = ir_scalar_type(m, type), components[LONGEST_VECTOR] = {0};
     uint32_t count = ir_component_count(m, type);
     for (size_t i = 0; i < count; i++)
-        components[i] = ir_width(m, type) <= 32
-                            ? index_to_integer(b, scalar, indices[i])
-                            : IR_EMIT(b, SpvOpBitcast, scalar, pack_words(b, &indices[2 * i], 2));
+        components[i] = ir_width(m, type) <= 32 ? index_to_integer(b, scalar, indices[i])
+                                                : cast_bits(b, scalar, pack_words(b, &indices[2 * i], 2));
     return scalar == type ? components[0] : ir_emit(b, SpvOpCompositeConstruct, type, components, count);
 }
 

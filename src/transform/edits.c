@@ -61,13 +61,3 @@ void copy_for_users(ir_module *m, ir_inst *inst)
     else
         ir_set_operand(m, ir_def(m, copy), IR_SOURCE, inst->id);
 }
-
-ir_id as_castable(ir_builder *b, ir_id pointer)
-{
-    ir_module *m = b->m;
-    /* A runtime array decays to its address. */
-    if (!ir_is_access_chain(ir_def(m, pointer)) ||
-        ir_op_of(m, ir_pointee_of(m, pointer)) == SpvOpTypeRuntimeArray)
-        return pointer;
-    return IR_EMIT(b, SpvOpSelect, ir_type_of(m, pointer), ir_const_bool(m, true), pointer, pointer);
-}

@@ -12,9 +12,6 @@ void replace_value(ir_module *m, ir_inst *inst, ir_id value);
 /* Gives the users of `inst` a copy that is made directly after it. For that SPIRV-Cross declares a temporary,
  * rather than write the instruction's expression where it is used. */
 void copy_for_users(ir_module *m, ir_inst *inst);
-/* An equal physical pointer that may be cast. Given an access chain, SPIRV-Cross would write a cast of the
- * value there for Metal, and not of its address. */
-ir_id as_castable(ir_builder *b, ir_id pointer);
 /* ir_add_local, with the AliasedPointer that a variable needs if it holds physical pointers. */
 ir_id add_local(ir_module *m, ir_function *function, ir_id pointee);
 /* The same for a Private variable. */

@@ -1,8 +1,9 @@
 """GLSL has a function for only some bit casts, and SPIRV-Cross writes the bare operand for the others.
-So the optimizer must not make one of those out of two that GLSL has."""
+So the optimizer must not make one of those out of two that GLSL has, and splits those that it is given."""
 
 import numpy as np
 import pytest
+from shaders import computed, module
 
 from harness import compile_glsl, legalize, run
 from harness.translator import SPIRV_CROSS, translated
@@ -35,9 +36,45 @@ def test_a_chain_of_bit_casts_survives_translation(chain):
     layout(binding = 0) buffer Data {{ uvec2 pair; uint u; int i; float f, result; }};
     void main() {{ result = float({chain}); }}"""
 
-    def result_of(module):
-        return run(module, {0: np.full(6, 0xC1B2A394, np.uint32)})[0][5]
+    def result_of(shader):
+        return run(shader, {0: np.full(6, 0xC1B2A394, np.uint32)})[0][5]
 
-    module = compile_glsl(source, "comp", ENV)
-    output = legalize(module, "-O", env=ENV)
-    assert result_of(module) == result_of(output) == result_of(translated(output, ENV))
+    shader = compile_glsl(source, "comp", ENV)
+    output = legalize(shader, "-O", env=ENV)
+    assert result_of(shader) == result_of(output) == result_of(translated(output, ENV))
+
+
+@pytest.mark.parametrize(
+    ("whole", "part", "parts", "expected"),
+    [
+        ("%uint", "%char", "%char4", 0xFFFFFF94),
+        ("%int", "%uchar", "%uchar4", 0x94),
+        ("%float", "%char", "%char4", 0xFFFFFF94),
+        ("%uint", "%short", "%short2", 0xFFFFA394),
+    ],
+)
+def test_a_cast_that_glsl_lacks_is_split(whole, part, parts, expected):
+    """DXC writes the first of these for unpack_s8s32."""
+    widen = "OpUConvert" if part == "%uchar" else "OpSConvert"
+    shader = module(
+        f"""%whole = OpBitcast {whole} %x
+        %parts = OpBitcast {parts} %whole
+        %first = OpCompositeExtract {part} %parts 0
+        %wide = {widen} %uint %first
+        OpStore %p1 %wide
+        %doubled = OpIAdd {parts} %parts %parts
+        %back = OpBitcast {whole} %doubled
+        %word = OpBitcast %uint %back
+        OpStore %p2 %word""",
+        features="OpCapability Int8\nOpCapability Int16",
+        globals="""%char = OpTypeInt 8 1
+        %uchar = OpTypeInt 8 0
+        %short = OpTypeInt 16 1
+        %char4 = OpTypeVector %char 4
+        %uchar4 = OpTypeVector %uchar 4
+        %short2 = OpTypeVector %short 2""",
+    )
+    words = [0xC1B2A394, 0, 0, 0]
+    results = computed(translated(legalize(shader, "-O"), ENV), words)
+    assert results == computed(shader, words)
+    assert results[1] == expected

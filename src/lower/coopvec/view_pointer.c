@@ -2,7 +2,6 @@
 #include "lower/coopvec/view.h"
 
 #include "analysis/resources.h"
-#include "transform/edits.h"
 
 static uint32_t size_of(const ir_module *m, ir_id type)
 {
@@ -123,8 +122,7 @@ static ir_id with_far_part(lowering *c, const view *v, ir_id index, uint32_t siz
 
 static ir_id physical_element(lowering *c, const view *v, ir_id type, ir_id pointer, ir_id index)
 {
-    ir_id block =
-        lv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), as_castable(&c->b, pointer));
+    ir_id block = lv_bitcast(c, ir_type_pointer(c->m, v->storage, block_of(c, v, type)), pointer);
     return ir_access_chain(&c->b, block, WORDS(ir_const_u32(c->m, 0), index));
 }
 

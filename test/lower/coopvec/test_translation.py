@@ -34,6 +34,20 @@ def test_glsl_computes_the_same(name, flags):
     assert stored(run(output, shader.bindings)) == list(range(-10, 22, 2))
 
 
+@pytest.mark.parametrize("element", ["int64_t", "uint64_t", "double"])
+def test_glsl_splits_a_wide_element_into_words(element):
+    shader = Shader(1)
+    target, read = shader.memory(np.zeros(4, np.uint32))
+    shader.declarations.append(f"shared {element} s[2];")
+    shader.statements += [
+        f"for (int i = 0; i < 2; i++) s[i] = {element}(int64_t({shader.at_run_time(3)}) * (i - 5));",
+        f"coopvecNV<uint, 4> v; coopVecLoadNV(v, s, 0); coopVecStoreNV(v, {target}, 0);",
+    ]
+    output = translated(legalize(compile_glsl(shader.source())), "vulkan1.3")
+    stored = read(run(output, shader.bindings)).view(np.float64 if element == "double" else np.int64)
+    assert stored.tolist() == [-15, -12]
+
+
 @pytest.mark.parametrize("flags", [[], ["-O"]])
 def test_metal_casts_the_address_of_an_element_and_not_its_value(flags):
     shader, _ = doubling("f32", "physical")
