@@ -4,8 +4,9 @@
  * runtime array is spared, as it decays to its address. */
 static bool is_cast_as_value(const ir_module *m, ir_id value)
 {
-    return ir_storage_at(m, value) == SpvStorageClassPhysicalStorageBuffer &&
-           ir_is_access_chain(ir_def(m, value)) &&
+    const ir_inst *def = ir_def(m, value);
+    return (ir_is_access_chain(def) || ir_is_ptr_access_chain(def)) &&
+           ir_storage_at(m, value) == SpvStorageClassPhysicalStorageBuffer &&
            ir_op_of(m, ir_pointee_of(m, value)) != SpvOpTypeRuntimeArray;
 }
 
