@@ -4,6 +4,7 @@
 #include "opt/context.h"
 #include "opt/forwarded_values.h"
 #include "opt/loop_loads.h"
+#include "opt/physical_forms.h"
 #include "transform/casts.h"
 #include "transform/edits.h"
 #include "transform/equal_targets.h"
@@ -18,22 +19,6 @@ static void define_returned_value(pass_context *c, ir_inst *last)
     if (ir_op_of(c->m, ir_returned_value(last)) == SpvOpUndef && is_plain_type(c->m, type) &&
         !ir_is_pointer(c->m, type))
         ir_set_operand(c->m, last, IR_RETURNED_VALUE, ir_const_null(c->m, type));
-}
-
-/* Mesa refuses an access through OpUndef, even one that never runs. It takes a load of a local that is never
- * set. */
-static void load_undefined_pointers(ir_module *m, ir_inst *inst)
-{
-    if (inst->op == SpvOpPhi || inst->op == SpvOpSelect || ir_is_debug(m, inst))
-        return;
-    IR_EACH_ID_OPERAND(i, inst) {
-        const ir_inst *value = ir_def(m, inst->ops[i]);
-        if (value->op != SpvOpUndef || ir_storage_of(m, value->type) != SpvStorageClassPhysicalStorageBuffer)
-            continue;
-        ir_id local = add_local(m, ir_function_of(inst), value->type);
-        ir_builder b = ir_before(m, inst);
-        ir_set_operand(m, inst, i, ir_load(&b, local));
-    }
 }
 
 static void make_castable(ir_module *m, ir_inst *cast)
@@ -211,6 +196,8 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         IR_EACH(inst, &block->insts) {
             if (has_physical_pointers)
                 load_undefined_pointers(c->m, inst);
+            if (has_physical_pointers && ir_is_ptr_access_chain(inst))
+                name_subscripted_base(c->m, inst);
             if (inst->op == SpvOpBitcast || inst->op == SpvOpConvertPtrToU)
                 make_castable(c->m, inst);
             if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)

@@ -1,14 +1,11 @@
 """GLSL has a function for only some bit casts, and SPIRV-Cross writes the bare operand for the others.
-So the optimizer must not make one of those out of two that GLSL has, and splits those that it is given.
-For Metal, SPIRV-Cross misreads a cast of an access chain."""
-
-import re
+So the optimizer must not make one of those out of two that GLSL has, and splits those that it is given."""
 
 import numpy as np
 import pytest
 from shaders import computed, module
 
-from harness import Address, Buffer, compile_glsl, legalize, output_of, run
+from harness import compile_glsl, legalize, run
 from harness.translator import SPIRV_CROSS, translated
 
 pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
@@ -81,45 +78,3 @@ def test_a_cast_that_glsl_lacks_is_split(whole, part, parts, expected):
     results = computed(translated(legalize(shader, "-O"), ENV), words)
     assert results == computed(shader, words)
     assert results[1] == expected
-
-
-@pytest.mark.parametrize("chain", ["OpAccessChain %to_far %pair %u1", "OpPtrAccessChain %to_far %first %u1"])
-@pytest.mark.parametrize(
-    "cast",
-    [
-        "%cast = OpBitcast %to_far_float %loaded",
-        "%address = OpConvertPtrToU %ulong %loaded\n%cast = OpConvertUToPtr %to_far_float %address",
-    ],
-)
-def test_metal_casts_an_address_and_not_the_value_there(chain, cast):
-    """SPIRV-Cross is right while the pointer is kept in a local, which the optimizer removes."""
-    shader = module(
-        f"""%kept = OpVariable %to_kept Function
-        %halves = OpCompositeConstruct %uvec2 %x %y
-        %pair = OpBitcast %to_Pair %halves
-        %first = OpBitcast %to_far %halves
-        %second = {chain}
-        OpStore %kept %second
-        %loaded = OpLoad %to_far %kept
-        {cast}
-        OpStore %cast %one Aligned 4""",
-        features="OpCapability Int64\nOpCapability PhysicalStorageBufferAddresses",
-        addressing="PhysicalStorageBuffer64",
-        notes="""OpDecorate %to_far ArrayStride 4
-        OpDecorate %kept AliasedPointer
-        OpMemberDecorate %Pair 0 Offset 0
-        OpMemberDecorate %Pair 1 Offset 4""",
-        globals="""%ulong = OpTypeInt 64 0
-        %uvec2 = OpTypeVector %uint 2
-        %one = OpConstant %float 1
-        %Pair = OpTypeStruct %uint %uint
-        %to_Pair = OpTypePointer PhysicalStorageBuffer %Pair
-        %to_far = OpTypePointer PhysicalStorageBuffer %uint
-        %to_far_float = OpTypePointer PhysicalStorageBuffer %float
-        %to_kept = OpTypePointer Function %to_far""",
-    )
-    output = legalize(shader, "-O")
-    pair = Buffer(np.zeros(2, np.float32))
-    assert run(output, {0: Buffer([Address(pair)])})[pair].tolist() == [0, 1]
-    source = output_of(SPIRV_CROSS, "--msl", "--msl-version", "30000", "-", input=output).decode()
-    assert re.search(r"reinterpret_cast<device float\*>[^;]*&", source), source
