@@ -50,6 +50,21 @@ nesting *nesting_of(const ir_module *m, arena *a, const cfg *graph)
     return all;
 }
 
+static const ir_block *innermost_construct(const nesting *nest, const ir_block *block)
+{
+    return ir_is_loop_header(block) ? block : nest[block->index].header;
+}
+
+bool is_in_scope(const nesting *nest, const ir_block *there, const ir_block *here)
+{
+    if (nest[here->index].in_continue && innermost_loop(nest, here) == innermost_loop(nest, there))
+        return false;
+    const ir_block *scope = innermost_construct(nest, there), *around = innermost_construct(nest, here);
+    while (scope && around && around != scope)
+        around = nest[around->index].header;
+    return !scope || around;
+}
+
 bool only_branches(const ir_module *m, const ir_block *block)
 {
     const ir_inst *inst = block->insts.first;

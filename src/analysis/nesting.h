@@ -21,6 +21,10 @@ typedef struct {
 /* By `block->index`. */
 nesting *nesting_of(const ir_module *m, arena *a, const cfg *graph);
 
+/* Whether, in a language with braces, what the block `there` declares can be named in another block that it
+ * dominates. A continue construct counts as outside its loop's braces. */
+bool is_in_scope(const nesting *nest, const ir_block *there, const ir_block *here);
+
 /* Whether it holds nothing but an OpBranch and source positions. */
 bool only_branches(const ir_module *m, const ir_block *block);
 

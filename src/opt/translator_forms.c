@@ -6,6 +6,7 @@
 #include "opt/forwarded_values.h"
 #include "opt/loop_loads.h"
 #include "opt/physical_forms.h"
+#include "opt/ray_queries.h"
 #include "transform/casts.h"
 #include "transform/mixed_precision.h"
 #include "transform/rematerialize.h"
@@ -158,6 +159,8 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
         copy_forwarded_values(c, function);
     if (has_physical_pointers)
         keep_physical_pointers_in_scope(c, function);
+    if (ir_may_hold(c->m, SpvOpTypeRayQueryKHR))
+        keep_ray_queries_in_scope(c, function);
     order_loop_phis(c->m, function);
     separate_lifetime_stops(c->m, function);
 }

@@ -37,22 +37,10 @@ static ir_id load_through_local(pass_context *c, ir_inst *def, ir_inst *before)
     return value;
 }
 
-static const ir_block *innermost_construct(const nesting *nest, const ir_block *block)
-{
-    return ir_is_loop_header(block) ? block : nest[block->index].header;
-}
-
 static bool is_out_of_scope(const ir_module *m, const nesting *nest, const ir_inst *def, const ir_block *here)
 {
-    const ir_block *there = ir_block_of(def);
-    if (def->op == SpvOpPhi || ir_storage_of(m, def->type) != SpvStorageClassPhysicalStorageBuffer)
-        return false;
-    if (nest[here->index].in_continue && innermost_loop(nest, here) == innermost_loop(nest, there))
-        return true;
-    const ir_block *scope = innermost_construct(nest, there), *around = innermost_construct(nest, here);
-    while (scope && around && around != scope)
-        around = nest[around->index].header;
-    return scope && !around;
+    return def->op != SpvOpPhi && ir_storage_of(m, def->type) == SpvStorageClassPhysicalStorageBuffer &&
+           !is_in_scope(nest, ir_block_of(def), here);
 }
 
 /* Scopes count only if there is a `nest`. */

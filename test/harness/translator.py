@@ -11,7 +11,7 @@ SPIRV_CROSS = os.environ.get("SPIRV_CROSS") or shutil.which("spirv-cross")
 
 def translated(module: bytes, env: str, entry: str = "main") -> bytes:
     """A compute shader after `spirv-cross -V` and glslang. Its entry point is then `main`."""
-    source = output_of(SPIRV_CROSS, "-V", "--entry", entry, "-", input=module).decode()
+    source = output_of(SPIRV_CROSS, "-V", "--version", "460", "--entry", entry, "-", input=module).decode()
     return compile_glsl(source, "comp", env if env.startswith("vulkan") else "vulkan1.3")
 
 
