@@ -1,5 +1,6 @@
 """What the Vulkan layer adds to creating a shader module and its pipeline, on the test device and on AMD's compiler."""
 
+import functools
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from radv import Compiler
 from harness import compile_glsl, device
 from harness.connection import Connection, use_device
 from harness.layer import layer_environment
+from harness.reflection import interface_of
 
 NETWORKS = [
     Network("s8-32-32"),
@@ -29,8 +31,10 @@ Driver = Callable[[dict[str, str]], Timer]
 
 
 def radv(environment: dict[str, str]) -> Timer:
+    """Each interface is read once: that runs a program, which would leave the next round cold caches."""
     compiler = Compiler("navi21", environment=environment)
-    return lambda module: compiler.compile(module).seconds
+    interface = functools.cache(interface_of)
+    return lambda module: compiler.compile(module, interface=interface(distinct(module, 0))).seconds
 
 
 def test_device(environment: dict[str, str]) -> Timer:
@@ -61,11 +65,13 @@ def compare(driver: Driver, network: Network, rounds: int) -> list[str]:
     module = compile_glsl(network.source("coopvec"))
     lowered = lowered_by_layer(driver, module)
     layered, plain = driver(layer_environment()), driver({})
+    # The two processes take turns, since one that runs twice in a row is quicker the second time.
     times = [
-        (layered(distinct(module, number)), plain(lowered), layered(lowered)) for number in range(rounds)
+        (layered(distinct(module, number)), plain(lowered), layered(lowered), plain(lowered))
+        for number in range(rounds)
     ]
     lowering, passing = (
-        statistics.median(100 * (each[side] / each[1] - 1) for each in times) for side in (0, 2)
+        statistics.median(100 * (each[side] / each[side + 1] - 1) for each in times) for side in (0, 2)
     )
     own = duration(statistics.median(each[1] for each in times))
     return [network.title(), own, verdict(lowering, at_most=10), verdict(passing, at_most=1)]

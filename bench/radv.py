@@ -9,7 +9,7 @@ from measuring import Unavailable
 
 from harness import ROOT, output_of
 from harness.connection import Command, Connection
-from harness.reflection import interface_of
+from harness.reflection import Interface, interface_of
 
 FOLDER = ROOT / ".deps" / "radv"
 SUITE = "bookworm-backports"
@@ -61,11 +61,13 @@ class Compiler:
         self._timeout = timeout
         self._connection = Connection(self._environment, timeout)
 
-    def compile(self, module: bytes, *, with_listing: bool = False) -> Compiled:
+    def compile(
+        self, module: bytes, *, interface: Interface | None = None, with_listing: bool = False
+    ) -> Compiled:
         """Of the module's first entry point, a compute shader. Raises DeviceError past the time limit."""
         if not self._connection.alive:
             self._connection = Connection(self._environment, self._timeout)
-        interface = interface_of(module)
+        interface = interface or interface_of(module)
         layout = [word for place, kind in interface.descriptors.items() for word in (*place, *kind)]
         stage = module, interface.entry_points[0][1].encode()
         pipeline, nanoseconds, statistics, listing = self._connection.call(
