@@ -165,11 +165,22 @@ spvl_specialization all_values(copies *c, shader_code code, const VkSpecializati
     return values;
 }
 
-/* FNV-1a. */
+/* The shift brings the high bits down, which a product alone never does. */
+static uint64_t mix(uint64_t hash, uint64_t next)
+{
+    hash = (hash ^ next) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
-    uint64_t hash = seed ^ 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+    const uint8_t *at = bytes;
+    uint64_t hash = mix(mix(1, seed), size), next;
+    for (; size >= sizeof next; size -= sizeof next, at += sizeof next) {
+        memcpy(&next, at, sizeof next);
+        hash = mix(hash, next);
+    }
+    while (size--)
+        hash = mix(hash, *at++);
     return hash;
 }

@@ -108,7 +108,7 @@ static bool set_target(setting *s)
             s, s->text,
             "vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, spv1.0 to spv1.6, opencl1.2 to opencl2.2 "
             "(each also with 'embedded' after it), opengl4.0 to opengl4.5 or webgpu");
-    s->values.target = arena_printf(s->arena, "%s", s->text);
+    s->values.target = arena_copy_text(s->arena, s->text);
     s->values.passes.vulkan = api_version(s->text, "vulkan");
     s->values.passes.opencl = api_version(s->text, "opencl");
     s->values.passes.opengl = api_version(s->text, "opengl");
@@ -250,7 +250,7 @@ static void set_pass_option(setting *s, const pass *owner, const pass_option *fl
         refuse_value(s, s->text, expected);
     else
         VEC_PUSH(s->arena, &s->values.passes.given,
-                 (given_option){owner, flag, s->text ? arena_printf(s->arena, "%s", s->text) : NULL});
+                 (given_option){owner, flag, s->text ? arena_copy_text(s->arena, s->text) : NULL});
 }
 
 static bool add_in_order(setting *s, const char *name)

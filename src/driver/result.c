@@ -27,7 +27,7 @@ void spvl_result_destroy(spvl_result *result)
 
 const char *result_keep(spvl_result *result, const char *text)
 {
-    return text ? arena_printf(&result->arena, "%s", text) : NULL;
+    return text ? arena_copy_text(&result->arena, text) : NULL;
 }
 
 static void add_remark(spvl_result *result, spvl_severity severity, diag_remark remark)

@@ -147,7 +147,7 @@ validator_fault spirv_tools_validate(arena *a, const char *target, const validat
     spvValidatorOptionsDestroy(options);
     validator_fault fault = {0};
     if (status != SPV_SUCCESS) {
-        fault.message = arena_printf(a, "%s", message_of(c));
+        fault.message = arena_copy_text(a, message_of(c));
         fault.instruction = c->diagnostic ? c->diagnostic->position.index : 0;
     }
     end_call(a);

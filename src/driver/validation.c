@@ -45,7 +45,7 @@ static const ir_inst *nth_instruction(const ir_module *m, size_t n)
 
 char *fault_sentence(job *j, validator_fault fault)
 {
-    char *text = arena_printf(&j->result->arena, "%s", fault.message);
+    char *text = arena_copy_text(&j->result->arena, fault.message);
     char *appended = NULL;
     for (char *at = text; fault.instruction && (at = strstr(at, "\n  ")); at++)
         appended = at;

@@ -68,7 +68,7 @@ static const char *instruction_text(ir_module *m, const ir_inst *inst)
 static const char *string_at(ir_module *m, ir_id id)
 {
     const ir_inst *def = ir_def(m, id);
-    return def->op == SpvOpString ? arena_printf(m->diag->arena, "%s", ir_string(def, 0)) : NULL;
+    return def->op == SpvOpString ? arena_copy_text(m->diag->arena, ir_string(def, 0)) : NULL;
 }
 
 static void find_position(ir_module *m, const ir_inst *inst, diag_remark *remark)
@@ -96,10 +96,10 @@ static diag_remark describe(ir_module *m, const ir_inst *inst, const char *text)
     diag_remark remark = {.text = text};
     if (!inst)
         return remark;
-    remark.instruction = arena_printf(a, "%s", instruction_text(m, inst));
+    remark.instruction = arena_copy_text(a, instruction_text(m, inst));
     const ir_function *function = ir_function_of(inst);
     if (function && function->def)
-        remark.function = arena_printf(a, "%s", ir_id_text(m, function->def->id));
+        remark.function = arena_copy_text(a, ir_id_text(m, function->def->id));
     if (!ir_is_removed(inst))
         find_position(m, inst, &remark);
     return remark;

@@ -12,6 +12,8 @@ typedef struct {
 
 static uint64_t hash_decorations(const ir_module *m, const ir_inst *inst)
 {
+    if (!ir_first_annotation(m, inst->id))
+        return 0;
     /* The other types may be declared only once, however they are decorated. */
     bool may_repeat = !ir_is_type(inst) || inst->op == SpvOpTypeStruct || ir_is_array(m, inst->id) ||
                       ir_is_pointer(m, inst->id);

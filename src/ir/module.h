@@ -114,7 +114,8 @@ typedef struct {
     uint32_t value_capacity;
     u32_vec maybe_dead;
     map interned, capabilities;
-    map member_index; /* For the structs with many annotations: see ir/annotations.c. */
+    ir_id recent_u32s[67]; /* For ir_const_u32. The length is prime, since many are multiples of 4. */
+    map member_index;      /* For the structs with many annotations: see ir/annotations.c. */
     VEC(ir_inst *) indexed_members;
     bool interned_is_built, capabilities_are_current;
     uint64_t opcodes[8], decorations[8]; /* For ir_may_hold and ir_may_be_decorated. */

@@ -45,9 +45,20 @@ ir_id ir_const_bool(ir_module *m, bool value)
     return ir_intern(m, value ? SpvOpConstantTrue : SpvOpConstantFalse, ir_type_bool(m), NULL, 0);
 }
 
+static bool is_plain_u32_constant(const ir_module *m, ir_id id, uint32_t value)
+{
+    const ir_inst *constant = ir_def(m, id), *type = ir_def(m, constant->type);
+    return constant->op == SpvOpConstant && constant->ops[0] == value && type->op == SpvOpTypeInt &&
+           ir_width(m, type->id) == 32 && !ir_signedness(type) && !ir_first_annotation(m, id);
+}
+
+/* A lowering asks for the same few again and again. An edit may have changed the one that is remembered. */
 ir_id ir_const_u32(ir_module *m, uint32_t value)
 {
-    return ir_intern(m, SpvOpConstant, ir_type_u32(m), &value, 1);
+    ir_id *recent = &m->recent_u32s[value % COUNT_OF(m->recent_u32s)];
+    if (!is_plain_u32_constant(m, *recent, value))
+        *recent = ir_intern(m, SpvOpConstant, ir_type_u32(m), &value, 1);
+    return *recent;
 }
 
 ir_id ir_const_f32(ir_module *m, float value)

@@ -82,6 +82,11 @@ void *arena_copy(arena *a, const void *items, size_t count, size_t size)
     return count ? memcpy(copy, items, count * size) : copy;
 }
 
+char *arena_copy_text(arena *a, const char *text)
+{
+    return arena_copy(a, text, strlen(text) + 1, 1);
+}
+
 char *arena_vprintf(arena *a, const char *format, va_list args)
 {
     va_list again;

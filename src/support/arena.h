@@ -24,6 +24,7 @@ void arena_reset(arena *a);
 
 void *arena_alloc(arena *a, size_t count, size_t size);
 void *arena_copy(arena *a, const void *items, size_t count, size_t size);
+char *arena_copy_text(arena *a, const char *text);
 PRINTF_LIKE(2, 3) char *arena_printf(arena *a, const char *format, ...);
 PRINTF_LIKE(2, 0) char *arena_vprintf(arena *a, const char *format, va_list args);
 

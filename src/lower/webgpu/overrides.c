@@ -158,7 +158,7 @@ static void freeze(pass_context *c)
             continue;
         map_put(&c->arena, &listed, id, 1);
         const char *name = ir_name(m, inst->id);
-        name = name ? arena_printf(&m->arena, "%s", name) : NULL;
+        name = name ? arena_copy_text(&m->arena, name) : NULL;
         VEC_PUSH(&m->arena, &host_changes_of(m)->frozen,
                  (frozen_constant){id, name, value_text(m, inst), reasons[map_get(&frozen, id)]});
     }
