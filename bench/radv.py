@@ -76,3 +76,6 @@ class Compiler:
         self._connection.call(Command.DESTROY, pipeline)
         pairs = (line.split("=") for line in statistics.decode().splitlines())
         return Compiled(nanoseconds / 1e9, {name: int(value) for name, value in pairs}, listing.decode())
+
+    def close(self) -> None:
+        self._connection.close()
