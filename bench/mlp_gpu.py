@@ -38,6 +38,7 @@ INT8 = [
     Network("s8-123-72"),
     Network("s8-64-64-16", COLUMN),
     Network("s8-24-24-24", INFERENCING, physical=True),
+    Network("s8-25-25-25-25-25", COLUMN),
     Network("s8-45-27", TRAINING, transposed=True),
     Network("s8-128-100-16", INFERENCING, transposed=True),
 ]

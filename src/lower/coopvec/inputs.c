@@ -21,27 +21,70 @@ static ir_id input_value(lowering *c, const multiply *mul, const elements *input
     return cv_integer_field(c, word, quantity_emit(c, view_shift(c, index, 4)), format, mul->p.y.sum_type);
 }
 
-/* The `count` inputs from `first` on in one word, with zeros after them. */
+static bool is_zero_vector(lowering *c, ir_id vector)
+{
+    ir_id component = lv_is_vector(c->m, vector) ? lv_splat_value(c, vector) : 0;
+    uint64_t bits;
+    return component && ir_const_value(c->m, component, &bits) && !bits;
+}
+
+/* Then none of the values is negative. That says nothing of bytes that are packed in them. */
+static bool follows_relu(lowering *c, const multiply *mul)
+{
+    const ir_inst *def = ir_def(c->m, mul->input);
+    bool is_max = ir_is_glsl(c->m, def, GLSLstd450SMax) || ir_is_glsl(c->m, def, GLSLstd450FMax) ||
+                  ir_is_glsl(c->m, def, GLSLstd450NMax);
+    return is_max && !mul->p.packed_input->is_packed &&
+           (is_zero_vector(c, ir_ext_argument(def)) || is_zero_vector(c, ir_ext_second_argument(def)));
+}
+
+/* These three give the `count` inputs from `first` on in one word, with zeros after them. */
+
+/* A GPU meets the upper limit in the ReLU's own instruction. AMD's compiler would split that instruction
+ * again to join it to a shift of 16 or 24, so the word is shifted instead, a byte at a time. */
+static ir_id pack_integers_after_relu(lowering *c, const multiply *mul, const elements *input, quantity first,
+                                      uint32_t count)
+{
+    ir_id most = ir_const_u32(c->m, mul->p.packed_input->is_signed ? INT8_MAX : UINT8_MAX), word = 0;
+    for (uint32_t i = count; i--;) {
+        ir_id value = lv_to_u32(c, elements_get(c, input, quantity_plus(first, i)), true);
+        value = LV_GLSL(c, GLSLstd450SMin, c->u32, value, most);
+        word = word ? lv_binary(c, SpvOpBitwiseOr, c->u32, lv_with(c, SpvOpShiftLeftLogical, word, 8), value)
+                    : value;
+    }
+    return word;
+}
+
+static ir_id pack_converted(lowering *c, const multiply *mul, const elements *input, quantity first,
+                            uint32_t count)
+{
+    bool may_be_negative = mul->p.packed_input->is_signed && !follows_relu(c, mul);
+    ir_id word = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
+        if (may_be_negative)
+            value = lv_with(c, SpvOpBitwiseAnd, value, 0xff);
+        word = i ? lv_binary(c, SpvOpBitwiseOr, c->u32, word, lv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
+                 : value;
+    }
+    return word;
+}
+
 static ir_id packed_inputs(lowering *c, const multiply *mul, const elements *input, quantity first,
                            uint32_t count)
 {
     if (mul->p.packed_input->is_packed && count == 4)
         return input_word(c, input, first);
-    ir_id word = 0;
     if (ir_width(c->m, input->type) == 8 && mul->input_is_signed == mul->p.packed_input->is_signed) {
-        ir_id bytes[4] = {0};
+        ir_id bytes[4] = {0}, word = 0;
         for (uint32_t i = 0; i < count; i++)
             bytes[i] = elements_get(c, input, quantity_plus(first, i));
         lv_pack(c, bytes, count, &word);
         return word;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        ir_id value = input_value(c, mul, input, mul->p.packed_input, quantity_plus(first, i));
-        value = lv_with(c, SpvOpBitwiseAnd, value, 0xff);
-        word = i ? lv_binary(c, SpvOpBitwiseOr, c->u32, word, lv_with(c, SpvOpShiftLeftLogical, value, 8 * i))
-                 : value;
-    }
-    return word;
+    if (ir_op_of(c->m, input->type) == SpvOpTypeInt && follows_relu(c, mul))
+        return pack_integers_after_relu(c, mul, input, first, count);
+    return pack_converted(c, mul, input, first, count);
 }
 
 /* A long input that needs no rounding is read where it lies, unless the result could overwrite it there. */

@@ -75,6 +75,20 @@ void outputs_read_half_bias(lowering *c, const outputs *out, quantity first, uin
         bias[i / 2] = cv_convert_to_halves(c, wide + i, lv_min(count - i, 2));
 }
 
+/* Where the word is a sum of packed dot products, adds the last one again, here. A GPU then writes the sum
+ * to the register that keeps it, and needs no move. The first addition is left unused. */
+static ir_id with_last_term_here(lowering *c, ir_id word)
+{
+    const ir_inst *sum = ir_def(c->m, word);
+    if (sum->op != SpvOpIAdd)
+        return word;
+    const ir_inst *term = ir_def(c->m, ir_right(sum));
+    if (term->op != SpvOpSDot && term->op != SpvOpUDot && term->op != SpvOpSUDot)
+        return word;
+    ir_id again = ir_emit(&c->b, term->op, term->type, term->ops, term->count);
+    return lv_binary(c, SpvOpIAdd, c->u32, ir_left(sum), again);
+}
+
 /* Ends the loop, and makes plain values of the `count` words that each of its turns made. */
 static void collect(lowering *c, const elements *result, span *rows, const ir_id *block, uint32_t count)
 {
@@ -82,7 +96,7 @@ static void collect(lowering *c, const elements *result, span *rows, const ir_id
     elements all = elements_make(c, c->u32, quantity_fixed(turns * count), true);
     for (turn_tree t = turns_of(rows); turns_next(c, &t);)
         for (uint32_t i = 0; i < count; i++)
-            elements_set(c, &all, quantity_fixed(t.turn * count + i), block[i]);
+            elements_set(c, &all, quantity_fixed(t.turn * count + i), with_last_term_here(c, block[i]));
     span_leave_loop(c, rows);
     ir_id *words = ARENA_ARRAY(&c->scratch, ir_id, all.length.constant);
     for (uint32_t i = 0; i < all.length.constant; i++)

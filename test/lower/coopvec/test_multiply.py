@@ -68,6 +68,11 @@ class Layer:
     inputs: np.ndarray | None = None
     weights: np.ndarray | None = None
     sums_in_f16: bool = False  # Then the result need only be within the bound that the manual states.
+    may_fuse_store: bool = True
+    floor: int | None = None  # The input first goes through max(x, floor). F in `specialized` is for this.
+
+    def floored(self, inputs):
+        return inputs if self.floor is None else np.maximum(inputs, inputs.dtype.type(self.floor))
 
     def add_to(self, shader, rng, any_memory=False):
         """Returns a function that checks the results of a run."""
@@ -76,12 +81,12 @@ class Layer:
         packed = seen_as.endswith("p")
         length = -(-self.columns // 4) if packed else self.columns
         if packed:
-            inputs = rng.integers(0, 2**32, (count, length), np.uint32)
-            x = inputs.view(DTYPES[seen_as[:-1]])[:, : self.columns].astype(np.float64)
+            inputs = rng.integers(0, 2**32, (count, length), np.uint32).view(DTYPES[input_type])
+            x = self.floored(inputs).view(DTYPES[seen_as[:-1]])[:, : self.columns].astype(np.float64)
         else:
             inputs = random_numbers(rng, input_type, (count, length), seen_as[0] in "fe")
             inputs = inputs if self.inputs is None else self.inputs
-            x = interpret(inputs, seen_as)
+            x = interpret(self.floored(inputs), seen_as)
         weights = random_numbers(rng, weight_type, (self.rows, self.columns), True)
         weights = weights if self.weights is None else self.weights
         bias = random_numbers(rng, bias_type, self.rows, True)
@@ -127,13 +132,18 @@ class Layer:
         if self.has_bias:
             arguments += [biases, offset(bias_at), value("B", CODES[bias_type])]
         arguments += [rows, columns, value("L", self.layout, 0), value("T", self.transpose), offset(stride)]
+        activation = ""
+        if self.floor is not None:
+            floor = f"coopvecNV<{GLSL[input_type]}, length>({value('F', self.floor, 0)})"
+            activation = pick(rng, f"x = max(x, {floor});", f"x = max({floor}, x);")
         shader.statements += [
             f"{{ const int length = {f'({columns} + 3) / 4' if packed else columns};",
             f"coopvecNV<{GLSL[input_type]}, length> x;",
             f"coopvecNV<{GLSL[result_type]}, {rows}> y;",
             f"coopVecLoadNV(x, {source}, id * {input_stride});",
+            activation,
             f"coopVecMatMul{'Add' * self.has_bias}NV({', '.join(arguments)});",
-            pick(rng, "", "y = min(y, y);"),  # Or else the multiply does the store.
+            pick(rng, *[""] * self.may_fuse_store, "y = min(y, y);"),  # Or else the multiply does the store.
             f"coopVecStoreNV(y, {target}, id * {result_stride}); }}",
         ]
 
@@ -248,6 +258,38 @@ def test_integer_dot_products(numbers, expected):
     text = disassemble(check_layers(layers, "--allow=DotProduct"))
     assert expected in text
     assert "OpIMul %v4uint" not in text
+
+
+@pytest.mark.parametrize("input_type", ["s32", "s16", "f32", "f16"])
+def test_bytes_after_a_relu_are_not_masked(input_type):
+    layers = [Layer((input_type, name, name, "s32", "s32"), 3, 23, floor=0) for name in ("s8", "u8")]
+    text = disassemble(check_layers(layers, "--allow=DotProduct"))
+    assert not re.search(r"OpBitwiseAnd .* %uint_255$|SClamp", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("input_type", "seen_as", "floor", "specialized"),
+    [
+        ("s32", "s8", -9, ""),
+        ("f32", "s8", -9, ""),
+        ("s32", "s8", -9, "F"),
+        ("s32", "s8p", 0, ""),
+        ("u32", "s8", 0, ""),
+        ("s8", "u8", 0, ""),
+    ],
+)
+def test_bytes_after_another_maximum(input_type, seen_as, floor, specialized):
+    """The specialized floor is zero by default."""
+    types = (input_type, seen_as, "s8", "s32", "s32")
+    check_layers([Layer(types, 3, 23, floor=floor, specialized=specialized)], "--allow=DotProduct")
+
+
+@pytest.mark.parametrize("number", [4, 7, 8])
+def test_a_sum_ends_in_the_branch_that_keeps_it(number):
+    """A GPU's last dot product then writes the result's register, with no move."""
+    layer = Layer(COMBINATIONS[number], 14, 23, may_fuse_store=False)
+    blocks = disassemble(check_layers([layer], "--allow=DotProduct")).split("OpLabel")
+    assert sum(block.count("Dot %uint") == block.count("OpStore") == 4 for block in blocks) == 3
 
 
 @pytest.mark.parametrize(("number", "alignment"), [(0, 2), (4, 1), (3, 4)])
@@ -379,6 +421,7 @@ def test_random_layers(seed):
         types, rows, columns, *pick(rng, *orientations_for(types)), bool(rng.integers(2)), specialized
     )
     flags = pick(rng, [], ["-O"], ["--allow=DotProduct,Int64"], ["--coopvec-align=4"])
+    layer.floor = pick(rng, None, None, 0, 1)
     check_layers(
         [layer], *flags, seed=seed, any_memory=True, env=pick(rng, "vulkan1.1", "vulkan1.2", "vulkan1.3")
     )
