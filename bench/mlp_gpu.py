@@ -95,7 +95,7 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
 
 def targets_on(compiler: Compiler) -> dict[str, str]:
     halves, wide, default = (compile_each(compiler, F16, flags) for flags in (HALVES, CONTROLS, ()))
-    int8 = compile_each(compiler, INT8, DOT)
+    int8, int8_paired = (compile_each(compiler, INT8, flags) for flags in (DOT, DOT + INT64))
     e4m3_wide, e4m3_halves = (compile_each(compiler, E4M3, flags + INT64) for flags in (CONTROLS, HALVES))
     narrow_wide, narrow_halves = (compile_each(compiler, E4M3, flags) for flags in (CONTROLS, HALVES))
     compile_each(compiler, WIDE, CONTROLS)
@@ -106,10 +106,14 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
     def both(results: list[Result]) -> float:
         return max(each.per_product("vector", "scalar") for each in results)
 
+    def scalar(results: list[Result]) -> float:
+        return max(each.per_product("scalar") for each in results)
+
     registers = max(
         each[3].statistics["VGPRs"] / each[2].statistics["VGPRs"] for each in (halves, wide, default)
     )
-    everything = halves + wide + default + int8 + e4m3_wide + e4m3_halves + narrow_wide + narrow_halves
+    everything = halves + wide + default + int8 + int8_paired
+    everything += e4m3_wide + e4m3_halves + narrow_wide + narrow_halves
     spilling = sum(bool(each.spills or each.statistics["Scratch size"]) for each in everything)
     return {
         "f16 sums, geometric mean": verdict(statistics.geometric_mean(vector(halves)), at_most=0.65),
@@ -118,7 +122,8 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
             statistics.geometric_mean(vector(wide)), at_most=1.15
         ),
         "f32 sums without, geometric mean": f"{statistics.geometric_mean(vector(default)):.2f}",
-        "int8, worst": verdict(max(vector(int8)), at_most=0.35),
+        "int8, worst": verdict(max(vector(int8 + int8_paired)), at_most=0.35),
+        "int8, scalar, worst without Int64 and with it": f"{scalar(int8):.2f}, {scalar(int8_paired):.2f}",
         "E4M3 with Int64 and f32 sums, vector and scalar, worst": verdict(both(e4m3_wide), at_most=3.6),
         "E4M3 with Int64 and f16 sums, vector and scalar, worst": verdict(both(e4m3_halves), at_most=3),
         "the same two without Int64": f"{both(narrow_wide):.2f}, {both(narrow_halves):.2f}",

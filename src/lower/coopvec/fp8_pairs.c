@@ -1,5 +1,6 @@
 #include "lower/coopvec/fp8_pairs.h"
 
+#include "lower/coopvec/word_pairs.h"
 #include "spv-legalize-matrix.h"
 
 /* Bits of an f16. */
@@ -13,18 +14,9 @@ enum {
     E4M3_LARGEST = 0x5f00,
 };
 
-/* These two take an integer of 32 or 64 bits. */
-
-static ir_id shifted(lowering *c, SpvOp op, ir_id x, uint32_t bits)
-{
-    return lv_binary(c, op, ir_type_of(c->m, x), x, ir_const_u32(c->m, bits));
-}
-
 static ir_id in_each_half(lowering *c, SpvOp op, ir_id x, uint16_t half)
 {
-    ir_id type = ir_type_of(c->m, x);
-    uint64_t all = half * UINT64_C(0x0001000100010001) & ir_all_ones(ir_width(c->m, type));
-    return lv_binary(c, op, type, x, ir_const_bits(c->m, type, all));
+    return cv_in_each_word(c, op, x, half * 0x10001U);
 }
 
 /* E5M2 is the high byte of an f16. E4M3 with one more bit after its sign is an f16 of 1/256 its value,
@@ -34,22 +26,19 @@ static ir_id in_each_half(lowering *c, SpvOp op, ir_id x, uint16_t half)
 static ir_id widen_fp8(lowering *c, const number_format *format, ir_id bytes, bool is_odd)
 {
     if (format->code == SPVL_MATRIX_E5M2)
-        return in_each_half(c, SpvOpBitwiseAnd, is_odd ? bytes : shifted(c, SpvOpShiftLeftLogical, bytes, 8),
-                            0xff00);
-    ir_id halves = shifted(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, bytes, is_odd ? 1 : 7);
+        return in_each_half(c, SpvOpBitwiseAnd,
+                            is_odd ? bytes : cv_shifted(c, SpvOpShiftLeftLogical, bytes, 8), 0xff00);
+    ir_id halves =
+        cv_shifted(c, is_odd ? SpvOpShiftRightLogical : SpvOpShiftLeftLogical, bytes, is_odd ? 1 : 7);
     halves = in_each_half(c, SpvOpBitwiseAnd, halves, 0x7f80);
     ir_id signs = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, halves, 0x0080), 0x4000);
     return lv_binary(c, SpvOpIAdd, ir_type_of(c->m, bytes), halves, signs);
 }
 
-/* A GPU's scalar unit shifts and masks 64 bits in one instruction. */
 void cv_widen_fp8(lowering *c, const number_format *format, const ir_id *words, uint32_t count, ir_id *pairs)
 {
-    count = count > 1 && target_may_use(c->m, c->settings, SpvCapabilityInt64) ? 2 : 1;
-    if (count == 2)
-        ir_add_capability(c->m, SpvCapabilityInt64);
-    ir_id bytes;
-    lv_unpack(c, ir_type_int(c->m, 32 * count, false), words, 1, &bytes);
+    count = cv_words_at_once(c, count);
+    ir_id bytes = cv_join_words(c, words, count);
     for (uint32_t is_odd = 0; is_odd < 2; is_odd++) {
         ir_id halves = widen_fp8(c, format, bytes, is_odd), parts[2];
         lv_pack(c, &halves, 1, parts);
@@ -64,7 +53,7 @@ static ir_id nans_of(lowering *c, ir_id halves)
 {
     ir_id magnitudes = in_each_half(c, SpvOpBitwiseAnd, halves, EXPONENT | FRACTION);
     ir_id carries = in_each_half(c, SpvOpBitwiseAnd, in_each_half(c, SpvOpIAdd, magnitudes, FRACTION), SIGN);
-    return lv_binary(c, SpvOpISub, c->u32, carries, shifted(c, SpvOpShiftRightLogical, carries, 15));
+    return lv_binary(c, SpvOpISub, c->u32, carries, cv_shifted(c, SpvOpShiftRightLogical, carries, 15));
 }
 
 /* RoundEven(value / step) * step, where the step is E4M3's at that magnitude. Both products are exact in any

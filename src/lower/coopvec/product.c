@@ -132,6 +132,9 @@ static void recall_sums(lowering *c, kernel *k, const elements *kept)
 static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
 {
     const product *p = groups->p;
+    quantity columns = p->columns;
+    columns.constant -= p->early_inputs;
+    add_inputs(c, groups, columns, p->early_inputs);
     elements kept[MAX_GROUPS];
     for (uint32_t g = 0; g < count; g++) {
         uint32_t sums = 0;
@@ -140,7 +143,7 @@ static void add_inputs_in_loop(lowering *c, kernel *groups, uint32_t count)
         keep_sums(c, &groups[g], &kept[g]);
     }
     uint32_t inputs = product_turn(p, groups->format, groups->by_columns);
-    for (span s = span_over(p->columns, inputs, p->column_style); span_next(c, &s);) {
+    for (span s = span_over(columns, inputs, p->column_style); span_next(c, &s);) {
         for (uint32_t g = 0; g < count; g++) {
             recall_sums(c, &groups[g], &kept[g]);
             if (p->column_style == SPAN_ROLLED)

@@ -13,7 +13,8 @@ typedef struct {
     span_style input_style; /* Of converting the inputs. */
     /* Over columns, SPAN_LOOP reads the inputs from memory, and SPAN_ROLLED fetches them from registers. */
     span_style row_style, column_style;
-    uint32_t wide_block; /* The outputs whose weights fill a load by columns, or 0 for the usual block. */
+    uint32_t wide_block;   /* The outputs whose weights fill a load by columns, or 0 for the usual block. */
+    uint32_t early_inputs; /* So many of the last inputs are added ahead of a wide block's loop. */
     bool has_one_format;
     /* With bytes_arithmetic, x holds four inputs of this format to a word. */
     const number_format *packed_input;

@@ -13,6 +13,11 @@ static bool unpacks_integers(const product *p, const number_format *format)
     return p->arithmetic == &wide_arithmetic && !format->is_float;
 }
 
+static bool has_few_dot_products(const product *p)
+{
+    return p->packed_input && p->columns.constant <= FEW_INPUTS;
+}
+
 /* A tile fills a load, and the usual block covers it unless its numbers are bytes. Those take two tiles at
  * once, which share the cost of fetching a turn's inputs. */
 static uint32_t wide_block_for(const product *p, const number_format *format)
@@ -21,10 +26,11 @@ static uint32_t wide_block_for(const product *p, const number_format *format)
     bool is_fixed = !p->rows.id && !p->columns.id && !w->layout.id && w->by_columns.count == 1;
     if (!is_fixed || !w->by_columns.values[0] || unpacks_integers(p, format))
         return 0;
-    /* A loop over few inputs would add too much to their even fewer dot products. */
-    uint32_t least_columns = p->packed_input ? FEW_INPUTS + 1 : 4 * BAND_LINES;
-    if (p->columns.constant < least_columns || p->rows.constant <= 2 * ROW_GROUP)
+    if (p->columns.constant < 4 * BAND_LINES || p->rows.constant <= 2 * ROW_GROUP)
         return 0;
+    /* Straight code is quicker if it reads whole chunks. A wider block would be slow to compile. */
+    if (has_few_dot_products(p))
+        return p->rows.constant % LARGE_BLOCK ? 2 * CHUNK_BYTES : 0;
     if (!layout_is_optimal(w->layout.constant))
         return LOAD_BYTES / format->size;
     return format->size == 1 ? 2 * CHUNK_BYTES : 0;
@@ -43,6 +49,8 @@ void product_plan(const lowering *c, product *p, const cases *formats, ir_id unc
     /* With a copy of the code for each format, keep each small. */
     p->has_one_format = formats->count == 1;
     p->wide_block = p->has_one_format ? wide_block_for(p, number_format_of(formats->values[0])) : 0;
+    /* A dot product adds to the bias at no cost, but a loop would first move that to the sum's register. */
+    p->early_inputs = p->wide_block && has_few_dot_products(p) ? (p->columns.constant - 1) % 4 + 1 : 0;
     p->input_style = input_style(c, p, unconverted);
     if (p->has_one_format && p->input_style == SPAN_STRAIGHT)
         p->column_style = p->wide_block ? SPAN_ROLLED : SPAN_STRAIGHT;
@@ -72,6 +80,10 @@ uint32_t product_turn(const product *p, const number_format *format, bool by_col
 {
     if (!by_columns)
         return CHUNK_BYTES / format->size;
+    /* Beside the early inputs, a long turn is slow to compile if a last turn or block repeats its code. */
+    if (p->early_inputs &&
+        ((p->columns.constant - p->early_inputs) % (2 * BAND_LINES) || p->rows.constant > p->wide_block))
+        return BAND_LINES;
     bool is_long = p->column_style == SPAN_ROLLED && (format->size == 1 || p->columns.constant > FEW_INPUTS);
     return is_long ? 2 * BAND_LINES : BAND_LINES;
 }

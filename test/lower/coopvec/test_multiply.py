@@ -197,6 +197,8 @@ def test_each_type_combination(number):
         (3, 35, 17, COLUMN, "O", 16),
         (4, 135, 53, COLUMN, "", 32),
         (5, 37, 50, INFERENCING, "", 16),
+        (4, 29, 25, COLUMN, "", 16),
+        (5, 93, 24, INFERENCING, "", 8),
         (10, 32, 19, COLUMN, "", 16),
     ],
 )
@@ -205,6 +207,16 @@ def test_wide_blocks_by_columns(number, rows, columns, layout, specialized, turn
     layer = Layer(COMBINATIONS[number], rows, columns, layout, layout != COLUMN, specialized=specialized)
     blocks = disassemble(check_layers([layer], "--allow=DotProduct")).split("OpLabel")
     assert turn_loads in [block.count("OpLoad %v4uint") for block in blocks]
+
+
+@pytest.mark.parametrize("layout", [COLUMN, TRAINING])
+def test_bytes_by_columns_are_transposed_in_64_bits(layout):
+    """The last four rows or fewer are transposed alone. Every number of inputs is left over from a turn."""
+    shapes = [(25 + 2 * i, 16 + i) for i in range(8)] + [(32, 7), (75, 61)]
+    layers = [
+        Layer(COMBINATIONS[5 + i % 5], *each, layout, layout != COLUMN) for i, each in enumerate(shapes)
+    ]
+    assert "OpBitwiseXor %ulong" in disassemble(check_layers(layers, "--allow=DotProduct,Int64"))
 
 
 @pytest.mark.parametrize(("columns", "numbers_by_or"), [(72, 3), (64, 0)])
