@@ -1,5 +1,6 @@
 """RADV, Mesa's driver for AMD's GPUs, as a compiler. Told which GPU to assume, it needs none, and runs nothing."""
 
+import fcntl
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -37,6 +38,15 @@ def install() -> None:
         (work / "root").rename(FOLDER)
 
 
+def install_once() -> None:
+    """Of benchmarks that start together, one installs and the others wait."""
+    FOLDER.parent.mkdir(exist_ok=True)
+    with FOLDER.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not FOLDER.exists():
+            install()
+
+
 @dataclass(frozen=True)
 class Compiled:
     seconds: float
@@ -47,9 +57,7 @@ class Compiled:
 
 class Compiler:
     def __init__(self, family: str, timeout: float = 60, environment: dict[str, str] | None = None) -> None:
-        if not FOLDER.exists():
-            FOLDER.parent.mkdir(exist_ok=True)
-            install()
+        install_once()
         library = next(FOLDER.glob("usr/lib/*/libvulkan_radeon.so"))
         self._environment = {
             "VK_DRIVER_FILES": str(next(FOLDER.glob("usr/share/vulkan/icd.d/radeon_icd*.json"))),
