@@ -9,6 +9,7 @@ from shaders import check, computed, count, glsl, module, optimized
 from harness import assemble, check_translation, disassemble, legalize
 from harness.large_modules import SHAPES
 from harness.specializer import specialize
+from harness.translator import SPIRV_CROSS, translated
 
 INLINE = "--inline-entry-points-exhaustive"
 
@@ -47,6 +48,41 @@ def test_a_continue_in_a_decided_switch_survives_translation(options):
     (variant,) = specialize(binary, [{0: np.uint32(2)}], *options).variants
     check_values(variant)
     check_translation(binary, variant, "vulkan1.3", check_values)
+
+
+@pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+def test_a_continue_under_a_branch_with_equal_targets_survives_translation():
+    """SPIR-V 1.6 forbids such a branch, so it becomes a switch."""
+    binary = module("""
+                OpBranch %loop
+        %loop = OpLabel
+           %i = OpPhi %uint %u0 %entry %next %step
+        %more = OpULessThan %bool %i %u4
+                OpLoopMerge %done %step None
+                OpBranchConditional %more %body %done
+        %body = OpLabel
+                OpSelectionMerge %rest None
+                OpBranchConditional %more %both %both
+        %both = OpLabel
+       %skips = OpIEqual %bool %i %y
+                OpSelectionMerge %stay None
+                OpBranchConditional %skips %skip %stay
+        %skip = OpLabel
+                OpBranch %step
+        %stay = OpLabel
+                OpBranch %rest
+        %rest = OpLabel
+       %count = OpLoad %uint %p0
+     %counted = OpIAdd %uint %count %u1
+                OpStore %p0 %counted
+                OpBranch %step
+        %step = OpLabel
+        %next = OpIAdd %uint %i %u1
+                OpBranch %loop
+        %done = OpLabel""")
+    version_1_5 = binary[:5] + b"\5" + binary[6:]
+    output = legalize(version_1_5, "--spirv-version=1.6")
+    assert computed(output, [0, 2]) == computed(translated(output, "vulkan1.3"), [0, 2]) == [3, 2]
 
 
 def test_derivatives_and_subgroup_operations_stay_where_they_are():
