@@ -80,7 +80,7 @@ def test_a_continue_under_a_branch_with_equal_targets_survives_translation():
         %next = OpIAdd %uint %i %u1
                 OpBranch %loop
         %done = OpLabel""")
-    version_1_5 = binary[:5] + b"\5" + binary[6:]
+    version_1_5 = assemble(disassemble(binary), "spv1.5")
     output = legalize(version_1_5, "--spirv-version=1.6")
     assert computed(output, [0, 2]) == computed(translated(output, "vulkan1.3"), [0, 2]) == [3, 2]
 
