@@ -122,16 +122,19 @@ static bool keeps_halves(lowering *c, const multiply *mul, const elements *input
 
 static void round_pairs_to_e4m3(lowering *c, const elements *x, const elements *input)
 {
+    uint32_t length = x->length.constant, count = (length + 1) / 2;
+    ir_id *pairs = ARENA_ARRAY(&c->scratch, ir_id, count);
     for (span s = span_over(x->length, 2, SPAN_STRAIGHT); span_next(c, &s);) {
         ir_id halves[2];
         elements_get_block(c, input, &s, halves);
         if (s.count == 1)
             halves[1] = halves[0];
-        ir_id rounded = cv_round_pair_to_e4m3(c, lv_gather(c, halves, 2));
-        for (uint32_t i = 0; i < s.count; i++) {
-            ir_id half = lv_extract(c, rounded, i);
-            elements_set(c, x, quantity_plus(s.at, i), x->type == c->f32 ? lv_to_f32(c, half) : half);
-        }
+        pairs[s.at.constant / 2] = lv_gather(c, halves, 2);
+    }
+    cv_round_inputs_to_e4m3(c, pairs, count);
+    for (uint32_t i = 0; i < length; i++) {
+        ir_id half = lv_extract(c, pairs[i / 2], i % 2);
+        elements_set(c, x, quantity_fixed(i), x->type == c->f32 ? lv_to_f32(c, half) : half);
     }
 }
 

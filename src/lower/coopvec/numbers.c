@@ -46,7 +46,7 @@ ir_id cv_decode(lowering *c, const number_format *format, const ir_id *words, ui
     words += (size_t)group * format->size;
     if (number_is_fp8(format)) {
         ir_id pairs[4] = {0};
-        cv_widen_fp8(c, format, words, 1, pairs);
+        cv_widen_fp8(c, format, (word_span){words, 1}, false, pairs);
         return cv_decode_pairs(c, pairs);
     }
     if (format->code == SPVL_MATRIX_F16) {

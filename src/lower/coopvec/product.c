@@ -33,7 +33,7 @@ const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t
 {
     ir_id *pairs = &w->pairs[2 * (size_t)word];
     if (!*pairs)
-        cv_widen_fp8(c, k->format, &w->words[word], w->count - word, pairs);
+        cv_widen_fp8(c, k->format, (word_span){&w->words[word], w->count - word}, !k->by_columns, pairs);
     return pairs;
 }
 

@@ -360,6 +360,20 @@ def test_pairs_of_f16_round_to_e4m3(flag):
     assert re.search(r"OpExtInst %v2half %\w+ RoundEven", disassemble(lowered))
 
 
+@pytest.mark.parametrize("flag", ["--coopvec-sums=f16", "--allow=RoundingModeRTE,DenormPreserve"])
+def test_a_nan_in_any_e4m3_input_reaches_every_sum(flag):
+    """The last invocation has none."""
+    layers = []
+    for columns, transpose in (1, False), (7, False), (19, True):
+        inputs = np.ones((20, columns), np.float16)
+        inputs[np.arange(19), np.arange(19) % columns] = np.nan
+        weights = np.eye(10, columns, dtype=DTYPES["e4m3"])
+        layers.append(
+            Layer(COMBINATIONS[1], 10, columns, INFERENCING, transpose, inputs=inputs, weights=weights)
+        )
+    check_layers(layers, flag, invocations=20)
+
+
 @pytest.mark.parametrize("name", ["f16", "e4m3", "e5m2", "s8"])
 def test_nan_is_found_by_its_bits(name):
     """A device without float controls may fold OpIsNan away."""
@@ -421,6 +435,19 @@ def test_fp8_weights_widened_in_64_bits(result, flags):
             )
         )
     assert "OpBitwiseAnd %ulong" in disassemble(check_layers(layers, "--allow=Int64", *flags, invocations=1))
+
+
+@pytest.mark.parametrize("flags", [[], ["--coopvec-sums=f16"]])
+def test_a_nan_weight_spoils_only_its_own_sum(flags):
+    """A carry out of 0xFF would turn its neighbour, 448, into a NaN."""
+    codes = np.full((18, 16), 0x7E, np.uint8)
+    codes[np.arange(0, 18, 3), [0, 3, 6, 7, 9, 15]] = 0xFF
+    inputs, weights = np.full((1, 16), 1 / 64, np.float16), codes.view(DTYPES["e4m3"])
+    layers = [
+        Layer(COMBINATIONS[1], 18, 16, INFERENCING, transpose, inputs=inputs, weights=weights)
+        for transpose in (False, True)
+    ]
+    check_layers(layers, "--allow=Int64", *flags, invocations=1)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 3))
