@@ -14,36 +14,37 @@ static ir_id pair_type(lowering *c)
     return ir_type_vector(c->m, ir_type_float(c->m, 16), 2);
 }
 
-/* How far apart the two numbers of a pair are. */
-static uint32_t gap_of(const kernel *k)
+static uint32_t count_pairs(uint32_t numbers)
 {
-    return number_is_fp8(k->format) ? 2 : 1;
+    return (numbers + 1) / 2;
 }
 
-static uint32_t count_pairs(const kernel *k, uint32_t numbers)
+/* How far apart the two numbers of a pair are, in the word of weights that has number `at` of `count`. */
+static uint32_t gap_at(const kernel *k, uint32_t count, uint32_t at)
 {
-    uint32_t gap = gap_of(k);
-    return numbers / (2 * gap) * gap + lv_min(numbers % (2 * gap), gap);
+    return number_is_fp8(k->format) && count - at / 4 * 4 > 2 ? 2 : 1;
 }
 
-static uint32_t first_of_pair(const kernel *k, uint32_t pair)
+/* Which of `count` numbers a lane of a pair holds. It may be one past them. */
+static uint32_t number_in(const kernel *k, uint32_t count, uint32_t pair, uint32_t lane)
 {
-    return pair / gap_of(k) * 2 * gap_of(k) + pair % gap_of(k);
+    uint32_t gap = gap_at(k, count, 2 * pair);
+    return pair / gap * 2 * gap + pair % gap + lane * gap;
 }
 
-static uint32_t pair_holding(const kernel *k, uint32_t number)
-{
-    return number / (2 * gap_of(k)) * gap_of(k) + number % gap_of(k);
-}
+typedef struct {
+    uint32_t pair, lane;
+} pair_place;
 
-static uint32_t lane_holding(const kernel *k, uint32_t number)
+static pair_place place_of(const kernel *k, uint32_t count, uint32_t number)
 {
-    return number / gap_of(k) % 2;
+    uint32_t gap = gap_at(k, count, number);
+    return (pair_place){number / (2 * gap) * gap + number % gap, number / gap % 2};
 }
 
 static ir_id sum_type(lowering *c, const kernel *k, uint32_t *count)
 {
-    *count = k->by_columns ? count_pairs(k, k->outputs) : k->outputs;
+    *count = k->by_columns ? count_pairs(k->outputs) : k->outputs;
     return pair_type(c);
 }
 
@@ -56,9 +57,11 @@ static ir_id times(lowering *c, ir_id pair, uint32_t factor_bits)
 static ir_id gather_inputs(lowering *c, const kernel *k, quantity first, uint32_t count, uint32_t pair)
 {
     ir_id halves[2];
-    for (uint32_t i = 0, at = first_of_pair(k, pair); i < 2; i++, at += gap_of(k))
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t at = number_in(k, count, pair, i);
         halves[i] = at < count ? elements_get(c, &k->p->x, quantity_plus(first, at))
                                : ir_const_null(c->m, k->p->x.type);
+    }
     ir_id inputs = lv_gather(c, halves, 2);
     return k->format->code == SPVL_MATRIX_E4M3 ? times(c, inputs, F16_128) : inputs;
 }
@@ -68,7 +71,7 @@ static void pack_inputs(lowering *c, kernel *k)
 {
     if (k->p->column_style != SPAN_STRAIGHT)
         return;
-    uint32_t count = count_pairs(k, k->p->columns.constant);
+    uint32_t count = count_pairs(k->p->columns.constant);
     ir_id *pairs = ARENA_ARRAY(&c->scratch, ir_id, count);
     for (uint32_t i = 0; i < count; i++)
         pairs[i] = gather_inputs(c, k, quantity_fixed(0), k->p->columns.constant, i);
@@ -78,6 +81,17 @@ static void pack_inputs(lowering *c, kernel *k)
 static ir_id input_pair(lowering *c, const kernel *k, quantity first, uint32_t count, uint32_t pair)
 {
     return k->pairs ? k->pairs[first.constant / 2 + pair] : gather_inputs(c, k, first, count, pair);
+}
+
+/* Where `count` FP8 weights end with two in a word, moves the second to byte 2, so that they make one pair.
+ */
+static void pair_last_two(lowering *c, const kernel *k, weights *w, uint32_t count)
+{
+    if (!number_is_fp8(k->format) || count % 4 != 2)
+        return;
+    ir_id *word = &w->words[count / 4];
+    ir_id high = lv_with(c, SpvOpShiftLeftLogical, lv_with(c, SpvOpShiftRightLogical, *word, 8), 16);
+    *word = lv_binary(c, SpvOpBitwiseOr, c->u32, lv_with(c, SpvOpBitwiseAnd, *word, 0xffff), high);
 }
 
 static ir_id weight_bits(lowering *c, const kernel *k, weights *w, uint32_t pair)
@@ -93,11 +107,13 @@ static void multiply_add(lowering *c, kernel *k, uint32_t sum, ir_id bits, ir_id
 
 static void add_rows(lowering *c, kernel *k, quantity first, uint32_t count, weights *rows)
 {
-    for (uint32_t pair = 0; pair < count_pairs(k, count); pair++) {
+    for (uint32_t row = 0; row < k->outputs; row++)
+        pair_last_two(c, k, &rows[row], count);
+    for (uint32_t pair = 0; pair < count_pairs(count); pair++) {
         ir_id inputs = input_pair(c, k, first, count, pair);
         for (uint32_t row = 0; row < k->outputs; row++) {
             ir_id bits = weight_bits(c, k, &rows[row], pair);
-            if (first_of_pair(k, pair) + gap_of(k) >= count) /* What lies beyond a row may be NaN. */
+            if (number_in(k, count, pair, 1) >= count) /* What lies beyond a row may be NaN. */
                 bits = lv_with(c, SpvOpBitwiseAnd, bits, 0xffff);
             multiply_add(c, k, row, bits, inputs);
         }
@@ -112,9 +128,11 @@ static ir_id shuffle(lowering *c, ir_id a, ir_id b, uint32_t first, uint32_t sec
 static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, weights *columns)
 {
     for (uint32_t i = 0; i < count; i++) {
-        ir_id inputs = input_pair(c, k, first, count, pair_holding(k, i));
-        ir_id twice = shuffle(c, inputs, inputs, lane_holding(k, i), lane_holding(k, i));
-        for (uint32_t pair = 0; pair < count_pairs(k, k->outputs); pair++)
+        pair_place input = place_of(k, count, i);
+        ir_id inputs = input_pair(c, k, first, count, input.pair);
+        ir_id twice = shuffle(c, inputs, inputs, input.lane, input.lane);
+        pair_last_two(c, k, &columns[i], k->outputs);
+        for (uint32_t pair = 0; pair < count_pairs(k->outputs); pair++)
             multiply_add(c, k, pair, weight_bits(c, k, &columns[i], pair), twice);
     }
 }
@@ -122,9 +140,10 @@ static void add_columns(lowering *c, kernel *k, quantity first, uint32_t count, 
 /* Outputs `a` and `b` as a pair. */
 static ir_id totals(lowering *c, const kernel *k, uint32_t a, uint32_t b)
 {
-    if (k->by_columns)
-        return shuffle(c, k->sums[pair_holding(k, a)], k->sums[pair_holding(k, b)], lane_holding(k, a),
-                       2 + lane_holding(k, b));
+    if (k->by_columns) {
+        pair_place low = place_of(k, k->outputs, a), high = place_of(k, k->outputs, b);
+        return shuffle(c, k->sums[low.pair], k->sums[high.pair], low.lane, 2 + high.lane);
+    }
     ir_id halves[2];
     for (uint32_t i = 0; i < 2; i++) {
         ir_id low = lv_extract(c, k->sums[i ? b : a], 0);
