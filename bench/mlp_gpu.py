@@ -44,6 +44,9 @@ INT8 = [
 ]
 E4M3 = [
     Network("e4m3-24-24-24", INFERENCING),
+    Network("e4m3-26-26-26", INFERENCING),
+    Network("e4m3-27-24", INFERENCING, physical=True),
+    Network("e4m3-24-26", TRAINING, transposed=True, physical=True),
     Network("e4m3-32-32", INFERENCING),
     Network("e4m3-128-128", TRAINING, transposed=True),
 ]

@@ -83,7 +83,7 @@ static ir_id nans_among(lowering *c, const ir_id *pairs, uint32_t count)
 
 /* RoundEven(value / step) * step, where the step is E4M3's at that magnitude. Both products are exact in any
  * rounding mode. A device may flush an f16 subnormal, since that rounds to zero anyway. */
-static ir_id round_pair(lowering *c, ir_id pair, ir_id nans)
+static ir_id round_pair(lowering *c, ir_id pair, uint32_t doublings, ir_id nans)
 {
     ir_id type = ir_type_of(c->m, pair);
     ir_id least = ir_const_bits(c->m, type, SIGN | E4M3_LARGEST);
@@ -91,18 +91,20 @@ static ir_id round_pair(lowering *c, ir_id pair, ir_id nans)
     ir_id power =
         lv_bitcast(c, type, in_each_half(c, SpvOpBitwiseAnd, lv_bitcast(c, c->u32, clamped), EXPONENT));
     power = LV_GLSL(c, GLSLstd450FMax, type, power, ir_const_bits(c->m, type, E4M3_LEAST_NORMAL));
-    ir_id step = in_each_half(c, SpvOpISub, lv_bitcast(c, c->u32, power), 3 * BINADE);
-    ir_id inverse = lv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, 2 * ONE * 0x10001), step);
+    power = lv_bitcast(c, c->u32, power);
+    ir_id inverse =
+        lv_binary(c, SpvOpISub, c->u32, ir_const_u32(c->m, (2 * ONE + 3 * BINADE) * 0x10001U), power);
     ir_id steps = lv_binary(c, SpvOpFMul, type, clamped, lv_bitcast(c, type, inverse));
     steps = LV_GLSL(c, GLSLstd450RoundEven, type, steps);
+    ir_id step = lv_with(c, SpvOpIAdd, power, (doublings - 3) * BINADE * 0x10001U);
     if (nans)
         step = lv_binary(c, SpvOpBitwiseOr, c->u32, step, nans);
     return lv_binary(c, SpvOpFMul, type, steps, lv_bitcast(c, type, step));
 }
 
-void cv_round_inputs_to_e4m3(lowering *c, ir_id *pairs, uint32_t count)
+void cv_round_inputs_to_e4m3(lowering *c, ir_id *pairs, uint32_t count, uint32_t doublings)
 {
     ir_id nans = nans_among(c, pairs, count);
     for (uint32_t i = 0; i < count; i++)
-        pairs[i] = round_pair(c, pairs[i], i ? 0 : nans);
+        pairs[i] = round_pair(c, pairs[i], doublings, i ? 0 : nans);
 }

@@ -10,5 +10,6 @@
 void cv_widen_fp8(lowering *c, const number_format *format, word_span words, bool are_of_one_sum,
                   ir_id *pairs);
 /* Rounds and saturates all the inputs of a multiply, in vectors of two f16, as cv_interpret would. Any NaN
- * moves to the first pair, since it makes every sum NaN wherever it is. */
-void cv_round_inputs_to_e4m3(lowering *c, ir_id *pairs, uint32_t count);
+ * moves to the first pair, since it makes every sum NaN wherever it is. The results are doubled up to 7
+ * times, at no cost. */
+void cv_round_inputs_to_e4m3(lowering *c, ir_id *pairs, uint32_t count, uint32_t doublings);

@@ -1,13 +1,10 @@
 /* Sums in pairs of f16, for --coopvec-sums=f16: a GPU does both multiply-adds of a pair in one instruction.
  *
  * By rows, a pair holds two parts of one output's sum. By columns, it holds two outputs. A word of f16
- * weights is one pair. A word of FP8 weights is two, of its even bytes and of its odd ones. */
+ * weights is one pair. A word of FP8 weights is two, of its even bytes and of its odd ones, unless it has
+ * only one or two weights. */
 #include "lower/coopvec/kernel.h"
 #include "lower/coopvec/numbers.h"
-
-/* E4M3 weights are decoded to 1/256 of their value, and 256 times an input could overflow. So the inputs
- * make up for this much, and the finished sums for the rest. */
-enum { F16_128 = 0x5800, F16_2 = 0x4000 };
 
 static ir_id pair_type(lowering *c)
 {
@@ -48,9 +45,11 @@ static ir_id sum_type(lowering *c, const kernel *k, uint32_t *count)
     return pair_type(c);
 }
 
-static ir_id times(lowering *c, ir_id pair, uint32_t factor_bits)
+static ir_id doubled(lowering *c, ir_id pair, uint32_t times)
 {
-    return kernel_operation(c, SpvOpFMul, SpvOpNop, pair, ir_const_bits(c->m, pair_type(c), factor_bits));
+    enum { F16_ONE = 0x3c00, F16_BINADE = 0x0400 };
+    ir_id factor = ir_const_bits(c->m, pair_type(c), F16_ONE + times * F16_BINADE);
+    return kernel_operation(c, SpvOpFMul, SpvOpNop, pair, factor);
 }
 
 /* Of the `count` inputs from `first` on. One past them is zero. */
@@ -63,7 +62,8 @@ static ir_id gather_inputs(lowering *c, const kernel *k, quantity first, uint32_
                                : ir_const_null(c->m, k->p->x.type);
     }
     ir_id inputs = lv_gather(c, halves, 2);
-    return k->format->code == SPVL_MATRIX_E4M3 ? times(c, inputs, F16_128) : inputs;
+    bool needs_doubling = k->format->code == SPVL_MATRIX_E4M3 && !k->p->is_x_doubled;
+    return needs_doubling ? doubled(c, inputs, E4M3_INPUT_DOUBLINGS) : inputs;
 }
 
 /* A driver would pack them again in each turn. */
@@ -162,7 +162,7 @@ static void finish(lowering *c, const kernel *k, ir_id *words)
     for (uint32_t i = 0; i < k->outputs; i += 2) {
         ir_id pair = totals(c, k, i, lv_min(i + 1, k->outputs - 1));
         if (k->format->code == SPVL_MATRIX_E4M3)
-            pair = times(c, pair, F16_2);
+            pair = doubled(c, pair, 1);
         if (k->bias[i / 2])
             pair =
                 kernel_operation(c, SpvOpFAdd, SpvOpNop, pair, lv_bitcast(c, pair_type(c), k->bias[i / 2]));

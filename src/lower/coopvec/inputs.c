@@ -120,8 +120,9 @@ static bool keeps_halves(lowering *c, const multiply *mul, const elements *input
     return mul->p.column_style == SPAN_ROLLED && (is_unchanged || rounds_in_pairs(c, mul, input));
 }
 
-static void round_pairs_to_e4m3(lowering *c, const elements *x, const elements *input)
+static void round_pairs_to_e4m3(lowering *c, const product *p, const elements *input)
 {
+    const elements *x = &p->x;
     uint32_t length = x->length.constant, count = (length + 1) / 2;
     ir_id *pairs = ARENA_ARRAY(&c->scratch, ir_id, count);
     for (span s = span_over(x->length, 2, SPAN_STRAIGHT); span_next(c, &s);) {
@@ -131,7 +132,7 @@ static void round_pairs_to_e4m3(lowering *c, const elements *x, const elements *
             halves[1] = halves[0];
         pairs[s.at.constant / 2] = lv_gather(c, halves, 2);
     }
-    cv_round_inputs_to_e4m3(c, pairs, count);
+    cv_round_inputs_to_e4m3(c, pairs, count, p->is_x_doubled ? E4M3_INPUT_DOUBLINGS : 0);
     for (uint32_t i = 0; i < length; i++) {
         ir_id half = lv_extract(c, pairs[i / 2], i % 2);
         elements_set(c, x, quantity_fixed(i), x->type == c->f32 ? lv_to_f32(c, half) : half);
@@ -148,7 +149,7 @@ static void convert_to(lowering *c, const multiply *mul, const elements *input, 
             elements_set(c, &p->x, quantity_divide(c, s.at, 4), word);
         }
     } else if (rounds_in_pairs(c, mul, input)) {
-        round_pairs_to_e4m3(c, &p->x, input);
+        round_pairs_to_e4m3(c, p, input);
     } else {
         for (span s = span_over(p->columns, 1, style); span_next(c, &s);)
             elements_set(c, &p->x, s.at, input_value(c, mul, input, format, s.at));
@@ -169,6 +170,8 @@ void cv_convert_input(lowering *c, multiply *mul)
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
     ir_id type = keeps_halves(c, mul, &input) ? ir_type_float(c->m, 16) : p->y.sum_type;
     p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style == SPAN_LOOP);
+    p->is_x_doubled = p->arithmetic == &halves_arithmetic &&
+                      mul->matrix_formats.values[0] == SPVL_MATRIX_E4M3 && rounds_in_pairs(c, mul, &input);
     while (cases_next(c, &mul->input_formats))
         convert_to(c, mul, &input, number_format_of(mul->input_formats.value), style);
 }

@@ -13,6 +13,10 @@ enum {
     LOAD_BYTES = 64,             /* A GPU's compiler joins neighbouring loads of weights up to this size. */
 };
 
+/* E4M3 weights are decoded to 1/256 of their value, and 256 times an input could overflow f16. So with sums
+ * in f16 the inputs are doubled this often, and the finished sums once. */
+enum { E4M3_INPUT_DOUBLINGS = 7 };
+
 typedef struct {
     ir_id words[LOAD_BYTES / 4];
     uint32_t count;

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t wide_block;   /* The outputs whose weights fill a load by columns, or 0 for the usual block. */
     uint32_t early_inputs; /* So many of the last inputs are added ahead of a wide block's loop. */
     bool has_one_format;
+    bool is_x_doubled; /* E4M3_INPUT_DOUBLINGS times, as it was rounded. */
     /* With bytes_arithmetic, x holds four inputs of this format to a word. */
     const number_format *packed_input;
 } product;

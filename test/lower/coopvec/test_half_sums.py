@@ -42,6 +42,19 @@ def test_exact_sums_in_each_orientation(types):
     assert "OpDot" not in text
 
 
+@pytest.mark.parametrize("flags", [[], ["--allow=Int64"]])
+@pytest.mark.parametrize("types", TYPES[1:3], ids="-".join)
+def test_fp8_rows_and_columns_that_end_with_two_in_a_word(types, flags):
+    """With Int64 that word is widened alone in a length of 10, and with the word before it in 14."""
+    rng = np.random.default_rng(0)
+    layers = [
+        exact_layer(rng, types, rows, columns, *orientation)
+        for rows, columns in ((10, 14), (14, 18), (18, 10))
+        for orientation in orientations_for(types)[:2]
+    ]
+    check_layers(layers, HALVES, *flags)
+
+
 @pytest.mark.parametrize("seed", range(SEEDS or 4))
 def test_random_exact_sums(seed):
     rng = np.random.default_rng(seed)
