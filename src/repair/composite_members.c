@@ -25,7 +25,7 @@ static void convert(ir_module *m, ir_inst *inst)
     ir_builder b = ir_before(m, inst);
     if (inst->op == SpvOpCompositeExtract) {
         ir_id member = ir_emit(&b, SpvOpCompositeExtract, ir_extracted_type(m, inst), inst->ops, inst->count);
-        ir_replace(m, inst, coerce_value(&b, inst, member, inst->type));
+        ir_supersede(m, inst, coerce_value(&b, inst, member, inst->type));
         return;
     }
     for (uint32_t i = 0; i < inst->count; i++)
