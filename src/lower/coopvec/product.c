@@ -37,14 +37,13 @@ const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t
     return pairs;
 }
 
-/* Appends up to a chunk. A row's last one is read whole if a tile pads it, since three words take two loads.
- */
+/* Appends up to a chunk. A row's last one is read whole where a tile pads it. A part of one may take two
+ * loads, and through a physical pointer each size of load has an address of its own to work out. */
 static void read_weights(lowering *c, const kernel *k, quantity at, uint32_t size, weights *w)
 {
     quantity layout = k->p->w.layout;
     bool is_padded = !k->by_columns && !layout.id && layout_is_optimal(layout.constant);
-    view_read(c, &k->p->w.memory, at, is_padded && size > CHUNK_BYTES / 2 ? CHUNK_BYTES : size,
-              &w->words[w->count]);
+    view_read(c, &k->p->w.memory, at, is_padded ? CHUNK_BYTES : size, &w->words[w->count]);
     w->count += (size + 3) / 4;
 }
 
