@@ -18,11 +18,18 @@ static void begin_loop(lowering *c, span *s, ir_id start, ir_id end, uint32_t bl
     s->in_loop = true;
 }
 
+/* Signed, though no count is negative. With an unsigned test, lavapipe runs a small network up to a fifth
+ * slower on some processors. */
+static ir_id is_below(lowering *c, ir_id count, ir_id limit)
+{
+    return lv_binary(c, SpvOpSLessThan, c->boolean, count, limit);
+}
+
 void span_leave_loop(lowering *c, span *s)
 {
     ir_id next = lv_with(c, SpvOpIAdd, s->counter, 1);
     ir_loop_next(&c->b, s->counter, next);
-    ir_end_loop(&c->b, &s->loop, lv_binary(c, SpvOpULessThan, c->boolean, next, s->end));
+    ir_end_loop(&c->b, &s->loop, is_below(c, next, s->end));
     if (s->in_guard) {
         ir_end_arm(&c->b, &s->guard, 0);
         ir_end_choice(&c->b, &s->guard, 0);
@@ -40,7 +47,7 @@ static bool next_specialized(lowering *c, span *s)
     ir_id end = quantity_emit(c, is_tail ? s->length : blocks);
     s->in_guard = s->block > 1; /* Otherwise there is a turn, since no vector is empty. */
     if (s->in_guard)
-        ir_begin_if(&c->b, &s->guard, lv_binary(c, SpvOpULessThan, c->boolean, start, end));
+        ir_begin_if(&c->b, &s->guard, is_below(c, start, end));
     begin_loop(c, s, start, end, is_tail ? 1 : s->block);
     return true;
 }
@@ -86,8 +93,7 @@ static void begin_first_half(lowering *c, turn_tree *t)
     while (t->end - t->turn > 1) {
         uint32_t middle = (t->turn + t->end) / 2;
         turn_fork *fork = &t->forks[t->depth++];
-        ir_begin_if(&c->b, &fork->choice,
-                    lv_binary(c, SpvOpULessThan, c->boolean, t->counter, ir_const_u32(c->m, middle)));
+        ir_begin_if(&c->b, &fork->choice, is_below(c, t->counter, ir_const_u32(c->m, middle)));
         ir_set_operand(c->m, ir_merge_if(fork->choice.header, SpvOpSelectionMerge), IR_SELECTION_CONTROL,
                        SpvSelectionControlDontFlattenMask);
         fork->end = t->end;
