@@ -65,9 +65,8 @@ void cv_widen_fp8(lowering *c, const number_format *format, word_span words, boo
     }
 }
 
-/* Gives the bits of a NaN in each half where one of the pairs has a NaN, and otherwise zero. Only a NaN's
- * magnitude carries into the sign when a full fraction is added, and one less than that bit is a NaN again.
- */
+/* Gives a NaN in each half where one of the pairs has one, and otherwise zero. Only a NaN's magnitude carries
+ * into the sign when a full fraction is added, and one less than that bit is a NaN again. */
 static ir_id nans_among(lowering *c, const ir_id *pairs, uint32_t count)
 {
     ir_id carries = 0;
@@ -82,7 +81,8 @@ static ir_id nans_among(lowering *c, const ir_id *pairs, uint32_t count)
 }
 
 /* RoundEven(value / step) * step, where the step is E4M3's at that magnitude. Both products are exact in any
- * rounding mode. A device may flush an f16 subnormal, since that rounds to zero anyway. */
+ * rounding mode. A device may flush an f16 subnormal, since that rounds to zero anyway. `nans` is from
+ * nans_among, or 0. */
 static ir_id round_pair(lowering *c, ir_id pair, uint32_t doublings, ir_id nans)
 {
     ir_id type = ir_type_of(c->m, pair);

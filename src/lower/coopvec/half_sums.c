@@ -83,8 +83,7 @@ static ir_id input_pair(lowering *c, const kernel *k, quantity first, uint32_t c
     return k->pairs ? k->pairs[first.constant / 2 + pair] : gather_inputs(c, k, first, count, pair);
 }
 
-/* Where `count` FP8 weights end with two in a word, moves the second to byte 2, so that they make one pair.
- */
+/* If `count` FP8 weights end with two in a word, moves the second to byte 2, to make one pair of them. */
 static void pair_last_two(lowering *c, const kernel *k, weights *w, uint32_t count)
 {
     if (!number_is_fp8(k->format) || count % 4 != 2)

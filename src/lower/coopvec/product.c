@@ -38,11 +38,12 @@ const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t
 }
 
 /* Appends up to a chunk. A row's last one is read whole where a tile pads it. A part of one may take two
- * loads, and through a physical pointer each size of load has an address of its own to work out. */
+ * loads, and through a physical pointer each size of load has an address of its own to work out. A row of
+ * specialized length ends in single weights, which start no chunk. */
 static void read_weights(lowering *c, const kernel *k, quantity at, uint32_t size, weights *w)
 {
     quantity layout = k->p->w.layout;
-    bool is_padded = !k->by_columns && !layout.id && layout_is_optimal(layout.constant);
+    bool is_padded = !k->by_columns && !k->p->columns.id && !layout.id && layout_is_optimal(layout.constant);
     view_read(c, &k->p->w.memory, at, is_padded ? CHUNK_BYTES : size, &w->words[w->count]);
     w->count += (size + 3) / 4;
 }

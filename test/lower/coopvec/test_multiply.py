@@ -450,6 +450,16 @@ def test_a_nan_weight_spoils_only_its_own_sum(flags):
     check_layers(layers, "--allow=Int64", *flags, invocations=1)
 
 
+def test_a_specialized_row_ends_with_loads_of_single_weights():
+    """A whole chunk from such a weight on could pass the end of the matrix, which no value would show."""
+
+    def count_loads(layout):
+        layer = Layer(COMBINATIONS[0], 4, 7, layout, specialized="K")
+        return disassemble(check_layers([layer])).count("OpLoad")
+
+    assert count_loads(INFERENCING) <= count_loads(ROW)
+
+
 @pytest.mark.parametrize("seed", range(SEEDS or 3))
 def test_random_layers(seed):
     rng = np.random.default_rng(seed)
