@@ -13,6 +13,7 @@
 #include "long_vector/steps.h"
 #include "lower/coopvec/steps.h"
 #include "pointer/pointer.h"
+#include "transform/helper_invocations.h"
 
 /* The pass builds on long_vector/. Its own layers each use only those above them:
  *
@@ -70,7 +71,7 @@ static bool find_roots(pass_context *context, lowering *c)
     return true;
 }
 
-static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
+static bool prepare_memory(pass_context *context, lowering *c, const ir_inst_vec *insts)
 {
     VEC_EACH(i, insts) {
         c->coopvec->accumulates |= accumulates(insts->items[i]);
@@ -81,7 +82,7 @@ static bool prepare_memory(lowering *c, const ir_inst_vec *insts)
             return false;
     }
     if (c->coopvec->accumulates)
-        cv_track_helper_invocations(c);
+        c->coopvec->helper_flag = track_helper_invocations(context);
     return true;
 }
 
@@ -117,7 +118,7 @@ static void lower_module(pass_context *context, lowering *c)
     if (!lv_check_types(c) || !find_roots(context, c) || !lv_prepare(c))
         return;
     ir_inst_vec insts = lv_collect(c, accesses_memory);
-    if (prepare_memory(c, &insts) && lv_lower_all(c, insts, lower_instruction))
+    if (prepare_memory(context, c, &insts) && lv_lower_all(c, insts, lower_instruction))
         remove_declarations(c);
 }
 

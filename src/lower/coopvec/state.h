@@ -13,7 +13,7 @@ typedef struct coopvec_state {
     ir_inst *fused_store; /* For the next multiply to do: see fusion.c. */
     interner view_keys;   /* See view_pointer.c. */
     u32_vec view_variables;
-    ir_id helper_flag; /* See helper_invocations.c. */
+    ir_id helper_flag; /* See transform/helper_invocations.h. */
 } coopvec_state;
 
 /* alignment.c. The alignment of an offset or stride operand: the least among the constants that reach it, and

@@ -5,8 +5,6 @@
 
 /* workgroup.c: retypes the array that `c->inst` stores to, if the store can end inside one of its numbers. */
 bool cv_prepare_workgroup_store(lowering *c);
-/* helper_invocations.c: call it before any instruction is lowered, if the module accumulates. */
-void cv_track_helper_invocations(lowering *c);
 
 /* fusion.c: whether `c->inst`, a vector store, was left for the multiply that makes its value. */
 bool cv_fuse_store(lowering *c);
