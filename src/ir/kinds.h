@@ -37,6 +37,16 @@ static inline bool ir_is_compare_exchange(const ir_inst *inst)
     return inst->op == SpvOpAtomicCompareExchange || inst->op == SpvOpAtomicCompareExchangeWeak;
 }
 
+static inline bool ir_is_signed_extreme(const ir_inst *inst)
+{
+    return inst->op == SpvOpAtomicSMin || inst->op == SpvOpAtomicSMax;
+}
+
+static inline bool ir_is_unsigned_extreme(const ir_inst *inst)
+{
+    return inst->op == SpvOpAtomicUMin || inst->op == SpvOpAtomicUMax;
+}
+
 static inline bool ir_is_return(const ir_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;

@@ -27,6 +27,8 @@ IR_OPTIONAL_OPERAND(ir_load_mask, IR_LOAD_MASK, 1)
 IR_OPTIONAL_OPERAND(ir_store_mask, IR_STORE_MASK, 2) /* Of a store or a copy. */
 IR_OPERAND(ir_lifetime_size, IR_LIFETIME_SIZE, 1)
 IR_OPERAND(ir_array_member, IR_ARRAY_MEMBER, 1) /* Of an OpArrayLength. */
+IR_OPERAND(ir_atomic_scope, IR_ATOMIC_SCOPE, 1)
+IR_OPERAND(ir_atomic_semantics, IR_ATOMIC_SEMANTICS, 2)
 IR_OPERAND(ir_atomic_value, IR_ATOMIC_VALUE, 3)
 IR_OPERAND(ir_exchanged_value, IR_EXCHANGED_VALUE, 4) /* These two are of a compare-exchange. */
 IR_OPERAND(ir_comparator, IR_COMPARATOR, 5)

@@ -43,7 +43,7 @@ static bool is_plain_atomic(const ir_module *m, const ir_inst *atomic, access_en
     const ir_inst *type = ir_def(m, ir_pointee_of(m, ir_pointer(atomic)));
     if (type->op != SpvOpTypeInt || end.parent == SpvOpTypeVector)
         return false;
-    return ir_signedness(type) ? !is_unsigned_extreme(atomic) : !is_signed_extreme(atomic);
+    return ir_signedness(type) ? !ir_is_unsigned_extreme(atomic) : !ir_is_signed_extreme(atomic);
 }
 
 static bool copies_shared_memory(const ir_module *m, const ir_inst *access)

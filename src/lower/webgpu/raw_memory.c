@@ -135,14 +135,14 @@ static void choose_word(pass_context *c, raw_memory *r, const pointer_uses *deri
         r->is_atomic =
             r->is_atomic || ir_class(user) == GRAMMAR_CLASS_ATOMIC ||
             (user->op == SpvOpStore && holds_halves(c, ir_pointee_of(c->m, ir_pointer(user)), &seen));
-        if (!is_signed_extreme(user) && !is_unsigned_extreme(user))
+        if (!ir_is_signed_extreme(user) && !ir_is_unsigned_extreme(user))
             continue;
-        if (*compares && is_signed_extreme(*compares) != is_signed_extreme(user))
+        if (*compares && ir_is_signed_extreme(*compares) != ir_is_signed_extreme(user))
             no_form(c->m, user, "signed and unsigned atomic minima or maxima in one variable",
                     "give each kind a variable of its own");
         *compares = user;
     }
-    r->word = ir_type_int(c->m, 32, *compares && is_signed_extreme(*compares));
+    r->word = ir_type_int(c->m, 32, *compares && ir_is_signed_extreme(*compares));
 }
 
 static void rewrite_atomic(raw_memory *r, ir_inst *inst, raw_place place)

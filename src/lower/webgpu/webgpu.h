@@ -52,16 +52,6 @@ static inline bool is_atomic_write(const ir_inst *inst)
     return ir_class(inst) == GRAMMAR_CLASS_ATOMIC && inst->op != SpvOpAtomicLoad;
 }
 
-static inline bool is_signed_extreme(const ir_inst *atomic)
-{
-    return atomic->op == SpvOpAtomicSMin || atomic->op == SpvOpAtomicSMax;
-}
-
-static inline bool is_unsigned_extreme(const ir_inst *atomic)
-{
-    return atomic->op == SpvOpAtomicUMin || atomic->op == SpvOpAtomicUMax;
-}
-
 /* ---- Arithmetic on scalars and vectors alike */
 
 /* The type with `scalar` for its components. */

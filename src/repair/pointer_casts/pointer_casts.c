@@ -7,9 +7,11 @@
  *
  * A function that is passed a cast is cloned for the real type.
  * Leaves: physical and untyped pointers, whose casts are legal. */
+#include "repair/pointer_casts/extremes.h"
 #include "repair/pointer_casts/same_layout.h"
 #include "transform/clone.h"
 #include "transform/edits.h"
+#include "transform/helper_invocations.h"
 
 typedef struct {
     pass_context *c;
@@ -17,6 +19,8 @@ typedef struct {
     ir_inst_vec work;
     interner signatures; /* A function, the index of an argument, and its real type. */
     u32_vec variants;    /* The clone for each. */
+    bool has_added_loops;
+    ir_id helper_flag; /* For those loops. */
 } caster;
 
 static bool is_logical_cast(const ir_module *m, const ir_inst *inst)
@@ -99,9 +103,21 @@ static bool index_real(caster *k, ir_inst *chain, ir_id real)
     return true;
 }
 
-/* For a load, a store or an atomic. Only what moves bits can take a float for an integer. */
-static bool access_real(ir_module *m, ir_inst *access, ir_id real)
+/* The webgpu profile has its own way, since naga cannot read a compare-exchange. */
+static void keep_signedness(caster *k, ir_inst *access)
 {
+    if (k->c->settings->is_webgpu || !is_extreme_of_other_sign(k->c->m, access))
+        return;
+    if (!k->has_added_loops)
+        k->helper_flag = track_helper_invocations(k->c);
+    k->has_added_loops = true;
+    exchange_in_loop(k->c->m, access, k->helper_flag);
+}
+
+/* For a load, a store or an atomic. Only what moves bits can take a float for an integer. */
+static bool access_real(caster *k, ir_inst *access, ir_id real)
+{
+    ir_module *m = k->c->m;
     ir_id view = ir_pointee_of(m, ir_pointer(access)), type = ir_pointee_of(m, real);
     bool is_atomic = ir_class(access) == GRAMMAR_CLASS_ATOMIC;
     bool moves_bits =
@@ -117,13 +133,16 @@ static bool access_real(ir_module *m, ir_inst *access, ir_id real)
     for (uint32_t i = first; i < (is_atomic ? access->count : first + (access->op == SpvOpStore)); i++)
         if (!(ops[i] = reinterpret(&b, ops[i], type)))
             return false;
-    ir_id result = ir_emit(&b, (SpvOp)access->op, access->type ? type : 0, ops, access->count);
-    if (result && !(result = reinterpret(&b, result, view)))
-        return false;
-    if (result)
-        ir_supersede(m, access, result);
-    else
+    ir_id loaded = ir_emit(&b, (SpvOp)access->op, access->type ? type : 0, ops, access->count);
+    if (!loaded) {
         ir_remove(m, access);
+        return true;
+    }
+    ir_id result = reinterpret(&b, loaded, view);
+    if (!result)
+        return false;
+    ir_supersede(m, access, result);
+    keep_signedness(k, ir_def(m, loaded));
     return true;
 }
 
@@ -193,7 +212,7 @@ static bool use_real(caster *k, const ir_use *use, ir_id real)
     uint32_t index = (uint32_t)ir_use_index(use);
     if (user->op == SpvOpLoad || (user->op == SpvOpStore && index == IR_POINTER) ||
         ir_class(user) == GRAMMAR_CLASS_ATOMIC)
-        return access_real(m, user, real);
+        return access_real(k, user, real);
     if (ir_is_access_chain(user))
         return index_real(k, user, real);
     if (user->op == SpvOpPhi || user->op == SpvOpSelect)
