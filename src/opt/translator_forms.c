@@ -24,7 +24,11 @@ static void define_returned_value(pass_context *c, ir_inst *last)
 static void make_castable(ir_module *m, ir_inst *cast)
 {
     ir_builder b = ir_before(m, cast);
-    ir_id value = as_castable(&b, ir_source(cast), cast->type);
+    if (is_cast_in_steps(m, ir_type_of(m, ir_source(cast)), cast->type)) {
+        ir_supersede(m, cast, cast_bits(&b, cast->type, ir_source(cast)));
+        return;
+    }
+    ir_id value = as_castable(&b, ir_source(cast));
     if (value != ir_source(cast))
         ir_set_operand(m, cast, IR_SOURCE, value);
 }
@@ -134,14 +138,14 @@ static void avoid_translator_faults(pass_context *c, ir_function *function)
             merge_parallel_edges(c->m, &c->scratch, block);
         else if (last->op == SpvOpSwitch)
             make_selector_signed(c->m, last);
-        IR_EACH(inst, &block->insts) {
+        IR_EACH_SAFE(inst, &block->insts) {
             if (has_physical_pointers)
                 load_undefined_pointers(c->m, inst);
             if (has_physical_pointers && ir_is_ptr_access_chain(inst))
                 name_subscripted_base(c->m, inst);
             if (inst->op == SpvOpBitcast || inst->op == SpvOpConvertPtrToU)
                 make_castable(c->m, inst);
-            if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
+            else if (c->is_structured && ir_class(inst) == GRAMMAR_CLASS_ATOMIC)
                 repeat_chain(c, inst);
         }
     }

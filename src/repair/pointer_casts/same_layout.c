@@ -1,6 +1,7 @@
 #include "repair/pointer_casts/same_layout.h"
 
 #include "analysis/type_facts.h"
+#include "transform/casts.h"
 
 static uint32_t number_bits(const ir_module *m, ir_id type)
 {
@@ -80,7 +81,7 @@ ir_id reinterpret(ir_builder *b, ir_id value, ir_id type)
     if (own == type)
         return value;
     if (number_bits(m, own) && number_bits(m, type))
-        return IR_EMIT(b, SpvOpBitcast, type, value);
+        return cast_bits(b, type, value);
     uint32_t count = ir_member_count(m, type);
     if (!count || count != ir_member_count(m, own) || count_scalars(m, type) > UINT16_MAX)
         return 0;
