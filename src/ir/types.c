@@ -230,6 +230,13 @@ uint32_t ir_component_count(const ir_module *m, ir_id type)
     return ir_op_of(m, type) == SpvOpTypeVector ? ir_member_count(m, type) : 1;
 }
 
+uint32_t ir_number_bits(const ir_module *m, ir_id type)
+{
+    return ir_op_of(m, type) == SpvOpTypeCooperativeVectorNV
+               ? 0
+               : ir_width(m, type) * ir_component_count(m, type);
+}
+
 ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

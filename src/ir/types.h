@@ -70,6 +70,8 @@ bool ir_is_array(const ir_module *m, ir_id type);
 ir_id ir_without_arrays(const ir_module *m, ir_id type);
 /* Of an ordinary vector; 1 for any other type. */
 uint32_t ir_component_count(const ir_module *m, ir_id type);
+/* The bits in the whole of a number or of an ordinary vector of numbers. */
+uint32_t ir_number_bits(const ir_module *m, ir_id type);
 /* The type that literal indices lead to. */
 ir_id ir_type_at(const ir_module *m, ir_id type, const uint32_t *path, uint32_t count);
 /* The type that the indices of an OpCompositeExtract lead to, whichever it declares. */

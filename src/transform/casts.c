@@ -17,11 +17,6 @@ ir_id as_castable(ir_builder *b, ir_id value)
     return IR_EMIT(b, SpvOpSelect, ir_type_of(b->m, value), ir_const_bool(b->m, true), value, value);
 }
 
-static uint32_t bits_of(const ir_module *m, ir_id type)
-{
-    return ir_width(m, type) * ir_component_count(m, type);
-}
-
 static bool may_declare_integer(ir_module *m, uint32_t width)
 {
     return width == 32 || (width == 16 && ir_has_capability(m, SpvCapabilityInt16)) ||
@@ -40,7 +35,7 @@ static uint32_t number_count(const ir_module *m, ir_id type)
  * an integer of its components' signedness, and makes 64 bits only of 16-bit integers or unsigned words. */
 static ir_id type_for_packing(ir_module *m, ir_id number, ir_id vector)
 {
-    uint32_t bits = bits_of(m, vector), width = ir_width(m, vector);
+    uint32_t bits = ir_number_bits(m, vector), width = ir_width(m, vector);
     if (!may_declare_integer(m, bits))
         return 0;
     const ir_inst *part = ir_def(m, ir_scalar_type(m, vector));
@@ -57,7 +52,7 @@ static ir_id type_for_packing(ir_module *m, ir_id number, ir_id vector)
 /* Whether the cast is between a vector of four and one of two, whose halves can be cast. */
 static bool is_cast_by_halves(ir_module *m, ir_id from, ir_id to)
 {
-    uint32_t before = number_count(m, from), after = number_count(m, to), half = bits_of(m, to) / 2;
+    uint32_t before = number_count(m, from), after = number_count(m, to), half = ir_number_bits(m, to) / 2;
     return ((before == 4 && after == 2) || (before == 2 && after == 4)) && half >= 32 &&
            may_declare_integer(m, half);
 }
@@ -65,8 +60,8 @@ static bool is_cast_by_halves(ir_module *m, ir_id from, ir_id to)
 /* Whether the cast is between a 16-bit float and two bytes, and has no integer to go through. */
 static bool is_cast_doubled(ir_module *m, ir_id from, ir_id to)
 {
-    return number_count(m, from) * number_count(m, to) == 2 && bits_of(m, from) == 16 &&
-           bits_of(m, to) == 16 && !may_declare_integer(m, 16);
+    return number_count(m, from) * number_count(m, to) == 2 && ir_number_bits(m, from) == 16 &&
+           ir_number_bits(m, to) == 16 && !may_declare_integer(m, 16);
 }
 
 /* The type that a cast should go through, or 0. */
@@ -79,7 +74,7 @@ static ir_id type_between(ir_module *m, ir_id from, ir_id to)
         return type_for_packing(m, from, to);
     if (after == 1)
         return type_for_packing(m, to, from);
-    return bits_of(m, to) == 32 ? ir_type_u32(m) : 0;
+    return ir_number_bits(m, to) == 32 ? ir_type_u32(m) : 0;
 }
 
 bool is_cast_in_steps(ir_module *m, ir_id from, ir_id to)

@@ -14,6 +14,7 @@
 #include "analysis/wgsl_layout.h"
 #include "lower/webgpu/raw_memory.h"
 #include "lower/webgpu/webgpu.h"
+#include "transform/atomic_extremes.h"
 #include "transform/dead_code.h"
 #include "transform/retype.h"
 
@@ -40,10 +41,8 @@ static access_end end_of(pass_context *c, ir_id pointer)
 
 static bool is_plain_atomic(const ir_module *m, const ir_inst *atomic, access_end end)
 {
-    const ir_inst *type = ir_def(m, ir_pointee_of(m, ir_pointer(atomic)));
-    if (type->op != SpvOpTypeInt || end.parent == SpvOpTypeVector)
-        return false;
-    return ir_signedness(type) ? !ir_is_unsigned_extreme(atomic) : !ir_is_signed_extreme(atomic);
+    return ir_op_of(m, ir_pointee_of(m, ir_pointer(atomic))) == SpvOpTypeInt &&
+           end.parent != SpvOpTypeVector && !is_extreme_of_other_sign(m, atomic);
 }
 
 static bool copies_shared_memory(const ir_module *m, const ir_inst *access)

@@ -14,6 +14,7 @@
 #include "analysis/entry_points.h"
 #include "analysis/origin.h"
 #include "lower/webgpu/webgpu.h"
+#include "transform/atomic_extremes.h"
 
 static ir_id shared_atomic(ir_builder *b, SpvOp op, ir_id pointer, ir_id value)
 {
@@ -45,13 +46,10 @@ static ir_id new_value(ir_builder *b, const ir_inst *atomic, ir_id old)
     case SpvOpAtomicXor:
         return binary(b, SpvOpBitwiseXor, old, value);
     case SpvOpAtomicSMin:
-        return choose(b, binary(b, SpvOpSLessThan, value, old), value, old);
     case SpvOpAtomicUMin:
-        return choose(b, binary(b, SpvOpULessThan, value, old), value, old);
     case SpvOpAtomicSMax:
-        return choose(b, binary(b, SpvOpSLessThan, old, value), value, old);
     case SpvOpAtomicUMax:
-        return choose(b, binary(b, SpvOpULessThan, old, value), value, old);
+        return extreme_with(b, atomic, old);
     default: /* An exchange or a store. */
         return value;
     }

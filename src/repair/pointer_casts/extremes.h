@@ -13,6 +13,5 @@
 
 #include "ir/ir.h"
 
-bool is_extreme_of_other_sign(const ir_module *m, const ir_inst *inst);
 /* Replaces the atomic, and splits its block. `helper_flag` is from track_helper_invocations. */
 void exchange_in_loop(ir_module *m, ir_inst *atomic, ir_id helper_flag);

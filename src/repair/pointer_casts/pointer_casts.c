@@ -9,6 +9,7 @@
  * Leaves: physical and untyped pointers, whose casts are legal. */
 #include "repair/pointer_casts/extremes.h"
 #include "repair/pointer_casts/same_layout.h"
+#include "transform/atomic_extremes.h"
 #include "transform/clone.h"
 #include "transform/edits.h"
 #include "transform/helper_invocations.h"

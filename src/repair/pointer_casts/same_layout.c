@@ -3,13 +3,6 @@
 #include "analysis/type_facts.h"
 #include "transform/casts.h"
 
-static uint32_t number_bits(const ir_module *m, ir_id type)
-{
-    return ir_op_of(m, type) == SpvOpTypeCooperativeVectorNV
-               ? 0
-               : ir_width(m, type) * ir_component_count(m, type);
-}
-
 static const ir_inst *declared_position(const ir_module *m, ir_id type, uint32_t i)
 {
     return ir_op_of(m, type) == SpvOpTypeStruct ? ir_find_member_decoration(m, type, i, SpvDecorationOffset)
@@ -49,7 +42,7 @@ static bool member_lies_alike(type_sizes *sizes, ir_id real, ir_id view, uint32_
 bool has_same_layout(type_sizes *sizes, ir_id real, ir_id view)
 {
     const ir_module *m = sizes->m;
-    if (real == view || (number_bits(m, real) && number_bits(m, real) == number_bits(m, view)))
+    if (real == view || (ir_number_bits(m, real) && ir_number_bits(m, real) == ir_number_bits(m, view)))
         return true;
     uint32_t real_count = ir_member_count(m, real), count = ir_member_count(m, view);
     bool has_struct = ir_op_of(m, real) == SpvOpTypeStruct || ir_op_of(m, view) == SpvOpTypeStruct;
@@ -80,7 +73,7 @@ ir_id reinterpret(ir_builder *b, ir_id value, ir_id type)
     ir_id own = ir_type_of(m, value);
     if (own == type)
         return value;
-    if (number_bits(m, own) && number_bits(m, type))
+    if (ir_number_bits(m, own) && ir_number_bits(m, type))
         return cast_bits(b, type, value);
     uint32_t count = ir_member_count(m, type);
     if (!count || count != ir_member_count(m, own) || count_scalars(m, type) > UINT16_MAX)
