@@ -51,7 +51,8 @@ def parse(listing: str) -> tuple[list[Instruction], dict[str, int]]:
     """The instructions, and where each label is among them."""
     code: list[Instruction] = []
     labels = {}
-    for line in listing.splitlines():
+    lines = iter(listing.splitlines())
+    for line in lines:
         text = line.split(";")[0].strip()
         if text.endswith(":"):
             labels[text[:-1]] = len(code)
@@ -60,6 +61,7 @@ def parse(listing: str) -> tuple[list[Instruction], dict[str, int]]:
         elif text == "(invalid instruction)":  # LLVM cannot name a scalar load that reaches into vcc.
             if line.split("; ")[1].startswith("f4"):
                 code.append(Instruction("s_load", []))
+                next(lines)  # The load's second word, which LLVM takes for an instruction.
         elif text:
             name, _, operands = text.partition(" ")
             code.append(Instruction(name, operands.split(", ")))
