@@ -9,7 +9,7 @@ import numpy as np
 from measuring import duration, size, table, verdict
 from mlp_networks import COLUMN, INFERENCING, ROW, TRAINING, Network, padded
 
-from harness import Session, compile_glsl, device, legalize
+from harness import Session, compile_glsl, device
 
 ROUNDS = 15
 CREATIONS = 3
@@ -43,6 +43,7 @@ def generated_networks() -> list[Network]:
         Network("f16-128-128", TRAINING, transposed=True),
         Network("s8-32-32", COLUMN),
         Network("f16-32-32-32-4", ROW, specialized=True),
+        Network("e4m3-32-32", INFERENCING, matrix_format=2),
     ]
 
 
@@ -66,7 +67,7 @@ def compare(network: Network) -> tuple[float, list[str]]:
     """The median ratio of run times, and the table's row."""
     groups = min(max(PRODUCTS // sum(each.size for each in network.weights) // 64, 512), 8192)
     inputs = padded(network.random(network.kind.input, (64 * groups, network.widths[0]), 1))
-    modules = [legalize(compile_glsl(network.source("coopvec"))), compile_glsl(network.source("tuned"))]
+    modules = [network.lowered(), compile_glsl(network.source("tuned"))]
     bindings = [
         {
             0: inputs,

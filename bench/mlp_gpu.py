@@ -4,6 +4,7 @@ import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from measuring import duration, size, table, verdict
@@ -42,15 +43,19 @@ INT8 = [
     Network("s8-45-27", TRAINING, transposed=True),
     Network("s8-128-100-16", INFERENCING, transposed=True),
 ]
-E4M3 = [
-    Network("e4m3-24-24-24", INFERENCING),
-    Network("e4m3-26-26-26", INFERENCING),
-    Network("e4m3-27-24", INFERENCING, physical=True),
-    Network("e4m3-24-26", TRAINING, transposed=True, physical=True),
-    Network("e4m3-32-32", INFERENCING),
-    Network("e4m3-128-128", TRAINING, transposed=True),
-]
 WIDE = [Network(name, ROW) for name in ("f16-32-256-8", "f16-256-256-256", "f16-384-64", "f16-512-64")]
+
+
+def e4m3_networks(matrix_format: int) -> list[Network]:
+    network = partial(Network, matrix_format=matrix_format)
+    return [
+        network("e4m3-24-24-24", INFERENCING),
+        network("e4m3-26-26-26", INFERENCING),
+        network("e4m3-27-24", INFERENCING, physical=True),
+        network("e4m3-24-26", TRAINING, transposed=True, physical=True),
+        network("e4m3-32-32", INFERENCING),
+        network("e4m3-128-128", TRAINING, transposed=True),
+    ]
 
 
 @dataclass(frozen=True)
@@ -84,10 +89,12 @@ class Result:
 def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, ...]) -> list[Result]:
     results = []
     for network in networks:
-        module = legalize(compile_glsl(network.source("coopvec")), *flags)
+        module = network.lowered(*flags)
         compiled = compiler.compile(module, with_listing=True)
         products = sum(each.size for each in network.weights)
-        weight_bytes = sum(each.nbytes for each in network.weights)
+        weight_bytes = (
+            2 * products if network.matrix_format == 2 else sum(each.nbytes for each in network.weights)
+        )
         seconds = compiler.compile(module).seconds
         counts = executed(compiled.listing)
         results.append(Result(network.title(), counts, products, weight_bytes, compiled.statistics, seconds))
@@ -99,8 +106,14 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
 def targets_on(compiler: Compiler) -> dict[str, str]:
     halves, wide, default = (compile_each(compiler, F16, flags) for flags in (HALVES, CONTROLS, ()))
     int8, int8_paired = (compile_each(compiler, INT8, flags) for flags in (DOT, DOT + INT64))
-    e4m3_wide, e4m3_halves = (compile_each(compiler, E4M3, flags + INT64) for flags in (CONTROLS, HALVES))
-    narrow_wide, narrow_halves = (compile_each(compiler, E4M3, flags) for flags in (CONTROLS, HALVES))
+    e4m3 = {
+        way: [compile_each(compiler, e4m3_networks(version), sums + allowed) for sums in (CONTROLS, HALVES)]
+        for way, version, allowed in (
+            ("in format 2", 2, ()),
+            ("in format 1 with Int64", 1, INT64),
+            ("in format 1 without Int64", 1, ()),
+        )
+    }
     compile_each(compiler, WIDE, CONTROLS)
 
     def vector(results: list[Result]) -> list[float]:
@@ -116,7 +129,7 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
         each[3].statistics["VGPRs"] / each[2].statistics["VGPRs"] for each in (halves, wide, default)
     )
     everything = halves + wide + default + int8 + int8_paired
-    everything += e4m3_wide + e4m3_halves + narrow_wide + narrow_halves
+    everything += [each for by_sums in e4m3.values() for results in by_sums for each in results]
     spilling = sum(bool(each.spills or each.statistics["Scratch size"]) for each in everything)
     return {
         "f16 sums, geometric mean": verdict(statistics.geometric_mean(vector(halves)), at_most=0.65),
@@ -127,9 +140,11 @@ def targets_on(compiler: Compiler) -> dict[str, str]:
         "f32 sums without, geometric mean": f"{statistics.geometric_mean(vector(default)):.2f}",
         "int8, worst": verdict(max(vector(int8 + int8_paired)), at_most=0.35),
         "int8, scalar, worst without Int64 and with it": f"{scalar(int8):.2f}, {scalar(int8_paired):.2f}",
-        "E4M3 with Int64 and f32 sums, vector and scalar, worst": verdict(both(e4m3_wide), at_most=3.6),
-        "E4M3 with Int64 and f16 sums, vector and scalar, worst": verdict(both(e4m3_halves), at_most=3),
-        "the same two without Int64": f"{both(narrow_wide):.2f}, {both(narrow_halves):.2f}",
+        **{
+            f"E4M3 {way}, {sums} sums, vector and scalar, worst": verdict(both(results), at_most=target)
+            for way, by_sums in e4m3.items()
+            for sums, target, results in zip(("f32", "f16"), (3.6, 3), by_sums)
+        },
         "registers by pointer over by buffer": verdict(registers, at_most=1.1),
         "shaders with scratch or spills": str(spilling),
     }

@@ -48,6 +48,8 @@ NETWORKS: list[tuple[str, dict]] = [
     ("s8-128-128", {"layout": INFERENCING}),
     ("e4m3-32-32", {"layout": INFERENCING}),
     ("e4m3-128-128", {"layout": INFERENCING}),
+    ("e4m3-32-32", {"layout": INFERENCING, "matrix_format": 2}),
+    ("e4m3-128-128", {"layout": INFERENCING, "matrix_format": 2}),
 ]
 
 
@@ -95,8 +97,7 @@ def compare_network(name: str, options: dict) -> list[str]:
     ours, theirs = Network(name, **options), NativeNetwork(name, **options)
     inputs = padded(ours.random(ours.kind.input, (SAMPLES, ours.widths[0]), 1))
     native = timing_of(theirs, compile_glsl(theirs.source("coopvec")), inputs)
-    module = compile_glsl(ours.source("coopvec"))
-    lowered = [timing_of(ours, legalize(module, *flags), inputs) for flags in LOWERINGS.values()]
+    lowered = [timing_of(ours, ours.lowered(*flags), inputs) for flags in LOWERINGS.values()]
     difference = max(abs(each.outputs - native.outputs).max() for each in lowered) / abs(native.outputs).max()
     return [
         ours.title(),

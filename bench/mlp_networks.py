@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
-from harness import ROOT, SPV_COOPVEC_MATRIX, output_of
+from harness import ROOT, SPV_COOPVEC_MATRIX, compile_glsl, legalize, output_of
 
 LAYOUTS = ["row-major", "column-major", "inferencing-optimal", "training-optimal"]
 
@@ -88,9 +88,10 @@ class Network:
         specialized: bool = False,
         transposed: bool = False,
         physical: bool = False,
+        matrix_format: int = 1,
     ) -> None:
         self.name, self.layout, self.specialized = name, layout, specialized
-        self.transposed, self.physical = transposed, physical
+        self.transposed, self.physical, self.matrix_format = transposed, physical, matrix_format
         self.type, *widths = name.split("-")
         self.kind = KINDS[self.type]
         self.widths = [int(width) for width in widths]
@@ -112,8 +113,13 @@ class Network:
             "specialized": self.specialized,
             "transposed": self.transposed,
             "by pointer": self.physical,
+            "format 2": self.matrix_format == 2,
         }
         return ", ".join([self.name, *(note for note, applies in notes.items() if applies)])
+
+    def lowered(self, *flags: str) -> bytes:
+        module = compile_glsl(self.source("coopvec"))
+        return legalize(module, f"--coopvec-matrix-format={self.matrix_format}", *flags)
 
     def random(self, dtype: type, shape: tuple[int, ...], scale: float) -> np.ndarray:
         return (self.rng.standard_normal(shape) * (30 if self.type == "s8" else scale)).astype(dtype)
@@ -124,7 +130,8 @@ class Network:
     def lay_out(self, weights: np.ndarray) -> bytes:
         weights = weights.T if self.transposed else weights
         shape = ("--rows", weights.shape[0], "--columns", weights.shape[1])
-        target = f"{LAYOUTS[self.layout]}:{self.type}:{self.stride(weights)}"
+        layout = LAYOUTS[self.layout] + "-v2" * (self.matrix_format == 2)
+        target = f"{layout}:{self.type}:{self.stride(weights)}"
         formats = ("--from", f"row-major:{self.type}", "--to", target)
         return output_of(SPV_COOPVEC_MATRIX, *shape, *formats, "-", "-o", "-", input=weights.tobytes())
 

@@ -23,10 +23,11 @@ static uint64_t scaled(uint8_t value, uint8_t shift)
 /* One value of each enumeration is out of range. */
 static spvl_matrix_format format_of(format_bytes bytes)
 {
-    int type = bytes.type % 14;
-    return (spvl_matrix_format){(spvl_matrix_layout)(bytes.layout % 5),
-                                (spvl_matrix_type)(type < 12 ? type : SPVL_MATRIX_E4M3 + type - 12),
-                                (size_t)scaled(bytes.stride, bytes.stride_shift)};
+    int layout = bytes.layout % 7, type = bytes.type % 14;
+    return (spvl_matrix_format){
+        (spvl_matrix_layout)(layout < 5 ? layout : SPVL_MATRIX_INFERENCING_OPTIMAL_V2 + layout - 5),
+        (spvl_matrix_type)(type < 12 ? type : SPVL_MATRIX_E4M3 + type - 12),
+        (size_t)scaled(bytes.stride, bytes.stride_shift)};
 }
 
 typedef struct {

@@ -42,6 +42,7 @@ static flag rare_flag(uint32_t bits)
         {"legalize-hlsl", NULL},
         {"allow", "GroupNonUniformArithmetic,Int64,RoundingModeRTE,DenormPreserve"},
         {"avoid", "ReplicatedCompositesEXT"},
+        {"coopvec-matrix-format", "2"},
     };
     uint32_t number = (bits & RARE_FLAG_NUMBER) >> RARE_FLAG_SHIFT;
     return bits & HAS_RARE_FLAG ? flags[number % (sizeof flags / sizeof *flags)] : (flag){0};

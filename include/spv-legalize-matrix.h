@@ -14,15 +14,20 @@
 extern "C" {
 #endif
 
-/* Of the two optimal layouts. Matrices stored in them stay readable by every release with this version. */
+/* Of the optimal layouts that are the default. Matrices stored in any version stay readable by later
+ * releases. */
 #define SPVL_MATRIX_FORMAT_VERSION 1
 
-/* The values are those of VkCooperativeVectorMatrixLayoutNV. */
+/* The first four values are those of VkCooperativeVectorMatrixLayoutNV. */
 typedef enum spvl_matrix_layout {
     SPVL_MATRIX_ROW_MAJOR = 0,
     SPVL_MATRIX_COLUMN_MAJOR = 1,
     SPVL_MATRIX_INFERENCING_OPTIMAL = 2,
     SPVL_MATRIX_TRAINING_OPTIMAL = 3,
+    /* Format version 2, which stores FP8 as f16, for shaders lowered with coopvec-matrix-format=2. These are
+     * for the converter alone: such a shader still names layout 2 or 3. */
+    SPVL_MATRIX_INFERENCING_OPTIMAL_V2 = 0x202,
+    SPVL_MATRIX_TRAINING_OPTIMAL_V2 = 0x203,
 } spvl_matrix_layout;
 
 /* The values are those of VkComponentTypeKHR. */

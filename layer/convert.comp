@@ -13,7 +13,7 @@ layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]
 // As in convert_on_device.c. A line is a row, or a column in the column-major layout.
 struct Matrix {
     uvec2 address;
-    uint type, element_size;
+    uint type, element_size; // The size is as stored: format version 2 gives FP8 two bytes.
     uint by_columns, is_optimal;
     uint pitch; // The bytes of a line with its padding.
     uint size;
@@ -24,18 +24,18 @@ layout(push_constant) uniform Conversion {
     uint rows, columns;
 };
 
-const uint F16 = 0, F32 = 1, E4M3 = 1000491002;
+const uint F16 = 0, F32 = 1, E4M3 = 1000491002, E5M2 = 1000491003;
 const uint BAND_LINES = 4, CHUNK_BYTES = 16, TILE_BYTES = 64;
 
 struct Float {
     int fraction_bits, bias;
-    uint largest;
+    uint largest, sign;
 };
 
 Float float_of(uint type)
 {
-    return type == F16 ? Float(10, 15, 0x7bff) : type == F32 ? Float(23, 127, 0x7f7fffff)
-         : type == E4M3 ? Float(3, 7, 0x7e) : Float(2, 15, 0x7b);
+    return type == F16 ? Float(10, 15, 0x7bff, 0x8000) : type == F32 ? Float(23, 127, 0x7f7fffff, 0x80000000)
+         : type == E4M3 ? Float(3, 7, 0x7e, 0x80) : Float(2, 15, 0x7b, 0x80);
 }
 
 uint quiet_nan(Float format)
@@ -67,13 +67,28 @@ uint convert_magnitude(Float given, Float wanted, uint bits)
     return min(result, wanted.largest + 1);
 }
 
+uint convert_float(uint given_type, uint wanted_type, uint bits)
+{
+    Float given = float_of(given_type), wanted = float_of(wanted_type);
+    return convert_magnitude(given, wanted, bits & ~given.sign) | ((bits & given.sign) != 0 ? wanted.sign : 0);
+}
+
+bool is_widened(Matrix m)
+{
+    return (m.type == E4M3 || m.type == E5M2) && m.element_size == 2;
+}
+
 uint convert(uint bits)
 {
-    if (from.type == to.type)
+    if (from.type == to.type && from.element_size == to.element_size)
         return bits;
-    uint sign = 1u << (8 * from.element_size - 1);
-    return convert_magnitude(float_of(from.type), float_of(to.type), bits & ~sign) |
-           ((bits & sign) != 0 ? 1u << (8 * to.element_size - 1) : 0);
+    if (is_widened(from))
+        bits = from.type == E5M2 ? bits >> 8 : convert_float(F16, E4M3, bits);
+    if (from.type != to.type)
+        bits = convert_float(from.type, to.type, bits);
+    if (is_widened(to))
+        bits = to.type == E5M2 ? bits << 8 : convert_float(E4M3, F16, bits);
+    return bits;
 }
 
 uint read_element(uvec2 row_and_column)

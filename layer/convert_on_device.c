@@ -2,7 +2,7 @@
 #include "command_buffers.h"
 #include "matrices.h"
 
-enum { GROUP_BYTES = 64 * 4, MOST_GROUPS = 65535, CHUNK_BYTES = 16 };
+enum { GROUP_BYTES = 64 * 4, MOST_GROUPS = 65535, BAND_LINES = 4 };
 
 static const uint32_t converter_words[] = {
 #include "convert.inc"
@@ -54,12 +54,22 @@ static VkResult require_converter(layer_device *device)
     return result;
 }
 
+/* FP8 that is stored as f16. */
+static bool is_widened(const matrix *m)
+{
+    spvl_matrix_format f = m->format;
+    return (f.type == SPVL_MATRIX_E4M3 || f.type == SPVL_MATRIX_E5M2) &&
+           (f.layout == SPVL_MATRIX_INFERENCING_OPTIMAL_V2 || f.layout == SPVL_MATRIX_TRAINING_OPTIMAL_V2);
+}
+
 static struct pushed_matrix pushed(const VkConvertCooperativeVectorMatrixInfoNV *info, const matrix *m,
                                    VkDeviceAddress address)
 {
     bool by_columns = m->format.layout == SPVL_MATRIX_COLUMN_MAJOR;
-    size_t pitch = is_optimal(m) ? (m->line_size + CHUNK_BYTES - 1) / CHUNK_BYTES * CHUNK_BYTES : m->pitch;
-    uint32_t element_size = (uint32_t)m->line_size / (by_columns ? info->numRows : info->numColumns);
+    size_t pitch =
+        is_optimal(m) ? m->size / BAND_LINES / ((m->lines + BAND_LINES - 1) / BAND_LINES) : m->pitch;
+    uint32_t element_size =
+        is_widened(m) ? 2 : (uint32_t)m->line_size / (by_columns ? info->numRows : info->numColumns);
     return (struct pushed_matrix){address,       m->format.type,  element_size,     by_columns,
                                   is_optimal(m), (uint32_t)pitch, (uint32_t)m->size};
 }

@@ -7,6 +7,16 @@
 
 typedef VkConvertCooperativeVectorMatrixInfoNV conversion;
 
+static spvl_matrix_layout layout_for(const layer_device *device, VkCooperativeVectorMatrixLayoutNV layout)
+{
+    bool is_version_2 = device->instance->settings.is_format_version_2;
+    if (is_version_2 && layout == VK_COOPERATIVE_VECTOR_MATRIX_LAYOUT_INFERENCING_OPTIMAL_NV)
+        return SPVL_MATRIX_INFERENCING_OPTIMAL_V2;
+    if (is_version_2 && layout == VK_COOPERATIVE_VECTOR_MATRIX_LAYOUT_TRAINING_OPTIMAL_NV)
+        return SPVL_MATRIX_TRAINING_OPTIMAL_V2;
+    return (spvl_matrix_layout)layout;
+}
+
 static bool describe(const conversion *info, spvl_matrix_format format, matrix *m, spvl_matrix_error *error)
 {
     bool by_columns = format.layout == SPVL_MATRIX_COLUMN_MAJOR;
@@ -23,9 +33,10 @@ static bool describe(const conversion *info, spvl_matrix_format format, matrix *
     return true;
 }
 
-static bool describe_destination(const conversion *info, matrix *to, spvl_matrix_error *error)
+static bool describe_destination(const layer_device *device, const conversion *info, matrix *to,
+                                 spvl_matrix_error *error)
 {
-    spvl_matrix_format format = {(spvl_matrix_layout)info->dstLayout,
+    spvl_matrix_format format = {layout_for(device, info->dstLayout),
                                  (spvl_matrix_type)info->dstComponentType, info->dstStride};
     return describe(info, format, to, error);
 }
@@ -37,11 +48,11 @@ static void report(const layer_device *device, const spvl_matrix_error *error)
 
 bool describe_conversion(const layer_device *device, const conversion *info, matrix *from, matrix *to)
 {
-    spvl_matrix_format format = {(spvl_matrix_layout)info->srcLayout,
+    spvl_matrix_format format = {layout_for(device, info->srcLayout),
                                  (spvl_matrix_type)info->srcComponentType, info->srcStride};
     spvl_matrix_error error;
     size_t size;
-    if (describe(info, format, from, &error) && describe_destination(info, to, &error) &&
+    if (describe(info, format, from, &error) && describe_destination(device, info, to, &error) &&
         spvl_matrix_convert(info->numRows, info->numColumns, &format, NULL, 0, &to->format, NULL, &size,
                             &error) == SPVL_OK)
         return true;
@@ -79,7 +90,7 @@ VkResult layer_ConvertCooperativeVectorMatrixNV(VkDevice handle, const conversio
         return device->next.ConvertCooperativeVectorMatrixNV(handle, info);
     matrix from, to;
     spvl_matrix_error error;
-    if (!describe_destination(info, &to, &error)) {
+    if (!describe_destination(device, info, &to, &error)) {
         report(device, &error);
         return VK_ERROR_UNKNOWN;
     }

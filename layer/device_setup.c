@@ -118,6 +118,9 @@ static void choose_options(setup *s)
     bool sums_in_f16 = settings->sums == SUMS_AUTO ? !s->a.is_cpu : settings->sums == SUMS_F16;
     set_option(s, 0, "coopvec-sums", sums_in_f16 ? "f16" : "f32");
     log_note(settings, "sums are in %s", sums_in_f16 ? "f16" : "f32");
+    const char *matrix_format = settings->is_format_version_2 ? "2" : "1";
+    set_option(s, 0, "coopvec-matrix-format", matrix_format);
+    log_note(settings, "optimal layouts are matrix format %s", matrix_format);
 }
 
 VkResult set_up_device(layer_device *device, VkPhysicalDevice physical, copies *c, VkDeviceCreateInfo *info)

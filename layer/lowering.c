@@ -102,7 +102,8 @@ shader_code lower_shader(layer_device *device, copies *c, const shader_request *
 
 void mix_in_lowering(const layer_settings *settings, uint8_t *key, size_t size)
 {
-    uint64_t hash = hash_bytes(2 * settings->sums + settings->force, spvl_version(), strlen(spvl_version()));
+    uint64_t choices = 8U * settings->is_format_version_2 + 2U * settings->sums + settings->force;
+    uint64_t hash = hash_bytes(choices, spvl_version(), strlen(spvl_version()));
     for (size_t i = 0; i < size && i < sizeof hash; i++)
         key[i] ^= (uint8_t)(hash >> 8 * i);
 }

@@ -12,8 +12,7 @@ typedef struct {
 
 static inline bool is_optimal(const matrix *m)
 {
-    return m->format.layout == SPVL_MATRIX_INFERENCING_OPTIMAL ||
-           m->format.layout == SPVL_MATRIX_TRAINING_OPTIMAL;
+    return m->format.layout != SPVL_MATRIX_ROW_MAJOR && m->format.layout != SPVL_MATRIX_COLUMN_MAJOR;
 }
 
 /* Both matrices, where one can be converted to the other. Otherwise says why not, as an error. */

@@ -10,8 +10,9 @@
 typedef struct {
     enum { SUMS_AUTO, SUMS_F32, SUMS_F16 } sums;
     bool force;
-    FILE *log;         /* May be NULL. */
-    char *dump_folder; /* Empty for none. */
+    bool is_format_version_2; /* Of the optimal layouts. */
+    FILE *log;                /* May be NULL. */
+    char *dump_folder;        /* Empty for none. */
 } layer_settings;
 
 /* A wrong value is reported, and is VK_ERROR_INITIALIZATION_FAILED. Call settings_free in any case. */

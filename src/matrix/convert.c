@@ -11,7 +11,7 @@
 #define MAX_MATRIX_BYTES ((uint64_t)1 << 31)
 
 typedef struct {
-    const number_format *number;
+    const number_format *number, *stored;
     bool lines_are_columns;
     uint64_t band_step, line_step, chunk_step;
     size_t size;
@@ -45,8 +45,8 @@ static bool check_description(uint32_t rows, uint32_t columns, const spvl_matrix
                 columns);
     else if (!number || number->is_packed)
         explain(error, subject, "has type %u, which is no spvl_matrix_type", (unsigned)format->type);
-    else if ((unsigned)format->layout > SPVL_MATRIX_TRAINING_OPTIMAL)
-        explain(error, subject, "has layout %u, but layouts are 0 to 3", (unsigned)format->layout);
+    else if ((unsigned)format->layout > SPVL_MATRIX_COLUMN_MAJOR && !layout_is_optimal(format->layout))
+        explain(error, subject, "has layout %u, which is no spvl_matrix_layout", (unsigned)format->layout);
     else
         return true;
     return false;
@@ -74,9 +74,10 @@ static spvl_status place(uint32_t rows, uint32_t columns, const spvl_matrix_form
     if (!check_description(rows, columns, format, subject, error))
         return SPVL_ERROR_ARGUMENT;
     p->number = number_format_of(format->type);
+    p->stored = layout_stored_format(p->number, layout_is_version_2(format->layout));
     p->lines_are_columns = format->layout == SPVL_MATRIX_COLUMN_MAJOR;
     uint64_t lines = p->lines_are_columns ? columns : rows;
-    uint64_t line_bytes = (uint64_t)(p->lines_are_columns ? rows : columns) * p->number->size;
+    uint64_t line_bytes = (uint64_t)(p->lines_are_columns ? rows : columns) * p->stored->size;
     uint64_t pitch = format->stride ? format->stride : line_bytes;
 
     bool is_optimal = layout_is_optimal(format->layout);
@@ -101,7 +102,7 @@ static spvl_status place(uint32_t rows, uint32_t columns, const spvl_matrix_form
 static size_t offset_of(const placement *p, uint32_t row, uint32_t column)
 {
     uint64_t line = p->lines_are_columns ? column : row;
-    uint64_t byte = (uint64_t)(p->lines_are_columns ? row : column) * p->number->size;
+    uint64_t byte = (uint64_t)(p->lines_are_columns ? row : column) * p->stored->size;
     return (size_t)(line / BAND_LINES * p->band_step + line % BAND_LINES * p->line_step +
                     byte / CHUNK_BYTES * p->chunk_step + byte % CHUNK_BYTES);
 }
@@ -123,19 +124,34 @@ static bool check_conversion(const number_format *from, const number_format *to,
     return false;
 }
 
-static void convert_element(const number_format *from, const uint8_t *source, const number_format *to,
+/* E5M2 is the high byte of an f16, so even the payload of a NaN survives these two. */
+static uint32_t read_float(const placement *p, const uint8_t *source)
+{
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < p->stored->size; i++)
+        bits |= (uint32_t)source[i] << 8 * i;
+    if (p->stored == p->number)
+        return bits;
+    return p->number->code == SPVL_MATRIX_E5M2 ? bits >> 8 : number_convert(p->stored, p->number, bits);
+}
+
+static void write_float(const placement *p, uint8_t *destination, uint32_t bits)
+{
+    if (p->stored != p->number)
+        bits = p->number->code == SPVL_MATRIX_E5M2 ? bits << 8 : number_convert(p->number, p->stored, bits);
+    for (uint32_t i = 0; i < p->stored->size; i++)
+        destination[i] = (uint8_t)(bits >> 8 * i);
+}
+
+static void convert_element(const placement *in, const uint8_t *source, const placement *out,
                             uint8_t *destination)
 {
-    if (from == to) {
-        memcpy(destination, source, to->size);
-        return;
-    }
-    uint32_t bits = 0;
-    for (uint32_t i = 0; i < from->size; i++)
-        bits |= (uint32_t)source[i] << 8 * i;
-    bits = number_convert(from, to, bits);
-    for (uint32_t i = 0; i < to->size; i++)
-        destination[i] = (uint8_t)(bits >> 8 * i);
+    if (in->number != out->number)
+        write_float(out, destination, number_convert(in->number, out->number, read_float(in, source)));
+    else if (in->stored != out->stored)
+        write_float(out, destination, read_float(in, source));
+    else
+        memcpy(destination, source, out->stored->size);
 }
 
 static spvl_status check_buffers(const placement *in, const void *source, size_t source_size,
@@ -192,7 +208,7 @@ spvl_status spvl_matrix_convert(uint32_t rows, uint32_t columns, const spvl_matr
     memset(destination, 0, out.size);
     for (uint32_t row = 0; row < rows; row++)
         for (uint32_t column = 0; column < columns; column++)
-            convert_element(in.number, (const uint8_t *)source + offset_of(&in, row, column), out.number,
+            convert_element(&in, (const uint8_t *)source + offset_of(&in, row, column), &out,
                             (uint8_t *)destination + offset_of(&out, row, column));
     return SPVL_OK;
 }

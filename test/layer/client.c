@@ -39,12 +39,15 @@ typedef struct {
 static void open_device(application *a)
 {
     const char *sums = "f16";
-    VkLayerSettingEXT setting = {"VK_LAYER_SPVL_cooperative_vector", "sums", VK_LAYER_SETTING_TYPE_STRING_EXT,
-                                 1, &sums};
+    const char *layer = "VK_LAYER_SPVL_cooperative_vector";
+    VkLayerSettingEXT settings[] = {
+        {layer, "sums", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &sums},
+        {layer, "matrix_format", VK_LAYER_SETTING_TYPE_UINT32_EXT, 1, &(uint32_t){2}},
+    };
     VkInstanceCreateInfo instance = {
         TYPE(INSTANCE_CREATE_INFO),
-        .pNext = &(VkLayerSettingsCreateInfoEXT){TYPE(LAYER_SETTINGS_CREATE_INFO_EXT), .settingCount = 1,
-                                                 .pSettings = &setting},
+        .pNext = &(VkLayerSettingsCreateInfoEXT){TYPE(LAYER_SETTINGS_CREATE_INFO_EXT), .settingCount = 2,
+                                                 .pSettings = settings},
         .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3}};
     CHECK(vkCreateInstance(&instance, NULL, &a->instance));
     assert(vkGetInstanceProcAddr(a->instance, "vkCmdConvertCooperativeVectorMatrixNV"));

@@ -96,9 +96,9 @@ static void test_a_pipeline_key_is_that_of_the_lowered_code(void)
     end();
 }
 
-static uint64_t global_key_with(const char *sums)
+static uint64_t global_key_with(const char *setting, const char *choice)
 {
-    begin(false, "sums", sums);
+    begin(false, setting, choice);
     uint64_t key = key_of(NULL);
     end();
     return key;
@@ -106,8 +106,10 @@ static uint64_t global_key_with(const char *sums)
 
 static void test_the_global_key_follows_the_settings(void)
 {
-    uint64_t key = global_key_with("f32");
-    assert(key != MOCK_GLOBAL_KEY && key == global_key_with("f32") && key != global_key_with("f16"));
+    uint64_t key = global_key_with("sums", "f32");
+    assert(key != MOCK_GLOBAL_KEY && key == global_key_with("sums", "f32"));
+    assert(key != global_key_with("sums", "f16"));
+    assert(global_key_with("matrix_format", "1") != global_key_with("matrix_format", "2"));
 }
 
 static void test_every_stage_of_the_rarer_pipelines_is_lowered(void)

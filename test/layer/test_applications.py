@@ -52,11 +52,8 @@ def test_pipelines_of_every_form_on_several_instances(client, tmp_path):
     assert "Validation Error" not in done.stdout.decode() + done.stderr
     assert done.stderr.count("error: Transpose is not allowed") == THREADS
     log = (tmp_path / "log").read_text()
-    assert [log.count(each) for each in ("sums are in f16", "is lowered", "lowered before")] == [
-        THREADS,
-        3 * THREADS,
-        2 * THREADS,
-    ]
+    counts = {"sums are in f16": 1, "matrix format 2": 1, "is lowered": 3, "lowered before": 2}
+    assert {each: log.count(each) / THREADS for each in counts} == counts
     lowered = [path.read_bytes() for path in dumps.glob("*.out.spv")]
     assert len(lowered) == 3
     for module in lowered:
@@ -86,10 +83,11 @@ def test_identifiers_keys_and_rare_pipelines_on_a_mock_driver(client):
     output_of(BUILD / "test" / "layer-mock-client", library, client[1])
 
 
-def test_a_wrong_setting_is_named(client):
-    done = execute(*client, env=environment(sums="double"))
+@pytest.mark.parametrize(("name", "value"), [("sums", "double"), ("matrix_format", "3")])
+def test_a_wrong_setting_is_named(client, name, value):
+    done = execute(*client, env=environment(**{name: value}))
     assert done.returncode != 0
-    assert "the setting 'sums' is 'double'" in done.stderr
+    assert f"the setting '{name}' is '{value}'" in done.stderr
 
 
 def test_the_value_tests_pass_unlowered():

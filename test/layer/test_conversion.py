@@ -71,6 +71,29 @@ def test_the_device_rounds_as_the_host_does(names):
     )
 
 
+@pytest.mark.parametrize("name", ["e4m3", "e5m2"])
+def test_format_version_2_stores_fp8_as_f16(name):
+    codes = np.resize(np.arange(256, dtype=np.uint8), (13, 21)).view(DTYPES[name])
+    floats = np.random.default_rng(0).standard_normal(codes.shape, np.float32)
+    rounded = floats.astype(DTYPES[name])
+    rows, first, second = (CODES[name], ROW, 21), (CODES[name], INFERENCING), (CODES[name], TRAINING)
+    wide = CODES["f32"], ROW, 84
+
+    def tiles(values):
+        return lay_out(values, TRAINING, version=2)
+
+    with under_layer(VALIDATION, matrix_format=2):
+        for data, source, target, expected in (
+            (as_bytes(codes), rows, first, tiles(codes)),
+            (tiles(codes), first, second, tiles(codes)),
+            (as_bytes(floats), wide, second, tiles(rounded)),
+            (tiles(rounded), first, wide, as_bytes(rounded.astype(np.float32))),
+            (as_bytes(floats), wide, (CODES["f16"], TRAINING), tiles(floats.astype(np.float16))),
+        ):
+            converted = convert_both_ways(codes.shape, data, source, target, len(expected))
+            np.testing.assert_array_equal(converted, expected)
+
+
 def test_a_size_query_looks_only_at_the_destination():
     nonsense = Matrix(None, 77, 9, 1)
     with Session() as session:

@@ -17,7 +17,8 @@ from harness import BUILD, ROOT, output_of
         ("spv-legalize --enable inline-", ["inline-all"]),
         ("spv-legalize --report te", []),
         ("spv-coopvec-matrix --r", ["--rows"]),
-        ("spv-coopvec-matrix --to tr", ["training-optimal:"]),
+        ("spv-coopvec-matrix --to tr", ["training-optimal:", "training-optimal-v2:"]),
+        ("spv-coopvec-matrix --to training-optimal-v2:e", ["e4m3", "e5m2"]),
         ("spv-coopvec-matrix --from=row-major:e", ["e4m3", "e5m2"]),
     ],
 )

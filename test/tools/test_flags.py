@@ -61,6 +61,7 @@ def on_stdin(module, *flags):
         ("--spec-const 3", "3=64"),
         ("--spec-const x=1", "3=64"),
         ("--coopvec-align=12", "power of two"),
+        ("--coopvec-matrix-format=3", "1 or 2"),
         ("--avoid=variablepointers", "'variablepointers'"),
         ("--allow=Int8 --avoid=Int8", "both name Int8"),
         ("--max-clones=-1", "'-1'"),

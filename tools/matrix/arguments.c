@@ -21,10 +21,11 @@ static const char help[] =
     "  --size             print the size of OUT in bytes, and convert nothing\n"
     "  -o, --output OUT   the file to write\n"
     "  -h, --help         print this text\n"
-    "  --version          print the version, and that of the optimal layouts\n"
+    "  --version          print the version, and that of the default optimal layouts\n"
     "\n"
     "FORMAT is LAYOUT:TYPE[:STRIDE].\n"
     "  LAYOUT  row-major column-major inferencing-optimal training-optimal\n"
+    "          For --coopvec-matrix-format=2: inferencing-optimal-v2 training-optimal-v2\n"
     "  TYPE    f16 f32 f64 e4m3 e5m2 s8 s16 s32 s64 u8 u16 u32 u64\n"
     "  STRIDE  bytes from one row or column to the next; tight by default\n";
 
@@ -38,6 +39,8 @@ static const choice layouts[] = {
     {"column-major", SPVL_MATRIX_COLUMN_MAJOR},
     {"inferencing-optimal", SPVL_MATRIX_INFERENCING_OPTIMAL},
     {"training-optimal", SPVL_MATRIX_TRAINING_OPTIMAL},
+    {"inferencing-optimal-v2", SPVL_MATRIX_INFERENCING_OPTIMAL_V2},
+    {"training-optimal-v2", SPVL_MATRIX_TRAINING_OPTIMAL_V2},
     {0},
 };
 
@@ -89,8 +92,8 @@ static int parse_format(const char *whole, spvl_matrix_format *format)
     const char *text = whole;
     const choice *layout = parse_choice(layouts, &text);
     if (!layout)
-        return usage_error("'%s' must start with row-major, column-major, inferencing-optimal or "
-                           "training-optimal",
+        return usage_error("'%s' must start with row-major, column-major, inferencing-optimal, "
+                           "training-optimal, inferencing-optimal-v2 or training-optimal-v2",
                            whole);
     text += *text == ':';
     const choice *type = parse_choice(types, &text);

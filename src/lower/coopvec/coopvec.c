@@ -138,11 +138,17 @@ static const pass_option sums_flag = {
     NULL,
     .role = OPTION_CONFIGURES};
 
+static const pass_option matrix_format_flag = {
+    {"coopvec-matrix-format", "1|2", "the version of the optimal layouts: 2 stores FP8 as f16"},
+    NULL,
+    .role = OPTION_CONFIGURES};
+
 static void lower_coopvec(pass_context *context)
 {
     ir_module *m = context->m;
 
     coopvec_state state = {.sums_in_f16 = pass_choice(context, &sums_flag) == 1,
+                           .is_format_version_2 = pass_choice(context, &matrix_format_flag) == 1,
                            .may_truncate = ir_has_execution_mode(m, SpvExecutionModeRoundingModeRTZ)};
     const given_option *align = pass_given(context, &align_flag);
     if (align)
@@ -169,7 +175,7 @@ static bool is_forbidden(pass_context *c, const ir_inst *type)
 
 const pass pass_coopvec = {
     {"coopvec", NULL, "lowers SPV_NV_cooperative_vector to code for any Vulkan device"},
-    PASS_OPTIONS(&align_flag, &sums_flag),
+    PASS_OPTIONS(&align_flag, &sums_flag, &matrix_format_flag),
     .applies = has_extension,
     .run = lower_coopvec,
     .forbids = {"a cooperative vector", {SpvOpTypeCooperativeVectorNV}, is_forbidden},

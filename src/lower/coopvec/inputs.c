@@ -170,8 +170,8 @@ void cv_convert_input(lowering *c, multiply *mul)
     quantity length = p->packed_input ? quantity_fixed((p->columns.constant + 3) / 4) : p->columns;
     ir_id type = keeps_halves(c, mul, &input) ? ir_type_float(c->m, 16) : p->y.sum_type;
     p->x = elements_make(c, type, length, style != SPAN_STRAIGHT || p->column_style == SPAN_LOOP);
-    p->is_x_doubled = p->arithmetic == &halves_arithmetic &&
-                      mul->matrix_formats.values[0] == SPVL_MATRIX_E4M3 && rounds_in_pairs(c, mul, &input);
+    p->is_x_doubled = p->arithmetic == &halves_arithmetic && p->only_format->code == SPVL_MATRIX_E4M3 &&
+                      rounds_in_pairs(c, mul, &input);
     while (cases_next(c, &mul->input_formats))
         convert_to(c, mul, &input, number_format_of(mul->input_formats.value), style);
 }

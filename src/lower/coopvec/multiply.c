@@ -147,23 +147,26 @@ static void choose_dot_products(lowering *c, multiply *mul)
     ir_add_capability(c->m, packed);
 }
 
+static bool is_small_float(const number_format *format)
+{
+    return format->is_float && format->size <= 2;
+}
+
 static bool are_small_floats(const cases *formats)
 {
-    for (uint32_t i = 0; i < formats->count; i++) {
-        const number_format *format = number_format_of(formats->values[i]);
-        if (!format->is_float || format->size > 2)
+    for (uint32_t i = 0; i < formats->count; i++)
+        if (!is_small_float(number_format_of(formats->values[i])))
             return false;
-    }
     return true;
 }
 
 /* Beside E4M3 weights, only E4M3 inputs leave room in f16 for the scale of half_sums.c. */
 static bool can_sum_in_f16(const lowering *c, const multiply *mul)
 {
-    return ir_width(c->m, c->inst->type) == 16 && mul->matrix_formats.count == 1 &&
-           are_small_floats(&mul->matrix_formats) && are_small_floats(&mul->input_formats) &&
-           (mul->matrix_formats.values[0] != SPVL_MATRIX_E4M3 ||
-            mul->input_formats.values[0] == SPVL_MATRIX_E4M3);
+    const number_format *format = mul->p.only_format;
+    return ir_width(c->m, c->inst->type) == 16 && format && is_small_float(format) &&
+           are_small_floats(&mul->input_formats) &&
+           (format->code != SPVL_MATRIX_E4M3 || mul->input_formats.values[0] == SPVL_MATRIX_E4M3);
 }
 
 static void choose_arithmetic(lowering *c, multiply *mul)
@@ -171,6 +174,12 @@ static void choose_arithmetic(lowering *c, multiply *mul)
     mul->p.arithmetic =
         c->coopvec->sums_in_f16 && can_sum_in_f16(c, mul) ? &halves_arithmetic : &wide_arithmetic;
     choose_dot_products(c, mul);
+}
+
+/* An FP8 matrix can only have an optimal layout, so the layout need not be known. */
+static const number_format *stored_format(const lowering *c, uint32_t interpretation)
+{
+    return layout_stored_format(number_format_of(interpretation), c->coopvec->is_format_version_2);
 }
 
 static void multiply_by_matrix(lowering *c, multiply *mul)
@@ -181,7 +190,7 @@ static void multiply_by_matrix(lowering *c, multiply *mul)
     outputs_prepare_bias(c, &p->y, mul->bias_formats);
     while (cases_next(c, &mul->matrix_formats))
         for (cases orientation = p->w.by_columns; cases_next(c, &orientation);)
-            product_emit(c, p, number_format_of(mul->matrix_formats.value), orientation.value);
+            product_emit(c, p, stored_format(c, mul->matrix_formats.value), orientation.value);
     elements_finish(c, &p->y.result);
 }
 
@@ -192,10 +201,11 @@ bool cv_lower_multiply(lowering *c)
         return false;
     view_mark_constant(&mul.p.w.memory);
     view_mark_constant(&mul.p.y.bias);
+    if (mul.matrix_formats.count == 1)
+        mul.p.only_format = stored_format(c, mul.matrix_formats.values[0]);
     choose_arithmetic(c, &mul);
     bool is_half_input = mul.input_formats.values[0] == SPVL_MATRIX_F16;
-    product_plan(c, &mul.p, &mul.matrix_formats,
-                 is_half_input ? ir_scalar_type(c->m, ir_type_of(c->m, mul.input)) : 0);
+    product_plan(c, &mul.p, is_half_input ? ir_scalar_type(c->m, ir_type_of(c->m, mul.input)) : 0);
     cv_convert_input(c, &mul);
     multiply_by_matrix(c, &mul);
     return true;

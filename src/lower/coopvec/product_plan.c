@@ -44,15 +44,14 @@ static span_style input_style(const lowering *c, const product *p, ir_id unconve
     return span_style_for(c->m, stays_packed ? unconverted : c->u32, p->columns);
 }
 
-void product_plan(const lowering *c, product *p, const cases *formats, ir_id unconverted)
+void product_plan(const lowering *c, product *p, ir_id unconverted)
 {
     /* With a copy of the code for each format, keep each small. */
-    p->has_one_format = formats->count == 1;
-    p->wide_block = p->has_one_format ? wide_block_for(p, number_format_of(formats->values[0])) : 0;
+    p->wide_block = p->only_format ? wide_block_for(p, p->only_format) : 0;
     /* A dot product adds to the bias at no cost, but a loop would first move that to the sum's register. */
     p->early_inputs = p->wide_block && has_few_dot_products(p) ? (p->columns.constant - 1) % 4 + 1 : 0;
     p->input_style = input_style(c, p, unconverted);
-    if (p->has_one_format && p->input_style == SPAN_STRAIGHT)
+    if (p->only_format && p->input_style == SPAN_STRAIGHT)
         p->column_style = p->wide_block ? SPAN_ROLLED : SPAN_STRAIGHT;
     else
         p->column_style = SPAN_LOOP;
@@ -65,7 +64,7 @@ uint32_t product_block(const product *p, const number_format *format, bool by_co
 {
     if (p->wide_block)
         return p->wide_block;
-    if (p->rows.id || !p->has_one_format)
+    if (p->rows.id || !p->only_format)
         return ROW_GROUP;
     if (p->columns.constant > MAX_STRAIGHT_LENGTH)
         return p->column_style == SPAN_STRAIGHT ? ROW_GROUP / 2 : LARGE_BLOCK;

@@ -4,10 +4,11 @@
 #include "long_vector/quantity.h"
 
 typedef struct coopvec_state {
-    uint32_t alignment; /* From --coopvec-align; 0 for what Vulkan requires. */
-    bool sums_in_f16;   /* --coopvec-sums=f16 */
-    bool accumulates;   /* The module has an outer product or a sum. */
-    bool may_truncate;  /* An entry point rounds toward zero. */
+    uint32_t alignment;       /* From --coopvec-align; 0 for what Vulkan requires. */
+    bool sums_in_f16;         /* --coopvec-sums=f16 */
+    bool is_format_version_2; /* --coopvec-matrix-format=2 */
+    bool accumulates;         /* The module has an outer product or a sum. */
+    bool may_truncate;        /* An entry point rounds toward zero. */
     enum { ROUNDING_UNDECIDED, ROUNDING_IN_SOFTWARE, ROUNDING_BY_DEVICE } rounding; /* To f16. */
 
     ir_inst *fused_store; /* For the next multiply to do: see fusion.c. */

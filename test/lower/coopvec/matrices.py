@@ -22,8 +22,17 @@ def as_bytes(array):
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
 
 
-def lay_out(matrix, layout, stride=0, padding=0):
+def widened(matrix):
+    """FP8 as format version 2 stores it."""
+    if matrix.dtype == DTYPES["e5m2"]:
+        return matrix.view(np.uint8).astype(np.uint16) << 8
+    return matrix.astype(np.float16) if matrix.dtype == DTYPES["e4m3"] else matrix
+
+
+def lay_out(matrix, layout, stride=0, padding=0, version=1):
     """The bytes of a matrix, with `padding` in every byte that belongs to no element."""
+    if version == 2 and layout >= INFERENCING:
+        matrix = widened(matrix)
     lines = np.ascontiguousarray(matrix.T if layout == COLUMN else matrix).view(np.uint8)
     count, length = lines.shape
     optimal = layout >= INFERENCING

@@ -31,8 +31,8 @@ GLSL |= {f"u{bits}": f"uint{bits}_t" for bits in (8, 16, 32)}
 
 
 @functools.cache
-def layer_runner(sums):
-    return Connection(layer_environment(VALIDATION, sums=sums, force=1))
+def layer_runner(sums, matrix_format):
+    return Connection(layer_environment(VALIDATION, sums=sums, matrix_format=matrix_format, force=1))
 
 
 def pick(rng, *choices):
@@ -58,8 +58,8 @@ class Shader:
 
     through_layer = False  # See conftest.py.
 
-    def __init__(self, invocations, groups=1):
-        self.invocations, self.groups = invocations, groups
+    def __init__(self, invocations, groups=1, matrix_format=1):
+        self.invocations, self.groups, self.matrix_format = invocations, groups, matrix_format
         self.declarations, self.statements = [], []
         self.bindings, self.addresses, self.spec = {}, [], {}
 
@@ -115,6 +115,8 @@ class Shader:
 
     def run(self, *flags, env="vulkan1.3", frozen=False, debug=False):
         spec = self.spec
+        if self.matrix_format != 1:
+            flags += (f"--coopvec-matrix-format={self.matrix_format}",)
         if frozen:
             flags += tuple(f"--spec-const={number}={str(value).lower()}" for number, value in spec.items())
             spec = {}
@@ -123,7 +125,7 @@ class Shader:
         push = [each for _, each in self.addresses]
         if self.through_layer and not any("align" in flag for flag in flags):
             sums = "f16" if "--coopvec-sums=f16" in flags else "f32"
-            with use_device(layer_runner(sums)):
+            with use_device(layer_runner(sums, self.matrix_format)):
                 return run(module, self.bindings, self.groups, push, spec=self.spec)
         has_mode = any("DenormPreserve" in flag for flag in flags)
         runnable = without_denorm_preserve(self.lowered) if has_mode else self.lowered

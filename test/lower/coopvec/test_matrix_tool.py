@@ -13,6 +13,10 @@ def flags(rows, columns, source, target):
     return ["--rows", str(rows), "--columns", str(columns), "--from", source, "--to", target]
 
 
+def layout_name(layout, version):
+    return LAYOUTS[layout] + "-v2" * (version == 2)
+
+
 def convert(data, *description):
     return output_of(SPV_COOPVEC_MATRIX, *flags(*description), "-", "-o", "-", input=data.tobytes())
 
@@ -32,21 +36,51 @@ def test_format_version_1(layout):
     assert b"matrix format 1" in output_of(SPV_COOPVEC_MATRIX, "--version")
 
 
+@pytest.mark.parametrize("layout", ["inferencing-optimal-v2", "training-optimal-v2"])
+@pytest.mark.parametrize(
+    ("name", "codes", "halves"),
+    [
+        ("e4m3", [0x38, 0x01, 0xFE, 0x80, 0xFF], [0x3C00, 0x1800, 0xDF00, 0x8000, 0xFE00]),
+        ("e5m2", [0x3C, 0x01, 0xFC, 0x80, 0x7D], [0x3C00, 0x0100, 0xFC00, 0x8000, 0x7D00]),
+    ],
+)
+def test_format_version_2(layout, name, codes, halves):
+    """These expected values must never change either. The matrix takes two tiles across and two down."""
+    matrix = np.zeros((5, 9), np.uint8)
+    places = {(0, 0): 0, (1, 7): 15, (3, 8): 56, (4, 2): 66, (4, 8): 96}
+    matrix[tuple(zip(*places))] = codes
+    expected = np.zeros(128, "<u2")
+    expected[list(places.values())] = halves
+    assert convert(matrix, 5, 9, f"row-major:{name}", f"{layout}:{name}") == expected.tobytes()
+
+
+@pytest.mark.parametrize("name", ["e4m3", "e5m2"])
+def test_every_fp8_code_survives_a_change_of_version(name):
+    first, second = f"inferencing-optimal:{name}", f"inferencing-optimal-v2:{name}"
+    stored = np.arange(256, dtype=np.uint8)
+    migrated = np.frombuffer(convert(stored, 8, 32, first, second), np.uint8)
+    assert len(migrated) == 512
+    assert convert(migrated, 8, 32, second, first) == stored.tobytes()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("name", DTYPES)
 def test_every_pair_of_layouts(name):
     rng = np.random.default_rng(1)
     size = DTYPES[name].itemsize
-    for source, target in itertools.product(range(4), repeat=2):
+    layouts = [(layout, 1) for layout in range(4)] + [(INFERENCING, 2), (TRAINING, 2)]
+    for (source, old), (target, new) in itertools.product(layouts, repeat=2):
         if name.startswith("e") and target <= COLUMN:
             continue
         rows, columns = rng.integers(1, 40, 2)
         matrix = rng.integers(0, 256, (rows, columns * size), np.uint8).view(DTYPES[name])
         strides = rng.choice([0, 41 * size, 64 * size], 2)
         formats = [
-            f"{LAYOUTS[each]}:{name}:{stride}" for each, stride in zip((source, target), strides, strict=True)
+            f"{layout_name(source, old)}:{name}:{strides[0]}",
+            f"{layout_name(target, new)}:{name}:{strides[1]}",
         ]
-        expected = lay_out(matrix, target, strides[1]).tobytes()
-        assert convert(lay_out(matrix, source, strides[0], 0xA5), rows, columns, *formats) == expected
+        expected = lay_out(matrix, target, strides[1], 0, new).tobytes()
+        assert convert(lay_out(matrix, source, strides[0], 0xA5, old), rows, columns, *formats) == expected
         assert int(output_of(SPV_COOPVEC_MATRIX, *flags(rows, columns, *formats), "--size")) == len(expected)
 
 
@@ -78,6 +112,19 @@ def test_every_value_rounds_as_numpy_does(source, target):
     assert (as_bytes(got[~is_nan]) == as_bytes(expected[~is_nan])).all()
 
 
+@pytest.mark.parametrize("wide", ["f32", "f16"])
+@pytest.mark.parametrize("narrow", ["e4m3", "e5m2"])
+def test_version_2_rounds_as_version_1_does(wide, narrow):
+    values = np.resize(interesting_values(wide), (256, 8192 if wide == "f32" else 256))
+
+    def there_and_back(layout):
+        formats = f"row-major:{wide}", f"{layout}:{narrow}"
+        stored = np.frombuffer(convert(values, *values.shape, *formats), np.uint8)
+        return convert(stored, *values.shape, *reversed(formats))
+
+    assert there_and_back("training-optimal-v2") == there_and_back("training-optimal")
+
+
 def test_the_last_row_needs_no_padding():
     matrix = np.arange(6, dtype=np.float16).reshape(2, 3)
     assert (
@@ -91,6 +138,12 @@ def test_the_last_row_needs_no_padding():
         (23, (3, 4, "row-major:f16", "row-major:f32"), 1, "has 23 bytes, but this matrix takes 24"),
         (48, (3, 4, "row-major:f16", "row-major:f32"), 1, "too long: this matrix takes 24 bytes"),
         (0, (3, 4, "training-optimal:f16", "row-major:f32"), 1, "has 0 bytes, but this matrix takes 64"),
+        (
+            64,
+            (4, 16, "training-optimal-v2:e4m3", "row-major:f32"),
+            1,
+            "has 64 bytes, but this matrix takes 128",
+        ),
         (24, (3, 4, "row-major:f16:6", "row-major:f32"), 1, "a row needs at least 8"),
         (24, (3, 4, "row-major:f16", "column-major:f32:8"), 1, "a column needs at least 12"),
         (24, (3, 4, "row-major:f16", "row-major:f32:18"), 1, "f32 needs a multiple of 4"),

@@ -111,7 +111,9 @@ class Layer:
 
         line_bytes = weights.itemsize * (self.rows if self.layout == COLUMN else self.columns)
         stride = round_up(line_bytes, self.alignment) + pick(rng, 0, self.alignment)
-        stored = lay_out(weights.T if self.transpose else weights, self.layout, stride, GUARD)
+        stored = lay_out(
+            weights.T if self.transpose else weights, self.layout, stride, GUARD, shader.matrix_format
+        )
         input_stride = round_up(inputs[0].nbytes, 16)
         result_stride = round_up(expected[0].nbytes + 1, 16)
         matrix_at, bias_at = 64 + self.alignment % 16, 32 + self.alignment % 16
@@ -160,9 +162,11 @@ class Layer:
         return check
 
 
-def check_layers(layers, *flags, seed=0, any_memory=False, invocations=INVOCATIONS, groups=1, **options):
+def check_layers(
+    layers, *flags, seed=0, any_memory=False, invocations=INVOCATIONS, groups=1, matrix_format=1, **options
+):
     rng = np.random.default_rng(seed)
-    shader = Shader(invocations, groups)
+    shader = Shader(invocations, groups, matrix_format)
     checks = [layer.add_to(shader, rng, any_memory) for layer in layers]
     results = shader.run(*flags, **options)
     for check in checks:
@@ -407,8 +411,9 @@ def test_f16_rounds_to_nearest_where_sums_truncate():
     np.testing.assert_array_equal(results[1][:, 0], inputs.astype(np.float16))
 
 
+@pytest.mark.parametrize("matrix_format", [1, 2])
 @pytest.mark.parametrize(("result", "flags"), [("f32", []), ("f16", ["--coopvec-sums=f16"])])
-def test_every_fp8_weight(result, flags):
+def test_every_fp8_weight(result, flags, matrix_format):
     layers = []
     for name, transpose in itertools.product(("e4m3", "e5m2"), (False, True)):
         weights = np.arange(256, dtype=np.uint8).view(DTYPES[name]).reshape(256, 1)
@@ -416,7 +421,7 @@ def test_every_fp8_weight(result, flags):
         layers.append(
             Layer(types, 256, 1, INFERENCING, transpose, False, inputs=np.float16([[1]]), weights=weights)
         )
-    check_layers(layers, *flags, invocations=1)
+    check_layers(layers, *flags, invocations=1, matrix_format=matrix_format)
 
 
 @pytest.mark.parametrize(("result", "flags"), [("f32", []), ("f16", ["--coopvec-sums=f16"])])
