@@ -2,12 +2,13 @@
 
 import functools
 import re
-import shutil
 
 import pytest
 
 from harness import ROOT, assemble, compile_glsl, disassemble, legalize, output_of, webgpu
 from harness.case import Case
+from harness.marks import needs_spirv_cross
+from harness.translator import SPIRV_CROSS
 from lower.image.test_image_kinds import KINDS, shader
 
 naga_complaint = functools.partial(
@@ -83,12 +84,10 @@ def outputs(request):
     return [legalize(assemble(text, env), *flags, *more, env=env) for more in ([], ["-O"])]
 
 
-@pytest.mark.skipif(not shutil.which("spirv-cross"), reason="spirv-cross is not installed")
+@needs_spirv_cross
 def test_spirv_cross_makes_msl(outputs):
     for module in outputs:
-        assert b"kernel void" in output_of(
-            "spirv-cross", "--msl", "--msl-version", "20300", "-", input=module
-        )
+        assert b"kernel void" in output_of(SPIRV_CROSS, "--msl", "--msl-version", "20300", "-", input=module)
 
 
 def test_naga_takes_all_but_what_it_lacks(outputs):

@@ -6,9 +6,10 @@ import pytest
 from shaders import computed, module
 
 from harness import compile_glsl, legalize, run
-from harness.translator import SPIRV_CROSS, translated
+from harness.marks import needs_spirv_cross
+from harness.translator import translated
 
-pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+pytestmark = needs_spirv_cross
 
 ENV = "vulkan1.2"
 # Each is of the variables `u`, `i`, `f` and `pair`, which have the sign bit set in every part.

@@ -8,8 +8,9 @@ from shaders import check, computed, count, glsl, module, optimized
 
 from harness import assemble, check_translation, disassemble, legalize
 from harness.large_modules import SHAPES
+from harness.marks import needs_spirv_cross
 from harness.specializer import specialize
-from harness.translator import SPIRV_CROSS, translated
+from harness.translator import translated
 
 INLINE = "--inline-entry-points-exhaustive"
 
@@ -50,7 +51,7 @@ def test_a_continue_in_a_decided_switch_survives_translation(options):
     check_translation(binary, variant, "vulkan1.3", check_values)
 
 
-@pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+@needs_spirv_cross
 def test_a_continue_under_a_branch_with_equal_targets_survives_translation():
     """SPIR-V 1.6 forbids such a branch, so it becomes a switch."""
     binary = module("""

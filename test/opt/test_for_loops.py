@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from harness import Image, compile_glsl, legalize, output_of, run
+from harness.marks import needs_spirv_cross
 from harness.translator import SPIRV_CROSS
 
 ENV = "vulkan1.0"
@@ -45,7 +46,7 @@ def test_values(body):
         assert drawn(output, x) == drawn(module, x)
 
 
-@pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+@needs_spirv_cross
 @pytest.mark.parametrize("body", BODIES)
 def test_the_head_has_only_the_counter(body):
     output = legalize(shader(body), "-O", env=ENV)

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from harness import Address, Buffer, Image, compile_glsl, legalize, output_of, run
+from harness.marks import needs_spirv_cross
 from harness.translator import SPIRV_CROSS, translated
 
-pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+pytestmark = needs_spirv_cross
 
 ENV = "vulkan1.2"
 READS_AND_WRITES = {

@@ -8,9 +8,10 @@ import pytest
 from shaders import module
 
 from harness import Address, Buffer, legalize, output_of, run
+from harness.marks import needs_spirv_cross
 from harness.translator import SPIRV_CROSS
 
-pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+pytestmark = needs_spirv_cross
 
 
 def metal_for(source, use):

@@ -5,9 +5,10 @@ import pytest
 from shaders import module
 
 from harness import disassemble, legalize, run
-from harness.translator import SPIRV_CROSS, translated
+from harness.marks import needs_spirv_cross
+from harness.translator import translated
 
-pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+pytestmark = needs_spirv_cross
 
 DIRECTLY = "%scene{0} = OpConvertUToAccelerationStructureKHR %Scene %null\n" + (
     "OpRayQueryInitializeKHR %query %scene{0} %u0 %u0 %ray %f{0} %ray %f9"

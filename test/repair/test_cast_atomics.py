@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from harness import Image, assemble, compile_glsl, disassemble, legalize, run
-from harness.translator import SPIRV_CROSS, translated
+from harness.marks import needs_spirv_cross
+from harness.translator import translated
 
 LANES = 256
 OTHER = {"int": "uint", "uint": "int"}
 DTYPES = {"int": np.int32, "uint": np.uint32}
 EXTREMES = {"Min": np.min, "Max": np.max}
-needs_spirv_cross = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
 
 
 def with_casts(source, stage="comp"):

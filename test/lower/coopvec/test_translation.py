@@ -8,9 +8,10 @@ from matrices import DTYPES
 from shaders import GLSL, Shader
 
 from harness import compile_glsl, legalize, output_of, run
+from harness.marks import needs_spirv_cross
 from harness.translator import SPIRV_CROSS, translated
 
-pytestmark = pytest.mark.skipif(not SPIRV_CROSS, reason="spirv-cross is not installed")
+pytestmark = needs_spirv_cross
 
 
 def doubling(name, kind):
