@@ -37,14 +37,30 @@ const ir_id *kernel_fp8_pairs(lowering *c, const kernel *k, weights *w, uint32_t
     return pairs;
 }
 
-/* Appends up to a chunk. A row's last one is read whole where a tile pads it. A part of one may take two
- * loads, and through a physical pointer each size of load has an address of its own to work out. A row of
- * specialized length ends in single weights, which start no chunk. */
-static void read_weights(lowering *c, const kernel *k, quantity at, uint32_t size, weights *w)
+/* A line of specialized length ends in single weights, and a small block takes a part of a column's chunk. */
+static bool reads_start_at_chunks(const kernel *k)
 {
-    quantity layout = k->p->w.layout;
-    bool is_padded = !k->by_columns && !k->p->columns.id && !layout.id && layout_is_optimal(layout.constant);
-    view_read(c, &k->p->w.memory, at, is_padded ? CHUNK_BYTES : size, &w->words[w->count]);
+    if (!k->by_columns)
+        return !k->p->columns.id;
+    return !k->p->rows.id && product_block(k->p, k->format, true) * k->format->size % CHUNK_BYTES == 0;
+}
+
+/* Whether a line's last chunk may be read whole. A tile pads it, and otherwise a later line must lie past it.
+ */
+static bool can_read_whole_chunks(const kernel *k, bool has_later_line)
+{
+    const matrix *w = &k->p->w;
+    bool has_room = has_later_line && !w->stride.id && w->stride.constant >= CHUNK_BYTES;
+    return !w->layout.id && reads_start_at_chunks(k) && (layout_is_optimal(w->layout.constant) || has_room);
+}
+
+/* Appends up to a chunk. A part of one may take two loads, and through a physical pointer each size of load
+ * has an address of its own to work out. */
+static void read_weights(lowering *c, const kernel *k, quantity at, uint32_t size, bool has_later_line,
+                         weights *w)
+{
+    view_read(c, &k->p->w.memory, at, can_read_whole_chunks(k, has_later_line) ? CHUNK_BYTES : size,
+              &w->words[w->count]);
     w->count += (size + 3) / 4;
 }
 
@@ -57,7 +73,7 @@ static void add_batch_by_rows(lowering *c, kernel *k, quantity first, uint32_t c
         quantity offset = matrix_byte_offset(c, &k->steps, quantity_times(quantity_plus(first, i), size));
         for (uint32_t row = 0; row < k->outputs; row++)
             read_weights(c, k, quantity_add(c, k->starts[row], offset), lv_min(count - i, step) * size,
-                         &chunks[i / step][row]);
+                         row + 1 < k->outputs, &chunks[i / step][row]);
     }
     for (uint32_t i = 0; i < count; i += step)
         k->p->arithmetic->add_rows(c, k, quantity_plus(first, i), lv_min(count - i, step), chunks[i / step]);
@@ -72,7 +88,7 @@ static void add_batch_by_columns(lowering *c, kernel *k, quantity first, uint32_
             quantity_add(c, k->starts[0], matrix_byte_offset(c, &k->steps, quantity_fixed(done)));
         for (uint32_t i = 0; i < count; i++) {
             quantity at = quantity_add(c, start, matrix_line_offset(c, &k->steps, quantity_plus(first, i)));
-            read_weights(c, k, at, lv_min(size - done, CHUNK_BYTES), &columns[i]);
+            read_weights(c, k, at, lv_min(size - done, CHUNK_BYTES), i + 1 < count, &columns[i]);
         }
     }
     k->p->arithmetic->add_columns(c, k, first, count, columns);

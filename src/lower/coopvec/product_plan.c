@@ -28,10 +28,12 @@ static uint32_t wide_block_for(const product *p, const number_format *format)
         return 0;
     if (p->columns.constant < 4 * BAND_LINES || p->rows.constant <= 2 * ROW_GROUP)
         return 0;
-    /* Straight code is quicker if it reads whole chunks. A wider block would be slow to compile. */
+    /* Straight code is quicker if it fills its loads. A wider block would be slow to compile. */
+    bool is_tiled = layout_is_optimal(w->layout.constant);
+    bool fills_loads = is_tiled ? p->rows.constant % LARGE_BLOCK == 0 : p->rows.constant == LARGE_BLOCK;
     if (has_few_dot_products(p))
-        return p->rows.constant % LARGE_BLOCK ? 2 * CHUNK_BYTES : 0;
-    if (!layout_is_optimal(w->layout.constant))
+        return fills_loads ? 0 : 2 * CHUNK_BYTES;
+    if (!is_tiled)
         return LOAD_BYTES / format->size;
     return format->size == 1 ? 2 * CHUNK_BYTES : 0;
 }

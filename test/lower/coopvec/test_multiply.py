@@ -202,6 +202,7 @@ def test_each_type_combination(number):
         (4, 135, 53, COLUMN, "", 32),
         (5, 37, 50, INFERENCING, "", 16),
         (4, 29, 25, COLUMN, "", 16),
+        (4, 32, 25, COLUMN, "", 16),
         (5, 93, 24, INFERENCING, "", 8),
         (10, 32, 19, COLUMN, "", 16),
     ],
@@ -463,6 +464,32 @@ def test_a_specialized_row_ends_with_loads_of_single_weights():
         return disassemble(check_layers([layer])).count("OpLoad")
 
     assert count_loads(INFERENCING) <= count_loads(ROW)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "layout", "stride", "whole", "parts"),
+    [
+        (4, 5, ROW, "16", 3, 1),
+        (4, 5, ROW, "stride", 0, 4),
+        (4, 5, ROW, "0", 0, 4),
+        (13, 16, COLUMN, "32", 7, 1),
+        (13, 16, COLUMN, "stride", 4, 4),
+        (13, 4, TRAINING, "0", 8, 0),
+    ],
+)
+def test_a_line_is_read_in_whole_chunks_where_the_matrix_goes_on(rows, columns, layout, stride, whole, parts):
+    """Four lines each end in 10 bytes. The buffer may end with the last, or with any if the stride may be zero."""
+    source = f"""{HEADER}
+    layout(binding = 0) buffer Data {{ uint stride; float16_t value; }};
+    layout(binding = 1) buffer Weights {{ uint w[]; }};
+    void main() {{
+        coopvecNV<float16_t, {rows}> y;
+        coopVecMatMulNV(y, coopvecNV<float16_t, {columns}>(value), 0, w, 0, 0, {rows}, {columns}, {layout},
+                        {str(layout == TRAINING).lower()}, {stride});
+        value = y[stride];
+    }}"""
+    text = disassemble(lower(compile_glsl(source)))
+    assert (text.count("OpLoad %v4uint"), text.count("OpLoad %v2uint")) == (whole, parts)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 3))
