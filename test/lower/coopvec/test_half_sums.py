@@ -27,6 +27,14 @@ def exact_layer(rng, types, rows, columns, *options):
     return Layer(types, rows, columns, *options, inputs=inputs, weights=weights)
 
 
+def random_exact_layer(rng, seed, types, letters):
+    """With an odd seed, some of the operands that `letters` names are specialized."""
+    rows, columns = (int(rng.integers(1, pick(rng, 6, 40, 130, 500 if SEEDS else 3))) for _ in range(2))
+    specialized = "".join(letter for letter in letters if rng.random() < 0.3 * (seed % 2))
+    orientation = pick(rng, *orientations_for(types))
+    return exact_layer(rng, types, rows, columns, *orientation, bool(rng.integers(2)), specialized)
+
+
 @pytest.mark.parametrize("types", TYPES[:5], ids="-".join)
 def test_exact_sums_in_each_orientation(types):
     rng = np.random.default_rng(0)
@@ -58,11 +66,7 @@ def test_fp8_rows_and_columns_that_end_with_two_in_a_word(types, flags):
 @pytest.mark.parametrize("seed", range(SEEDS or 4))
 def test_random_exact_sums(seed):
     rng = np.random.default_rng(seed)
-    types = pick(rng, *TYPES)
-    rows, columns = (int(rng.integers(1, pick(rng, 6, 40, 130, 500 if SEEDS else 3))) for _ in range(2))
-    specialized = "".join(letter for letter in "MKLTBO" if rng.random() < 0.3 * (seed % 2))
-    orientation = pick(rng, *orientations_for(types))
-    layer = exact_layer(rng, types, rows, columns, *orientation, bool(rng.integers(2)), specialized)
+    layer = random_exact_layer(rng, seed, pick(rng, *TYPES), "MKLTBO")
     check_layers(
         [layer],
         HALVES,

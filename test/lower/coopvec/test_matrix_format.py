@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from matrices import DTYPES, INFERENCING, TRAINING
 from shaders import SEEDS, pick
-from test_half_sums import CONTROLS, HALVES, exact_layer
-from test_multiply import COMBINATIONS, Layer, check_layers, orientations_for
+from test_half_sums import CONTROLS, HALVES, exact_layer, random_exact_layer
+from test_multiply import COMBINATIONS, Layer, check_layers
 
 from harness import disassemble
 
@@ -56,10 +56,6 @@ def test_other_types_are_read_as_in_version_1():
 @pytest.mark.parametrize("seed", range(SEEDS or 4))
 def test_random_wide_weights(seed):
     rng = np.random.default_rng(seed)
-    types = pick(rng, *TYPES)
-    rows, columns = (int(rng.integers(1, pick(rng, 6, 40, 130, 500 if SEEDS else 3))) for _ in range(2))
-    specialized = "".join(letter for letter in "MKLTIWBO" if rng.random() < 0.3 * (seed % 2))
-    orientation = pick(rng, *orientations_for(types))
-    layer = exact_layer(rng, types, rows, columns, *orientation, bool(rng.integers(2)), specialized)
+    layer = random_exact_layer(rng, seed, pick(rng, *TYPES), "MKLTIWBO")
     flags = pick(rng, [], [HALVES]) + pick(rng, [], ["-O"], [CONTROLS], ["--coopvec-align=4"])
     check_layers([layer], *flags, seed=seed, any_memory=True, matrix_format=2)
