@@ -92,9 +92,7 @@ def compile_each(compiler: Compiler, networks: list[Network], flags: tuple[str, 
         module = network.lowered(*flags)
         compiled = compiler.compile(module, with_listing=True)
         products = sum(each.size for each in network.weights)
-        weight_bytes = (
-            2 * products if network.matrix_format == 2 else sum(each.nbytes for each in network.weights)
-        )
+        weight_bytes = products * network.stored_size()
         seconds = compiler.compile(module).seconds
         counts = executed(compiled.listing)
         results.append(Result(network.title(), counts, products, weight_bytes, compiled.statistics, seconds))

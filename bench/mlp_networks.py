@@ -127,6 +127,11 @@ class Network:
     def stride(self, weights: np.ndarray) -> int:
         return round_up(weights.shape[self.layout != 1] * weights.itemsize, 16)
 
+    def stored_size(self) -> int:
+        """Of one weight, in bytes."""
+        is_widened = self.type == "e4m3" and self.matrix_format == 2
+        return 2 if is_widened else np.dtype(self.kind.weight).itemsize
+
     def lay_out(self, weights: np.ndarray) -> bytes:
         weights = weights.T if self.transposed else weights
         shape = ("--rows", weights.shape[0], "--columns", weights.shape[1])
